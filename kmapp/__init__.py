@@ -1,0 +1,30 @@
+"""Exploratory k-means clustering. The public names load on first use, so importing kmapp is instant."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Analysis": "analysis",
+    "analyze": "analysis",
+    "read_table": "data",
+    "Table": "data",
+    "InputError": "errors",
+    "Settings": "settings",
+    "KMeans": "engine.estimators",
+    "MiniBatchKMeans": "engine.estimators",
+    "initial_centers": "engine.seeding",
+    "StreamWindow": "engine.stream",
+    "silhouette_samples": "engine.silhouette",
+    "sweep": "insight.sweep",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kmapp' has no attribute {name!r}")
+    return getattr(import_module(f"kmapp.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

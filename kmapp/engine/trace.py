@@ -1,0 +1,44 @@
+"""The record of a fit. It holds centres, never labels: those are always the nearest centres, so they can be redone."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+StepKind = Literal["assign", "move", "swap", "transfer", "batch"]
+Stop = Literal["stable", "tolerance", "limit"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Step:
+    """The state after one step.
+
+    assign    every row went to its nearest centre
+    move      every centre went to the mean of its rows; the labels are those of the step before
+    swap      the centre `relocated[0]` jumped elsewhere and all settled again, lower than before
+    transfer  Hartigan's single-row moves, then settled again
+    batch     mini-batches nudged the centres; the inertia is an estimate
+
+    After any step but a move, each row belongs to its nearest centre.
+    """
+
+    kind: StepKind
+    centers: np.ndarray  # (k, columns)
+    inertia: float
+    moved: int = 0  # rows that changed cluster
+    shift: float = 0.0  # root of the centres' summed squared movement
+    relocated: tuple[int, ...] = ()  # in a move: empty clusters, which took the rows farthest from their centres
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The winning run: its start (in the order chosen), its Lloyd steps, then what refinement accepted."""
+
+    start: np.ndarray
+    steps: tuple[Step, ...]
+    stop: Stop  # why the last run of Lloyd's loop ended
+    iterations: int
+    plain_inertia: float  # on every row, before refinement
+    restarts: int = 1
+    sampled_steps: int = 0  # so many leading steps ran on a weighted sample; their figures are estimates
+    sample_rows: int = 0

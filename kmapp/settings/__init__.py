@@ -1,0 +1,35 @@
+"""Every choice and its default, frozen and validated."""
+
+from difflib import get_close_matches
+from typing import Any, Self
+
+from kmapp.errors import InputError
+from kmapp.settings.base import Record
+from kmapp.settings.fitting import Fitting, Search
+from kmapp.settings.preparation import Preparation
+from kmapp.settings.reading import Reading
+
+__all__ = ["Fitting", "Preparation", "Reading", "Search", "Settings"]
+
+
+class Settings(Record):
+    """One group per stage of the pipeline. Option names are unique across groups, so callers use them flat."""
+
+    reading: Reading = Reading()
+    preparation: Preparation = Preparation()
+    search: Search = Search()
+    fitting: Fitting = Fitting()
+
+    def options(self) -> dict[str, Any]:
+        return {name: value for _, group in self for name, value in group}
+
+    def with_options(self, **options: Any) -> Self:
+        known = self.options()
+        for name in options.keys() - known.keys():
+            hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, known, n=1))
+            raise InputError(f"There is no setting called '{name}'.{hint}")
+        groups = {
+            title: group.changed(**{name: options[name] for name, _ in group if name in options})
+            for title, group in self
+        }
+        return self.changed(**groups)

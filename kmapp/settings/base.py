@@ -1,0 +1,26 @@
+"""The frozen, validated record that every group of settings is."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from kmapp.errors import InputError
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Build from users' values; a bad one raises InputError."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = " ".join(str(part) for part in first["loc"])
+            cause = first["msg"].removeprefix("Value error, ").rstrip(".")
+            subject = f"The setting '{name}' cannot be {first['input']!r}. " if name else ""
+            raise InputError(f"{subject}{cause}.") from None
+
+    def changed(self, **values: Any) -> Self:
+        return self.of(**{**dict(self), **values})

@@ -1,0 +1,29 @@
+"""Which columns count, and how they become numbers to cluster."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat
+
+from kmapp.settings.base import Record
+
+Role = Literal["fit", "describe", "label", "weight", "ignore"]
+Transform = Literal["auto", "none", "log1p", "yeo-johnson"]
+Scale = Literal["standard", "minmax", "robust", "none"]
+Missing = Literal["median", "knn", "drop"]
+Outliers = Literal["clip", "keep", "sigma", "isolation-forest", "lof"]
+Reduction = Literal["none", "pca", "svd"]
+
+
+class Preparation(Record):
+    columns: tuple[str, ...] | None = None  # fit exactly these
+    roles: dict[str, Role] = Field(default_factory=dict)
+    transforms: dict[str, Transform] = Field(default_factory=dict)
+    column_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    transform: Transform = "auto"
+    scale: Scale = "standard"
+    missing: Missing = "median"
+    outliers: Outliers = "clip"
+    outlier_share: float = Field(0.001, gt=0, le=0.5)
+    reduce: Reduction = "none"
+    variance: float = Field(0.95, gt=0, le=1)  # the share that PCA keeps
+    components: int = Field(30, ge=1)  # how many truncated SVD keeps
