@@ -1,0 +1,46 @@
+"""Numbers and lists as people write them."""
+
+import math
+from collections.abc import Iterable
+
+
+def number(value: float, unit: str = "") -> str:
+    """Three significant digits or every whole one, with separators; millions and more in words."""
+    if not math.isfinite(value):
+        return "–"
+    size, word = abs(value), ""
+    if size >= 1e15 or 0 < size < 1e-4:
+        digits = f"{size:.3g}"
+    else:
+        for power, name in ((1e12, " trillion"), (1e9, " billion"), (1e6, " million")):
+            if size >= power:
+                size, word = size / power, name
+                break
+        decimals = max(0, 2 - math.floor(math.log10(size))) if size else 0
+        digits = f"{size:,.{decimals}f}"
+        digits = digits.rstrip("0").rstrip(".") if decimals else digits
+    sign = "-" if value < 0 else ""
+    return f"{sign}{digits}{word}%" if unit == "%" else f"{sign}{unit}{digits}{word}"
+
+
+def percent(share: float) -> str:
+    """Whole percents, except where rounding would say none or all."""
+    if not math.isfinite(share):
+        return "–"
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    if 0.9995 <= share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[object], quote: str = "'", most: int = 6, last: str = "and") -> str:
+    """'a', 'b' and 'c'; a long list ends in how many more there are."""
+    words = [f"{quote}{name}{quote}" for name in names]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
