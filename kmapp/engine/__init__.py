@@ -1,0 +1,1 @@
+"""k-means on arrays: kernels, Lloyd's loop, seeding, refinement and silhouettes."""

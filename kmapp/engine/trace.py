@@ -1,7 +1,7 @@
 """The record of a fit. It holds centres, never labels: those are always the nearest centres, so they can be redone."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """The winning run: its start (in the order chosen), its Lloyd steps, then what refinement accepted."""
+    """The winning run: its start, its Lloyd steps, then what refinement accepted."""
 
     start: np.ndarray
     steps: tuple[Step, ...]
@@ -42,3 +42,18 @@ class Trace:
     restarts: int = 1
     sampled_steps: int = 0  # so many leading steps ran on a weighted sample; their figures are estimates
     sample_rows: int = 0
+    renumbered: tuple[int, ...] = ()  # the clusters in the order they were seeded, once that is no longer 0, 1, 2...
+
+    @property
+    def seeding_order(self) -> tuple[int, ...]:
+        return self.renumbered or tuple(range(len(self.start)))
+
+    def reordered(self, order: np.ndarray) -> Self:
+        """With the cluster `order[j]` now called j."""
+        new = np.argsort(order).tolist()
+        steps = tuple(
+            replace(step, centers=step.centers[order], relocated=tuple(new[old] for old in step.relocated))
+            for step in self.steps
+        )
+        seeded = tuple(new[old] for old in self.seeding_order)
+        return replace(self, start=self.start[order], steps=steps, renumbered=seeded)

@@ -41,7 +41,7 @@ class Fitting(Record):
     batch_size: int = Field(1024, ge=1)
     density_alpha: float = Field(0.3, ge=0)
     window: int = Field(5000, ge=1)
-    replacement: Replacement = "reservoir"
+    replacement: Replacement = "recent"
     rules: tuple[Rule, ...] = ()
     centers: tuple[dict[str, float | str], ...] = ()  # by hand, in original units
 

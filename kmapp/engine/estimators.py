@@ -1,0 +1,177 @@
+"""The engine as scikit-learn estimators."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from kmapp.engine.checks import checked_matrix, checked_weights
+from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.minibatch import first_centers, fit_minibatch, learn_batch
+from kmapp.engine.rows import Rows
+from kmapp.errors import InputError
+from kmapp.settings import Fitting
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """k-means that refines its result by centre swaps and Hartigan's moves.
+
+    init          an initializer's name, or (k, columns) centres: then there is one run and no refinement
+    n_init        restarts; "auto" fits a work budget
+    refine        False gives plain Lloyd on every row
+    max_iter      per run of Lloyd's loop; None is 1000 * log10(rows)
+    tol           on the centres' summed squared shift, relative to the data's variance
+    random_state  0 by default, so that fits repeat
+
+    Besides scikit-learn's attributes, a fit leaves `trace_`: every step, and why it stopped.
+    """
+
+    _method = staticmethod(fit_kmeans)
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike = "k-means++",
+        n_init: int | str = "auto",
+        refine: bool = True,
+        max_iter: int | None = None,
+        tol: float = 1e-4,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.refine = refine
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        matrix, fitting = self._matrix(X, reset=True), self._fitting()
+        weights = checked_weights(sample_weight, len(matrix))
+        if len(matrix) < self.n_clusters:
+            raise InputError(f"n_samples={len(matrix)} is too few for n_clusters={self.n_clusters}. Choose fewer.")
+        result = self._method(matrix, int(self.n_clusters), fitting, weights, self._start(matrix))
+        assert result.trace
+        self.cluster_centers_ = np.array(result.centers)
+        self.labels_, self.inertia_ = result.labels, result.inertia
+        self.trace_, self.n_iter_ = result.trace, result.trace.iterations
+        if result.trace.stop == "limit" and self.max_iter is None:
+            warnings.warn("The fit stopped at its iteration limit. Raise max_iter.", ConvergenceWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        rows = Rows(self._matrix(X))
+        rows.assign(self.cluster_centers_)
+        return rows.labels
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The distance from each row to each centre."""
+        matrix = self._matrix(X)
+        return cdist(matrix, self.cluster_centers_).astype(matrix.dtype, copy=False)
+
+    def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
+        """Minus the inertia of X about the fitted centres."""
+        matrix = self._matrix(X)
+        return -Rows(matrix, checked_weights(sample_weight, len(matrix))).assign(self.cluster_centers_).inertia
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _matrix(self, X: ArrayLike, reset: bool = False) -> np.ndarray:
+        if not reset:
+            check_is_fitted(self)
+        with _as_input_errors():
+            kinds = [np.float64, np.float32]
+            return checked_matrix(validate_data(self, X, reset=reset, dtype=kinds, order="C", ensure_all_finite=False))
+
+    def _fitting(self) -> Fitting:
+        if self.n_clusters is None:
+            raise InputError("n_clusters must be a whole number. kmapp.analyze can suggest one.")
+        seed = self.random_state
+        return Fitting.of(
+            k=self.n_clusters,
+            init=self.init if isinstance(self.init, str) else "manual",
+            restarts=None if self.n_init == "auto" else self.n_init,
+            refine=self.refine,
+            max_iter=self.max_iter,
+            tol=self.tol,
+            seed=seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31 - 1),
+        )
+
+    def _start(self, X: np.ndarray) -> np.ndarray | None:
+        if isinstance(self.init, str):
+            return None
+        start = checked_matrix(self.init, "init").astype(float)
+        if start.shape != (self.n_clusters, X.shape[1]):
+            raise InputError(f"init must have the shape {(self.n_clusters, X.shape[1])}, not {start.shape}.")
+        return start
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class MiniBatchKMeans(KMeans):
+    """`KMeans` from batches of `batch_size` rows; `partial_fit` takes them as they come. `max_iter` counts passes."""
+
+    _method = staticmethod(fit_minibatch)  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike = "k-means++",
+        n_init: int | str = "auto",
+        refine: bool = True,
+        max_iter: int | None = None,
+        tol: float = 1e-4,
+        batch_size: int = 1024,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(
+            n_clusters, init=init, n_init=n_init, refine=refine, max_iter=max_iter, tol=tol, random_state=random_state
+        )
+        self.batch_size = batch_size
+
+    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        super().fit(X, y, sample_weight)
+        weights = checked_weights(sample_weight, len(self.labels_))
+        self._seen = np.bincount(self.labels_, weights, self.n_clusters).astype(float)
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from one more batch; the first also chooses the start. `labels_` and `inertia_` are this batch's."""
+        first = not hasattr(self, "cluster_centers_")
+        matrix = self._matrix(X, reset=first)
+        weights = checked_weights(sample_weight, len(matrix))
+        if first:
+            fitting, start = self._fitting(), self._start(matrix)
+            self.cluster_centers_ = first_centers(matrix, weights, self.n_clusters, fitting) if start is None else start
+            self._seen = np.zeros(self.n_clusters)
+        self.cluster_centers_ = learn_batch(self.cluster_centers_, self._seen, matrix, weights).centers
+        rows = Rows(matrix, weights)
+        self.labels_, self.inertia_ = rows.labels, rows.assign(self.cluster_centers_).inertia
+        return self
+
+    def _fitting(self) -> Fitting:
+        return super()._fitting().changed(batch_size=self.batch_size)

@@ -1,0 +1,139 @@
+"""The rows being clustered, and which cluster each is in."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from kmapp.engine import kernels
+from kmapp.engine.kernels import ARRIVED, COUNT, EXTRAS, INERTIA, MASS, State
+from kmapp.engine.threads import in_spans
+
+_MOST_BLOCKS = 64
+_UNWEIGHTED = np.empty(0)
+
+
+def read_only(array: np.ndarray | None) -> np.ndarray:
+    """A contiguous view for the kernels, which would otherwise compile again for each kind of array."""
+    view = np.ascontiguousarray(_UNWEIGHTED if array is None else array).view()
+    view.flags.writeable = False
+    return view
+
+
+def row_cost(k: int, columns: int) -> float:
+    """Rough processor cycles to score one row. Budgets count in these, never in seconds, so that fits repeat."""
+    return 12 + columns + k * (columns + 4) / 24
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Sums per cluster, about the centres that the rows were assigned to. Tallies of separate rows add up."""
+
+    centers: np.ndarray
+    sums: np.ndarray
+
+    @property
+    def mass(self) -> np.ndarray:
+        return self.sums[:, MASS]
+
+    @property
+    def pull(self) -> np.ndarray:
+        return self.sums[:, :MASS]
+
+    @property
+    def inertia(self) -> float:
+        return max(0.0, float(self.sums[:, INERTIA].sum()))
+
+    @property
+    def moved(self) -> int:
+        return int(self.sums[:, ARRIVED].sum())
+
+    @property
+    def empty(self) -> list[int]:
+        return np.flatnonzero(self.sums[:, COUNT] == 0).tolist()
+
+    def means(self) -> np.ndarray:
+        """An empty cluster's centre stays where it is."""
+        return self.centers + self.pull / np.where(self.sums[:, COUNT] > 0, self.mass, np.inf)[:, None]
+
+    def inertia_about_means(self) -> float:
+        return max(0.0, self.inertia - float(((self.means() - self.centers) * self.pull).sum()))
+
+    def variance(self) -> float:
+        """The data's mean variance per column: the spread within the clusters plus that between them."""
+        means, total = self.means(), self.mass.sum()
+        between = self.mass @ np.square(means - self.mass @ means / total).sum(axis=1)
+        return float(self.inertia_about_means() + between) / total / means.shape[1]
+
+
+class Rows:
+    """A matrix, never copied or changed, and eight bytes of memory per row about the last assignment."""
+
+    state: State
+
+    def __init__(self, X: np.ndarray, weights: np.ndarray | None = None) -> None:
+        self.X, self.weights = read_only(X), read_only(weights)
+        self.labels = np.full(len(X), -1, np.int32)
+        self._scored = len(X)
+        self._peak = -1.0  # the highest inertia since the sums were last counted from nothing
+
+    def assign(self, centers: np.ndarray) -> Tally:
+        """Give every row its nearest centre."""
+        if self._peak < 0:
+            self._start(centers)
+        else:
+            kernels.place_centers(self.state, np.ascontiguousarray(centers, dtype=float))
+        tally = self._pass(centers)
+        if tally.inertia < 1e-6 * self._peak:  # subtracting from far larger sums has used up their digits
+            arrived = tally.sums[:, ARRIVED]
+            self._start(centers)
+            tally = self._pass(centers)
+            tally.sums[:, ARRIVED] = arrived
+        self._peak = max(self._peak, tally.inertia)
+        return tally
+
+    def fill_empty(self, tally: Tally) -> tuple[Tally, tuple[int, ...]]:
+        """Each empty cluster takes the row farthest from its centre. Returns the new tally and those that did."""
+        filled = tuple(cluster for cluster in tally.empty if kernels.give_farthest_row(self.state, cluster))
+        return (Tally(tally.centers, self.state.tally.copy()) if filled else tally), filled
+
+    def squared_distances(self) -> np.ndarray:
+        """From each row to its own centre."""
+        out = np.empty(len(self.X))
+
+        def measure(first: int, last: int) -> None:
+            kernels.own_distances(self.X[first:last], self.labels[first:last], self.state.centers, out[first:last])
+
+        in_spans(measure, len(out), self.X.size)
+        return out
+
+    def _start(self, centers: np.ndarray) -> None:
+        centers = np.array(centers, dtype=float, order="C")
+        k, columns = centers.shape
+        if columns != self.X.shape[1]:
+            raise ValueError(f"The centres have {columns} columns and the rows have {self.X.shape[1]}.")
+        origin = np.partition(centers, k // 2, axis=0)[k // 2]
+        scale = 1 / (float(np.abs(centers - origin).max()) or 1.0)
+        self.labels[:] = -1
+        bounds, sums = np.full(len(self.X), -np.inf, np.float32), np.zeros((k, columns + EXTRAS))
+        self.state = State(self.X, self.weights, self.labels, bounds, centers, np.zeros(k), sums, origin, scale)
+        self._scored, self._peak = len(self.X), 0.0
+
+    def _pass(self, centers: np.ndarray) -> Tally:
+        """Blocks depend on the shape alone and are added up in order, so any number of threads gives the same bits."""
+        sums = self.state.tally
+        size = max(2048, 64 * len(sums), -(-len(self.X) // _MOST_BLOCKS))
+        changes, scored = np.zeros((-(-len(self.X) // size), *sums.shape)), []
+        assign = partial(kernels.assign_blocks, self.state, size, changes)
+        work = 2 * len(self.X) + self._scored * row_cost(*centers.shape)
+        in_spans(lambda first, last: scored.append(assign(first, last)), len(changes), work)
+        self._scored = sum(scored)
+        sums += changes.sum(axis=0)
+        return Tally(centers, sums.copy())
+
+
+def nearest(X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest centre, and the squared distance to it."""
+    rows = Rows(X)
+    rows.assign(centers)
+    return rows.labels, rows.squared_distances()

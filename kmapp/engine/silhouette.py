@@ -1,0 +1,167 @@
+"""Silhouettes (Rousseeuw 1987): how much nearer a row is to its own cluster than to the next, from -1 to 1."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmapp.engine.checks import checked_matrix
+from kmapp.engine.kernels import weight_of
+from kmapp.engine.lanes import WIDTH, multiply_add, root, splat, store
+from kmapp.engine.rows import read_only
+from kmapp.engine.threads import each, inlined, kernel
+from kmapp.engine.tiles import GROUP, TILE, fill_tile, new_tiles, tile_distances
+from kmapp.errors import InputError
+from kmapp.progress import report
+
+EXACT_BUDGET = 2e10  # pairs of rows times (columns + 10): about 30,000 rows of 10 columns
+
+_JOB = 16 * TILE  # rows of one cluster measured together
+_CHUNK = 128  # rows that they are measured to before the float32 sums go into float64 ones
+_LEAST_PER_CLUSTER = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouette:
+    mean: float  # NaN with fewer than two clusters
+    error: float  # the standard error; 0 when every row was measured
+    rows: np.ndarray  # the rows measured, cluster by cluster
+    values: np.ndarray
+    cluster_means: np.ndarray
+    sampled: bool
+
+
+def silhouette_samples(X: ArrayLike, labels: ArrayLike) -> np.ndarray:
+    """The silhouette of every row against every other, in memory linear in the rows. A lone row has 0."""
+    matrix, given = checked_matrix(X), np.asarray(labels)
+    if given.shape != (len(matrix),):
+        raise InputError(f"There must be one label for each of the {len(matrix):,} rows, not the shape {given.shape}.")
+    clusters, codes = np.unique(given, return_inverse=True)
+    if len(clusters) < 2:
+        raise InputError("A silhouette compares clusters, so the labels must hold at least two.")
+    measured, values = silhouette(matrix, codes, budget=np.inf), np.empty(len(matrix))
+    values[measured.rows] = measured.values
+    return values
+
+
+def silhouette(
+    X: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None, budget: float = EXACT_BUDGET
+) -> Silhouette:
+    """Exact within the budget; past it, from a sample of each cluster, reweighted. Noise rows take no part."""
+    members = cluster_members(labels if weights is None else np.where(weights > 0, labels, -1))
+    present = [cluster for cluster, rows in enumerate(members) if len(rows)]
+    cluster_means = np.full(len(members), np.nan)
+    if len(present) < 2:
+        return Silhouette(np.nan, 0.0, np.empty(0, int), np.empty(0), cluster_means, sampled=False)
+    members = [members[cluster] for cluster in present]
+    total, pairs = sum(map(len, members)), budget / (X.shape[1] + 10)
+    measured = others = members
+    if total**2 > pairs:
+        rng, share = np.random.default_rng(0), np.sqrt(pairs / 4) / total
+        wanted = [max(_LEAST_PER_CLUSTER, int(share * len(rows))) for rows in members]
+        others = [
+            rng.choice(rows, min(len(rows), 2 * n), replace=False) for rows, n in zip(members, wanted, strict=True)
+        ]
+        measured = [rows[:n] for rows, n in zip(others, wanted, strict=True)]
+    values = _values(read_only(X), read_only(weights), measured, others)
+
+    masses, variances = np.empty(len(members)), np.empty(len(members))
+    for at, (all_rows, rows, own) in enumerate(zip(members, measured, values, strict=True)):
+        masses[at] = len(all_rows) if weights is None else weights[all_rows].sum()
+        cluster_means[present[at]] = np.average(own, weights=None if weights is None else weights[rows])
+        variances[at] = own.var() / len(rows) * (1 - len(rows) / len(all_rows))
+    shares, rows = masses / masses.sum(), np.concatenate(measured)
+    mean, error = float(shares @ cluster_means[present]), float(np.sqrt(shares**2 @ variances))
+    return Silhouette(mean, error, rows, np.concatenate(values), cluster_means, sampled=len(rows) < total)
+
+
+def cluster_members(labels: np.ndarray, k: int = 0) -> list[np.ndarray]:
+    """The positions of each cluster's rows, in order; noise is left out."""
+    sizes = np.bincount(labels + 1, minlength=k + 1)
+    order = np.argsort(labels.astype(np.min_scalar_type(-len(sizes))), kind="stable")  # small types sort by radix
+    return np.split(order, np.cumsum(sizes)[:-1])[1:]
+
+
+def _values(
+    X: np.ndarray, weights: np.ndarray, measured: list[np.ndarray], others: list[np.ndarray]
+) -> list[np.ndarray]:
+    order, edges = np.concatenate(others), np.cumsum([0, *map(len, others)])
+    jobs = [(own, rows[at : at + _JOB]) for own, rows in enumerate(measured) for at in range(0, len(rows), _JOB)]
+    sample = X[np.concatenate([rows[:_LEAST_PER_CLUSTER] for rows in others])]
+    scale = 1 / (float(np.ptp(sample, axis=0).max()) or 1.0)
+    work = sum(map(len, measured)) * len(order) * (X.shape[1] + 10) / 32
+
+    def measure(number: int) -> np.ndarray:
+        own, rows = jobs[number]
+        if work > 1e9:
+            report("Measuring silhouettes", number / len(jobs))
+        padded = np.resize(rows, -(-len(rows) // TILE) * TILE)
+        origin = X[rows].mean(axis=0, dtype=float)  # near the rows, so that float32 keeps their digits
+        return _measure(X, weights, padded, own, order, edges, origin, scale)[: len(rows)]
+
+    values = np.concatenate(each(measure, range(len(jobs)), work))
+    return np.split(values, np.cumsum([len(rows) for rows in measured])[:-1])
+
+
+@inlined
+def _add_distance(squares: Any, weight: float, sums: Any) -> Any:
+    return multiply_add(root(squares[0]), splat(weight), sums[0]), multiply_add(
+        root(squares[1]), splat(weight), sums[1]
+    )
+
+
+@kernel
+def _add_chunk(tiles: np.ndarray, points: np.ndarray, masses: np.ndarray, count: int, totals: np.ndarray) -> None:
+    lanes = np.empty(TILE, np.float32)
+    for number in range(len(tiles)):
+        tile, sums = tiles[number], (splat(0), splat(0))
+        for first in range(0, count, GROUP):
+            a, b, c, d = tile_distances(tile, points, first)
+            sums = _add_distance(b, masses[first + 1], _add_distance(a, masses[first], sums))
+            sums = _add_distance(d, masses[first + 3], _add_distance(c, masses[first + 2], sums))
+        store(lanes, 0, sums[0])
+        store(lanes, WIDTH, sums[1])
+        for lane in range(TILE):
+            totals[number * TILE + lane] += lanes[lane]
+
+
+@kernel
+def _measure(
+    X: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    own: int,
+    order: np.ndarray,
+    edges: np.ndarray,
+    origin: np.ndarray,
+    scale: float,
+) -> np.ndarray:
+    """The silhouettes of `rows`, all in cluster `own`. Cluster j's rows are order[edges[j]:edges[j + 1]]."""
+    tiles = new_tiles(len(rows) // TILE, X.shape[1])
+    for number in range(len(tiles)):
+        fill_tile(tiles[number], X, rows, number * TILE, origin, scale)
+    points, masses = np.zeros((_CHUNK, X.shape[1]), np.float32), np.zeros(_CHUNK, np.float32)
+    inside, outside = np.zeros(len(rows)), np.full(len(rows), np.inf)
+    for cluster in range(len(edges) - 1):
+        totals, mass = np.zeros(len(rows)), 0.0
+        for first in range(edges[cluster], edges[cluster + 1], _CHUNK):
+            count = min(_CHUNK, edges[cluster + 1] - first)
+            masses[:] = 0
+            for at in range(count):
+                row = order[first + at]
+                masses[at] = weight_of(weights, row)
+                mass += weight_of(weights, row)
+                for column in range(X.shape[1]):
+                    points[at, column] = (X[row, column] - origin[column]) * scale
+            _add_chunk(tiles, points, masses, count, totals)
+        for at in range(len(rows)):
+            if cluster == own:
+                inside[at] = totals[at] / (mass - weight_of(weights, rows[at]))
+            else:
+                outside[at] = min(outside[at], totals[at] / mass)
+    values = np.zeros(len(rows))
+    for at in range(len(rows)):
+        if edges[own + 1] - edges[own] > 1 and max(inside[at], outside[at]) > 0:
+            values[at] = (outside[at] - inside[at]) / max(inside[at], outside[at])
+    return values

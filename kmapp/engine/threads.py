@@ -1,0 +1,53 @@
+"""One pool of threads for every kernel. Results come back in order, so they never depend on the core count."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORKERS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+WORTH_A_THREAD = 1_000_000  # in rough processor cycles; below it, waking a thread costs more than it saves
+
+_pool = ThreadPoolExecutor(max(1, WORKERS - 1), "kmapp")
+
+# Sums may be reordered to use vector instructions, but infinities and NaN keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+kernel: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS)
+inlined: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS, forceinline=True)
+
+
+def each(function: Callable[[Item], Result], items: Sequence[Item], work: float = WORTH_A_THREAD) -> list[Result]:
+    """Like `map`, on threads. The caller works too, so nested and simultaneous calls cannot wait on each other."""
+    if work < WORTH_A_THREAD:
+        return [function(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def drain() -> None:
+        for position in waiting:
+            results[position] = function(items[position])
+
+    helpers = [_pool.submit(drain) for _ in range(min(WORKERS, len(items)) - 1)]
+    try:
+        drain()
+    finally:
+        deque(waiting, maxlen=0)  # after an error, nothing more is started
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def in_spans(function: Callable[[int, int], object], count: int, work: float) -> None:
+    """Call `function(first, last)` on adjoining spans of range(count), a span per thread."""
+    parts = 1 if work < WORTH_A_THREAD else min(WORKERS, count)
+    if parts <= 1:
+        function(0, count)
+    else:
+        each(lambda span: function(*span), list(pairwise(count * part // parts for part in range(parts + 1))))
