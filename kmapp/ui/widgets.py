@@ -1,0 +1,91 @@
+"""Widgets whose value lives in the workspace, so that it outlasts a page switch and a refresh."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import streamlit as st
+
+from kmapp.data.samples import SAMPLES, load_sample
+from kmapp.errors import InputError
+from kmapp.settings import Settings
+from kmapp.ui.text import plain
+from kmapp.ui.workspace import Workspace
+
+Widget = Callable[..., Any]
+
+CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"scale": 2}}
+_DEFAULTS = Settings().options()
+
+
+def attempt(action: Callable[..., object], /, *args: Any, **kwargs: Any) -> Callable[[], None]:
+    """A callback for on_click or on_change. A refusal is shown at the top of the page, and nothing changes."""
+
+    def callback() -> None:
+        try:
+            action(*args, **kwargs)
+        except InputError as error:
+            st.session_state.refusal = str(error)
+
+    return callback
+
+
+def setting(workspace: Workspace, widget: Widget, name: str, label: str, *, shown: Any = None, **kwargs: Any) -> Any:
+    """A widget for the option `name`. While that is None (automatic), the widget holds `shown`, or is empty."""
+    value = workspace.analysis.settings.options()[name]
+
+    def store(chosen: Any) -> None:
+        if chosen is not None or _DEFAULTS[name] is None:
+            workspace.change(**{name: chosen})
+
+    if widget.__name__ == "number_input" and _DEFAULTS[name] is None:
+        kwargs.setdefault("value", None)  # lets the field be emptied, back to automatic
+    key = kwargs.pop("key", f"setting:{name}")
+    return _bound(widget, label, key, shown if value is None else value, store, kwargs)
+
+
+def view(workspace: Workspace, widget: Widget, name: str, default: Any, label: str, **kwargs: Any) -> Any:
+    """A widget for `workspace.view[name]`. A choice that is no longer among the options gives way to the default."""
+    value = workspace.view.get(name, default)
+    if "options" in kwargs:
+        offered = kwargs["options"] = list(kwargs["options"])
+        if value not in offered and not (isinstance(value, list | tuple) and all(one in offered for one in value)):
+            value = default
+    elif isinstance(value, int | float) and not kwargs.get("min_value", value) <= value <= kwargs.get(
+        "max_value", value
+    ):
+        value = default
+
+    def store(chosen: Any) -> None:
+        if chosen is not None or default is None:
+            workspace.view[name] = chosen
+
+    return _bound(widget, label, kwargs.pop("key", f"view:{name}"), value, store, kwargs)
+
+
+def _bound(widget: Widget, label: str, key: str, value: Any, store: Callable[[Any], None], kwargs: Any) -> Any:
+    st.session_state[key] = list(value) if isinstance(value, tuple) and widget.__name__ == "multiselect" else value
+    return widget(label, key=key, on_change=attempt(lambda: store(st.session_state[key])), **kwargs)
+
+
+def chart(figure: Any, **kwargs: Any) -> Any:
+    return st.plotly_chart(figure, config=CHART_CONFIG | kwargs.pop("config", {}), **kwargs)
+
+
+def notices(sentences: Iterable[str]) -> None:
+    """Warnings stand out; the other automatic decisions are a quiet list."""
+    quiet = []
+    for sentence in dict.fromkeys(sentences):
+        if getattr(sentence, "warning", False):
+            st.warning(plain(sentence), icon=":material/warning:")
+        else:
+            quiet.append(f"- {plain(sentence)}")
+    if quiet:
+        st.caption("\n".join(quiet))
+
+
+def samples(workspace: Workspace) -> None:
+    """A card for each sample table; one click opens it."""
+    for column, (key, sample) in zip(st.columns(len(SAMPLES), border=True), SAMPLES.items(), strict=True):
+        opener = attempt(lambda name: workspace.open(load_sample(name)), key)
+        column.button(sample.title, key=f"sample:{key}", on_click=opener, width="stretch")
+        column.caption(sample.description)

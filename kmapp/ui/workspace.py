@@ -1,0 +1,115 @@
+"""One person's work: a table, their settings and edits, and the way back. Everything else is derived."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kmapp.analysis import Analysis
+from kmapp.data import read_table
+from kmapp.data.table import Table
+from kmapp.errors import InputError
+from kmapp.settings import Reading, Settings
+
+UNDO_DEPTH = 20
+# Options that name a table's columns or answer a question about it, and so mean nothing for another table.
+ABOUT_ONE_TABLE = ("columns", "roles", "transforms", "column_weights", "rules", "centers", "k", "max_k")
+
+Source = bytes | Path | None
+
+
+class State(NamedTuple):
+    analysis: Analysis
+    source: Source
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self._states: list[State] = []  # the last is the present one
+        self.view: dict[str, Any] = {}  # pages' choices, such as the columns on a chart's axes
+
+    @property
+    def has_table(self) -> bool:
+        return bool(self._states)
+
+    @property
+    def analysis(self) -> Analysis:
+        return self._present().analysis
+
+    @property
+    def source(self) -> Source:
+        """What the table was read from, if it can be read again with other settings."""
+        return self._present().source
+
+    @property
+    def can_undo(self) -> bool:
+        return len(self._states) > 1
+
+    @property
+    def is_default(self) -> bool:
+        return self.analysis.settings == Settings(reading=self.analysis.settings.reading)
+
+    @property
+    def nbytes(self) -> int:
+        """An estimate. States of one table share their stages, so the latest stands for them all."""
+        latest = {id(state.analysis.table): state for state in self._states}.values()
+        return sum(analysis.nbytes + (len(source) if isinstance(source, bytes) else 0) for analysis, source in latest)
+
+    def open(self, table: Table, source: Source = None, **options: Any) -> None:
+        """Work on `table`, which was read with the reading options among `options`."""
+        if self.has_table and self.analysis.table.digest == table.digest and self.analysis.table.name == table.name:
+            self.change(**options)
+            return
+        settings = _for_another_table(self.analysis.settings) if self.has_table else Settings()
+        self._replace_table(Analysis(table, settings.with_options(**options)), source)
+        self.view.clear()
+
+    def change(self, **options: Any) -> None:
+        """Change settings; a reading option reads the source again. A refusal leaves everything as it was."""
+        analysis, source = self._present()
+        settings = analysis.settings.with_options(**options)
+        if settings == analysis.settings:
+            return
+        if settings.reading == analysis.settings.reading or source is None:
+            self._push(State(analysis.with_options(**options), source))
+            return
+        table = read_table(source, settings.reading, name=analysis.table.name)
+        if list(table.frame.columns) != list(analysis.table.frame.columns):
+            settings = _for_another_table(settings).changed(reading=settings.reading)
+        self._replace_table(Analysis(table, settings), source)
+
+    def edit(self, **edits: Any) -> None:
+        self._push(State(self.analysis.with_edits(**edits), self.source))
+
+    def reset(self) -> None:
+        """Go back to the default settings, but for how the file is read."""
+        self.change(**Settings(reading=self.analysis.settings.reading).options())
+
+    def undo(self) -> None:
+        if self.can_undo:
+            self._states.pop()
+
+    def release_earlier_table(self) -> None:
+        """Called once the present table has proved usable, so that two are not held for long."""
+        self._states = [state for state in self._states if state.analysis.table is self.analysis.table]
+
+    def close(self) -> None:
+        self._states = []
+        self.view.clear()
+
+    def _present(self) -> State:
+        for state in self._states[-1:]:  # another thread may close the workspace at any moment
+            return state
+        raise InputError("No table is open. Open one on the Data page.")
+
+    def _push(self, state: State) -> None:
+        self._states = [*self._states[-UNDO_DEPTH:], state]
+
+    def _replace_table(self, analysis: Analysis, source: Source) -> None:
+        self._states = [*self._states[-1:], State(analysis, source)]
+
+
+def _for_another_table(settings: Settings) -> Settings:
+    defaults = Settings().options()
+    names = [*ABOUT_ONE_TABLE, *Reading.model_fields]
+    if settings.fitting.init in ("rules", "manual"):
+        names.append("init")
+    return settings.with_options(**{name: defaults[name] for name in names})
