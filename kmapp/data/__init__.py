@@ -1,6 +1,6 @@
 """Files, pasted cells and DataFrames in, a parsed Table out."""
 
-from kmapp.data.read import read_table
-from kmapp.data.table import Table
+from kmapp.data.read import read_table, retype
+from kmapp.data.table import Decisions, Table
 
-__all__ = ["Table", "read_table"]
+__all__ = ["Decisions", "Table", "read_table", "retype"]

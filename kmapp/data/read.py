@@ -1,29 +1,150 @@
 """Any source in, a Table out."""
 
+import gzip
 import hashlib
 import io
+import os
+import zlib
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from kmapp.data.table import Table
-from kmapp.errors import InputError
+from kmapp import progress
+from kmapp.data import limits
+from kmapp.data.cells import Cells
+from kmapp.data.frames import digest_of, parse_frame, read_parquet
+from kmapp.data.grid import Grid
+from kmapp.data.guard import is_export, unguarded
+from kmapp.data.layout import Layout, find_layout, layout_notices
+from kmapp.data.parse import Parsed, Source, as_typed, parse_columns
+from kmapp.data.table import Decisions, Table
+from kmapp.data.text import read_text
+from kmapp.errors import InputError, Notice
+from kmapp.phrases import listed
 from kmapp.settings import Reading
+from kmapp.settings.reading import BLANKS
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_USUAL_DECIMALS: dict[str | None, str] = {",": ".", "|": ".", BLANKS: ".", ";": ","}
 
 
 def read_table(source: Any, reading: Reading | None = None, *, name: str | None = None, **options: Any) -> Table:
+    """Read a path, a file's bytes, an open file, a DataFrame or a 2-D array. `options` are fields of Reading.
+
+    The format is told from the content, never from the name. A Table is returned as it is.
+    """
     reading = (reading or Reading()).changed(**options)
     if isinstance(source, Table):
         return source
+    if isinstance(source, pd.Series) or (isinstance(source, np.ndarray) and source.ndim in (1, 2)):
+        source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
-        frame = source.reset_index(drop=True).rename(columns=str)
-        digest = hashlib.sha256(frame.to_csv().encode()).hexdigest()
-        return Table(name or "table", frame, digest, index=source.index)
+        table = _table(name or "table", parse_frame(source, reading), Decisions(), reading)
+        return replace(table, digest=digest_of(table.frame, table.typed, source.index), index=source.index.copy())
+    data = _content(source)
+    name = name or (Path(source).name if isinstance(source, str | os.PathLike) else "table")
+    progress.report("Reading the file")
+    with ThreadPoolExecutor(1) as pool:
+        hashing = pool.submit(hashlib.sha256, data)
+        table = _read_bytes(_unpacked(data), name, reading)
+    digest = hashing.result()
+    digest.update(reading.model_dump_json().encode())
+    return replace(table, digest=digest.hexdigest())
+
+
+def retype(table: Table, **options: Any) -> Table:
+    """Parse an open table again with `number_columns` or `text_columns`, as scoring against a saved model needs.
+
+    A column that was already read as numbers has lost its spelling (1.50 is 1.5): give a file's options to read_table.
+    """
+    again = read_table(table.as_typed(), name=table.name, **{"decimal": table.decisions.decimal, **options})
+    return replace(again, index=table.index, units=table.units | again.units)
+
+
+def _content(source: Any) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        try:
+            limits.check_bytes(Path(source).stat().st_size)
+            with Path(source).open("rb") as file:
+                source = file.read() if file.seekable() else file.read(limits.MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"'{source}' cannot be opened: {error.strerror}. Check the path.") from None
+    elif hasattr(source, "read"):
+        source = source.read(limits.MAX_BYTES + 1)
+        source = source.encode() if isinstance(source, str) else source
+    if not isinstance(source, bytes | bytearray | memoryview):
+        raise InputError(f"A {type(source).__name__} cannot be read as a table. Give a path or a pandas DataFrame.")
+    limits.check_bytes(len(source))
+    return bytes(source)
+
+
+def _unpacked(data: bytes) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
     try:
-        data = source if isinstance(source, bytes) else Path(source).read_bytes()
-        frame = pd.read_csv(io.BytesIO(data), sep=reading.separator or ",")
-    except (OSError, ValueError) as error:
-        raise InputError(f"The file could not be read: {error}") from None
-    name = name or ("table" if isinstance(source, bytes) else Path(source).name)
-    return Table(name, frame, hashlib.sha256(data).hexdigest())
+        with gzip.open(io.BytesIO(data)) as file:
+            size = 0
+            while block := file.read(2**22):  # measured first, so that a refusal takes no memory
+                limits.check_bytes(size := size + len(block))
+        return gzip.decompress(data)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("The gzip file is damaged or cut short. Download or pack it again.") from None
+
+
+def _read_bytes(data: bytes, name: str, reading: Reading) -> Table:
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200]):
+        return _table(name, parse_frame(read_parquet(data), reading), Decisions("Parquet"), reading)
+    grid, decisions = _grid(data, reading)
+    layout = find_layout(grid, reading, decisions)
+    progress.report("Reading the columns")
+    parsed = _parse(layout, reading)
+    parsed.notices[:0] = layout_notices(layout.decisions) + layout.notices
+    return _table(name, parsed, layout.decisions, reading)
+
+
+def _grid(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
+    if data.startswith(_WORKBOOKS):
+        from kmapp.data.workbook import read_workbook
+
+        return read_workbook(data, reading)
+    return read_text(data, reading)
+
+
+def _parse(layout: Layout, reading: Reading) -> Parsed:
+    columns: dict[str, Cells] = dict(zip(layout.names, layout.body.columns, strict=True))
+    if layout.decisions.format == "workbook":
+        source = Source(layout.body.lines, "row", stored=True)
+    else:
+        source = Source(layout.body.lines, usual_decimal=_USUAL_DECIMALS.get(layout.decisions.separator))
+        columns = unguarded(columns) if is_export(layout.names) else columns
+    rows = layout.misaligned
+    aligned = columns
+    if len(rows):
+        blanked = pa.array(np.isin(np.arange(len(layout.body)), rows))
+        aligned = {name: pc.if_else(blanked, None, cells) for name, cells in columns.items()}
+    parsed = parse_columns(aligned, source, reading)
+    for name, cells in columns.items() if len(rows) else ():
+        typed = pd.concat([as_typed(cells, rows, source), parsed.typed.get(name)])
+        parsed.typed[name] = typed[~typed.index.duplicated()].sort_index()
+    parsed.units = layout.units | parsed.units
+    return parsed
+
+
+def _table(name: str, parsed: Parsed, decisions: Decisions, reading: Reading) -> Table:
+    decimal = next((mark for mark, _ in Counter(parsed.decimals).most_common(1)), None)
+    decisions = replace(decisions, decimal=decimal, date_order=parsed.date_order, unread=parsed.unread)
+    if "," in parsed.decimals and not reading.decimal:
+        parsed.notices.append(
+            Notice(f"{'Some numbers' if '.' in parsed.decimals else 'Numbers'} have a decimal comma.")
+        )
+    if absent := [name for name in (*reading.number_columns, *reading.text_columns) if name not in parsed.columns]:
+        parsed.notices.append(Notice(f"There is no column {listed(absent, last='or')} to set the type of.", True))
+    frame = pd.DataFrame(parsed.columns, copy=False)
+    return Table(name, frame, "", None, parsed.units, tuple(parsed.notices), decisions, parsed.typed)

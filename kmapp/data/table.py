@@ -1,10 +1,45 @@
 """A parsed table: what every later stage starts from."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
 from kmapp.errors import Notice
+
+
+class Skipped(NamedTuple):
+    """A row of the file that is not data."""
+
+    line: int
+    reason: str  # title, header, units, totals or note
+    text: str
+
+
+class Unread(NamedTuple):
+    """The cells of a column of numbers or dates that held something else."""
+
+    cells: int
+    line: int  # of the first
+    example: str
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """How a file was read. None means that the question did not come up. `Reading` overrides each by name."""
+
+    format: str = "DataFrame"  # or text, workbook, Parquet
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # 0 if there is none
+    header_height: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    date_order: str | None = None
+    skipped: tuple[Skipped, ...] = ()
+    empty_rows: int = 0
+    unread: dict[str, Unread] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,3 +52,17 @@ class Table:
     index: pd.Index | None = None  # the index of a DataFrame that came in, to hand back with the labels
     units: dict[str, str] = field(default_factory=dict)  # the currency sign or "%" that a column's numbers carried
     notices: tuple[Notice, ...] = ()
+    decisions: Decisions = field(default_factory=Decisions)
+    typed: dict[str, pd.Series] = field(default_factory=dict)  # by row position: cells that exports give back as typed
+
+    def as_typed(self) -> pd.DataFrame:
+        """The frame with every cell that parsing blanked or tidied back in its place."""
+        frame = self.frame.copy(deep=False)
+        for name, cells in self.typed.items():
+            if len(cells) == len(frame):
+                frame[name] = cells
+            else:
+                column = frame[name].astype(frame[name].dtype if frame[name].dtype == cells.dtype else object)
+                column.iloc[cells.index.to_numpy()] = cells.to_numpy()
+                frame[name] = column
+        return frame

@@ -1,0 +1,91 @@
+"""What a single cell looks like, and how cells of any type become text to parse."""
+
+import re
+import unicodedata
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Kind = Literal["empty", "number", "date", "text"]
+Cells = pa.Array | pa.ChunkedArray  # text, null where empty
+
+# How programs write an empty cell, and how people and spreadsheets say that there is no value. All lower case.
+NULLS = ("", "na", "nan", "null", "<na>", "nat", "\\n")
+NO_VALUE = (
+    *NULLS,
+    *("n/a", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "none", "nil", "missing", "unknown", "tbd"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "…", "?", "inf", "-inf", "+inf", "infinity", "-infinity"),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"),
+)
+CURRENCY = (
+    r"(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪₫฿₱₦元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|kr\.?|zł|Kč|Rs\.?"
+)
+MEASURE = r"°[CF]?|[kcm]?m|[km]?g|m[lL]|lbs?|oz|km/h|mph|kWh?|min|ms|[KMG]B"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+# A fraction that a workbook or DataFrame held as a number carries this exponent, so its point is never in doubt.
+STORED = "e+0000"
+
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
+_DATE = re.compile(
+    rf"(?:\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
+    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T, ]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(
+    rf"[-+−–( ]*(?:{CURRENCY})?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[ )]*(?:{CURRENCY}|{MEASURE}|%)?[-)]?"
+)
+_NO_VALUE = frozenset(NO_VALUE)
+
+
+def kind(cell: str) -> Kind:
+    """A quick, generous look, for finding the layout. Columns are parsed more strictly."""
+    cell = unicodedata.normalize("NFKC", cell).strip()
+    if len(cell) > 48:
+        return "text"
+    if cell.lower() in _NO_VALUE:
+        return "empty"
+    if _DATE.fullmatch(cell):
+        return "date"
+    return "number" if _NUMBER.fullmatch(cell) else "text"
+
+
+def rough_number(cell: str) -> float:
+    """The value of a cell whose last mark is taken for the decimal one; NaN if it has none."""
+    digits = re.sub(r"[^-\d.,]", "", cell.removesuffix(STORED)).replace(",", ".")
+    try:
+        return float(digits.replace(".", "", digits.count(".") - 1))
+    except ValueError:
+        return np.nan
+
+
+def to_text(value: object) -> str | None:
+    """Any value of a workbook or DataFrame as the text that parses back to it."""
+    if isinstance(value, float | np.floating):
+        if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        text = str(value)
+        return text + STORED if "." in text and "e" not in text else text
+    if isinstance(value, datetime):
+        return value.isoformat(" ")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value is None else str(value) or None
+
+
+def matches(cells: Cells, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def among(cells: Cells, words: tuple[str, ...]) -> np.ndarray:
+    """Which cells are null or, in any case, one of the words."""
+    return pc.is_in(pc.ascii_lower(cells), pa.array([*words, None], cells.type)).to_numpy(zero_copy_only=False)
+
+
+def quoted(text: str, most: int = 40) -> str:
+    """A cell as messages quote it."""
+    text = " ".join(text.replace(STORED, "").split())
+    return f"'{text[: most - 1]}…'" if len(text) > most else f"'{text}'"

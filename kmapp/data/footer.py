@@ -1,0 +1,139 @@
+"""Rows under the header that are not data: totals, notes, and the header again."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from kmapp.data.cells import Kind, kind, matches, rough_number
+from kmapp.data.grid import Grid
+from kmapp.data.header import Row, filled
+from kmapp.data.numbers import read_numbers
+
+LOOKED_AT = 100  # columns; enough to tell what a row is
+
+_SUMS = (
+    "(grand |sub-? ?)?totals?|sum|summe|(gesamt|zwischen)(summe|ergebnis)?|insgesamt|totale|totaal|totalt|suma|summa|"
+    "somme|razem|total général|total general|итого|всего|合计|总计|小计|合計|総計|小計|합계"
+)
+_SUMMARY = re.compile(
+    rf"({_SUMS}|average|avg|mean|median|min(imum)?|max(imum)?|count|std|overall|mittelwert|durchschnitt|moyenne|平均)"
+    r"[ .:]*(\(.*\))?",
+    re.IGNORECASE,
+)
+_SUBTOTAL = rf"(?i)^\s*({_SUMS})(\s|:|$)|\s(sub)?total\s*$"
+_NOTE = re.compile(
+    r"[*#†©¹²³]|//|--|\(?\d+ (rows?|records?)\b|\(\w\) |(注|来源|数据来源|出典|资料来源)|end of "
+    r"|(data )?(sources?|notes?|quelle|hinweis|stand|fuente|источник)\s*:"
+    r"|(generated|exported|printed|created|downloaded|last updated|copyright|confidential)\b",
+    re.IGNORECASE,
+)
+
+
+def find_footer(body: Grid, kinds: list[Kind]) -> dict[int, str]:
+    """The totals and notes at the end, by row."""
+    start = max(len(body) - 40, 0)
+    rows = body.rows(start, len(body), LOOKED_AT)
+    usual = sorted(map(filled, rows))[len(rows) * 3 // 4]
+    gaps = np.diff(body.lines[start:], prepend=body.lines[start]) > 1
+    found: dict[int, str] = {}
+    # Upwards over every row that could be a note; then the footer starts at the first that surely is not data.
+    first = len(rows)
+    for i in range(len(rows) - 1, 0, -1):
+        row = rows[i]
+        if _is_totals(body, start + i, rows[: i + 1], kinds):
+            found[start + i], first = "totals", i
+        elif _could_be_note(row, kinds, usual):
+            found[start + i] = "note"
+            if _is_note(row, rows[:i], kinds) or (gaps[i] and gaps.sum() <= 3 and usual > 1):
+                first = i
+        else:
+            break
+    return {row: reason for row, reason in found.items() if row >= start + first}
+
+
+def _could_be_note(row: Row, kinds: list[Kind], usual: int) -> bool:
+    cells = [cell for cell in row if cell]
+    if not cells or kind(cells[0]) != "text":
+        return False
+    has_values = any(kind(cell) == expected != "text" for cell, expected in zip(row, kinds, strict=False) if cell)
+    if _NOTE.match(cells[0]) or cells[0].endswith(":"):
+        return len(cells) < usual or not (has_values or set(kinds) == {"text"})
+    return not has_values and (len(cells) == 1 or len(cells) < usual) and (usual > 1 or " " in cells[0])
+
+
+def _is_note(row: Row, above: list[Row], kinds: list[Kind]) -> bool:
+    """As opposed to a name whose values are all missing."""
+    j, text = next((j, cell) for j, cell in enumerate(row) if cell)
+    longest = max((len(other[j].split()) for other in above if filled(other) > filled(row)), default=99)
+    return bool(_NOTE.match(text)) or kinds[j] != "text" or len(text.split()) > max(longest + 1, 3)
+
+
+def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind]) -> bool:
+    *above, row = rows
+    words = [cell for cell in row if kind(cell) == "text"]
+    numeric = [j for j, cell in enumerate(row) if kinds[j] == "number" and kind(cell) == "number"]
+    if words and _SUMMARY.fullmatch(words[0]) and "number" in map(kind, row):
+        j = row.index(words[0])
+        if any(other[j] == words[0] for other in above) and not re.search(_SUBTOTAL, words[0]):
+            return False
+        if len(words) == 1 and words[0] != "Max":
+            return not any(other[j] == words[0] for other in above) or _adds_up(body, at, range(at), numeric) > 0
+        return _adds_up(body, at, range(at), numeric) > 0  # there is a company called Total, and people called Max
+    largest = [j for j in numeric if not any(_digits(other[j]) > _digits(row[j]) for other in above)]
+    largest = [j for j in largest if _digits(row[j]) > 1.5 * _digits(above[-1][j]) > 0]
+    unnamed = not row[0] and all(other[0] for other in above)
+    needed = 1 if unnamed or (words and re.search(_SUBTOTAL, words[0])) else max(2, len(numeric) / 2)
+    return at >= 3 and len(largest) >= needed and _adds_up(body, at, range(at), largest, exactly=True) >= needed
+
+
+def _digits(cell: str) -> float:
+    """A size that a mark between thousands does not shrink."""
+    return abs(rough_number(re.sub(r"[.,](?=\d{3}(\D|$))", "", cell)))
+
+
+def _adds_up(body: Grid, at: int, parts: range, columns: list[int], exactly: bool = False) -> int:
+    """In how many of the columns row `at` is the sum of the rows `parts`, give or take rounding."""
+    agreeing = 0
+    low, high = min(at, parts.start), max(at + 1, parts.stop)
+    for j in columns[:12]:
+        numbers = read_numbers(pc.utf8_trim_whitespace(body.columns[j][low:high]))
+        for values in (numbers.resolved("."), numbers.resolved(",")):
+            terms = values[parts.start - low : parts.stop - low]
+            total = np.nansum(terms)
+            if total and abs(values[at - low] - total) <= abs(total) * (1e-6 if exactly else 2e-3):
+                agreeing += np.count_nonzero(np.nan_to_num(terms)) > 2 * exactly
+                break
+    return int(agreeing)
+
+
+def find_interruptions(body: Grid, kinds: list[Kind], header: Row) -> dict[int, str]:
+    """Rows within the table: the header again, comments, and totals of the rows around them."""
+    found: dict[int, str] = {}
+    first = pc.utf8_trim_whitespace(body.columns[0])
+    if filled(header) > 1 or set(kinds) == {"number"}:
+        j, name = next(((j, name) for j, name in enumerate(header) if name), (0, ""))
+        column = pc.utf8_trim_whitespace(body.columns[j]) if j else first
+        for at in pc.indices_nonzero(pc.equal(column, name)).to_pylist()[:10_000] if name else ():
+            if body.rows(at, at + 1, LOOKED_AT)[0] == header[:LOOKED_AT] and kinds != ["text"] * len(kinds):
+                found[at] = "header"
+    if len(kinds) > 1:
+        for at in pc.indices_nonzero(pc.starts_with(first, "#")).to_pylist():
+            if body.widths[at] < len(kinds) and body.rows(at, at + 1, 1)[0][0].startswith("# "):
+                found[at] = "note"
+    return found | _subtotals(body, kinds)
+
+
+def _subtotals(body: Grid, kinds: list[Kind]) -> dict[int, str]:
+    labelled = np.zeros(len(body), bool)
+    for j in {0, *[j for j, found in enumerate(kinds) if found == "text"][:2]}:
+        labelled |= matches(body.columns[j], _SUBTOTAL)
+    rows = np.flatnonzero(labelled).tolist()
+    numeric = [j for j, found in enumerate(kinds) if found == "number"]
+    totals = {}
+    if len(rows) <= min(len(body) / 2, 2000):
+        for before, at, after in zip([-1, *rows], rows, [*rows[1:], len(body)], strict=False):
+            groups = (range(before + 1, at), range(at + 1, after))
+            if any(_adds_up(body, at, group, numeric[:4]) >= len(numeric[:4]) / 2 > 0 for group in groups):
+                totals[at] = "totals"
+    return totals

@@ -1,0 +1,209 @@
+"""Columns of text to typed columns, with what one column shows used to settle the doubts of another."""
+
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmapp.data.cells import CURRENCY, NULLS, STORED, Cells, among, matches, quoted
+from kmapp.data.columns import Content, Words, survey
+from kmapp.data.dates import Dates
+from kmapp.data.numbers import Numbers
+from kmapp.data.table import Unread
+from kmapp.errors import InputError, Notice
+from kmapp.phrases import count, listed
+from kmapp.settings import Reading
+
+T = TypeVar("T")
+
+_TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
+_FLAGS = ("true", "false")
+_MARKS = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """What parsing needs to know about where the cells came from."""
+
+    lines: np.ndarray  # of each row
+    line: str = "line"  # or "row"
+    usual_decimal: str | None = None  # what the kind of file suggests when nothing in it tells
+    stored: bool = False  # whether cells may carry the STORED exponent
+
+
+@dataclass
+class Parsed:
+    columns: dict[str, Any] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    typed: dict[str, pd.Series] = field(default_factory=dict)
+    unread: dict[str, Unread] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    decimals: list[str] = field(default_factory=list)
+    date_order: str | None = None
+
+
+def parse_columns(columns: dict[str, Cells], source: Source, reading: Reading) -> Parsed:
+    def each(work: Callable[[str], T], names: Iterable[str]) -> dict[str, T]:
+        names = list(names)
+        if len(source.lines) < 20_000:  # threads would only contend for the interpreter
+            return {name: work(name) for name in names}
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return dict(zip(names, pool.map(work, names), strict=True))
+
+    contents: dict[str, Content] = each(lambda name: survey(name, columns[name], reading), columns)
+    marks = {mark for content in contents.values() if isinstance(content, Numbers) for mark in content.evidence}
+    orders = {order for content in contents.values() if isinstance(content, Dates) for order in content.evidence}
+    texts = each(
+        lambda name: _text(columns[name], source, name in reading.text_columns),
+        (name for name, content in contents.items() if isinstance(content, Words)),
+    )
+    parsed = Parsed()
+    for name, content in contents.items():
+        if isinstance(content, Numbers):
+            _add_numbers(parsed, name, columns[name], content, source, reading.decimal, marks)
+        elif isinstance(content, Dates):
+            _add_dates(parsed, name, columns[name], content, source, reading.date_order, orders)
+        else:
+            _add_text(parsed, name, *texts[name])
+            if content.doubt:
+                remedy = "To use its numbers, add it to the number columns (--number-columns)."
+                parsed.notices.append(Notice(f"'{name}' is kept as text: {content.doubt}. {remedy}", warning=True))
+    parsed.notices += _unread_notices(parsed.unread, source)
+    return parsed
+
+
+def _add_numbers(
+    parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: Source, given: str | None, marks: set[str]
+) -> None:
+    values = numbers.values
+    if numbers.either:
+        decimal = _decimal(parsed, name, cells, numbers, source, marks)
+        values = numbers.resolved(decimal)
+        parsed.decimals.append(decimal)
+    elif numbers.evidence:
+        parsed.decimals.append(given or max(numbers.evidence, key=lambda mark: numbers.evidence[mark]))
+    if values.dtype.kind == "f":
+        _set_aside(parsed, name, cells, np.isnan(values), source)
+        if all((part == np.rint(part)).all() and np.abs(part).max() < 1e15 for part in (values[:50], values)):
+            values = values.astype(np.int64)
+    parsed.columns[name] = values
+    units = [unit for unit in numbers.units if unit]
+    if len(units) == 1 and re.fullmatch(f"{CURRENCY}|%", units[0]):
+        parsed.units[name] = units[0]
+    elif units:
+        parsed.notices.append(Notice(f"'{name}' was read as numbers, without the {listed(units)}.", len(units) > 1))
+
+
+def _decimal(parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: Source, marks: set[str]) -> str:
+    """The mark for cells such as 1.234: from the column, else from the file, else from the kind of file."""
+    doubtful = sum(map(len, numbers.either.values()))
+    own = [mark for mark, shown in numbers.evidence.items() if shown >= doubtful / 50]  # not from one slip in typing
+    if len(own) == 1:
+        return own[0]
+    if not own and len(marks) == 1:
+        return next(iter(marks))
+    if not own and numbers.hint:
+        return numbers.hint
+    row = min(int(rows[0]) for rows in numbers.either.values())
+    cell = cells[row].as_py()
+    value = numbers.values[row]
+    doubt = f"{quoted(cell)} in '{name}' ({source.line} {source.lines[row]:,}) could be {value:g} or {value * 1000:.0f}"
+    usual = source.usual_decimal
+    if own or not usual or (usual == "," and "." in numbers.either):
+        raise InputError(
+            f"{doubt}, and nothing else in the table tells which. Set the decimal mark (--decimal) to '.' or ','."
+        )
+    if "," in numbers.either and usual not in parsed.decimals:
+        outcome = f"The decimal mark was taken to be a {_MARKS[usual]}, as is usual in such a table"
+        parsed.notices.append(Notice(f"{doubt}. {outcome}; if not, set it (--decimal).", warning=True))
+    return usual
+
+
+def _add_dates(
+    parsed: Parsed, name: str, cells: Cells, dates: Dates, source: Source, given: str | None, orders: set[str]
+) -> None:
+    possible = {given} if given else dates.evidence or orders
+    if len(possible) != 1 and (dates.either is not None or dates.evidence):
+        row = dates.either if dates.either is not None else int(np.isnat(dates.readings["day-first"]).argmax())
+        where = f"{quoted(cells[row].as_py())} ({source.line} {source.lines[row]:,})"
+        cause = (
+            f"its dates, such as {where}, are in both orders"
+            if dates.evidence
+            else f"{where} could be day or month first"
+        )
+        parsed.notices.append(
+            Notice(f"'{name}' is kept as text: {cause}. Set the date order (--date-order) to read it as dates.", True)
+        )
+        _add_text(parsed, name, *_text(cells, source, verbatim=False))
+        return
+    order = min(possible, default="day-first")
+    if dates.either is not None or dates.evidence:
+        parsed.date_order = order
+    parsed.columns[name] = dates.readings[order]
+    _set_aside(parsed, name, cells, np.isnat(dates.readings[order]), source)
+    if dates.lossy:
+        parsed.typed[name] = as_typed(cells, np.arange(len(cells)), source)
+
+
+def _set_aside(parsed: Parsed, name: str, cells: Cells, missing: np.ndarray, source: Source) -> None:
+    """Keep and count the cells that held something, but no value."""
+    if np.count_nonzero(missing) > cells.null_count:
+        rows = np.flatnonzero(missing)
+        rows = rows[~among(pc.utf8_trim_whitespace(cells.filter(missing)), NULLS)]
+        if len(rows):
+            parsed.typed[name] = as_typed(cells, rows, source)
+            parsed.unread[name] = Unread(len(rows), int(source.lines[rows[0]]), parsed.typed[name].iloc[0])
+
+
+def as_typed(cells: Cells, rows: np.ndarray, source: Source) -> pd.Series:
+    return pd.Series(pd.array(_without_exponent(cells.take(rows), source), dtype="str"), index=rows)
+
+
+def _without_exponent(cells: Cells, source: Source) -> Cells:
+    return pc.replace_substring(cells, STORED, "") if source.stored else cells
+
+
+def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series | None]:
+    """Trimmed text or flags, and the cells that this changed."""
+    cells = _without_exponent(cells, source)
+    text = pc.utf8_trim_whitespace(cells)
+    if not verbatim and not text.null_count and among(text[:20], _FLAGS).all() and among(text, _FLAGS).all():
+        return among(text, ("true",)), None
+    null = pc.is_in(text, pa.array([""] if verbatim else _TEXT_NULLS, text.type))
+    if not verbatim and pc.any(na := pc.equal(text, "NA")).as_py():
+        others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
+        if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < 0.8:  # among codes it is Namibia
+            null = pc.or_kleene(null, na)
+    changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(pc.binary_length(text), pc.binary_length(cells))))
+    if not len(changed):
+        return pd.array(text, dtype="str"), None
+    return pd.array(pc.if_else(null, None, text), dtype="str"), as_typed(cells, changed.to_numpy().astype(int), source)
+
+
+def _add_text(parsed: Parsed, name: str, values: Any, typed: pd.Series | None) -> None:
+    parsed.columns[name] = values
+    if typed is not None:
+        parsed.typed[name] = typed
+
+
+def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:
+    outcome = "Such cells count as missing, and exports keep them."
+    if len(unread) > 3:
+        cells = count(sum(found.cells for found in unread.values()), "cell")
+        name, first = next(iter(unread.items()))
+        example = f"such as {quoted(first.example)} in '{name}' on {source.line} {first.line:,}"
+        return [Notice(f"{cells} in {listed(unread)} could not be read as values, {example}. {outcome}", warning=True)]
+    return [
+        Notice(
+            f"{count(found.cells, 'cell')} in '{name}' could not be read as a value: {quoted(found.example)} on "
+            f"{source.line} {found.line:,}{' is the first' * (found.cells > 1)}. {outcome}",
+            warning=True,
+        )
+        for name, found in unread.items()
+    ]
