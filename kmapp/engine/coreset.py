@@ -11,6 +11,12 @@ Weighted = tuple[np.ndarray, np.ndarray | None]
 _BY_DISTANCE = 0.3  # the share of the draws that favours far rows
 
 
+def some_rows(X: np.ndarray, weights: np.ndarray | None, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows in random order, each at most once, the heavier ones first on the whole."""
+    available, chances = (len(X), None) if weights is None else (np.count_nonzero(weights), weights / weights.sum())
+    return X[rng.choice(len(X), min(most, available), replace=False, p=chances)].astype(float)
+
+
 def coreset(X: np.ndarray, weights: np.ndarray | None, size: int, k: int, rng: np.random.Generator) -> Weighted:
     """About `size` rows, weighted so that any centres have about the inertia they have on all of X.
 
@@ -19,9 +25,8 @@ def coreset(X: np.ndarray, weights: np.ndarray | None, size: int, k: int, rng: n
     """
     if len(X) <= size:
         return X, weights
-    glimpse = rng.choice(len(X), min(size, 500 + 10 * k), p=None if weights is None else weights / weights.sum())
     rows = Rows(X, weights)
-    tally = rows.assign(plus_plus(X[glimpse], None, k, rng))
+    tally = rows.assign(plus_plus(some_rows(X, weights, min(size, 500 + 10 * k), rng), None, k, rng))
     chances, given = rows.squared_distances(), rows.weights
     del rows
     chances *= _BY_DISTANCE / (tally.inertia or 1.0)

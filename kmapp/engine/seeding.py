@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmapp.engine.checks import checked_matrix, checked_weights, require_distinct_rows
-from kmapp.engine.coreset import coreset
+from kmapp.engine.coreset import coreset, some_rows
 from kmapp.engine.plus_plus import plus_plus
 from kmapp.engine.rows import nearest
 from kmapp.engine.stream import StreamWindow
@@ -24,12 +24,6 @@ _WARD_ROWS = 1500  # Ward's method needs memory for every pair
 _SAMPLE_ROWS = 4000
 
 
-def _draw(X: np.ndarray, weights: Weights, most: int, rng: Rng) -> np.ndarray:
-    """Rows in random order, each at most once, the heavier ones first on the whole."""
-    available, chances = (len(X), None) if weights is None else (np.count_nonzero(weights), weights / weights.sum())
-    return X[rng.choice(len(X), min(most, available), replace=False, p=chances)].astype(float)
-
-
 def _distinct(points: np.ndarray) -> np.ndarray:
     first_seen = {point.tobytes(): point for point in points.astype(float) + 0.0}  # adding 0 turns -0 into 0
     return np.array(list(first_seen.values()))
@@ -42,7 +36,7 @@ def _group_means(X: np.ndarray, groups: np.ndarray, weights: Weights = None) -> 
 
 
 def _random(X: np.ndarray, weights: Weights, k: int, rng: Rng, _: Fitting) -> np.ndarray:
-    return _distinct(_draw(X, weights, 20 * k, rng))[:k]
+    return _distinct(some_rows(X, weights, 20 * k, rng))[:k]
 
 
 def _plus_plus(X: np.ndarray, weights: Weights, k: int, rng: Rng, _: Fitting) -> np.ndarray:
@@ -90,7 +84,7 @@ def _pca_grid(X: np.ndarray, weights: Weights, k: int, rng: Rng, _: Fitting) -> 
     """k-means++ among the occupied cells of a grid over the first two principal components."""
     from sklearn.decomposition import PCA
 
-    sample = _draw(X, weights, _SAMPLE_ROWS, rng)
+    sample = some_rows(X, weights, _SAMPLE_ROWS, rng)
     if not np.ptp(sample, axis=0).any():
         return sample[:1]
     pca = PCA(0.95, svd_solver="full")
@@ -108,7 +102,7 @@ def _hierarchical(X: np.ndarray, weights: Weights, k: int, rng: Rng, _: Fitting)
     """The row nearest the mean of each of Ward's k groups."""
     from scipy.cluster.hierarchy import fcluster, ward
 
-    sample = _draw(X, weights, max(_WARD_ROWS, 2 * k), rng)
+    sample = some_rows(X, weights, max(_WARD_ROWS, 2 * k), rng)
     if len(sample) <= k:
         return sample
     means = _group_means(sample, fcluster(ward(sample), k, "maxclust"))[0]

@@ -28,6 +28,9 @@ class Settings(Record):
         for name in options.keys() - known.keys():
             hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, known, n=1))
             raise InputError(f"There is no setting called '{name}'.{hint}")
+        for given, init in (("rules", "rules"), ("centers", "manual")):
+            if options.get(given):
+                options.setdefault("init", init)
         groups = {
             title: group.changed(**{name: options[name] for name, _ in group if name in options})
             for title, group in self

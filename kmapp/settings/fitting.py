@@ -1,8 +1,9 @@
 """How the prepared rows are clustered."""
 
-from typing import Literal
+import re
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from kmapp.settings.base import Record
 
@@ -14,6 +15,12 @@ Init = Literal[
 ]
 Comparison = Literal[">", ">=", "<", "<=", "=", "!="]
 Replacement = Literal["recent", "reservoir", "farthest"]
+
+# Quotes are needed only around a column or value that itself holds a comparison sign or " and ".
+_CONDITION = re.compile(
+    r'\s*(?:"([^"]+)"|([^<>=]+?))\s*(>=|<=|!=|==?|>|<)\s*(?:"([^"]*)"|([^<>=]+?))(?:\s+and\s+|\s*$)'
+)
+_NAME = re.compile(r'([^:<>="]+):\s')
 
 
 class Condition(Record):
@@ -28,25 +35,60 @@ class Rule(Record):
     name: str = ""
     conditions: tuple[Condition, ...] = Field(min_length=1)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        """Split 'Big: spend > 500 and region = North' into its parts. Nothing in it is ever run."""
+        if not isinstance(given, str):
+            return given
+        name = _NAME.match(given)
+        at, conditions = name.end() if name else 0, []
+        while at < len(given):
+            if not (part := _CONDITION.match(given, at)):
+                raise ValueError("Write a rule like: Big spenders: spend > 500 and region = North")
+            column, value = part[1] or part[2], part[5] or part[4]
+            conditions.append({"column": column, "comparison": part[3].replace("==", "="), "value": value})
+            at = part.end()
+        return {"name": name[1].strip() if name else "", "conditions": conditions}
+
 
 class Fitting(Record):
-    k: int | None = Field(None, ge=1, le=MAX_K)  # None takes the suggested k
-    method: Method = "kmeans"
-    init: Init = "k-means++"
-    refine: bool = True
-    restarts: int | None = Field(None, ge=1, le=1000)  # None fits the work budget
-    max_iter: int | None = Field(None, ge=1)  # None grows with the rows
-    tol: float = Field(1e-4, ge=0)
-    seed: int = Field(0, ge=0)
-    batch_size: int = Field(1024, ge=1)
-    density_alpha: float = Field(0.3, ge=0)
-    window: int = Field(5000, ge=1)
-    replacement: Replacement = "recent"
-    rules: tuple[Rule, ...] = ()
-    centers: tuple[dict[str, float | str], ...] = ()  # by hand, in original units
+    k: int | None = Field(default=None, ge=1, le=MAX_K, description="How many segments; suggested by default.")
+    method: Method = Field(default="kmeans", description="The clustering method.")
+    init: Init = Field(default="k-means++", description="How the first centres are chosen.")
+    refine: bool = Field(default=True, description="Refinement by centre swaps and single-row moves.")
+    restarts: int | None = Field(default=None, ge=1, le=1000, description="Starts to try; 1 to 10 by table size.")
+    max_iter: int | None = Field(default=None, ge=1, description="Iterations per start; 1000 x log10(rows) by default.")
+    tol: float = Field(default=1e-4, ge=0, description="Stop at this squared shift, as a share of the variance.")
+    seed: int = Field(default=0, ge=0, description="The same seed gives the same result.")
+    batch_size: int = Field(default=1024, ge=1, description="Rows per batch, for minibatch.")
+    density_alpha: float = Field(
+        default=0.3, ge=0, le=1e6, description="How far the density start favours dense areas."
+    )
+    window: int = Field(default=5000, ge=1, le=10**6, description="Rows that the stream start keeps.")
+    replacement: Replacement = Field(default="recent", description="Which row leaves the stream's full window.")
+    rules: tuple[Rule, ...] = Field(default=(), description="Seed rows, as in 'Big: spend > 500 and region = North'.")
+    centers: tuple[dict[str, float | str], ...] = Field(
+        default=(), description="A starting centre in original units, as in 'age=30, spend=500'."
+    )
+
+    @field_validator("centers", mode="before")
+    @classmethod
+    def _centers_from_text(cls, given: Any) -> Any:
+        def parsed(text: str) -> dict[str, str]:
+            pairs = [part.rpartition("=") for part in re.split(r",(?=[^,=]*=)", text)]
+            if not all(column.strip() and value.strip() for column, _, value in pairs):
+                raise ValueError("Write a centre like: age=30, income=50000")
+            return {column.strip(): value.strip() for column, _, value in pairs}
+
+        return (
+            [parsed(one) if isinstance(one, str) else one for one in given]
+            if isinstance(given, list | tuple)
+            else given
+        )
 
 
 class Search(Record):
-    """The range of k that is compared. None starts at 10 and widens while the best k is at the edge."""
-
-    max_k: int | None = Field(None, ge=2, le=100)
+    max_k: int | None = Field(
+        default=None, ge=2, le=100, description="The largest k to compare; 10, or more while the best is at the edge."
+    )

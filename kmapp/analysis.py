@@ -1,0 +1,318 @@
+"""The one pipeline behind the pages, the command line and `kmapp.analyze`.
+
+An Analysis holds only a table, settings and the user's edits. All else is derived on first use, and cached under
+its parent stage's key plus its own settings, so a change recomputes only what depends on it.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from kmapp.data import Table, read_table
+from kmapp.data.export import with_added
+from kmapp.engine.clustering import NOISE, Clustering
+from kmapp.engine.placement import Placement, place
+from kmapp.engine.silhouette import Silhouette, silhouette
+from kmapp.errors import InputError, Notice
+from kmapp.insight import choose
+from kmapp.insight.cards import Card, cards, likely_value_column, summable
+from kmapp.insight.edits import Edits, Remark
+from kmapp.insight.naming import suggested_names
+from kmapp.insight.profiles import Profiles, profile
+from kmapp.insight.projection import MOST_SHOWN, MapKind, Projection, project
+from kmapp.insight.sampling import stratified
+from kmapp.insight.stability import refit_kmeans, stability
+from kmapp.insight.structure import judge
+from kmapp.insight.sweep import curve_point, sweep, with_point
+from kmapp.insight.verdict import Verdict
+from kmapp.methods import cluster, cluster_rows
+from kmapp.methods.starts import anchored_names, chosen_start
+from kmapp.phrases import count
+from kmapp.prepare import Features, prepare
+from kmapp.progress import report
+from kmapp.settings import Settings
+from kmapp.stages import Stages, bytes_held
+
+Value = TypeVar("Value")
+
+LONGEST_NAME = 80
+
+
+def analyze(source: Any, **options: Any) -> "Analysis":
+    """Segment a file, a Table or a DataFrame. Keywords mirror the options of `kmapp cluster`."""
+    settings = Settings().with_options(**options)
+    analysis = Analysis(read_table(source, settings.reading), settings)
+    _ = analysis.clustering  # so that bad input is refused here
+    return analysis
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    table: Table
+    settings: Settings = field(default_factory=Settings)
+    edits: Edits = field(default_factory=Edits)
+    earlier: Settings | None = None  # those of the last different result that was seen
+    stages: Stages = field(default_factory=Stages)
+
+    def __repr__(self) -> str:
+        return f"<kmapp.Analysis of {self.table.name!r}, {count(len(self.table.frame), 'row')}>"
+
+    def with_options(self, **options: Any) -> Self:
+        changed = replace(self, settings=self.settings.with_options(**options))
+        differs = changed._fit_key != self._fit_key and self.stages.has("clustering", self._fit_key)
+        return replace(changed, earlier=self.settings) if differs else changed
+
+    def with_edits(
+        self,
+        segment: int | None = None,
+        name: str | None = None,
+        note: str | None = None,
+        value_column: str | None = None,
+    ) -> Self:
+        """Name or annotate a segment (numbered from 1; "" clears), or choose the column that measures value."""
+        edits = self.edits if value_column is None else replace(self.edits, value_column=value_column)
+        if segment is not None:
+            if not 1 <= segment <= self.k:
+                raise InputError(f"There is no segment {segment}. They are numbered 1 to {self.k}.")
+            name = name and " ".join(name.split())[:LONGEST_NAME]
+            if name and name in self.names[: segment - 1] + self.names[segment:]:
+                raise InputError(f"Another segment is already called '{name}'. Give each its own name.")
+            edits = edits.remarked(self.segments, segment - 1, name, note and note.strip())
+        return replace(self, edits=edits)
+
+    def from_features(self, stage: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Remember something derived from the prepared table."""
+        return self.stages.get(stage, (self._features_key, key), compute)
+
+    def cached(self, stage: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Remember something derived from the clustering."""
+        return self.stages.get(stage, (self._fit_key, key), compute)
+
+    @cached_property
+    def _features_key(self) -> Hashable:
+        return self.table.digest, self.settings.preparation.model_dump_json()
+
+    @cached_property
+    def _fit_key(self) -> Hashable:
+        fitting = self.settings.fitting
+        return self._features_key, fitting.model_dump_json(), None if fitting.k else self.settings.search.max_k
+
+    @property
+    def nbytes(self) -> int:
+        return bytes_held(self.table.frame) + self.stages.nbytes
+
+    @property
+    def features(self) -> Features:
+        return self.from_features("features", None, lambda: prepare(self.table, self.settings.preparation))
+
+    # How many segments
+
+    @property
+    def _sweep(self) -> pd.DataFrame:
+        """Always with the default start and seed, so that the suggestion belongs to the table alone."""
+
+        def curves_for(ks: range) -> pd.DataFrame:
+            return self.from_features("sweep", ks, lambda: sweep(self.features.X, ks, self.features.weights))
+
+        max_k = self.settings.search.max_k
+        return self.from_features("curves", max_k, lambda: choose.search(curves_for, len(self.features.X), max_k))
+
+    @property
+    def suggestion(self) -> choose.Suggestion:
+        def compute() -> choose.Suggestion:
+            yes_no = all(self.features.plan[column].kind == "flag" for column in self.features.fitted)
+            return choose.suggest(self._sweep, len(self.features.X), yes_no, self.settings.search.max_k)
+
+        return self.from_features("suggestion", self.settings.search.max_k, compute)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """By k. The point for the chosen k is the fit that everything else shows."""
+        point = curve_point(self.clustering, self.silhouette, self.features.weights)
+        return with_point(self._sweep, self.k, point)
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the table, at the suggested k, whichever k is in use."""
+
+        def compute() -> Verdict:
+            X, weights, k = self.features.X, self.features.weights, self.suggestion.k
+            labels = place(X, self._sweep["centers"].loc[k]).labels
+            return Verdict(self.suggestion, judge(X, weights, k, lambda: stability(X, labels, weights).min()))
+
+        return self.from_features("verdict", self.settings.search.max_k, compute)
+
+    # The fit
+
+    @property
+    def wanted_k(self) -> int:
+        """The k that the settings ask for; known even when a fit with it is refused."""
+        fitting = self.settings.fitting
+        if fitting.k is None and fitting.init == "manual" and fitting.centers:
+            return len(fitting.centers)
+        return fitting.k or max(self.suggestion.k, len(fitting.rules) * (fitting.init == "rules"))
+
+    @property
+    def clustering(self) -> Clustering:
+        def compute() -> Clustering:
+            features, k = self.features, self.wanted_k
+            report(f"Finding {count(k, 'segment')}")
+            return cluster(features, k, self.settings.fitting)
+
+        return self.cached("clustering", None, compute)
+
+    @property
+    def k(self) -> int:
+        return self.clustering.k
+
+    @property
+    def segments(self) -> np.ndarray:
+        """Each table row's cluster, from 0; -1 for a row in none."""
+        return self.cached("segments", None, lambda: self.per_table_row(self.clustering.labels, NOISE))
+
+    def per_table_row(self, values: np.ndarray, otherwise: float) -> np.ndarray:
+        spread = np.full(len(self.table.frame), otherwise, values.dtype)
+        spread[self.features.rows] = values
+        return spread
+
+    @property
+    def placement(self) -> Placement:
+        return self.cached("placement", None, lambda: place(self.features.X, np.asarray(self.clustering.centers)))
+
+    @property
+    def silhouette(self) -> Silhouette:
+        features = self.features
+        return self.cached("silhouette", None, lambda: silhouette(features.X, self.clustering.labels, features.weights))
+
+    @property
+    def stability(self) -> np.ndarray:
+        """Per cluster. A start that the user chose is kept in every refit."""
+
+        def compute() -> np.ndarray:
+            features, fitting = self.features, self.settings.fitting
+            start = chosen_start(features, self.wanted_k, fitting)
+
+            def refit(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+                if start is None or len(start) > k:
+                    return refit_kmeans(X, weights, k, seed)
+                return cluster_rows(X, weights, k, fitting, start).labels
+
+            return stability(features.X, self.clustering.labels, features.weights, refit)
+
+        return self.cached("stability", None, compute)
+
+    def projection(self, kind: MapKind = "pca") -> Projection:
+        features, shown = self.features, self.shown(MOST_SHOWN[kind])
+        key = kind, hash(shown.tobytes())
+        return self.from_features("map", key, lambda: project(features.X, features.encoder.names, shown, kind))
+
+    def shown(self, most: int) -> np.ndarray:
+        """Positions in X of the rows to draw: all, or a sample in which small segments stay visible."""
+        return self.cached("shown", most, lambda: stratified(self.clustering.labels, most)[0])
+
+    # Who is in them
+
+    @property
+    def profiles(self) -> Profiles:
+        return self.cached("profiles", None, lambda: profile(self.features, self.segments, self.k, self.table.units))
+
+    @cached_property
+    def remarks(self) -> dict[int, Remark]:
+        return self.edits.placed(self.segments)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The user's, else that of the rule that seeded the segment, else one made from its traits."""
+        given = anchored_names(self.features, self.settings.fitting, self.clustering)
+        given |= {cluster: remark.name for cluster, remark in self.remarks.items() if remark.name}
+        suggested = self.cached("names", None, lambda: suggested_names(self.profiles))
+        names = [given.get(cluster, name) for cluster, name in enumerate(suggested)]
+        return tuple(f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names))
+
+    @cached_property
+    def titles(self) -> tuple[str, ...]:
+        return tuple(f"{cluster + 1} · {name}" for cluster, name in enumerate(self.names))
+
+    @cached_property
+    def value_column(self) -> str:
+        chosen = self.edits.value_column
+        return chosen if chosen == "" or chosen in summable(self.profiles) else likely_value_column(self.profiles)
+
+    @cached_property
+    def cards(self) -> tuple[Card, ...]:
+        notes = tuple(self.remarks[at].note if at in self.remarks else "" for at in range(self.k))
+        return cards(self.profiles, self.names, notes, self.value_column)
+
+    def row_names(self, positions: Sequence[int] | np.ndarray) -> list[str]:
+        """For positions in X: the row's label, or else its number in the table."""
+        rows, column = self.features.rows[positions], self.features.label_column
+        labels = self.table.frame[column].iloc[rows].tolist() if column else [None] * len(rows)
+        return [
+            f"Row {row + 1:,}" if pd.isna(label) else f"{label:.15g}" if isinstance(label, float) else str(label)
+            for row, label in zip(rows.tolist(), labels, strict=True)
+        ]
+
+    # Results
+
+    @property
+    def fit_notices(self) -> tuple[Notice, ...]:
+        found, trace = [], self.clustering.trace
+        if trace and trace.stop == "limit":
+            told = (
+                f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."
+            )
+            found.append(Notice(told, warning=True))
+        if empty := int(np.count_nonzero(self.clustering.sizes == 0)):
+            found.append(Notice(f"{count(empty, 'segment')} ended with no rows. Choose a smaller k.", warning=True))
+        for remark in self.edits.remarks:
+            if remark.name and remark not in self.remarks.values():
+                found.append(
+                    Notice(f"No segment now matches the one you named '{remark.name}'; it is kept in case one does.")
+                )
+        return tuple(found)
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return (*self.table.notices, *self.features.notices, *self.fit_notices)
+
+    def summary(self) -> dict[str, Any]:
+        """Plain values, ready for JSON. Means are of the original values; a yes/no column's is its share of yes."""
+        averaged = [found[0] for found in map(self.profiles.by_column.get, self.features.fitted) if found]
+        averaged = [m for m in averaged if not m.is_date and (m.level is None or m.is_yes)]
+        segments = [
+            {"id": at + 1, "name": name, "size": int(size), "means": {m.column: _plain(m.mean[at]) for m in averaged}}
+            for at, (name, size) in enumerate(zip(self.names, self.clustering.sizes, strict=True))
+        ]
+        return {
+            "rows": len(self.table.frame),
+            "rows_clustered": int(self.clustering.sizes.sum()),
+            "features": list(self.features.fitted),
+            "k": self.k,
+            "inertia": self.clustering.inertia,
+            "silhouette": _plain(self.silhouette.mean),
+            "structure": self.verdict.structure.level,
+            "segments": segments,
+            "notices": [str(notice) for notice in self.notices],
+        }
+
+    def labelled(self) -> pd.DataFrame:
+        """Every input row and column, in order, then its segment, or why it has none."""
+        reasons, none = np.full(len(self.segments), -1), self.segments < 0
+        for code, rows in enumerate(self.features.excluded.values()):
+            reasons[rows] = code
+        added = {
+            "segment": pd.arrays.IntegerArray(self.segments.astype(np.int64) + 1, none),
+            "segment_name": pd.array(self.names, "str").take(self.segments, allow_fill=True),
+            "distance": self.per_table_row(self.placement.distance, np.nan),
+            "margin": self.per_table_row(self.placement.margin, np.nan),
+            "not_clustered": pd.array(list(self.features.excluded), "str").take(reasons, allow_fill=True),
+        }
+        return with_added(self.table, pd.DataFrame(added))
+
+
+def _plain(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,57 @@
+"""An option for every setting, made from the settings' own fields, so the two cannot drift apart."""
+
+from collections.abc import Callable
+from typing import Any, Literal, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from kmapp.errors import InputError
+from kmapp.settings import Settings
+
+FIELDS = {name: field for _, group in Settings() for name, field in type(group).model_fields.items()}
+_FLAGS = {"transforms": "column-transform", "treat_as": "treat", "missing_codes": "missing-code"}
+
+
+def setting_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, field in reversed(FIELDS.items()):
+        command = _option(name, field)(command)
+    return command
+
+
+def _option(name: str, field: FieldInfo) -> Any:
+    flag, told = _FLAGS.get(name, name.replace("_", "-")), field.description or ""
+    if field.annotation is bool:
+        flag = f"--no-{flag}" if field.default else f"--{flag}"
+        return click.option(flag, name, flag_value=not field.default, default=None, help=told)
+    kind = next(part for part in (field.annotation, *get_args(field.annotation)) if _is_plain(part))
+    if get_origin(kind) in (tuple, dict):
+        shape = "COLUMN=VALUE" if get_origin(kind) is dict else "TEXT"
+        return click.option(
+            f"--{flag.removesuffix('s')}", name, multiple=True, metavar=shape, help=f"{told} Repeatable."
+        )
+    told += "" if field.default is None else f" [default: {field.default}]"
+    if get_origin(kind) is Literal:
+        return click.option(f"--{flag}", name, metavar=f"[{'|'.join(get_args(kind))}]", help=told)
+    return click.option(f"--{flag}", name, metavar="TEXT" if kind is str else "N", help=told)
+
+
+def _is_plain(annotation: Any) -> bool:
+    return annotation in (int, float, str) or get_origin(annotation) in (Literal, tuple, dict)
+
+
+def chosen(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, as keywords for `analyze`, which checks their values."""
+    given = {name: value for name, value in options.items() if value is not None and value != ()}
+    for name, pairs in given.items():
+        if get_origin(annotation := FIELDS[name].annotation) is dict:
+            listing = get_origin(get_args(annotation)[1]) is tuple
+            given[name] = dict(_pair(pair, listing) for pair in pairs)
+    return given
+
+
+def _pair(text: str, listing: bool) -> tuple[str, Any]:
+    column, sign, value = text.rpartition("=")
+    if not sign:
+        raise InputError(f"'{text}' must be written as COLUMN=VALUE.")
+    return column, tuple(filter(None, value.split(","))) if listing else value

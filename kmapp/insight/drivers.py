@@ -1,0 +1,37 @@
+"""Which columns put a row in its segment rather than in the runner-up.
+
+The margin |x - b|² - |x - a|² between two centres is linear in x, so each column's Shapley value is its own term.
+The baseline is a row on the fence, halfway between the centres, so the values add up to the margin itself.
+"""
+
+import numpy as np
+import pandas as pd
+
+from kmapp.engine.placement import Placement
+from kmapp.prepare import Features
+
+
+def contributions(features: Features, centers: np.ndarray, placement: Placement, rows: np.ndarray) -> pd.DataFrame:
+    """A line per position in `rows` (of X), a column per fitted source column."""
+    own, rival = centers[placement.labels[rows]], centers[placement.runner_up[rows]]
+    X, slope, fence = features.X[rows], 2 * (own - rival), (own + rival) / 2
+    if (projection := features.encoder.projection) is not None:
+        components = np.asarray(projection.components)
+        unreduced = features.encoder.apply(features.values.iloc[features.rows[rows]], reduce=False)
+        unreduced -= np.asarray(projection.mean)
+        unreduced += (X - unreduced @ components.T) @ components  # gaps that were filled from neighbours
+        X, slope, fence = unreduced, slope @ components, fence @ components
+    terms = pd.DataFrame((slope * (X - fence)).T)
+    return terms.groupby(np.array(features.encoder.sources, object), sort=False).sum().T
+
+
+def drivers(features: Features, centers: np.ndarray, placement: Placement) -> pd.DataFrame:
+    """A line per cluster: each column's share of its members' total margin."""
+    totals = np.zeros((len(centers), len(set(features.encoder.sources))))
+    step = max(1, 1_000_000 // len(features.encoder.sources))
+    for first in range(0, len(features.X), step):
+        rows = np.arange(first, min(first + step, len(features.X)))
+        part = contributions(features, centers, placement, rows)
+        totals += part.groupby(placement.labels[rows]).sum().reindex(range(len(centers)), fill_value=0).to_numpy()
+    sums = totals.sum(axis=1, keepdims=True)
+    return pd.DataFrame(totals / np.where(sums > 0, sums, np.inf), columns=part.columns)

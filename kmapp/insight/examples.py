@@ -1,0 +1,43 @@
+"""Real rows that stand for a segment, and rows that fit none."""
+
+import numpy as np
+
+from kmapp.engine.placement import Placement
+from kmapp.prepare import Features
+
+
+def smallest(scores: np.ndarray, most: int) -> np.ndarray:
+    """Positions of the lowest finite scores, lowest first."""
+    few = np.argpartition(scores, most)[:most] if len(scores) > most else np.arange(len(scores))
+    few = few[np.lexsort((few, scores[few]))]
+    return few[np.isfinite(scores[few])]
+
+
+def typical(placement: Placement, cluster: int, most: int = 5) -> np.ndarray:
+    return smallest(np.where(placement.labels == cluster, placement.distance, np.inf), most)
+
+
+def borderline(placement: Placement, cluster: int, most: int = 5) -> np.ndarray:
+    return smallest(np.where(placement.labels == cluster, placement.margin, np.inf), most)
+
+
+def unclipped_distances(features: Features, centers: np.ndarray, placement: Placement) -> np.ndarray:
+    """Clipping pulls far rows in, which is right for the fit and wrong for finding them."""
+    distances, clipped = placement.distance.copy(), np.flatnonzero(np.isin(features.rows, features.clipped_rows))
+    if len(clipped):
+        far = features.encoder.apply(features.values.iloc[features.rows[clipped]], clip=False)
+        distances[clipped] = np.linalg.norm(far - centers[placement.labels[clipped]], axis=1)
+    return distances
+
+
+def find_rows(features: Features, query: str, most: int = 20) -> np.ndarray:
+    """Table positions whose label is the query, else the row of that number, else those whose label contains it."""
+    query, labels = query.strip().casefold(), None
+    if features.label_column:
+        labels = features.values[features.label_column].astype("str").str.removesuffix(".0").str.casefold()
+        if (same := np.flatnonzero(labels.eq(query))).size:
+            return same[:most]
+    digits = query.removeprefix("row").strip().replace(",", "")
+    if digits.isdecimal() and len(digits) < 12 and 1 <= int(digits) <= len(features.values):
+        return np.array([int(digits) - 1])
+    return np.empty(0, int) if labels is None else np.flatnonzero(labels.str.contains(query, regex=False))[:most]

@@ -1,0 +1,147 @@
+"""A name for each segment, and its traits as sentences, from how its original values differ from the rest."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from kmapp.insight.profiles import OTHER, Measure, Profiles
+from kmapp.insight.wording import capitalised, poles, spoken, subject
+from kmapp.phrases import percent
+
+_NOTABLE = 0.25  # a contrast that a reader would notice
+_NOTABLE_OUTCOME = 0.08  # for a rate, in share points, unless it is half or 1.5 times the overall
+_CANDIDATES = 40
+
+
+@dataclass(frozen=True)
+class Trait:
+    column: str
+    higher: bool
+    sentence: str
+
+
+def suggested_names(profiles: Profiles) -> tuple[str, ...]:
+    """Distinct names made of each segment's strongest trait and the one that best tells it from its look-alikes."""
+    k, measures = len(profiles.sizes), [m for m in profiles.measures(True) if m.level != OTHER]
+    if k == 1:
+        return ("All rows",)
+    parts = [_name_parts(measures, profiles.shares, cluster) for cluster in range(k)]
+    for _ in range(2):
+        keys = [frozenset(own) for own in parts]
+        for cluster in range(k):
+            if twins := [other for other in range(k) if other != cluster and keys[other] == keys[cluster]]:
+                parts[cluster] = [*parts[cluster], *_difference(measures, cluster, twins, parts[cluster])]
+    names = [capitalised(", ".join(own)) or "Close to average" for own in parts]
+    repeated = {name for name, times in Counter(names).items() if times > 1}
+    return tuple(f"{name} ({cluster + 1})" if name in repeated else name for cluster, name in enumerate(names))
+
+
+def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> list[str]:
+    numeric = np.array([m.contrast[cluster] for m in measures if m.level is None])
+    if len(numeric) >= 6 and max(np.mean(numeric > 0.5), np.mean(numeric < -0.5)) >= 0.85:
+        return ["high across the board" if numeric.mean() > 0 else "low across the board"]
+    notable = [m for m in measures if _telling(m, cluster) and abs(m.lean[cluster]) >= _NOTABLE * (1 - shares[cluster])]
+    notable = sorted(notable, key=lambda m: -_strength(m, cluster))[:_CANDIDATES]
+    notable = [m for m in notable if m.level is not None or abs(m.lean[cluster]) >= 0.2]
+    if not notable:
+        plain = [m for m in measures if m.level is None]
+        return [f"mid {subject(m.column)}" for m in plain] if len(plain) <= 2 else []
+    first, rest = notable[0], [m for m in notable if m.column != notable[0].column]
+    alike = np.exp(-np.square((first.lean - first.lean[cluster]) / 0.4)) * (np.arange(len(shares)) != cluster)
+
+    def adds(measure: Measure) -> float:
+        apart = np.abs(measure.lean - measure.lean[cluster]) @ alike / max(alike.sum(), 0.5)
+        shared = set(subject(measure.column).split()) & set(subject(first.column).split())
+        return (_strength(measure, cluster) + apart) * (0.6 if shared else 1)
+
+    return [_phrase(m, cluster) for m in [first, *sorted(rest, key=adds, reverse=True)[:1]]]
+
+
+def _telling(measure: Measure, cluster: int) -> bool:
+    """A yes or a level must hold, or fail, for most members to speak for them."""
+    if measure.level is None:
+        return True
+    higher, share = measure.lean[cluster] > 0, measure.mean[cluster]
+    return bool(share > 0.5 if higher else measure.is_yes and share < 0.5)
+
+
+def _strength(measure: Measure, cluster: int) -> float:
+    """What a segment has says more than what it lacks, and a short name reads better."""
+    length = max(0, len(subject(measure.column)) - 20)
+    return float(abs(measure.contrast[cluster]) * (1.15 if measure.lean[cluster] > 0 else 1) * 0.99**length)
+
+
+def _phrase(measure: Measure, cluster: int) -> str:
+    higher, topic = measure.lean[cluster] > 0, subject(measure.column)
+    if measure.is_yes:
+        return topic if higher else f"not {topic}"
+    if measure.level is not None:
+        return f"{topic} {measure.level}"
+    if measure.is_date:
+        return f"{'late' if higher else 'early'} {topic}"
+    if measure.quantiles is not None and not higher and not measure.quantiles[:4, cluster].any():
+        return f"no {topic}" if not measure.quantiles[4, cluster] else f"almost no {topic}"
+    return poles(measure.column)[int(higher)]
+
+
+def _difference(measures: list[Measure], cluster: int, twins: list[int], said: list[str]) -> list[str]:
+    def gap(measure: Measure) -> float:
+        return float(measure.lean[cluster] - measure.lean[twins].mean())
+
+    for measure in sorted(measures, key=lambda m: -abs(gap(m)))[:_CANDIDATES]:
+        higher = gap(measure) > 0
+        if measure.level is not None:
+            phrase = f"{'more' if higher else 'less'} often {subject(measure.column)}"
+            phrase += "" if measure.is_yes else f" {measure.level}"
+        elif _phrase(measure, cluster) in said:
+            continue
+        elif abs(measure.lean[cluster]) >= 0.2 and higher == (measure.lean[cluster] > 0):
+            phrase = _phrase(measure, cluster)
+        else:
+            phrase = f"{'higher' if higher else 'lower'} {subject(measure.column)}"
+        if phrase not in said:
+            return [phrase]
+    return []
+
+
+def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[Trait, ...]:
+    """The strongest differences, one per column. Those of describe-only columns count from a smaller size."""
+    found: dict[str, Trait] = {}
+    for measure in sorted(profiles.measures(fitted), key=lambda m: -_interest(m, cluster)):
+        if len(found) < most and measure.column not in found and _notable(measure, cluster):
+            higher, sentence = bool(measure.lean[cluster] > 0), _sentence(measure, cluster)
+            found |= {measure.column: Trait(measure.column, higher, sentence)} if sentence else {}
+    return tuple(found.values())
+
+
+def _interest(measure: Measure, cluster: int) -> float:
+    if measure.level is None:
+        return _strength(measure, cluster)
+    spread = np.sqrt(max(measure.mean[-1] * (1 - measure.mean[-1]), 0.01))
+    return float(abs(measure.contrast[cluster]) * 0.5 / spread * (1.15 if measure.lean[cluster] > 0 else 1))
+
+
+def _notable(measure: Measure, cluster: int) -> bool:
+    lean, members = measure.lean[cluster], measure.counts[cluster]
+    if not members or measure.level == OTHER:
+        return False
+    if measure.level is None or measure.fitted:
+        return bool(abs(measure.contrast[cluster]) >= _NOTABLE and (measure.fitted or abs(lean) > 1.5 / members**0.5))
+    share, overall = measure.mean[cluster], measure.mean[-1]
+    beyond_chance = abs(lean) > 2.5 * np.sqrt(overall * (1 - overall) / members)
+    large = abs(lean) >= _NOTABLE_OUTCOME or (abs(lean) >= 0.02 and not 0.5 < share / max(overall, 1e-9) < 1.5)
+    return bool(beyond_chance and large and (measure.is_yes or lean > 0))
+
+
+def _sentence(measure: Measure, cluster: int) -> str:
+    topic, own, overall = capitalised(spoken(measure.column)), measure.typical[cluster], measure.typical[-1]
+    if measure.level is not None:
+        holds = "yes" if measure.is_yes else measure.level
+        return f"{topic}: {holds} for {percent(own)}, against {percent(overall)} overall."
+    manner = "typically"
+    if measure.text(own) == measure.text(overall) or (own > overall) != (measure.lean[cluster] > 0):
+        manner, own, overall = "on average", measure.mean[cluster], measure.mean[-1]
+    if measure.text(own) == measure.text(overall) or (own > overall) != (measure.lean[cluster] > 0):
+        return ""
+    return f"{topic}: {manner} {measure.text(own)}, against {measure.text(overall)} overall."

@@ -1,0 +1,69 @@
+"""How much the start matters: initializers run many times on the user's rows, with refinement off."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kmapp.engine.clustering import Clustering
+from kmapp.engine.coreset import coreset
+from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.rows import Rows
+from kmapp.engine.seeding import start_centers, start_quality
+from kmapp.methods.starts import chosen_start
+from kmapp.prepare import Features
+from kmapp.progress import report
+from kmapp.settings import Fitting
+
+MOST_CELLS = 400_000
+AS_GOOD = 1e-3  # a run within this share of the best inertia has reached it
+
+
+@dataclass(frozen=True, eq=False)
+class Race:
+    runs: pd.DataFrame  # init, seed, inertia, excess (over the best, as a share), iterations, seconds, quality, start
+    refined: np.ndarray  # the excess of refined fits from single k-means++ starts
+    rows: int  # how many were raced on; fewer than the table's when it is large
+
+    def standings(self) -> pd.DataFrame:
+        """A line per initializer, the most reliable first."""
+        table = self.runs.groupby("init", sort=False).agg(
+            reached=("excess", lambda excess: (excess <= AS_GOOD).mean()),
+            typical=("excess", "median"),
+            worst=("excess", "max"),
+            iterations=("iterations", "median"),
+            seconds=("seconds", "median"),
+            quality=("quality", "median"),
+        )
+        return table.sort_values(["reached", "typical"], ascending=[False, True], kind="stable")
+
+    def run(self, init: str, worst: bool) -> pd.Series:
+        own = self.runs[self.runs["init"] == init]
+        return own.iloc[own["inertia"].argmax() if worst else own["inertia"].argmin()]
+
+
+def race(features: Features, k: int, fitting: Fitting, inits: Sequence[str], seeds: int) -> Race:
+    rng = np.random.default_rng(fitting.seed)
+    X, weights = coreset(features.X, features.weights, max(2000, 20 * k, MOST_CELLS // features.X.shape[1]), k, rng)
+    runs, refined = [], []
+    for seed in range(fitting.seed, fitting.seed + seeds):  # in turn, so that seeding times are comparable
+        report("Racing the initializers", (seed - fitting.seed) / seeds)
+        for init in inits:
+            own, began = fitting.changed(init=init, seed=seed), time.perf_counter()
+            start = chosen_start(features, k, own)
+            start = start_centers(X, weights, k, np.random.default_rng(seed), own) if start is None else start
+            seconds, fit = time.perf_counter() - began, fit_kmeans(X, k, own, weights, start)
+            assert fit.trace
+            runs.append((init, seed, fit.inertia, fit.trace.iterations, seconds, start_quality(start), start))
+        refined.append(fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, sample=(X, weights)).inertia)
+    table = pd.DataFrame(runs, columns=["init", "seed", "inertia", "iterations", "seconds", "quality", "start"])
+    best = min([*table["inertia"], *refined])
+    scale = best or Rows(X, weights).assign(X[:1]).inertia or 1.0
+    return Race(table.assign(excess=(table["inertia"] - best) / scale), (np.array(refined) - best) / scale, len(X))
+
+
+def rerun(features: Features, fitting: Fitting, start: np.ndarray) -> Clustering:
+    """One of the race's runs again, on every row, to be replayed."""
+    return fit_kmeans(features.X, len(start), fitting, features.weights, start).largest_first()

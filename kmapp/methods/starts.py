@@ -1,0 +1,100 @@
+"""Starts that carry the user's intent, in original units: rules that pick seed rows, and centres given by hand."""
+
+import operator
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kmapp.engine.checks import require_distinct_rows
+from kmapp.engine.clustering import Clustering
+from kmapp.engine.seeding import completed, rule_centers
+from kmapp.errors import InputError
+from kmapp.phrases import listed
+from kmapp.prepare import Features
+from kmapp.settings.fitting import Condition, Fitting, Rule
+
+_COMPARE = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def chosen_start(features: Features, k: int, fitting: Fitting) -> np.ndarray | None:
+    """None when an initializer is to choose."""
+    if fitting.init not in ("rules", "manual"):
+        return None
+    X, weights, rng = features.X, features.weights, np.random.default_rng(fitting.seed)
+    require_distinct_rows(X, weights, k)
+    if fitting.init == "rules":
+        if not fitting.rules:
+            raise InputError("The 'rules' start needs a rule, such as: spend > 500. Add one, or choose another start.")
+        return rule_centers(X, weights, k, rng, [matching(features, rule) for rule in fitting.rules])
+    if not fitting.centers:
+        raise InputError("The 'manual' start needs centres, such as: age=30, spend=500. Add them, or choose another.")
+    if len(fitting.centers) > k:
+        raise InputError(f"{len(fitting.centers)} centres were given, but k is {k}. Raise k, or remove a centre.")
+    given = features.encoder.apply(_as_rows(features, fitting.centers))
+    if len(np.unique(given, axis=0)) < len(given):
+        raise InputError("Two of the centres are the same once prepared. Move one of them.")
+    return completed(X, weights, k, rng, given)
+
+
+def matching(features: Features, rule: Rule) -> np.ndarray:
+    """Which fitted rows meet every condition. A missing value meets none."""
+    return np.logical_and.reduce([_meets(features.values, condition) for condition in rule.conditions])[features.rows]
+
+
+def anchored_names(features: Features, fitting: Fitting, clustering: Clustering) -> dict[int, str]:
+    """A cluster keeps the name of the rule that seeded it if most of that rule's rows stayed in it."""
+    if fitting.init != "rules" or len(fitting.rules) < 2 or not clustering.trace:
+        return {}
+    seeded = zip(clustering.trace.seeding_order, fitting.rules, strict=False)
+    return {
+        cluster: rule.name
+        for cluster, rule in seeded
+        if rule.name and np.mean(clustering.labels[matching(features, rule)] == cluster) > 0.5
+    }
+
+
+def _meets(values: pd.DataFrame, condition: Condition) -> np.ndarray:
+    column = _column(values, condition.column)
+    value = _typed(column, condition.value)
+    if isinstance(value, str) and condition.comparison not in ("=", "!="):
+        raise InputError(f"'{column.name}' holds text, so a rule can compare it only with = or !=.")
+    return (_COMPARE[condition.comparison](column, value) & column.notna()).to_numpy(bool)
+
+
+def _as_rows(features: Features, centers: tuple[dict[str, float | str], ...]) -> pd.DataFrame:
+    """A column that a centre leaves out is a gap, which the Encoder fills with its typical value."""
+    for name in {name for center in centers for name in center} - set(features.fitted):
+        _column(features.values, name)
+        raise InputError(f"A centre sets '{name}', which is not fitted. The fitted columns: {listed(features.fitted)}.")
+    typed = [{name: _typed(features.values[name], value) for name, value in center.items()} for center in centers]
+    return pd.DataFrame(typed, columns=list(features.fitted))
+
+
+def _column(values: pd.DataFrame, name: str) -> pd.Series:
+    if name not in values:
+        hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, list(values), n=1))
+        raise InputError(f"There is no column called '{name}'.{hint}")
+    return values[name]
+
+
+def _typed(column: pd.Series, value: float | str) -> Any:
+    try:
+        if column.dtype.kind == "b":
+            return {"true": True, "yes": True, "1.0": True, "1": True}.get(str(value).lower(), False)
+        if column.dtype.kind == "M":
+            return pd.to_datetime(str(value), format="ISO8601")
+        if column.dtype.kind in "if":
+            return float(value)
+    except ValueError:
+        form = "dates, written like 2024-12-31" if column.dtype.kind == "M" else "numbers, written like 1234.5"
+        raise InputError(f"'{column.name}' holds {form}, and '{value}' is not one.") from None
+    return value if isinstance(value, str) else f"{value:.15g}"

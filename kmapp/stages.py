@@ -1,0 +1,55 @@
+"""The memory of an analysis: the last few results of each stage, shared by every variation of its settings."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+Value = TypeVar("Value")
+
+_KEPT = 8  # results per stage
+_KEPT_BYTES = 100e6  # per stage, besides the newest
+
+
+class Stages:
+    def __init__(self) -> None:
+        self._results: dict[str, dict[Hashable, tuple[Any, int]]] = {}
+        self._lock = threading.Lock()  # downloads are built on another thread than the page
+
+    def get(self, stage: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+        with self._lock:
+            kept = self._results.setdefault(stage, {})
+            if key in kept:
+                kept[key] = kept.pop(key)
+                return kept[key][0]
+        value = compute()
+        size = bytes_held(value)
+        with self._lock:
+            kept[key] = value, size
+            while len(kept) > _KEPT or sum(size for _, size in list(kept.values())[:-1]) > _KEPT_BYTES:
+                del kept[next(iter(kept))]
+        return value
+
+    def has(self, stage: str, key: Hashable) -> bool:
+        return key in self._results.get(stage, {})
+
+    @property
+    def nbytes(self) -> int:
+        with self._lock:
+            return sum(size for kept in self._results.values() for _, size in kept.values())
+
+
+def bytes_held(value: Any) -> int:
+    """An estimate from the arrays inside. A frame inside a record is a view of the table, counted with that."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if isinstance(value, pd.DataFrame):
+        return int(value.memory_usage().sum())
+    if isinstance(value, bytes | str):
+        return len(value)
+    if is_dataclass(value) and hasattr(value, "__dict__"):
+        return sum(bytes_held(part) for part in vars(value).values() if not isinstance(part, pd.DataFrame))
+    return sum(map(bytes_held, value)) if isinstance(value, tuple | list) else 0
