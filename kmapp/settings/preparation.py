@@ -11,6 +11,7 @@ Transform = Literal["auto", "none", "log1p", "yeo-johnson"]
 Scale = Literal["standard", "minmax", "robust", "none"]
 Missing = Literal["median", "knn", "drop"]
 Outliers = Literal["clip", "keep", "sigma", "isolation-forest", "lof"]
+Treatment = Literal["number", "category"]
 Reduction = Literal["none", "pca", "svd"]
 
 
@@ -19,6 +20,10 @@ class Preparation(Record):
     roles: dict[str, Role] = Field(default_factory=dict)
     transforms: dict[str, Transform] = Field(default_factory=dict)
     column_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    treat_as: dict[str, Treatment] = Field(default_factory=dict)
+    missing_codes: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # in place of those found; () is none
+    find_codes: bool = True
+    drop_duplicates: bool = False
     transform: Transform = "auto"
     scale: Scale = "standard"
     missing: Missing = "median"

@@ -1,0 +1,65 @@
+"""A column's cells as plain arrays, read the same way when fitting and when scoring."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from kmapp.engine import threads
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+SECONDS_A_DAY = 86_400
+THREADED_FROM = 50_000  # rows; on fewer, threads mostly wait for each other
+
+
+def is_numeric(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "iuf"
+
+
+def as_numbers(cells: pd.Series) -> np.ndarray:
+    """float64, NaN where a cell is no number. It may be a read-only view of the table."""
+    if cells.dtype.kind not in "iufb":
+        cells = pd.to_numeric(cells.astype("str"), errors="coerce")
+    if isinstance(cells.dtype, np.dtype):
+        return np.asarray(cells.to_numpy(), dtype=np.float64)
+    return cells.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def as_days(cells: pd.Series) -> np.ndarray:
+    """Days since 1970-01-01, with the time of day as a fraction."""
+    if cells.dtype.kind != "M":
+        cells = pd.to_datetime(cells.astype("str"), errors="coerce", format="ISO8601", utc=True)
+    moments = cells.dt.tz_localize(None).to_numpy(dtype="datetime64[us]")
+    return (moments - np.datetime64(0, "us")) / np.timedelta64(SECONDS_A_DAY, "s")
+
+
+def as_levels(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the distinct values (-1 for a gap), and those values as text."""
+    positions, distinct = pd.factorize(cells)
+    return positions, [level_text(value) for value in distinct.tolist()]
+
+
+def level_text(value: object) -> str:
+    """3 and 3.0 are one level: a single gap is enough to turn a column of whole numbers into floats."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def as_scores(cells: pd.Series, scores: Mapping[str, float]) -> np.ndarray:
+    """The number that each worded answer stands for, NaN for any other."""
+    positions, levels = as_levels(cells)
+    return np.array([*(scores.get(level.strip().lower(), np.nan) for level in levels), np.nan])[positions]
+
+
+def sample_of(rows: int, most: int) -> np.ndarray:
+    """Ascending positions of every row, or of `most` of them, the same ones each time."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def each(work: Callable[[T], R], items: Sequence[T], rows: int) -> list[R]:
+    """`work` on every item, on threads where the table is long enough to gain by it."""
+    return threads.each(work, items) if rows >= THREADED_FROM else [work(item) for item in items]

@@ -1,0 +1,46 @@
+"""A prepared table: the matrix to cluster, and everything that was decided on the way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kmapp.errors import Notice
+from kmapp.prepare.encoder import Encoder
+from kmapp.prepare.roles import ColumnPlan, having
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Every position here counts rows of the table from 0."""
+
+    X: np.ndarray  # fitted rows x dimensions
+    rows: np.ndarray  # the position of each row of X
+    weights: np.ndarray | None  # per row of X
+    excluded: dict[str, np.ndarray]  # why a row was not clustered -> positions
+    values: pd.DataFrame  # the whole table with missing-value codes blanked, and nothing else done to it
+    plan: dict[str, ColumnPlan]
+    encoder: Encoder
+    clipped: dict[str, np.ndarray]  # column -> positions of the rows whose value was pulled in
+    distant_group: np.ndarray  # positions of clipped rows that lie close together, far from the rest
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def fitted(self) -> tuple[str, ...]:
+        return having(self.plan, "fit")
+
+    @property
+    def described(self) -> tuple[str, ...]:
+        return having(self.plan, "describe")
+
+    @property
+    def label_column(self) -> str | None:
+        return next(iter(having(self.plan, "label")), None)
+
+    @property
+    def weight_column(self) -> str | None:
+        return next(iter(having(self.plan, "weight")), None)
+
+    @property
+    def clipped_rows(self) -> np.ndarray:
+        return np.unique(np.concatenate([np.empty(0, int), *self.clipped.values()]))

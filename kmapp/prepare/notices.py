@@ -1,0 +1,106 @@
+"""What preparation decided, in a few sentences. Columns that share a decision share a sentence."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from kmapp.errors import Notice
+from kmapp.phrases import count, listed, percent
+from kmapp.prepare import roles
+from kmapp.prepare.cells import level_text
+from kmapp.prepare.encoder import CategoryColumn, NumberColumn
+from kmapp.prepare.features import Features
+from kmapp.settings.preparation import Preparation
+
+# A word written [one|many] agrees with the number of columns.
+LEFT_OUT = {
+    "identifier": "[looks like an identifier|look like identifiers]",
+    "name": "[is|are] text",
+    "text": "[is|are] text",
+    "constant": "never [changes|change]",
+    "empty": "[is|are] empty",
+    "result": "came from an earlier export",
+}
+BY_REASON = {
+    roles.GAPPY[1]: "[is|are] over half missing, so [it describes|they describe] the segments without shaping them.",
+    roles.LOPSIDED[
+        1
+    ]: "[has|have] one value in most rows, so [it describes|they describe] the segments without shaping them.",
+    roles.SURVEY_WEIGHT[1]: "[looks|look] like a survey weight. Set the role to weight to use [it|one].",
+    roles.SURVEY[1]: "[is a yes/no question|are yes/no questions], fitted as unscaled 0 or 1.",
+    roles.BY_KIND["rating"][1]: "[is|are] on a rating scale and fitted as numbers.",
+    roles.LAST_RESORT[1]: "[is|are] fitted because the table has no ordinary measurements.",
+}
+
+
+def notices_for(features: Features, preparation: Preparation, rows_filled: int) -> tuple[Notice, ...]:
+    return (*_roles(features), *_gaps(features, preparation, rows_filled), *_shapes(features, preparation))
+
+
+def about(names: Sequence[str], predicate: str) -> str:
+    for choice in [part.split("]")[0] for part in predicate.split("[")[1:]]:
+        predicate = predicate.replace(f"[{choice}]", choice.split("|")[len(names) > 1])
+    return f"{listed(names)} {predicate}"
+
+
+def _roles(features: Features) -> Iterator[Notice]:
+    groups = defaultdict(list)
+    for name, column in features.plan.items():
+        if not column.automatic:
+            continue
+        if column.role == "label" and column.kind == "name":
+            groups["labels the rows."].append(name)
+        elif column.role in ("ignore", "label"):
+            groups[f"{LEFT_OUT[column.kind]} and [was|were] left out."].append(name)
+        elif column.reason in BY_REASON:
+            groups[BY_REASON[column.reason]].append(name)
+        elif column.role == "describe":
+            groups["[describes|describe] the segments without shaping them."].append(name)
+    yield from (Notice(about(names, predicate)) for predicate, names in groups.items())
+    if features.weight_column:
+        yield Notice(f"Rows are weighted by '{features.weight_column}'.")
+
+
+def _gaps(features: Features, preparation: Preparation, rows_filled: int) -> Iterator[Notice]:
+    coded = defaultdict(list)
+    for name, column in features.plan.items():
+        if column.codes and column.role != "ignore":
+            coded[column.codes, name not in preparation.missing_codes].append(name)
+    for (codes, guessed), names in coded.items():
+        values = listed(map(level_text, codes), quote="", last="or")
+        why = ", because it stands apart from the other values" if guessed else ""
+        yield Notice(f"In {listed(names)}, {values} counts as missing{why}.", warning=guessed)
+    for reason, rows in features.excluded.items():
+        many = len(rows) > 0.1 * len(features.values)
+        yield Notice(f"{count(len(rows), 'row was', 'rows were')} not clustered ({reason}).", warning=many)
+    if rows_filled:
+        how = "from the five most similar rows" if preparation.missing == "knn" else "with the column's median"
+        kinds = {column.type for column in features.encoder.columns}
+        clauses = [f"a missing number is filled {how}"] * ("number" in kinds)
+        clauses += ["a missing category counts as none of its levels"] * ("category" in kinds)
+        yield Notice(f"{count(rows_filled, 'row has', 'rows have')} gaps: {', and '.join(clauses)}.")
+
+
+def _shapes(features: Features, preparation: Preparation) -> Iterator[Notice]:
+    columns = features.encoder.columns
+    numbers = [column for column in columns if isinstance(column, NumberColumn)]
+    if logged := [column.source for column in numbers if column.curve and column.curve.name == "signed-log"]:
+        yield Notice(about(logged, "[is|are] strongly skewed and [was|were] put on a log scale."))
+    if pooled := [column.source for column in columns if isinstance(column, CategoryColumn) and column.pooled]:
+        yield Notice(f"The rare levels of {listed(pooled)} are pooled as '(other)'.")
+    if features.clipped:
+        rows = count(len(features.clipped_rows), "row")
+        yield Notice(
+            f"Extreme values of {listed(features.clipped)} were pulled in to 4 standard deviations, in {rows}."
+        )
+    if len(features.distant_group):
+        yield Notice(f"{distant_group_sentence(features)} Keep outliers to give them a segment.", warning=True)
+    if projection := features.encoder.projection:
+        method = "PCA" if preparation.reduce == "pca" else "Truncated SVD"
+        yield Notice(
+            f"{method} reduced {count(len(projection.mean), 'dimension')} to {len(projection.components):,}, "
+            f"keeping {percent(min(projection.explained, 1))} of the variance."
+        )
+
+
+def distant_group_sentence(features: Features) -> str:
+    return f"{len(features.distant_group):,} of the clipped rows form a tight group far from the rest."

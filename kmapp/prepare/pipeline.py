@@ -1,0 +1,192 @@
+"""From a table to the matrix that is clustered."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from kmapp.data.table import Table
+from kmapp.errors import InputError
+from kmapp.phrases import count, listed, number
+from kmapp.prepare import outliers
+from kmapp.prepare.cells import as_numbers, each, is_numeric
+from kmapp.prepare.encoder import EncodedColumn, Encoder, NumberColumn
+from kmapp.prepare.estimate import Overshoot, estimate, reader_for, transform_of
+from kmapp.prepare.features import Features
+from kmapp.prepare.neighbours import filled_from_neighbours
+from kmapp.prepare.notices import notices_for
+from kmapp.prepare.reduction import projection_for
+from kmapp.prepare.roles import ColumnPlan, having, plan_columns
+from kmapp.progress import report
+from kmapp.settings.preparation import Preparation
+
+MOST_ONE_HOT = 2000  # dimensions, over all categories
+MOST_ONE_HOT_CELLS = 500_000_000  # 4 GB
+
+SET_ASIDE = {
+    "sigma": "outlier: over 3 standard deviations out",
+    "isolation-forest": "outlier: by Isolation Forest",
+    "lof": "outlier: by local outlier factor",
+}
+
+
+@dataclass
+class _Kept:
+    """The rows still to be clustered, and why each of the others is not."""
+
+    rows: np.ndarray
+    excluded: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def drop(self, unwanted: np.ndarray, reason: str, remedy: str) -> None:
+        if unwanted.all():
+            raise InputError(f"No row is left to cluster ({reason}). {remedy}")
+        if unwanted.any():
+            self.excluded[reason], self.rows = self.rows[unwanted], self.rows[~unwanted]
+
+
+def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:  # noqa: B008 (frozen)
+    report("Looking at the columns")
+    plan = plan_columns(table, preparation)
+    values = _without_codes(table.frame, plan)
+    cells = {name: values[name] for name in _fitted(plan)}
+    encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation) for name in cells))
+    _check_width(encoder, len(values))
+    read = [column.read(cells[column.source]) for column in encoder.columns]
+    weights = _row_weights(values, plan)
+    gaps = encoder.gap_counts(read)
+    kept = _usable_rows(values, gaps, len(cells), weights, preparation)
+
+    def estimated() -> tuple[Encoder, dict[str, Overshoot]]:
+        return _estimated(encoder, read, kept.rows, weights, cells, plan, preparation)
+
+    report("Preparing the columns")
+    if preparation.missing == "knn" and gaps[kept.rows].any():
+        read = filled_from_neighbours(estimated()[0], read, kept.rows)
+    if preparation.outliers in SET_ASIDE:
+        unusual = _outliers(estimated()[0], read, kept.rows, plan, preparation)
+        kept.drop(unusual, SET_ASIDE[preparation.outliers], "Clip or keep outliers instead.")
+    encoder, overshoots = estimated()
+    picked = kept.rows if kept.excluded else None
+    if preparation.reduce != "none":
+        encoder = encoder.changed(projection=projection_for(encoder.encode(read, picked), preparation))
+    features = Features(
+        X=encoder.encode(read, picked),
+        rows=kept.rows,
+        weights=None if weights is None else weights[kept.rows],
+        excluded=kept.excluded,
+        values=values,
+        plan=plan,
+        encoder=encoder,
+        clipped={name: kept.rows[overshoot.rows] for name, overshoot in overshoots.items()},
+        distant_group=kept.rows[outliers.distant_group(list(overshoots.values()))],
+    )
+    return replace(features, notices=notices_for(features, preparation, int(np.count_nonzero(gaps[kept.rows]))))
+
+
+def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
+    if fitted := having(plan, "fit"):
+        return fitted
+    if not all(column.automatic for column in plan.values()):
+        raise InputError("No column is set to be fitted. Choose at least one.")
+    reasons = listed((f"'{name}' ({column.reason.lower()})" for name, column in plan.items()), quote="")
+    raise InputError(
+        f"There is nothing to cluster on: {reasons}. Add a column that varies, or choose one to fit anyway."
+    )
+
+
+def _without_codes(frame: pd.DataFrame, plan: dict[str, ColumnPlan]) -> pd.DataFrame:
+    blanked = {}
+    for name, column in plan.items():
+        if column.codes:
+            numbers = as_numbers(frame[name])
+            blanked[name] = np.where(np.isin(numbers, column.codes), np.nan, numbers)
+    if not blanked:
+        return frame
+    return pd.DataFrame({name: blanked.get(str(name), cells) for name, cells in frame.items()}, copy=False)
+
+
+def _check_width(encoder: Encoder, rows: int) -> None:
+    width = sum(len(column.names) for column in encoder.columns if column.type == "category")
+    if width > (most := min(MOST_ONE_HOT, MOST_ONE_HOT_CELLS // rows)):
+        raise InputError(
+            f"The fitted categories need {width:,} one-hot columns, and the limit for {count(rows, 'row')} is {most:,}. "
+            "Fit fewer categories."
+        )
+
+
+def _row_weights(values: pd.DataFrame, plan: dict[str, ColumnPlan]) -> np.ndarray | None:
+    for role in ("label", "weight"):
+        if len(names := having(plan, role)) > 1:
+            raise InputError(f"Only one column can be the row {role}, and {listed(names)} are set to be. Keep one.")
+    if not names:
+        return None
+    if not is_numeric(values[names[0]]):
+        raise InputError(f"'{names[0]}' does not hold numbers, so it cannot weight the rows. Give it another role.")
+    weights = as_numbers(values[names[0]])
+    if (weights < 0).any():
+        lowest = number(np.nanmin(weights))
+        raise InputError(
+            f"Row weights cannot be negative, and '{names[0]}' goes down to {lowest}. Give it another role."
+        )
+    return weights
+
+
+def _usable_rows(
+    values: pd.DataFrame, gaps: np.ndarray, columns: int, weights: np.ndarray | None, preparation: Preparation
+) -> _Kept:
+    kept = _Kept(np.arange(len(values)))
+    if preparation.missing == "drop":
+        kept.drop(gaps > 0, "a value is missing", "Fill the gaps instead, or leave out the emptiest columns.")
+    else:
+        kept.drop(2 * gaps > columns, "over half of the values are missing", "Leave out the emptiest columns.")
+    if weights is not None:
+        usable = np.isfinite(weights) & (weights > 0)
+        kept.drop(~usable[kept.rows], "the weight is zero or missing", "Choose another weight column.")
+    if preparation.drop_duplicates:
+        kept.drop(values.duplicated().to_numpy()[kept.rows], "repeats an earlier row", "Keep duplicate rows.")
+    return kept
+
+
+def _is_amount(plan: ColumnPlan) -> bool:
+    """Only an amount has outliers: a rare yes or a rare rating is still on its scale."""
+    return plan.encoding == "number" and plan.kind not in ("flag", "rating", "category")
+
+
+def _estimated(
+    encoder: Encoder,
+    read: list[np.ndarray],
+    rows: np.ndarray,
+    weights: np.ndarray | None,
+    cells: dict[str, pd.Series],
+    plan: dict[str, ColumnPlan],
+    preparation: Preparation,
+) -> tuple[Encoder, dict[str, Overshoot]]:
+    picked = slice(None) if len(rows) == len(read[0]) else rows
+
+    def one(at: int) -> tuple[EncodedColumn, Overshoot | None]:
+        column = encoder.columns[at]
+        if not isinstance(column, NumberColumn):
+            return column, None
+        name = column.source
+        return estimate(
+            column,
+            read[at][picked],
+            None if weights is None else weights[picked],
+            transform_of(name, cells[name], plan[name], preparation),
+            scale="none" if plan[name].encoding == "binary" else preparation.scale,
+            clip=preparation.outliers == "clip" and _is_amount(plan[name]),
+        )
+
+    results = each(one, range(len(read)), len(rows))
+    overshoots = {column.source: overshoot for column, overshoot in results if overshoot}
+    return Encoder(columns=tuple(column for column, _ in results)), overshoots
+
+
+def _outliers(
+    encoder: Encoder, read: list[np.ndarray], rows: np.ndarray, plan: dict[str, ColumnPlan], preparation: Preparation
+) -> np.ndarray:
+    X = encoder.encode(read, rows)
+    if preparation.outliers == "sigma":
+        return outliers.beyond_three_sigma(X, [at for at, name in enumerate(encoder.sources) if _is_amount(plan[name])])
+    detect = outliers.least_dense if preparation.outliers == "lof" else outliers.most_isolated
+    return detect(X, preparation.outlier_share)

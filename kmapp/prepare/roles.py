@@ -1,0 +1,188 @@
+"""A role for every column, with its reason."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import Literal
+
+import pandas as pd
+
+from kmapp.data.table import Table
+from kmapp.errors import InputError
+from kmapp.phrases import listed
+from kmapp.prepare import headers
+from kmapp.prepare.cells import each
+from kmapp.prepare.kinds import FEW_ROWS, Column, Kind, examine
+from kmapp.prepare.patterns import SMALLEST_BATTERY, SMALLEST_SURVEY, in_context, yes_no_survey
+from kmapp.settings.preparation import Preparation, Role
+
+Encoding = Literal["number", "binary", "category"]  # binary is 0 or 1, left unscaled
+Decision = tuple[Role, str]
+
+
+@dataclass(frozen=True)
+class ColumnPlan:
+    role: Role
+    kind: Kind
+    reason: str
+    automatic: bool = True
+    encoding: Encoding = "number"  # how it is, or would be, fitted
+    codes: tuple[float, ...] = ()  # that stand for a missing value
+    scores: dict[str, float] = field(default_factory=dict)  # the number for each worded answer
+
+
+BY_KIND: dict[Kind, Decision] = {
+    "number": ("fit", "A measurement"),
+    "rating": ("fit", "One of several questions on a rating scale"),
+    "flag": ("describe", "Only two values, which would split the rows by themselves"),
+    "category": ("describe", "A category"),
+    "date": ("describe", "A date"),
+    "calendar": ("describe", "A point in the calendar, not an amount"),
+    "coordinate": ("describe", "A map coordinate"),
+    "identifier": ("ignore", "Looks like an identifier"),
+    "name": ("ignore", "Text that differs in nearly every row"),
+    "text": ("ignore", "Free text"),
+    "constant": ("ignore", "The same value throughout"),
+    "empty": ("ignore", "No values"),
+    "result": ("ignore", "Added by an earlier export"),
+}
+CODED: Decision = ("describe", "Whole numbers that look like codes for a category")
+GAPPY: Decision = ("describe", "Over half of the values are missing")
+LOPSIDED: Decision = ("describe", "One value fills at least 80% of the rows")
+LONE_RATING: Decision = ("describe", "A worded rating outside a set of such questions")
+SURVEY_WEIGHT: Decision = ("describe", "Looks like a survey weight; give it the weight role to use it")
+SURVEY: Decision = ("fit", "One of the questions in a yes/no survey")
+BESIDE_SURVEY: Decision = ("describe", "A measurement that would outweigh the yes/no answers")
+LAST_RESORT: Decision = ("fit", "The table has no better columns to cluster")
+NOT_NAMED: Decision = ("describe", "Not among the columns that you chose")
+CHOSEN = "Your choice"
+
+
+def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan]:
+    """The automatic roles with the user's on top. It may leave nothing to fit; `prepare` is what refuses that."""
+    frame = table.frame
+    _check_names(frame, preparation)
+    if not len(frame):
+        raise InputError("The table has no rows. Check that the header row and the sheet are the right ones.")
+    default_codes = None if preparation.find_codes else ()
+    first = frame.columns[0]
+
+    def look_at(item: tuple[str, pd.Series]) -> Column:
+        name, cells = item
+        return examine(name, cells, preparation.missing_codes.get(name, default_codes), name == first)
+
+    columns = in_context(each(look_at, [(str(name), cells) for name, cells in frame.items()], len(frame)), frame)
+    decisions = _decide(columns, frame)
+    plan = {
+        column.name: ColumnPlan(
+            decisions[column.name][0],
+            column.kind,
+            decisions[column.name][1],
+            encoding=_encoding(column, decisions[column.name], preparation),
+            codes=column.codes,
+            scores=column.scores,
+        )
+        for column in columns
+    }
+    return _with_binary(_with_label(_with_choices(plan, preparation), columns), columns, preparation)
+
+
+def _check_names(frame: pd.DataFrame, preparation: Preparation) -> None:
+    p = preparation
+    for name in (*(p.columns or ()), *p.roles, *p.transforms, *p.column_weights, *p.treat_as, *p.missing_codes):
+        if name not in frame.columns:
+            known = {str(column).casefold(): column for column in frame.columns}
+            close = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)
+            remedy = (
+                f"Did you mean '{known[close[0]]}'?" if close else f"The columns are {listed(frame.columns, most=12)}."
+            )
+            raise InputError(f"The table has no column called '{name}'. {remedy}")
+
+
+def _decide(columns: list[Column], frame: pd.DataFrame) -> dict[str, Decision]:
+    battery = sum(column.kind == "rating" for column in columns) >= SMALLEST_BATTERY
+    decisions = {column.name: _alone(column, len(frame), battery) for column in columns}
+
+    def those(*wanted: Decision) -> list[str]:
+        return [name for name, decision in decisions.items() if decision in wanted]
+
+    if questions := yes_no_survey(columns, frame):
+        decisions |= dict.fromkeys(those(BY_KIND["number"], BY_KIND["rating"]), BESIDE_SURVEY)
+        return decisions | {column.name: SURVEY for column in questions}
+    if len(those(LOPSIDED)) >= max(SMALLEST_SURVEY, 2 * len(those(BY_KIND["number"]))):  # baskets, word counts
+        decisions |= dict.fromkeys(those(LOPSIDED), ("fit", "A measurement in a table that is mostly sparse"))
+    if not any(role == "fit" for role, _ in decisions.values()):
+        in_order_of_promise = (
+            those(BY_KIND["coordinate"]),
+            those(LOPSIDED, LONE_RATING, CODED, BY_KIND["category"], BY_KIND["flag"]),
+            those(GAPPY),
+            those(BY_KIND["calendar"], BY_KIND["date"], SURVEY_WEIGHT),
+            [c.name for c in columns if c.kind == "identifier" and c.numeric and not c.header.identifies],
+        )
+        decisions |= dict.fromkeys(next(filter(None, in_order_of_promise), []), LAST_RESORT)
+    return decisions
+
+
+def _alone(column: Column, rows: int, battery: bool) -> Decision:
+    decision = BY_KIND[column.kind]
+    if decision[0] == "ignore":
+        return decision
+    if column.gaps > 0.5:
+        return GAPPY
+    if column.kind == "number" and column.header.is_survey_weight:
+        return SURVEY_WEIGHT
+    if column.kind == "number" and column.commonest >= 0.8 and rows >= FEW_ROWS:
+        return LOPSIDED
+    if column.kind == "rating" and not battery:
+        return LONE_RATING
+    return CODED if column.kind == "category" and column.numeric else decision
+
+
+def _encoding(column: Column, decision: Decision, preparation: Preparation) -> Encoding:
+    if chosen := preparation.treat_as.get(column.name):
+        return chosen
+    if not column.numeric:
+        return "number" if column.kind in ("date", "rating") else "category"
+    named_code = column.kind == "category" and (column.header.groups or column.header.identifies)
+    among_categories = decision == LAST_RESORT and column.kind == "flag" and preparation.columns is None
+    return "category" if named_code or among_categories else "number"
+
+
+def _with_choices(plan: dict[str, ColumnPlan], preparation: Preparation) -> dict[str, ColumnPlan]:
+    plan = dict(plan)
+    if preparation.columns is not None:
+        for name in having(plan, "fit"):
+            plan[name] = replace(plan[name], role=NOT_NAMED[0], reason=NOT_NAMED[1], automatic=False)
+    chosen: dict[str, Role] = dict.fromkeys(preparation.columns or (), "fit")
+    for name, role in (chosen | preparation.roles).items():
+        plan[name] = replace(plan[name], role=role, reason=CHOSEN, automatic=False)
+    return plan
+
+
+def _with_label(plan: dict[str, ColumnPlan], columns: Iterable[Column]) -> dict[str, ColumnPlan]:
+    """Rows are labelled by a name, else by an identifier that tells them apart."""
+    spare = [c for c in columns if plan[c.name].automatic and plan[c.name].role == "ignore" and c.gaps <= 0.2]
+    names = [column for column in spare if column.kind == "name"]
+    called_name = [column for column in names if column.header.has(headers.NAME, headers.NAME_PARTS)]
+    identifiers = [column for column in spare if column.kind == "identifier" and column.unique > 0.8]
+    leading = [column for column in names if column.name in list(plan)[:3]]  # further right it is often a remark
+    best = next(iter(called_name + leading + identifiers + names), None)
+    if best is None or having(plan, "label"):
+        return plan
+    reason = "Names the rows" if best.kind == "name" else BY_KIND["identifier"][1]
+    return plan | {best.name: replace(plan[best.name], role="label", reason=reason)}
+
+
+def _with_binary(plan: dict[str, ColumnPlan], columns: list[Column], preparation: Preparation) -> dict[str, ColumnPlan]:
+    """Yes/no answers stay 0 or 1 while they are most of what is fitted: scaling would make a rare yes count for more."""
+    fitted = set(having(plan, "fit"))
+    questions = [c.name for c in columns if c.name in fitted and c.yes_no and c.name not in preparation.treat_as]
+    others = len(fitted) - len(questions)
+    surveyed = any(plan[name].reason == SURVEY[1] for name in questions)
+    if not surveyed and (others or len(questions) < SMALLEST_SURVEY):
+        return plan
+    return plan | {name: replace(plan[name], encoding="binary") for name in questions}
+
+
+def having(plan: dict[str, ColumnPlan], role: Role) -> tuple[str, ...]:
+    return tuple(name for name, column in plan.items() if column.role == role)
