@@ -21,6 +21,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.insight import choose
 from kmapp.insight.cards import Card, cards, likely_value_column, summable
 from kmapp.insight.edits import Edits, Remark
+from kmapp.insight.examples import typical_and_borderline
 from kmapp.insight.naming import suggested_names
 from kmapp.insight.profiles import Profiles, profile
 from kmapp.insight.projection import MOST_SHOWN, MapKind, Projection, project
@@ -65,6 +66,11 @@ class Analysis:
         changed = replace(self, settings=self.settings.with_options(**options))
         differs = changed._fit_key != self._fit_key and self.stages.has("clustering", self._fit_key)
         return replace(changed, earlier=self.settings) if differs else changed
+
+    @property
+    def before(self) -> Self | None:
+        """The last different result that was seen, to show who moved."""
+        return replace(self, settings=self.earlier, earlier=None) if self.earlier else None
 
     def with_edits(
         self,
@@ -112,7 +118,7 @@ class Analysis:
     # How many segments
 
     @property
-    def _sweep(self) -> pd.DataFrame:
+    def sweep(self) -> pd.DataFrame:
         """Always with the default start and seed, so that the suggestion belongs to the table alone."""
 
         def curves_for(ks: range) -> pd.DataFrame:
@@ -125,7 +131,7 @@ class Analysis:
     def suggestion(self) -> choose.Suggestion:
         def compute() -> choose.Suggestion:
             yes_no = all(self.features.plan[column].kind == "flag" for column in self.features.fitted)
-            return choose.suggest(self._sweep, len(self.features.X), yes_no, self.settings.search.max_k)
+            return choose.suggest(self.sweep, len(self.features.X), yes_no, self.settings.search.max_k)
 
         return self.from_features("suggestion", self.settings.search.max_k, compute)
 
@@ -133,7 +139,11 @@ class Analysis:
     def curves(self) -> pd.DataFrame:
         """By k. The point for the chosen k is the fit that everything else shows."""
         point = curve_point(self.clustering, self.silhouette, self.features.weights)
-        return with_point(self._sweep, self.k, point)
+        return with_point(self.sweep, self.k, point)
+
+    def along_curves(self, stage: str, compute: Callable[[pd.DataFrame], Value]) -> Value:
+        """Remember something derived from the curves."""
+        return self.cached(stage, self.settings.search.max_k, lambda: compute(self.curves))
 
     @property
     def verdict(self) -> Verdict:
@@ -141,7 +151,7 @@ class Analysis:
 
         def compute() -> Verdict:
             X, weights, k = self.features.X, self.features.weights, self.suggestion.k
-            labels = place(X, self._sweep["centers"].loc[k]).labels
+            labels = place(X, self.sweep["centers"].loc[k]).labels
             return Verdict(self.suggestion, judge(X, weights, k, lambda: stability(X, labels, weights).min()))
 
         return self.from_features("verdict", self.settings.search.max_k, compute)
@@ -246,6 +256,10 @@ class Analysis:
     def cards(self) -> tuple[Card, ...]:
         notes = tuple(self.remarks[at].note if at in self.remarks else "" for at in range(self.k))
         return cards(self.profiles, self.names, notes, self.value_column)
+
+    @property
+    def examples(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return self.cached("examples", None, lambda: typical_and_borderline(self.placement, self.k))
 
     def row_names(self, positions: Sequence[int] | np.ndarray) -> list[str]:
         """For positions in X: the row's label, or else its number in the table."""

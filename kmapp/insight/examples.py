@@ -3,6 +3,7 @@
 import numpy as np
 
 from kmapp.engine.placement import Placement
+from kmapp.engine.silhouette import cluster_members
 from kmapp.prepare import Features
 
 
@@ -13,12 +14,12 @@ def smallest(scores: np.ndarray, most: int) -> np.ndarray:
     return few[np.isfinite(scores[few])]
 
 
-def typical(placement: Placement, cluster: int, most: int = 5) -> np.ndarray:
-    return smallest(np.where(placement.labels == cluster, placement.distance, np.inf), most)
-
-
-def borderline(placement: Placement, cluster: int, most: int = 5) -> np.ndarray:
-    return smallest(np.where(placement.labels == cluster, placement.margin, np.inf), most)
+def typical_and_borderline(placement: Placement, k: int, most: int = 5) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Per cluster: the rows nearest its centre, and those with the least margin."""
+    return [
+        (rows[smallest(placement.distance[rows], most)], rows[smallest(placement.margin[rows], most)])
+        for rows in cluster_members(placement.labels, k)
+    ]
 
 
 def unclipped_distances(features: Features, centers: np.ndarray, placement: Placement) -> np.ndarray:

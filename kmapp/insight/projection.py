@@ -11,7 +11,9 @@ import pandas as pd
 
 from kmapp.engine.coreset import some_rows
 from kmapp.errors import InputError
+from kmapp.insight.profiles import Profiles
 from kmapp.phrases import percent
+from kmapp.prepare import Features
 from kmapp.progress import report
 
 MapKind = Literal["pca", "pca3", "umap", "tsne"]
@@ -52,6 +54,21 @@ def project(X: np.ndarray, names: tuple[str, ...], shown: np.ndarray, kind: MapK
     if kind in ("umap", "tsne"):
         return _embedded(X[shown], shown, kind)
     return _principal(X, names, shown, 3 if kind == "pca3" else 2)
+
+
+def plain_axes(
+    features: Features, profiles: Profiles, shown: np.ndarray, columns: list[str]
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Per column: the original values of the rows shown, and each segment's median (NaN for a category)."""
+    points, middles = [], []
+    for column in columns:
+        values, measure = features.values[column].iloc[features.rows[shown]], profiles.by_column[column][0]
+        medians = measure.typical[:-1] if measure.level is None else np.full(len(profiles.sizes), np.nan)
+        points.append(
+            values.to_numpy() if values.dtype.kind in "ifM" else values.astype("str").to_numpy(object, na_value=None)
+        )
+        middles.append(pd.to_datetime(medians, unit="s").to_numpy() if measure.is_date else medians)
+    return points, middles
 
 
 def _principal(X: np.ndarray, names: tuple[str, ...], shown: np.ndarray, dimensions: int) -> Projection:

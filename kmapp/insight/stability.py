@@ -45,3 +45,9 @@ def stability(
 
 def band(value: float) -> str:
     return next(word for least, word in BANDS if value >= least)
+
+
+def reliability(value: float) -> str:
+    """For a reader who does not know the bootstrap."""
+    verdict = "it breaks up" if value < 0.6 else "its borders move" if value < 0.75 else "it comes back"
+    return f"{band(value).capitalize()} ({value:.2f}): {verdict} when the rows are resampled"

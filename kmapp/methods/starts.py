@@ -9,6 +9,7 @@ import pandas as pd
 
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.rows import nearest
 from kmapp.engine.seeding import completed, rule_centers
 from kmapp.errors import InputError
 from kmapp.phrases import listed
@@ -62,6 +63,25 @@ def anchored_names(features: Features, fitting: Fitting, clustering: Clustering)
     }
 
 
+def example_rule(features: Features) -> Rule:
+    """A rule that holds for about half the rows, to be edited."""
+    column = features.values[features.fitted[0]].iloc[features.rows].dropna().sort_values()
+    comparison = ">=" if column.dtype.kind in "ifM" else "="
+    middle = {"column": column.name, "comparison": comparison, "value": _as_text(column.iloc[len(column) // 2])}
+    return Rule.of(name="My segment", conditions=[middle])
+
+
+def example_centers(features: Features, clustering: Clustering) -> list[dict[str, str]]:
+    """The real row nearest each centre, to be edited."""
+    rows = features.rows[nearest(np.asarray(clustering.centers), features.X[:100_000])[0]]
+    lines = features.values[list(features.fitted)].iloc[list(dict.fromkeys(rows))].to_dict("records")
+    return [{str(name): _as_text(value) for name, value in line.items() if pd.notna(value)} for line in lines]
+
+
+def _as_text(value: Any) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
 def _meets(values: pd.DataFrame, condition: Condition) -> np.ndarray:
     column = _column(values, condition.column)
     value = _typed(column, condition.value)
@@ -97,4 +117,4 @@ def _typed(column: pd.Series, value: float | str) -> Any:
     except ValueError:
         form = "dates, written like 2024-12-31" if column.dtype.kind == "M" else "numbers, written like 1234.5"
         raise InputError(f"'{column.name}' holds {form}, and '{value}' is not one.") from None
-    return value if isinstance(value, str) else f"{value:.15g}"
+    return _as_text(value)

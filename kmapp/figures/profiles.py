@@ -1,0 +1,150 @@
+"""Figures that describe segments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
+from kmapp.figures.style import ACCENT, MUTED, color, figure, safe, symbol
+from kmapp.insight.distributions import Distribution
+from kmapp.insight.profiles import Measure
+from kmapp.phrases import percent
+
+# Light throughout, so that dark text can be read on every cell in both themes.
+_LOW_TO_HIGH = [[0, "#6AA8E0"], [0.5, "#F3F3F1"], [1, "#F29B4B"]]
+_NONE_TO_ALL = [[0, "#F3F3F1"], [1, "#6AA8E0"]]
+
+
+def share_bars(titles: Sequence[str], shares: Sequence[float], texts: Sequence[str], title: str) -> go.Figure:
+    """A bar per segment, in its colour."""
+    bars = go.Bar(
+        x=list(shares),
+        orientation="h",
+        marker_color=[color(cluster) for cluster in range(len(titles))],
+        text=[safe(text) for text in texts],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return figure(
+        bars,
+        title=safe(title),
+        height=80 + 38 * len(titles),
+        xaxis={"visible": False, "range": [0, 1.3 * max(*shares, 1e-9)], "fixedrange": True},
+        yaxis=named_axis([short(text, 44) for text in titles], autorange="reversed", fixedrange=True),
+    )
+
+
+def _grid(values: np.ndarray, texts: list[list[str]], rows: list[str], columns: list[str], **heat: object) -> go.Figure:
+    cells = go.Heatmap(
+        z=values,
+        text=[[safe(text) for text in line] for line in texts],
+        texttemplate="%{text}",
+        textfont={"color": "#1A1D23", "size": 13},
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        hoverinfo="text",
+        **heat,
+    )
+    return figure(
+        cells,
+        height=110 + 30 * len(rows),
+        xaxis=named_axis(columns, side="top", tickangle=0, fixedrange=True),
+        yaxis=named_axis(rows, autorange="reversed", fixedrange=True),
+    )
+
+
+def heatmap(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
+    """Each cell shows the median or share, and is coloured by how the segment ranks against all rows."""
+    leans = np.array([[*measure.lean, 0] for measure in measures])
+    texts = [[measure.text(value) for value in measure.typical] for measure in measures]
+    rows, columns = [short(measure.title) for measure in measures], [*segment_heads(titles), "Overall"]
+    return _grid(leans, texts, rows, columns, colorscale=_LOW_TO_HIGH, zmin=-0.8, zmax=0.8)
+
+
+def driver_grid(shares: pd.DataFrame, titles: Sequence[str], most: int = 15) -> go.Figure:
+    top = shares[shares.max().nlargest(most).index].T
+    texts = [[f"{share:.0%}" if abs(share) >= 0.005 else "" for share in line] for line in top.to_numpy()]
+    rows = [short(name) for name in top.index]
+    return _grid(top.to_numpy(), texts, rows, segment_heads(titles), colorscale=_NONE_TO_ALL, zmin=0)
+
+
+def cross_table(counts: np.ndarray, rows: Sequence[str], columns: Sequence[str]) -> go.Figure:
+    """Counts, shaded by their share of the line."""
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    texts = [[f"{cell:,}" if cell else "" for cell in line] for line in counts.tolist()]
+    heads = [wrapped(name, max(6, 100 // len(columns))) for name in columns]
+    return _grid(shares, texts, [short(name) for name in rows], heads, colorscale=_NONE_TO_ALL, zmin=0, zmax=1)
+
+
+def profile_lines(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
+    lines = [
+        go.Scatter(
+            x=[measure.lean[cluster] for measure in measures],
+            mode="lines+markers",
+            name=short(title, 48),
+            marker={"color": color(cluster), "symbol": symbol(cluster), "size": 10},
+            text=[safe(f"{measure.title}: {measure.text(measure.typical[cluster])}") for measure in measures],
+            hoverinfo="text+name",
+        )
+        for cluster, title in enumerate(titles)
+    ]
+    ticks = {
+        "tickvals": [-0.8, -0.4, 0, 0.4, 0.8],
+        "ticktext": ["Far lower", "Lower", "Overall", "Higher", "Far higher"],
+    }
+    return figure(
+        *lines,
+        height=170 + 30 * len(measures),
+        legend=SEGMENT_LEGEND,
+        xaxis={**ticks, "range": [-1, 1], "side": "top", "showgrid": True, "zeroline": True, "zerolinecolor": MUTED},
+        yaxis=named_axis([short(measure.title) for measure in measures], autorange="reversed"),
+    )
+
+
+def column_bars(values: pd.Series, texts: Sequence[str], axis_title: str, hues: Sequence[str] = ()) -> go.Figure:
+    """A bar per column of the table."""
+    bars = go.Bar(
+        x=values.to_numpy(),
+        orientation="h",
+        marker_color=list(hues) or ACCENT,
+        text=[safe(text) for text in texts],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    room = 0.3 * max(values.max() - min(values.min(), 0), -values.min(), 1e-12)
+    return figure(
+        bars,
+        height=90 + 28 * len(values),
+        xaxis={
+            "title": safe(axis_title),
+            "showticklabels": False,
+            "zeroline": True,
+            "range": [values.min() - room if values.min() < 0 else 0, max(values.max(), 0) + room],
+        },
+        yaxis=named_axis([short(str(name)) for name in values.index], autorange="reversed"),
+    )
+
+
+def distribution_panels(spread: Distribution, titles: Sequence[str]) -> go.Figure:
+    """A strip per segment on one scale, with the overall drawn over each."""
+    k, positions, labels = len(titles), list(range(len(spread.labels))), [safe(label) for label in spread.labels]
+    overall = {"mode": "lines", "line": {"color": MUTED, "shape": "hvh", "width": 1.5}}
+    if not spread.ordered:
+        overall = {"mode": "markers", "marker": {"symbol": "line-ew", "size": 26, "line": {"color": MUTED, "width": 2}}}
+    drawn = figure(height=130 + 90 * k, showlegend=False, bargap=0.06 if spread.ordered else 0.4)
+    for cluster, title in enumerate(titles):
+        axis, top = f"y{cluster + 1}" if cluster else "y", 1 - cluster / k
+        told = [f"{label}: {percent(share)}" for label, share in zip(labels, spread.shares[cluster], strict=True)]
+        drawn.add_bar(x=positions, y=spread.shares[cluster], yaxis=axis, marker_color=color(cluster), hovertext=told)
+        drawn.add_scatter(x=positions, y=spread.shares[-1], yaxis=axis, hoverinfo="skip", **overall)
+        scale = {"range": [0, 1.05 * spread.shares.max()], "tickformat": ".0%", "nticks": 3, "fixedrange": True}
+        drawn.update_layout({f"yaxis{axis[1:]}": {"domain": [max(0, top - 1 / k), top - 0.24 / k], **scale}})
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.24 / k, "xanchor": "left", "yanchor": "bottom"}
+        drawn.add_annotation(text=f"<b>{short(title, 70)}</b>", showarrow=False, **place)
+    ticks = named_axis([short(label, 24) for label in spread.labels], title=short(spread.column, 70), anchor=axis)
+    return drawn.update_traces(hoverinfo="text", selector={"type": "bar"}).update_layout(xaxis=ticks)

@@ -1,0 +1,83 @@
+"""A card per segment, with its name and note open to editing."""
+
+import html
+
+import streamlit as st
+
+from kmapp.analysis import LONGEST_NAME, Analysis
+from kmapp.insight.cards import Card
+from kmapp.insight.naming import Trait
+from kmapp.insight.stability import reliability
+from kmapp.insight.wording import spoken
+from kmapp.phrases import percent
+from kmapp.ui.overview import badge, bar, styles
+from kmapp.ui.widgets import attempt, view
+from kmapp.ui.workspace import Workspace
+
+PER_PAGE = 24
+
+
+def card_view(workspace: Workspace) -> None:
+    analysis, cards = workspace.analysis, workspace.analysis.cards
+    styles()
+    if len(cards) > PER_PAGE:
+        firsts = {"options": range(0, len(cards), PER_PAGE), "width": 240}
+        first = view(workspace, st.selectbox, "cards", 0, "Segments", format_func=lambda at: f"From {at + 1}", **firsts)
+        cards = cards[first : first + PER_PAGE]
+    across = 2 if len(cards) in (1, 2, 4) else 3
+    for first in range(0, len(cards), across):
+        for column, card in zip(st.columns(across), cards[first : first + across], strict=False):
+            with column.container(border=True, height="stretch", vertical_alignment="distribute"):
+                st.html(_card(analysis, card))
+                _editor(workspace, card)
+
+
+def _card(analysis: Analysis, card: Card) -> str:
+    parts = [
+        f'<div class="head">{badge(card.cluster)}{html.escape(card.name)}</div>',
+        f'<div class="share"><b>{percent(card.share)}</b> of rows ({card.size:,})</div>{bar(card.cluster, card.share)}',
+    ]
+    if card.value_share is not None:
+        told = f"<b>{percent(card.value_share)}</b> of total {html.escape(spoken(analysis.value_column))}"
+        parts.append(f'<div class="share">{told}</div>{bar(card.cluster, card.value_share)}')
+    if card.note:
+        parts.append(f'<p class="note">{html.escape(card.note)}</p>')
+    parts.append(_traits(card.traits) or "<ul><li>Close to the overall in every fitted column.</li></ul>")
+    if card.outcomes:
+        parts.append(
+            f'<div class="also">Also, from columns that did not shape the segments</div>{_traits(card.outcomes)}'
+        )
+    foot = [reliability(analysis.stability[card.cluster])]
+    for title, rows in zip(("Typical", "Borderline"), analysis.examples[card.cluster], strict=True):
+        if len(rows):
+            foot.append(f"{title}: {', '.join(name[:40] for name in analysis.row_names(rows[:3]))}")
+    parts.append(f'<div class="foot">{"<br>".join(map(html.escape, foot))}</div>')
+    return f'<div class="segment-card">{"".join(parts)}</div>'
+
+
+def _traits(traits: tuple[Trait, ...]) -> str:
+    marks = {True: '<i class="higher" title="Higher">▲</i>', False: '<i title="Lower">▼</i>'}
+    lines = "".join(f"<li>{marks[trait.higher]}<span>{html.escape(trait.sentence)}</span></li>" for trait in traits)
+    return lines and f"<ul>{lines}</ul>"
+
+
+def _editor(workspace: Workspace, card: Card) -> None:
+    with st.popover("Rename or add a note", icon=":material/edit:", type="tertiary", key=f"edit:{card.cluster}"):
+        fields = (
+            (
+                "name",
+                st.text_input,
+                card.name,
+                {"max_chars": LONGEST_NAME, "help": "Clear it to get the suggestion back."},
+            ),
+            ("note", st.text_area, card.note, {"max_chars": 1000}),
+        )
+        for field, widget, value, more in fields:
+            key = f"{field}:{card.cluster}"
+            st.session_state[key] = value
+            save = attempt(_save, workspace, card.cluster, field, key)
+            widget(field.capitalize(), key=key, on_change=save, width=360, **more)  # type: ignore[operator]
+
+
+def _save(workspace: Workspace, cluster: int, field: str, key: str) -> None:
+    workspace.edit(segment=cluster + 1, **{field: st.session_state[key]})

@@ -1,0 +1,101 @@
+"""How many segments, and are they real?"""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from kmapp.figures.curves import curve, split_flow
+from kmapp.figures.profiles import share_bars
+from kmapp.insight.scores import SCORES, splits
+from kmapp.insight.stability import MOST_ROWS, band
+from kmapp.ui.page import page
+from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.widgets import attempt, chart, setting, view
+from kmapp.ui.workspace import Workspace
+
+
+def clickable(
+    workspace: Workspace, values: pd.Series, title: str, marked: int | None, mark: str, errors: pd.Series | None = None
+) -> None:
+    k = workspace.analysis.k
+    key = f"curve:{title}:{k}"  # a new key clears the selection
+
+    def adopt() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            workspace.change(k=round(point["x"]))
+
+    clicks = {"on_select": attempt(adopt), "selection_mode": "points", "config": {"displayModeBar": False}}
+    chart(curve(values, title, k, marked, mark, errors), key=key, **clicks)
+
+
+def main_curves(workspace: Workspace) -> None:
+    curves, suggested = workspace.analysis.curves, workspace.analysis.suggestion.k
+    left, right = st.columns(2, gap="large")
+    with left:
+        clickable(workspace, curves["inertia"], "Elbow: spread left inside the segments", suggested, "Suggested")
+        st.caption("Inertia always falls as k grows. Look for the bend, after which it falls slowly.")
+    with right:
+        errors = curves["silhouette_error"]
+        clickable(workspace, curves["silhouette"], "Silhouette: how distinct they are", suggested, "Suggested", errors)
+        sampled = " Measured on a sample; the whiskers are standard errors." if errors.any() else ""
+        st.caption(f"Over 0.7 is strong, over 0.5 good, and over 0.25 weak.{sampled}")
+
+
+def more_scores(workspace: Workspace) -> None:
+    analysis, features = workspace.analysis, workspace.analysis.features
+    several = {"options": SCORES, "selection_mode": "multi", "label_visibility": "collapsed"}
+    names = view(workspace, st.pills, "scores", list(SCORES)[:2], "Scores", **several)
+    for first in range(0, len(names), 2):
+        for column, name in zip(st.columns(2, gap="large"), names[first : first + 2], strict=False):
+            score = analysis.along_curves(name, partial(SCORES[name], features.X, features.weights))
+            with column:
+                clickable(workspace, score.values, score.title, score.best, "Best", score.errors)
+                st.caption(score.reading)
+
+
+def flow(workspace: Workspace) -> None:
+    analysis = workspace.analysis
+    found = analysis.along_curves("splits", lambda curves: splits(analysis.features.X, curves.loc[:20]))
+    st.caption(
+        "A real group stays in one piece as k grows. Where bands cross and reshuffle, the extra cuts are arbitrary."
+    )
+    chart(split_flow(found, analysis.k))
+
+
+def stability(workspace: Workspace) -> None:
+    analysis, values = workspace.analysis, workspace.analysis.stability.tolist()
+    sampled = f" of a sample of about {MOST_ROWS:,}" if len(analysis.features.X) > MOST_ROWS else ""
+    st.caption(
+        f"The rows{sampled} were redrawn 20 times and clustered again. The score is how well each segment came back: "
+        "1 is always the same rows, from 0.75 it is stable, and under 0.6 it is not to be trusted."
+    )
+    texts = [f"{value:.2f} · {band(value)}" for value in values]
+    chart(share_bars(analysis.titles, values, texts, "Stability of each segment"))
+
+
+with page("Choose k", "How many segments, and are they real?") as workspace:
+    verdict = workspace.analysis.verdict
+    suggested = verdict.suggestion.k
+    with st.container(border=True):
+        st.subheader(verdict.headline, anchor=False, help=verdict.evidence)
+        st.markdown(f"{verdict.meaning}\n\n**Why {suggested}?** {verdict.suggestion.reason} {verdict.alternatives}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        k = workspace.analysis.wanted_k
+        setting(workspace, st.number_input, "k", "Segments in use", shown=k, min_value=1, max_value=1000, width=170)
+        widest = int(workspace.analysis.sweep.index[-1])
+        setting(
+            workspace,
+            st.number_input,
+            "max_k",
+            "Compare up to",
+            shown=max(2, widest),
+            min_value=2,
+            max_value=100,
+            width=170,
+        )
+        if k != suggested:
+            st.button(f"Use the suggested {suggested}", on_click=attempt(workspace.change, k=None))
+        st.caption("Or click a k in any chart.")
+    tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
+    lazy_tabs(workspace, "choose_k", {**tabs, "Stability": stability})
