@@ -16,8 +16,7 @@ from kmapp.ui.store import STORE
 def launch(file: Path | None, port: int | None, open_browser: bool) -> None:
     """Serve until interrupted. `file` is read once, here, and every new workspace starts with it open."""
     if file is not None:
-        table, source = read_table(file), file.resolve()
-        STORE.furnish = lambda workspace: workspace.open(table, source)
+        STORE.preloaded = read_table(file), file.resolve()
     if open_browser:
         threading.Thread(target=_open_browser, daemon=True).start()
     flags = [] if port is None else [f"--server.port={port}"]

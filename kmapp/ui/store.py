@@ -6,7 +6,9 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+from kmapp.data import Table
 from kmapp.ui.workspace import Workspace
 
 
@@ -20,7 +22,7 @@ class _Entry:
 class Store:
     def __init__(self, budget: float, idle_seconds: float, clock: Callable[[], float] = time.time) -> None:
         self.budget, self.idle_seconds, self._clock = budget, idle_seconds, clock
-        self.furnish: Callable[[Workspace], None] = lambda workspace: None  # what each new workspace starts with
+        self.preloaded: tuple[Table, Path] | None = None  # open in every new workspace
         self._entries: OrderedDict[str, _Entry] = OrderedDict()  # the longest idle comes first
         self._lock = threading.Lock()
 
@@ -30,7 +32,8 @@ class Store:
             new = token not in self._entries
             if new:
                 self._entries[token] = _Entry(Workspace())
-                self.furnish(self._entries[token].workspace)
+                if self.preloaded:
+                    self._entries[token].workspace.open(*self.preloaded)
             self._entries.move_to_end(token)
             self._entries[token].used = self._clock()
             return self._entries[token].workspace, new
@@ -38,7 +41,7 @@ class Store:
     def weigh(self, token: str) -> None:
         """Take note of what a workspace holds after a run, and make room for it."""
         if entry := self._entries.get(token):
-            entry.nbytes = entry.workspace.nbytes
+            entry.nbytes = entry.workspace.nbytes(shared=self.preloaded[0] if self.preloaded else None)
             self.trim(spare=token)
 
     def trim(self, spare: str | None = None) -> None:

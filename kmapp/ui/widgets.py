@@ -34,6 +34,8 @@ def setting(workspace: Workspace, widget: Widget, name: str, label: str, *, show
     value = workspace.analysis.settings.options()[name]
 
     def store(chosen: Any) -> None:
+        if chosen == [] and _DEFAULTS[name] is None:  # an emptied list is automatic again
+            chosen = None
         if chosen is not None or _DEFAULTS[name] is None:
             workspace.change(**{name: chosen})
 
@@ -41,6 +43,16 @@ def setting(workspace: Workspace, widget: Widget, name: str, label: str, *, show
         kwargs.setdefault("value", None)  # lets the field be emptied, back to automatic
     key = kwargs.pop("key", f"setting:{name}")
     return _bound(widget, label, key, shown if value is None else value, store, kwargs)
+
+
+def preset(workspace: Workspace, label: str, **options: Any) -> bool:
+    """A toggle that is on while all these options hold. Turning it off restores their defaults."""
+
+    def store(on: bool) -> None:
+        workspace.change(**(options if on else {name: _DEFAULTS[name] for name in options}))
+
+    holds = options.items() <= workspace.analysis.settings.options().items()
+    return _bound(st.toggle, label, f"preset:{','.join(options)}", holds, store, {})
 
 
 def view(workspace: Workspace, widget: Widget, name: str, default: Any, label: str, **kwargs: Any) -> Any:

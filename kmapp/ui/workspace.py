@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kmapp.analysis import Analysis
-from kmapp.data import read_table
-from kmapp.data.table import Table
+from kmapp.data import Table, read_table
 from kmapp.errors import InputError
 from kmapp.settings import Reading, Settings
 
@@ -47,11 +46,13 @@ class Workspace:
     def is_default(self) -> bool:
         return self.analysis.settings == Settings(reading=self.analysis.settings.reading)
 
-    @property
-    def nbytes(self) -> int:
-        """An estimate. States of one table share their stages, so the latest stands for them all."""
-        latest = {id(state.analysis.table): state for state in self._states}.values()
-        return sum(analysis.nbytes + (len(source) if isinstance(source, bytes) else 0) for analysis, source in latest)
+    def nbytes(self, shared: Table | None = None) -> int:
+        """An estimate of what closing would free. States of one table share their stages, so one stands for all."""
+        held = 0
+        for analysis, source in {id(state.analysis.stages): state for state in self._states}.values():
+            held += analysis.stages.nbytes if analysis.table is shared else analysis.nbytes
+            held += len(source) if isinstance(source, bytes) else 0
+        return held
 
     def open(self, table: Table, source: Source = None, **options: Any) -> None:
         """Work on `table`, which was read with the reading options among `options`."""

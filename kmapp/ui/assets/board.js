@@ -1,0 +1,225 @@
+// A canvas of rows and centres. It draws the scene that it is given and knows nothing of k-means.
+//
+// map:   { bounds: [[x, y], [x, y]], axes: [title, title or null], colors, symbols, muted }
+// scene: { points: [[x, y]], labels, centers: [[x, y] or null] } and any of
+//        { shades: 0..1 per point, ringed: [point], focus: [centre], trails: [[[x, y]]], regions: [[[x, y]]], spokes }
+// toData, pointAt and centerAt turn a pointer event into the scene's terms, for gestures.
+
+const polygon = (radii, turn = 0) =>
+  radii.map((radius, at) => {
+    const angle = ((at / radii.length + turn) * 2 - 0.5) * Math.PI;
+    return [radius * Math.cos(angle), radius * Math.sin(angle)];
+  });
+const turned = (corners) => corners.map(([x, y]) => [(x - y) * Math.SQRT1_2, (x + y) * Math.SQRT1_2]);
+const CROSS = [[1, 0], [0, 1], [-1, 0], [0, -1]].flatMap(([c, s]) =>
+  [[1.2, -0.5], [1.2, 0.5], [0.5, 0.5]].map(([x, y]) => [c * x - s * y, s * x + c * y]));
+const SHAPES = {
+  circle: polygon(Array(32).fill(1)),
+  square: polygon(Array(4).fill(1.25), 1 / 8),
+  "triangle-up": polygon(Array(3).fill(1.4)),
+  diamond: polygon(Array(4).fill(1.28)),
+  cross: CROSS,
+  "triangle-down": polygon(Array(3).fill(1.4), 1 / 2),
+  x: turned(CROSS),
+  star: polygon(Array(5).fill([1.45, 0.72]).flat()),
+  pentagon: polygon(Array(5).fill(1.15)),
+};
+
+function trace(pen, corners, closed = true) {
+  pen.beginPath();
+  for (const [x, y] of corners) pen.lineTo(x, y);
+  if (closed) pen.closePath();
+}
+
+function traceShape(pen, symbol, [x, y], radius) {
+  trace(pen, SHAPES[symbol].map(([dx, dy]) => [x + dx * radius, y + dy * radius]));
+}
+
+// Sizes a canvas to its box, in device pixels, and returns a pen that works in CSS pixels.
+function penFor(canvas, width, height) {
+  [canvas.width, canvas.height] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.lineJoin = pen.lineCap = "round";
+  return pen;
+}
+
+function isLight(color) {
+  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 135;
+}
+
+class Board {
+  constructor(canvas, map) {
+    Object.assign(this, { canvas, map, rowLayer: document.createElement("canvas") });
+    this.fit();
+  }
+
+  // Call when the size or the theme has changed. Both axes share one scale, so distances look as they are.
+  fit() {
+    const style = getComputedStyle(this.canvas);
+    const [width, height, em] = [this.canvas.clientWidth, this.canvas.clientHeight, parseFloat(style.fontSize)];
+    const [[left, bottom], [right, top]] = this.map.bounds;
+    const plot = { x: this.map.axes[1] ? 3.4 * em : 0, y: 0, height: height - 2.4 * em };
+    plot.width = width - plot.x;
+    const room = (side, span) => Math.max(side - 2.6 * em, 1) / span;
+    const scale = Math.min(room(plot.width, right - left), room(plot.height, top - bottom));
+    Object.assign(this, { width, height, em, plot, ink: style.color, paper: style.backgroundColor });
+    Object.assign(this, { family: style.fontFamily, middle: [(left + right) / 2, (bottom + top) / 2] });
+    this.scale = Number.isFinite(scale) ? scale : 1;
+    this.pen = penFor(this.canvas, width, height);
+    this.drawnLabels = null;
+  }
+
+  toScreen = ([x, y]) => [
+    this.plot.x + this.plot.width / 2 + (x - this.middle[0]) * this.scale,
+    this.plot.height / 2 - (y - this.middle[1]) * this.scale,
+  ];
+
+  toData = ({ offsetX, offsetY }) => [
+    this.middle[0] + (offsetX - this.plot.x - this.plot.width / 2) / this.scale,
+    this.middle[1] - (offsetY - this.plot.height / 2) / this.scale,
+  ];
+
+  pointAt = (event) => this.closest(this.scene.points, event, 0.7 * this.em);
+  centerAt = (event) => this.closest(this.scene.centers, event, 1.1 * this.em);
+  color = (cluster) => (cluster < 0 ? this.map.muted : this.map.colors[cluster % this.map.colors.length]);
+  symbol = (cluster) => this.map.symbols[Math.max(cluster, 0) % this.map.symbols.length];
+
+  closest(places, event, reach) {
+    const [x, y] = this.toData(event);
+    let found = -1;
+    places.forEach((place, at) => {
+      const distance = place ? Math.hypot(place[0] - x, place[1] - y) * this.scale : Infinity;
+      if (distance < reach) [found, reach] = [at, distance];
+    });
+    return found;
+  }
+
+  draw(scene) {
+    const { pen, plot } = this;
+    this.scene = scene;
+    pen.clearRect(0, 0, this.width, this.height);
+    this.drawAxes();
+    pen.save();
+    pen.beginPath();
+    pen.rect(plot.x, plot.y, plot.width, plot.height);
+    pen.clip();
+    this.drawRegions(scene);
+    if (scene.spokes) this.drawSpokes(scene);
+    if (this.drawnLabels !== scene.labels) this.drawRows(scene); // while centres glide, the rows are one picture
+    pen.globalAlpha = 1;
+    pen.drawImage(this.rowLayer, 0, 0, this.width, this.height);
+    this.drawTrails(scene);
+    this.drawCenters(scene);
+    pen.restore();
+  }
+
+  stroke(color, width, alpha = 1, pen = this.pen) {
+    Object.assign(pen, { strokeStyle: color, lineWidth: width, globalAlpha: alpha }).stroke();
+  }
+
+  fill(color, alpha = 1, pen = this.pen) {
+    Object.assign(pen, { fillStyle: color, globalAlpha: alpha }).fill();
+  }
+
+  write(text, x, y, { size = 0.75, weight = 400, color = this.ink, alpha = 0.75, align = "center", most } = {}) {
+    const font = `${weight} ${size * this.em}px ${this.family}`;
+    Object.assign(this.pen, { font, fillStyle: color, globalAlpha: alpha, textAlign: align, textBaseline: "middle" });
+    this.pen.fillText(text, x, y, most);
+  }
+
+  drawAxes() {
+    const { pen, plot, em } = this;
+    const [low, high] = [[plot.x, plot.height], [this.width, 0]].map(([offsetX, offsetY]) => this.toData({ offsetX, offsetY }));
+    const power = 10 ** Math.floor(Math.log10((4 * em) / this.scale));
+    const gap = power * [1, 2, 5, 10].find((times) => times * power * this.scale >= 3.99 * em);
+    const decimals = Math.min(20, Math.max(0, -Math.floor(Math.log10(gap))));
+    this.map.axes.forEach((title, axis) => {
+      if (!title) return;
+      const first = Math.ceil(low[axis] / gap);
+      for (let count = 0; count < 60 && (first + count) * gap < high[axis]; count++) {
+        const value = (first + count) * gap;
+        const at = this.toScreen([value, value])[axis];
+        const text = value.toLocaleString("en", { maximumFractionDigits: decimals });
+        trace(pen, axis ? [[plot.x, at], [this.width, at]] : [[at, 0], [at, plot.height]], false);
+        this.stroke(this.ink, 1, 0.07);
+        if (axis && at > em / 2) this.write(text, plot.x - 0.3 * em, at, { align: "right", most: 2 * em });
+        else if (!axis && at > em && at < this.width - em) this.write(text, at, plot.height + 0.65 * em, { most: 3.7 * em });
+      }
+      pen.save();
+      pen.translate(...(axis ? [0.55 * em, plot.height / 2] : [plot.x + plot.width / 2, this.height - 0.6 * em]));
+      pen.rotate((-axis * Math.PI) / 2);
+      this.write(title, 0, 0, { size: 0.85, alpha: 0.9, most: axis ? plot.height : plot.width });
+      pen.restore();
+    });
+    pen.beginPath();
+    pen.rect(plot.x + 0.5, 0.5, plot.width - 1, plot.height - 1);
+    this.stroke(this.ink, 1, 0.2);
+  }
+
+  drawRegions({ regions }) {
+    regions?.forEach((corners, cluster) => {
+      trace(this.pen, corners.map(this.toScreen));
+      this.fill(this.color(cluster), 0.13);
+      this.stroke(this.ink, 1.5, 0.3);
+    });
+  }
+
+  drawSpokes({ points, labels, centers }) {
+    points.forEach((point, row) => {
+      if (labels[row] < 0) return;
+      trace(this.pen, [point, centers[labels[row]]].map(this.toScreen), false);
+      this.stroke(this.color(labels[row]), points.length < 40 ? 2 : 1, points.length < 40 ? 0.6 : 0.3);
+    });
+  }
+
+  drawRows({ points, labels, shades, ringed = [] }) {
+    const pen = penFor(this.rowLayer, this.width, this.height);
+    const radius = this.em * Math.min(0.55, Math.max(0.15, 1.15 * points.length ** -0.25));
+    points.forEach((point, row) => {
+      const shade = shades?.[row];
+      traceShape(pen, this.symbol(labels[row]), this.toScreen(point), radius * (shades ? 0.55 + 1.05 * Math.sqrt(shade) : 1));
+      this.fill(shades ? this.ink : this.color(labels[row]), shades ? 0.18 + 0.7 * shade : 0.9, pen);
+      if (points.length < 1000) this.stroke(this.paper, 1, 0.7, pen);
+    });
+    for (const row of ringed) {
+      traceShape(pen, "circle", this.toScreen(points[row]), radius * 1.5 + 2);
+      this.stroke(this.ink, ringed.length < 150 ? 2.2 : 1.1, 0.9, pen);
+    }
+    this.drawnLabels = labels;
+  }
+
+  drawTrails({ trails = [] }) {
+    trails.forEach((trail, cluster) => {
+      const places = trail.map(this.toScreen);
+      trace(this.pen, places, false);
+      this.stroke(this.paper, 0.36 * this.em, 0.85);
+      this.stroke(this.ink, 0.12 * this.em);
+      for (const place of places) {
+        traceShape(this.pen, "circle", place, 0.2 * this.em);
+        this.fill(this.color(cluster));
+        this.stroke(this.ink, 1.5);
+      }
+    });
+  }
+
+  drawCenters({ centers, focus = [] }) {
+    const size = centers.length > 40 ? 0.45 : centers.length > 15 ? 0.62 : 0.82;
+    centers.forEach((center, cluster) => {
+      if (!center) return;
+      const [place, color] = [this.toScreen(center), this.color(cluster)];
+      if (focus.includes(cluster)) {
+        traceShape(this.pen, "circle", place, 2 * size * this.em);
+        this.fill(color, 0.22);
+        this.stroke(color, 2.5);
+      }
+      traceShape(this.pen, this.symbol(cluster), place, size * this.em);
+      this.stroke(this.paper, 7);
+      this.fill(color);
+      this.stroke(this.ink, 2.5);
+      const lettering = { size: 1.2 * size, weight: 700, color: isLight(color) ? "#111" : "#fff", alpha: 1 };
+      this.write(cluster + 1, place[0], place[1] + 1, { ...lettering, most: 1.5 * size * this.em });
+    });
+  }
+}

@@ -1,0 +1,230 @@
+// Plays the frames that Python computed, on a Board. Text only ever goes into textContent.
+
+const BEAT = 1700; // milliseconds per frame at normal speed
+const GLIDE = 750;
+const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
+const SVG = "http://www.w3.org/2000/svg";
+
+function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+// Frames carry only what changed. This gives each its whole scene.
+function scenesOf({ points, frames }) {
+  let scene = { labels: new Int16Array(points.length).fill(-1), centers: [], trails: [] };
+  return frames.map((frame) => {
+    const labels = scene.labels.slice();
+    frame.relabelled.forEach((row, at) => (labels[row] = frame.labels[at]));
+    const centers = frame.centers ?? scene.centers;
+    const trails = centers.map((center, at) => [...(scene.trails[at] ?? []), ...(frame.centers && center ? [center] : [])]);
+    const [regions, spokes] = [frame.regions ?? scene.regions, points.length <= SPOKES_UP_TO];
+    scene = { points, labels, centers, trails, regions, spokes, shades: frame.shades, ringed: frame.ringed, focus: frame.focus };
+    return scene;
+  });
+}
+
+class Player {
+  constructor(root, film) {
+    Object.assign(this, { root, film, at: 0, timer: null, scenes: scenesOf(film), listening: new AbortController() });
+    this.board = new Board(this.part("board"), film.map);
+    this.part("note").textContent = film.note;
+    this.part("code").replaceChildren(...film.code.map((line) => element("li", line)));
+    this.part("scrub").max = film.frames.length - 1;
+    this.part("sums").hidden = !film.frames[0].sheet;
+    this.listen();
+    this.showSheet(this.root.classList.contains("summing") && !this.part("sums").hidden);
+    this.pause();
+    this.show(0);
+    this.resizes = new ResizeObserver(() => this.redraw());
+    this.resizes.observe(this.part("board"));
+  }
+
+  part = (name) => this.root.querySelector(`.${name}`);
+  get last() { return this.film.frames.length - 1; }
+  get speed() { return Number(this.part("speed").value); }
+
+  actions = {
+    first: () => this.step(0),
+    back: () => this.step(this.at - 1),
+    play: () => (this.timer ? this.pause() : this.play()),
+    forward: () => this.step(this.at + 1),
+    end: () => this.step(this.last),
+    sums: () => this.film.frames[0].sheet && this.showSheet(!this.root.classList.contains("summing")),
+    full: () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()),
+  };
+
+  listen() {
+    const on = (target, type, handler) => target.addEventListener(type, handler, { signal: this.listening.signal });
+    for (const [name, action] of Object.entries(this.actions)) on(this.part(name), "click", action);
+    on(this.part("scrub"), "input", (event) => this.step(Number(event.target.value), false));
+    on(this.part("board"), "pointermove", (event) => this.point(event));
+    on(this.part("board"), "pointerleave", () => (this.part("tip").hidden = true));
+    on(this.film.pageKeys ? document : this.root, "keydown", (event) => this.press(event));
+    on(matchMedia("(prefers-color-scheme: dark)"), "change", () => this.redraw());
+  }
+
+  press(event) {
+    const target = event.composedPath()[0];
+    const ours = this.root.contains(target);
+    const typing = target.closest(ours ? "select" : "input, textarea, select, [role=dialog], [role=menu], [role=listbox]");
+    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === " " && target.closest("button") && (!ours || target.matches(".sums, .full"))) return;
+    const { first, back, play, forward, end, sums, full } = this.actions;
+    const hasten = (by) => () => {
+      const menu = this.part("speed");
+      menu.selectedIndex = Math.min(Math.max(menu.selectedIndex + by, 0), menu.length - 1);
+    };
+    const action = {
+      " ": play, ArrowRight: forward, PageDown: forward, ArrowLeft: back, PageUp: back, Home: first, End: end,
+      "+": hasten(1), "=": hasten(1), "-": hasten(-1), a: sums, f: full,
+    }[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  play() {
+    const advance = () => {
+      this.show(this.at === this.last ? 0 : this.at + 1, true);
+      this.timer = setTimeout(advance, BEAT / this.speed);
+      if (this.at === this.last) this.pause();
+    };
+    this.setPlaying(true);
+    advance();
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = null;
+    this.setPlaying(false);
+  }
+
+  setPlaying(playing) {
+    this.root.classList.toggle("playing", playing);
+    this.part("play span").textContent = playing ? "Pause" : "Play";
+    this.part("words").ariaLive = playing ? "off" : "polite";
+  }
+
+  step(to, glide = true) {
+    this.pause();
+    this.show(Math.min(Math.max(to, 0), this.last), glide);
+  }
+
+  show(at, glide = false) {
+    const [from, frame] = [this.at, this.film.frames[at]];
+    this.at = this.part("scrub").value = at;
+    this.part("title").textContent = frame.title;
+    this.part("caption").textContent = this.part("board").ariaLabel = frame.caption;
+    this.part("position").textContent = this.part("scrub").ariaValueText = `${at + 1} / ${this.last + 1}`;
+    this.part("inertia").textContent = frame.inertiaText;
+    const pieces = frame.formula.split(/_\{(.*?)\}/);
+    this.part("formula").replaceChildren(...pieces.map((piece, index) => element(index % 2 ? "sub" : "span", piece)));
+    [...this.part("code").children].forEach((line, index) => (line.ariaCurrent = index === frame.line ? "step" : null));
+    this.drawLegend(frame);
+    this.drawCurve();
+    if (frame.sheet) this.drawSheet(frame.sheet);
+    const still = !glide || Math.abs(at - from) !== 1 || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.glide(this.scenes[still ? at : from], this.scenes[at], this.scenes[Math.min(from, at)].trails);
+  }
+
+  glide(from, to, trails) {
+    cancelAnimationFrame(this.animation);
+    const start = performance.now();
+    const moving = from.centers !== to.centers && from.labels[0] >= 0 && to.labels[0] >= 0;
+    const tick = () => {
+      const time = ((performance.now() - start) * Math.max(this.speed, 0.7)) / GLIDE;
+      if (!moving || time >= 1) return this.board.draw(to);
+      const eased = time * time * (3 - 2 * time);
+      const centers = to.centers.map((end, at) => end.map((value, axis) => value + (from.centers[at][axis] - value) * (1 - eased)));
+      this.board.draw({ ...to, centers, regions: from.regions, trails: trails.map((trail, at) => [...trail, centers[at]]) });
+      this.animation = requestAnimationFrame(tick);
+    };
+    tick();
+  }
+
+  redraw() {
+    this.board.fit();
+    this.show(this.at);
+  }
+
+  point(event) {
+    const [row, tip] = [this.board.pointAt(event), this.part("tip")];
+    tip.hidden = row < 0;
+    if (row < 0) return;
+    const cluster = this.scenes[this.at].labels[row];
+    tip.textContent = this.film.names[row] + (cluster < 0 ? "" : ` · cluster ${cluster + 1}`);
+    tip.style.left = `${event.offsetX}px`;
+    tip.style.top = `${event.offsetY}px`;
+  }
+
+  drawLegend({ sizes, ringed }) {
+    const entry = (corners, style, text) => {
+      const [item, icon, shape] = [element("li"), ...["svg", "polygon"].map((tag) => document.createElementNS(SVG, tag))];
+      icon.setAttribute("viewBox", "-1.5 -1.5 3 3");
+      shape.setAttribute("points", corners.join(" "));
+      Object.assign(shape.style, style);
+      icon.append(shape);
+      item.append(icon, text);
+      return item;
+    };
+    const entries = sizes.map((size, at) => entry(SHAPES[this.board.symbol(at)], { fill: this.board.color(at) }, size));
+    const ring = { fill: "none", stroke: "currentColor", strokeWidth: 0.3 };
+    this.part("legend").replaceChildren(...entries, ...(ringed.length ? [entry(SHAPES.circle, ring, "changed")] : []));
+  }
+
+  drawCurve() {
+    const canvas = this.part("curve");
+    const [width, height, edge] = [canvas.clientWidth, canvas.clientHeight, 0.5 * this.board.em];
+    const [pen, accent] = [penFor(canvas, width, height), getComputedStyle(canvas).color];
+    const known = this.film.frames.map((frame, at) => [at, frame.inertia]).filter(([, inertia]) => inertia !== null);
+    const [low, high] = [Math.min, Math.max].map((extreme) => extreme(...known.map(([, inertia]) => inertia)));
+    const places = known.map(([, inertia], index) => [
+      edge + ((width - 2 * edge) * index) / (known.length - 1),
+      edge + (height - 2 * edge) * (high > low ? (high - inertia) / (high - low) : 0.5),
+    ]);
+    const reached = places.filter((_, index) => known[index][0] <= this.at);
+    trace(pen, places, false);
+    this.board.stroke(this.board.ink, 2, 0.15, pen);
+    trace(pen, reached, false);
+    this.board.stroke(accent, 3.5, 1, pen);
+    reached.forEach((place, index) => {
+      traceShape(pen, "circle", place, index === reached.length - 1 ? 0.8 * edge : places.length < 30 ? 3.5 : 0);
+      this.board.fill(accent, 1, pen);
+    });
+  }
+
+  showSheet(shown) {
+    this.root.classList.toggle("summing", shown);
+    this.part("sums").ariaPressed = shown;
+  }
+
+  drawSheet([header, rows, marks, footer]) {
+    const lines = [header, ...rows].map((cells, at) => {
+      const line = element("tr");
+      line.append(...cells.map((cell) => element(at ? "td" : "th", cell)));
+      return line;
+    });
+    for (const [row, column] of marks) lines[row + 1].children[column].className = "nearest";
+    this.part("sheet table").replaceChildren(...lines);
+    this.part("sheet p").textContent = footer;
+  }
+
+  close() {
+    this.pause();
+    cancelAnimationFrame(this.animation);
+    this.listening.abort();
+    this.resizes.disconnect();
+  }
+}
+
+// Streamlit calls this again on each rerun and change of theme; the same film keeps its place.
+export default function mount({ parentElement, data }) {
+  const root = parentElement.querySelector(".player");
+  if (root.player?.film.id === data.id && !root.player.listening.signal.aborted) {
+    requestAnimationFrame(() => root.player.redraw());
+  } else {
+    root.player?.close();
+    root.player = new Player(root, data);
+  }
+  return () => root.player.close();
+}

@@ -1,0 +1,56 @@
+from functools import partial
+
+import streamlit as st
+
+from kmapp.insight.replay_arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
+from kmapp.settings.fitting import MAX_K
+from kmapp.ui.page import page
+from kmapp.ui.player import offline_page, player
+from kmapp.ui.widgets import attempt, preset, setting
+
+STARTS = {"k-means++": "k-means++", "random": "Random rows", "farthest": "Farthest first"}
+GUIDE = f"""
+- **This is the real fit.** Its last frame is the result on the other pages, and a setting changed here changes them
+  too. Cluster 1 becomes segment 1, and so on.
+- **Keys.** Space plays and pauses. ← and → take one step, as does a presenter's clicker. Home and End jump,
+  + and − set the speed, F fills the screen, and A shows the arithmetic.
+- **Regions.** With one or two fitted columns, the map is the very space that k-means works in, and shows the area
+  nearest to each centre. Pick two columns under Options to see them.
+- **Homework.** With at most {MOST_ROWS} rows, {MOST_COLUMNS} columns and {MOST_CENTERS} centres,
+  *Arithmetic* writes out every step. Use the values as typed (under Options), and give the starting centres by hand
+  on the Initializers page.
+"""
+
+with page("Steps", "How did the algorithm get there, on my data?") as workspace:
+    analysis = workspace.analysis
+    fitting = analysis.settings.fitting
+    player(analysis, key="replay", page_keys=True)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        setting(
+            workspace, st.number_input, "k", "Clusters (k)", shown=analysis.k, min_value=1, max_value=MAX_K, width=160
+        )
+        starts = STARTS | {fitting.init: STARTS.get(fitting.init, fitting.init.capitalize())}
+        setting(workspace, st.selectbox, "init", "Start", options=starts, format_func=starts.get, width=180)
+        reseed = attempt(workspace.change, seed=fitting.seed + 1)
+        st.button("Another start", icon=":material/casino:", on_click=reseed, disabled=fitting.init == "manual")
+        with st.popover("Options", icon=":material/tune:"):
+            features = analysis.features
+            columns = list(dict.fromkeys([*features.fitted, *features.described]))
+            setting(workspace, st.multiselect, "columns", "Columns to fit", shown=features.fitted, options=columns)
+            preset(workspace, "One plain run: no restarts, no refinement", restarts=1, refine=False)
+            as_typed = "Values as typed: no scaling, transform or clipping"
+            preset(workspace, as_typed, scale="none", transform="none", transforms={}, outliers="keep")
+        st.space("stretch")
+        st.download_button(
+            "Download the animation",
+            partial(offline_page, analysis),
+            "k-means-steps.html",
+            "text/html",
+            help="One HTML file that plays offline. It holds the drawn rows' names and places on the map.",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+    with st.expander("Using the replay"):
+        st.markdown(GUIDE)
