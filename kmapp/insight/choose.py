@@ -34,7 +34,7 @@ def search(curves_for: Callable[[range], pd.DataFrame], rows: int, max_k: int | 
 def _rising(curves: pd.DataFrame) -> bool:
     """Judged beyond k = 4: a first coarse split often scores well although there are many finer groups."""
     silhouettes = curves["silhouette"]
-    return bool(silhouettes.iloc[-2:].max() >= max(0.25, silhouettes.loc[5:].max() - _SAME))
+    return bool(silhouettes.iloc[-2:].max() >= max(0.3, silhouettes.loc[5:].max() - _SAME))
 
 
 def elbow(inertia: pd.Series) -> int:
@@ -66,8 +66,10 @@ def suggest(curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | 
         k, reason = peak, f"Segments are far more distinct at {peak} than at the elbow, {bend}."
     else:
         k, reason = bend, f"Beyond {bend}, more segments add little. A split into {peak} is cleaner, but says less."
-    nearly = [int(other) for other in scores.sort_values(ascending=False).index if scores[other] >= 0.95 * scores[k]]
-    others = [other for other in dict.fromkeys([peak, bend, *nearly]) if other and other != k]
+    local_peaks = scores[scores.ge(scores.shift(1).fillna(-1)) & scores.ge(scores.shift(-1).fillna(np.inf))]
+    nearly = local_peaks[local_peaks >= 0.95 * scores[k]].sort_values(ascending=False).index.tolist()
+    others = [bend - 1, bend + 1] if yes_no or peak is None else [peak, bend, *nearly]
+    others = [other for other in dict.fromkeys(others) if other != k and other in options.index]
     return Suggestion(k, reason, tuple(sorted(others[:3])), bend, peak)
 
 

@@ -1,5 +1,6 @@
 """A name for each segment, and its traits as sentences, from how its original values differ from the rest."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ from kmapp.phrases import percent
 _NOTABLE = 0.25  # a contrast that a reader would notice
 _NOTABLE_OUTCOME = 0.08  # for a rate, in share points, unless it is half or 1.5 times the overall
 _CANDIDATES = 40
+_OUTCOME = re.compile(
+    r"\b(churn|attrit|cancel|exited|default|fraud|respon[ds]|conver[st]|renew|retained|surviv|outcome|target|satisf|nps)"
+)
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,10 @@ def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> li
     notable = [m for m in measures if _telling(m, cluster) and abs(m.lean[cluster]) >= _NOTABLE * (1 - shares[cluster])]
     notable = sorted(notable, key=lambda m: -_strength(m, cluster))[:_CANDIDATES]
     notable = [m for m in notable if m.level is not None or abs(m.lean[cluster]) >= 0.2]
+    middling = [f"mid {subject(m.column)}" for m in measures if m.level is None and m not in notable]
+    middling = middling if len(measures) <= 4 else []  # among many columns, being average in one says nothing
     if not notable:
-        plain = [m for m in measures if m.level is None]
-        return [f"mid {subject(m.column)}" for m in plain] if len(plain) <= 2 else []
+        return middling[:2]
     first, rest = notable[0], [m for m in notable if m.column != notable[0].column]
     alike = np.exp(-np.square((first.lean - first.lean[cluster]) / 0.4)) * (np.arange(len(shares)) != cluster)
 
@@ -55,7 +60,7 @@ def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> li
         shared = set(subject(measure.column).split()) & set(subject(first.column).split())
         return (_strength(measure, cluster) + apart) * (0.6 if shared else 1)
 
-    return [_phrase(m, cluster) for m in [first, *sorted(rest, key=adds, reverse=True)[:1]]]
+    return [*(_phrase(m, cluster) for m in [first, *sorted(rest, key=adds, reverse=True)[:1]]), *middling][:2]
 
 
 def _telling(measure: Measure, cluster: int) -> bool:
@@ -108,11 +113,23 @@ def _difference(measures: list[Measure], cluster: int, twins: list[int], said: l
 def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[Trait, ...]:
     """The strongest differences, one per column. Those of describe-only columns count from a smaller size."""
     found: dict[str, Trait] = {}
-    for measure in sorted(profiles.measures(fitted), key=lambda m: -_interest(m, cluster)):
-        if len(found) < most and measure.column not in found and _notable(measure, cluster):
-            higher, sentence = bool(measure.lean[cluster] > 0), _sentence(measure, cluster)
-            found |= {measure.column: Trait(measure.column, higher, sentence)} if sentence else {}
+    said = set()
+    for measure in sorted(
+        profiles.measures(fitted), key=lambda m: (fitted or not is_outcome(m), -_interest(m, cluster))
+    ):
+        if len(found) == most:
+            break
+        if measure.column in found or not _notable(measure, cluster) or not (sentence := _sentence(measure, cluster)):
+            continue
+        if (figures := measure.mean.tobytes()) not in said:  # the same rows again, under another column
+            found[measure.column] = Trait(measure.column, bool(measure.lean[cluster] > 0), sentence)
+        said.add(figures)
     return tuple(found.values())
+
+
+def is_outcome(measure: Measure) -> bool:
+    """Named like something that a business wants more or less of, which readers look for first."""
+    return (measure.is_yes or measure.level is None) and bool(_OUTCOME.search(spoken(measure.column).lower()))
 
 
 def _interest(measure: Measure, cluster: int) -> float:
@@ -137,11 +154,10 @@ def _notable(measure: Measure, cluster: int) -> bool:
 def _sentence(measure: Measure, cluster: int) -> str:
     topic, own, overall = capitalised(spoken(measure.column)), measure.typical[cluster], measure.typical[-1]
     if measure.level is not None:
-        holds = "yes" if measure.is_yes else measure.level
-        return f"{topic}: {holds} for {percent(own)}, against {percent(overall)} overall."
-    manner = "typically"
-    if measure.text(own) == measure.text(overall) or (own > overall) != (measure.lean[cluster] > 0):
-        manner, own, overall = "on average", measure.mean[cluster], measure.mean[-1]
-    if measure.text(own) == measure.text(overall) or (own > overall) != (measure.lean[cluster] > 0):
-        return ""
-    return f"{topic}: {manner} {measure.text(own)}, against {measure.text(overall)} overall."
+        holds = ": yes" if measure.is_yes else f" is “{measure.level}”"
+        return f"{topic}{holds} for {percent(own)}, against {percent(overall)} overall."
+    for manner, values in (("typically", measure.typical), ("on average", measure.mean)):
+        own, overall = values[cluster], values[-1]
+        if measure.text(own) != measure.text(overall) and (own > overall) == (measure.lean[cluster] > 0):
+            return f"{topic}: {manner} {measure.text(own)}, against {measure.text(overall)} overall."
+    return ""

@@ -30,7 +30,9 @@ def _words(column: str) -> list[str]:
     if " " in column.strip() and "_" not in column:
         words = column.split()
     else:
-        words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z])\.(?=[A-Za-z])", " ", column).replace("_", " ").split()
+        words = (
+            re.sub(r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[a-z])\.(?=[A-Za-z])", " ", column).replace("_", " ").split()
+        )
     shouted = column.isupper() and any(len(word) > 4 and word.isalpha() for word in words)
     words = [
         word.lower() if shouted or (word.istitle() and word.isalpha() and len(word) > 2) else word for word in words
@@ -40,10 +42,12 @@ def _words(column: str) -> list[str]:
 
 
 def spoken(column: str) -> str:
-    """ "ONEOFF_PURCHASES" is "one-off purchases", and "NumWebVisits" is "number of web visits"."""
+    """ONEOFF_PURCHASES is said as one-off purchases, and NumWebVisits as number of web visits."""
     words = _words(column) or [column]
     if len(words) > 1 and words[0].lower() in _COUNTING and words[1] != "of":
         words = ["number of", *words[1:]]
+    if len(words) > 1 and words[-2] in _COUNTED and words[-1] in ("day", "week", "month", "year"):
+        words.insert(-1, "per")
     if len(words) > 1 and words[-1] in _UNITS:
         words[-1] = f"({words[-1]})"
     return " ".join(words)

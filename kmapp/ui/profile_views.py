@@ -82,8 +82,9 @@ def drivers_and_rules(workspace: Workspace) -> None:
     st.table(pd.DataFrame(lines, columns=["Segment", "Rule", "Right", "Finds"]), hide_index=True, border="horizontal")
     sampled = f", on a sample of about {MOST_ROWS:,} rows" if len(features.X) > MOST_ROWS else ""
     st.caption(
-        "**Right** (precision): of the rows that the rule picks, the share that is in the segment. **Finds** (coverage): "
-        f"the share of the segment that it picks. Both are measured on rows that the rule did not learn from{sampled}."
+        "**Right** (precision): of the rows that the rule picks, the share that is in the segment. "
+        "**Finds** (coverage): the share of the segment that it picks. "
+        f"Both are measured on rows that the rule did not learn from{sampled}."
     )
     st.subheader("What drives each segment", anchor=False)
     centers, placement = np.asarray(clustering.centers), analysis.placement
