@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 Kind = Literal["empty", "number", "date", "text"]
-Cells = pa.Array | pa.ChunkedArray  # text, null where empty
+Cells: TypeAlias = pa.Array | pa.ChunkedArray  # text, null where empty
 
 # How programs write an empty cell, and how people and spreadsheets say that there is no value. All lower case.
 NULLS = ("", "na", "nan", "null", "<na>", "nat", "\\n")
@@ -65,7 +65,7 @@ def rough_number(cell: str) -> float:
 def to_text(value: object) -> str | None:
     """Any value of a workbook or DataFrame as the text that parses back to it."""
     if isinstance(value, float | np.floating):
-        if value.is_integer() and abs(value) < 1e15:
+        if value.is_integer() and abs(float(value)) < 1e15:
             return str(int(value))
         text = str(value)
         return text + STORED if "." in text and "e" not in text else text

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, kind, matches, quoted
-from kmapp.data.dates import Dates, read_dates
-from kmapp.data.numbers import Numbers, read_numbers, read_plain_numbers
+from kmapp.data.dates import Dates, read_dates, read_iso_dates
+from kmapp.data.numbers import EITHER, PLAIN, Numbers, read_numbers, read_plain_numbers, whole_if_all_are
 from kmapp.phrases import listed
 from kmapp.settings import Reading
 
@@ -25,19 +25,46 @@ class Words:
 Content = Numbers | Dates | Words
 
 
+class NeedsText(Exception):
+    """A column that was read directly as numbers turns out to need its spelling."""
+
+
+def completed(name: str, cells: Cells, scanned: np.ndarray, reading: Reading) -> Numbers:
+    """Numbers that were read directly, with the few rows at each end that came as text filled in."""
+    rows = np.flatnonzero(cells.is_valid().to_numpy(zero_copy_only=False))
+    text = cells.drop_null().to_pylist()
+    if name in reading.text_columns or not all(map(PLAIN.fullmatch, text)):
+        raise NeedsText
+    scanned[rows] = [np.nan if cell == "NA" else float(cell) for cell in text]
+    pointed = [cell for cell in text if "." in cell]
+    if _is_coded(name, reading) and (pointed or (scanned % 1 > 0).any()):
+        raise NeedsText
+    # Only the ends have a point, and it could be one between thousands.
+    if pointed and (reading.decimal == "," or (len(pointed) < len(text) and all(map(EITHER.fullmatch, pointed)))):
+        raise NeedsText
+    return Numbers(whole_if_all_are(scanned), {".": len(scanned)} if pointed else {})
+
+
+def _is_coded(name: str, reading: Reading) -> bool:
+    """In such a column 1.10 and 12E3 are codes."""
+    return name not in reading.number_columns and bool(_IDENTIFIER_NAME.search(name)) and " of " not in name
+
+
 def survey(name: str, cells: Cells, reading: Reading) -> Content:
     """Parse a column as far as it can be without knowing the file's decimal mark and date order."""
     if name in reading.text_columns:
         return Words()
     forced = name in reading.number_columns
     sample = _sample(cells)
-    coded = not forced and bool(_IDENTIFIER_NAME.search(name)) and " of " not in name
+    coded = _is_coded(name, reading)
     plain = read_plain_numbers(cells, sample, reading.decimal)
     if plain and not (coded and plain.evidence):
         return plain
     kinds = [kind(cell) for cell in sample]
     if not forced and "number" not in kinds and "date" not in kinds and "text" in kinds:
         return Words()
+    if not forced and set(kinds) == {"date"} and read_iso_dates(pa.array(sample)) and (iso := read_iso_dates(cells)):
+        return iso
     cells = pc.utf8_trim_whitespace(cells)
     absent = among(cells, NO_VALUE)
     present = pc.if_else(pa.array(absent), None, cells) if absent.sum() > cells.null_count else cells

@@ -25,11 +25,16 @@ class Dates:
     lossy: bool = False  # a time zone or a century was resolved, so exports keep the text
 
 
-def read_dates(cells: Cells) -> Dates:
+def read_iso_dates(cells: Cells) -> Dates | None:
+    """The quick way, for a column that a program wrote."""
     try:
-        return Dates(dict.fromkeys(("day-first", "month-first"), pc.cast(cells, pa.timestamp("us")).to_numpy(False)))
+        dates = pc.cast(cells, pa.timestamp("us")).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
-        pass
+        return None
+    return Dates(dict.fromkeys(("day-first", "month-first"), np.require(dates, requirements="W")))
+
+
+def read_dates(cells: Cells) -> Dates:
     encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
     text = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFKC"))
     found = pc.extract_regex(text, _PARTS)

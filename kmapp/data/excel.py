@@ -56,7 +56,9 @@ def _write_value(sheet: Worksheet, i: int, j: int, value: Any, date_formats: lis
     if isinstance(value, bool):
         sheet.write_boolean(i, j, value)
     elif (
-        isinstance(value, float | Real) and isfinite(value) and not (isinstance(value, Integral) and abs(value) >= 1e15)
+        isinstance(value, float | Real)
+        and isfinite(value)
+        and not (isinstance(value, Integral) and abs(int(value)) >= 1e15)
     ):
         sheet.write_number(i, j, value)  # Excel keeps 15 digits, so longer whole numbers go as text
     elif isinstance(value, datetime) and value.tzinfo is None and value.year > 1900:

@@ -11,6 +11,7 @@ from kmapp.data.header import Row, filled
 from kmapp.data.numbers import read_numbers
 
 LOOKED_AT = 100  # columns; enough to tell what a row is
+_SEARCHED = 50_000  # rows
 
 _SUMS = (
     "(grand |sub-? ?)?totals?|sum|summe|(gesamt|zwischen)(summe|ergebnis)?|insgesamt|totale|totaal|totalt|suma|summa|"
@@ -23,7 +24,7 @@ _SUMMARY = re.compile(
 )
 _SUBTOTAL = rf"(?i)^\s*({_SUMS})(\s|:|$)|\s(sub)?total\s*$"
 _NOTE = re.compile(
-    r"[*#†©¹²³]|//|--|\(?\d+ (rows?|records?)\b|\(\w\) |(注|来源|数据来源|出典|资料来源)|end of "
+    r"[*#†©¹²³]|//|--|[`=_~]{3}|\(?\d+ (rows?|records?)\b|\(\w\) |(注|来源|数据来源|出典|资料来源)|end of "
     r"|(data )?(sources?|notes?|quelle|hinweis|stand|fuente|источник)\s*:"
     r"|(generated|exported|printed|created|downloaded|last updated|copyright|confidential)\b",
     re.IGNORECASE,
@@ -97,31 +98,30 @@ def _adds_up(body: Grid, at: int, parts: range, columns: list[int], exactly: boo
     agreeing = 0
     low, high = min(at, parts.start), max(at + 1, parts.stop)
     for j in columns[:12]:
-        numbers = read_numbers(pc.utf8_trim_whitespace(body.columns[j][low:high]))
+        numbers = read_numbers(pc.utf8_trim_whitespace(body.text(j, low, high)))
         for values in (numbers.resolved("."), numbers.resolved(",")):
             terms = values[parts.start - low : parts.stop - low]
             total = np.nansum(terms)
             if total and abs(values[at - low] - total) <= abs(total) * (1e-6 if exactly else 2e-3):
-                agreeing += np.count_nonzero(np.nan_to_num(terms)) > 2 * exactly
+                agreeing += bool(np.count_nonzero(np.nan_to_num(terms)) > 2 * exactly)
                 break
-    return int(agreeing)
+    return agreeing
 
 
 def find_interruptions(body: Grid, kinds: list[Kind], header: Row) -> dict[int, str]:
     """Rows within the table: the header again, comments, and totals of the rows around them."""
     found: dict[int, str] = {}
-    first = pc.utf8_trim_whitespace(body.columns[0])
     if filled(header) > 1 or set(kinds) == {"number"}:
         j, name = next(((j, name) for j, name in enumerate(header) if name), (0, ""))
-        column = pc.utf8_trim_whitespace(body.columns[j]) if j else first
-        for at in pc.indices_nonzero(pc.equal(column, name)).to_pylist()[:10_000] if name else ():
+        for at in pc.indices_nonzero(pc.equal(body.columns[j], name)).to_pylist()[:10_000] if name else ():
             if body.rows(at, at + 1, LOOKED_AT)[0] == header[:LOOKED_AT] and kinds != ["text"] * len(kinds):
                 found[at] = "header"
-    if len(kinds) > 1:
-        for at in pc.indices_nonzero(pc.starts_with(first, "#")).to_pylist():
-            if body.widths[at] < len(kinds) and body.rows(at, at + 1, 1)[0][0].startswith("# "):
-                found[at] = "note"
-    return found | _subtotals(body, kinds)
+    short = np.flatnonzero(body.widths < np.median(body.widths[:99]))
+    if len(short):
+        found |= dict.fromkeys(short[matches(body.columns[0].take(short), r"^#(\s|$)")].tolist(), "note")
+    # Subtotals run all through a table, so a long one whose start has none is not searched to its end.
+    subtotals = _subtotals(body.slice(0, _SEARCHED), kinds)
+    return found | (_subtotals(body, kinds) if subtotals and len(body) > _SEARCHED else subtotals)
 
 
 def _subtotals(body: Grid, kinds: list[Kind]) -> dict[int, str]:

@@ -17,7 +17,7 @@ from kmapp.errors import InputError
 from kmapp.settings import Reading
 
 
-def read_parquet(data: bytes) -> pd.DataFrame:
+def read_parquet(data: memoryview) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:

@@ -69,6 +69,7 @@ def find_header(top: Top) -> range:
     if data is None:  # nothing but words: a header is the row whose values do not come again
         return range(wide[0], wide[0] + (2 * top.recurring(wide[0]) <= counts[wide[0]]))
     labels = [i for i in wide if i < data and top.is_labels(i)]
+    labels = [i for i in labels if not (top.rows[i][0].startswith("# ") and i + 1 in labels and all(top.rows[i + 1]))]
     if _numbers_are_names(top, data, under_labels=bool(labels) and counts[labels[-1]] >= counts[data]):
         labels.append(data)
     if not labels:
@@ -134,6 +135,8 @@ def _header_around(top: Top, labels: list[int], counts: list[int]) -> range:
 
 
 def _continues_header(top: Top, i: int, names: Row) -> bool:
+    if any(top.rows[i]) and all(re.fullmatch(r"[-–=:+ ]*", cell) for cell in top.rows[i]):
+        return not top.rows[i][0] or len(top.rows[i][0]) > 1  # a ruled line, or a dash for "no unit"
     words = top.words(i)
     if not words or len(words) < len(top.measured(i)) or top.rows[i] == names:
         return False

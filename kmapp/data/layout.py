@@ -6,7 +6,7 @@ import numpy as np
 
 from kmapp.data.cells import STORED, Kind, kind, quoted
 from kmapp.data.footer import LOOKED_AT, find_footer, find_interruptions
-from kmapp.data.grid import Grid, is_blank
+from kmapp.data.grid import Grid
 from kmapp.data.header import Row, Top, column_kinds, column_names, find_header, unique_names
 from kmapp.data.table import Decisions, Skipped
 from kmapp.errors import InputError, Notice
@@ -63,17 +63,16 @@ def find_layout(grid: Grid, reading: Reading, decisions: Decisions) -> Layout:
         skipped=tuple(_skipped(grid, at, reason) for at, reason in sorted(reasons.items())),
         empty_rows=len(empty),
     )
-    kept = [j for j, name in enumerate(names) if name or not is_blank(body.columns[j]).all()]
+    kept = [j for j, name in enumerate(names) if name or not body.blank(j).all()]
     final = _final_names([names[j] for j in kept], notices)
     named_units = {name: units[j] for j, name in zip(kept, final, strict=True) if j in units}
-    body = replace(body, columns=[body.columns[j] for j in kept])
-    return Layout(final, body, named_units, misaligned, decisions, notices)
+    return Layout(final, body.select(kept), named_units, misaligned, decisions, notices)
 
 
 def _without_margin(grid: Grid) -> Grid:
     """Drop the empty columns to the left of the table."""
-    margin = next((j for j, column in enumerate(grid.columns) if column.null_count < len(grid)), 0)
-    return Grid(grid.columns[margin:], grid.lines, grid.widths - margin) if margin else grid
+    margin = next((j for j in range(len(grid.columns)) if not grid.blank(j).all()), 0)
+    return replace(grid.select(range(margin, len(grid.columns))), widths=grid.widths - margin) if margin else grid
 
 
 def _header(grid: Grid, top: Top, reading: Reading) -> range:
@@ -110,7 +109,7 @@ def _skipped(grid: Grid, at: int, reason: str) -> Skipped:
 
 def _with_row_names(names: list[str], width: int, body: Grid, kinds: list[Kind]) -> tuple[list[str], int]:
     """R writes no name above its column of row names, so every row is one cell longer than the header."""
-    if len(names) != width + 1 or (body.widths != width + 1).any() or is_blank(body.columns[width]).all():
+    if len(names) != width + 1 or (body.widths != width + 1).any() or body.blank(width).all():
         return names, width
     first = [row[0] for row in body.rows(0, _TOP_ROWS, 1)]
     counted = first == [str(number) for number in range(1, len(first) + 1)]
@@ -122,8 +121,8 @@ def _with_row_names(names: list[str], width: int, body: Grid, kinds: list[Kind])
 def _misaligned(body: Grid, width: int, kinds: list[Kind], separator: str | None, notices: list[Notice]) -> np.ndarray:
     """Rows where a cell too many, or one too few between blanks, may have moved values into the wrong columns."""
     long = np.zeros(len(body), bool)
-    for column in body.columns[width:]:
-        long |= ~is_blank(column)
+    for j in range(width, len(body.columns)):
+        long |= ~body.blank(j)
     named = max((j + 1 for j, found in enumerate(kinds[:width]) if found != "empty"), default=0)
     short = body.widths < (named if width <= len(kinds) else width)
     rows = np.flatnonzero(long)

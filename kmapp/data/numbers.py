@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from kmapp.data.cells import CURRENCY, MEASURE, Cells, matches
 
-_EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 and 1,234 read both ways
+EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 and 1,234 read both ways
+PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d\d?)?|NA|", re.ASCII)  # as a program writes them
 _NO_EVIDENCE = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
 _UNIT = rf"^(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?[ )]*)" + (
     rf"(?P<suffix>{CURRENCY}|{MEASURE}|%)?(?P<after>[-)]?)$"
 )
-_PLAIN = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_DECIMAL = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
 _NO_ROWS = np.empty(0, int)
 
@@ -35,6 +36,14 @@ class Numbers:
     units: dict[str, int] = field(default_factory=dict)  # unit -> how many numbers carried it; "" is none
     hint: str | None = None  # the decimal mark that the look of the column suggests
 
+    @property
+    def marks(self) -> list[str]:
+        """The decimal marks that the column shows, beyond a slip in typing."""
+        if set(self.either) == {","} and not self.evidence and self.units.keys() & set("$£¥"):
+            return ["."]  # these have no three decimals
+        doubtful = sum(map(len, self.either.values()))
+        return [mark for mark, shown in self.evidence.items() if shown >= doubtful / 50]
+
     def resolved(self, decimal: str) -> np.ndarray:
         rows = self.either.get("," if decimal == "." else ".", _NO_ROWS)
         if not len(rows):
@@ -44,9 +53,21 @@ class Numbers:
         return values
 
 
+def whole_if_all_are(values: np.ndarray) -> np.ndarray:
+    """Converts in place, a block at a time, since a long column is quicker to check than to copy."""
+    if values.dtype.kind == "i" or not values[0].is_integer():
+        return values
+    blocks = [values[start : start + 2**15] for start in range(0, len(values), 2**15)]
+    if not all((block == np.rint(block)).all() and np.abs(block).max() < 1e15 for block in blocks):
+        return values
+    for block in blocks:
+        block.view(np.int64)[:] = block.astype(np.int64)
+    return values.view(np.int64)
+
+
 def read_plain_numbers(cells: Cells, sample: list[str], decimal: str | None) -> Numbers | None:
     """The quick way, for a column that a program wrote. None if it needs a closer look."""
-    if not sample or not all(map(_PLAIN.fullmatch, sample)):
+    if not sample or not all(map(_DECIMAL.fullmatch, sample)):
         return None
     whole = all(map(_WHOLE.fullmatch, sample))
     if decimal == "," and not whole:
@@ -61,7 +82,7 @@ def read_plain_numbers(cells: Cells, sample: list[str], decimal: str | None) -> 
         return None if padded or np.nanmax(values) >= 1e15 or np.nanmin(values) <= -1e15 else Numbers(values)
     if np.count_nonzero(np.isfinite(values)) + cells.null_count < len(cells):
         return None
-    if decimal or any("." in cell and not re.match(f"{_EITHER}|.*[eE]", cell) for cell in sample):
+    if decimal or any("." in cell and "e" not in cell.lower() and not EITHER.fullmatch(cell) for cell in sample):
         return Numbers(values, {".": len(values)})
     return Numbers(values) if not matches(cells, r"\.\d*$").any() else None
 
@@ -128,7 +149,7 @@ def joined(parts: pa.StructArray, *names: str) -> pa.Array:
 def _hint(
     text: pa.Array, values: np.ndarray, whole: np.ndarray, either: dict[str, np.ndarray], units: set[str]
 ) -> str | None:
-    """Money has no three decimals, and a column that writes 950 would write 1.23, not 1.230."""
+    """A column that writes 950 would write 1.23, not 1.230; one that writes 1234 does not group thousands."""
     if len(either) != 1:
         return None
     [(mark, rows)] = either.items()
@@ -136,4 +157,4 @@ def _hint(
     if "%" in units or (np.abs(values[whole]) >= 1000).any():
         return mark
     padded = pc.any(pc.ends_with(text.take(rows), "0")).as_py() and (np.abs(values[whole]) > 0).any()
-    return other if padded or (mark == "," and units & set("$£¥")) else None
+    return other if padded else None

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmapp.data.cells import CURRENCY, NULLS, STORED, Cells, among, matches, quoted
-from kmapp.data.columns import Content, Words, survey
+from kmapp.data.columns import Content, Words, completed, survey
 from kmapp.data.dates import Dates
-from kmapp.data.numbers import Numbers
+from kmapp.data.numbers import Numbers, whole_if_all_are
 from kmapp.data.table import Unread
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, listed
@@ -35,6 +35,7 @@ class Source:
     line: str = "line"  # or "row"
     usual_decimal: str | None = None  # what the kind of file suggests when nothing in it tells
     stored: bool = False  # whether cells may carry the STORED exponent
+    scanned: dict[str, np.ndarray] = field(default_factory=dict)  # the numbers that were read directly
 
 
 @dataclass
@@ -56,8 +57,13 @@ def parse_columns(columns: dict[str, Cells], source: Source, reading: Reading) -
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             return dict(zip(names, pool.map(work, names), strict=True))
 
-    contents: dict[str, Content] = each(lambda name: survey(name, columns[name], reading), columns)
-    marks = {mark for content in contents.values() if isinstance(content, Numbers) for mark in content.evidence}
+    def content_of(name: str) -> Content:
+        if name in source.scanned:
+            return completed(name, columns[name], source.scanned[name], reading)
+        return survey(name, columns[name], reading)
+
+    contents = each(content_of, columns)
+    marks = {mark for content in contents.values() if isinstance(content, Numbers) for mark in content.marks}
     orders = {order for content in contents.values() if isinstance(content, Dates) for order in content.evidence}
     texts = each(
         lambda name: _text(columns[name], source, name in reading.text_columns),
@@ -90,9 +96,7 @@ def _add_numbers(
         parsed.decimals.append(given or max(numbers.evidence, key=lambda mark: numbers.evidence[mark]))
     if values.dtype.kind == "f":
         _set_aside(parsed, name, cells, np.isnan(values), source)
-        if all((part == np.rint(part)).all() and np.abs(part).max() < 1e15 for part in (values[:50], values)):
-            values = values.astype(np.int64)
-    parsed.columns[name] = values
+    parsed.columns[name] = whole_if_all_are(np.require(values, requirements="W"))
     units = [unit for unit in numbers.units if unit]
     if len(units) == 1 and re.fullmatch(f"{CURRENCY}|%", units[0]):
         parsed.units[name] = units[0]
@@ -102,19 +106,17 @@ def _add_numbers(
 
 def _decimal(parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: Source, marks: set[str]) -> str:
     """The mark for cells such as 1.234: from the column, else from the file, else from the kind of file."""
-    doubtful = sum(map(len, numbers.either.values()))
-    own = [mark for mark, shown in numbers.evidence.items() if shown >= doubtful / 50]  # not from one slip in typing
+    own, usual = numbers.marks, source.usual_decimal
     if len(own) == 1:
         return own[0]
     if not own and len(marks) == 1:
         return next(iter(marks))
-    if not own and numbers.hint:
+    if not own and numbers.hint and usual not in numbers.either:
         return numbers.hint
     row = min(int(rows[0]) for rows in numbers.either.values())
     cell = cells[row].as_py()
     value = numbers.values[row]
     doubt = f"{quoted(cell)} in '{name}' ({source.line} {source.lines[row]:,}) could be {value:g} or {value * 1000:.0f}"
-    usual = source.usual_decimal
     if own or not usual or (usual == "," and "." in numbers.either):
         raise InputError(
             f"{doubt}, and nothing else in the table tells which. Set the decimal mark (--decimal) to '.' or ','."

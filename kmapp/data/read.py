@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from kmapp import progress
 from kmapp.data import limits
 from kmapp.data.cells import Cells
+from kmapp.data.columns import NeedsText
 from kmapp.data.frames import digest_of, parse_frame, read_parquet
 from kmapp.data.grid import Grid
 from kmapp.data.guard import is_export, unguarded
@@ -68,40 +69,61 @@ def retype(table: Table, **options: Any) -> Table:
     return replace(again, index=table.index, units=table.units | again.units)
 
 
-def _content(source: Any) -> bytes:
+def _content(source: Any) -> memoryview:
     if isinstance(source, str | os.PathLike):
         try:
-            limits.check_bytes(Path(source).stat().st_size)
             with Path(source).open("rb") as file:
-                source = file.read() if file.seekable() else file.read(limits.MAX_BYTES + 1)
+                if size := os.fstat(file.fileno()).st_size:
+                    limits.check_bytes(size)
+                    buffer = memoryview(pa.allocate_buffer(size)).cast("B")  # quicker to fill than new bytes
+                    return buffer[: file.readinto(buffer)]
+                source = _drained(file)
         except OSError as error:
             raise InputError(f"'{source}' cannot be opened: {error.strerror}. Check the path.") from None
     elif hasattr(source, "read"):
-        source = source.read(limits.MAX_BYTES + 1)
-        source = source.encode() if isinstance(source, str) else source
+        source = _drained(source)
     if not isinstance(source, bytes | bytearray | memoryview):
         raise InputError(f"A {type(source).__name__} cannot be read as a table. Give a path or a pandas DataFrame.")
     limits.check_bytes(len(source))
-    return bytes(source)
+    return memoryview(source)
 
 
-def _unpacked(data: bytes) -> bytes:
-    if not data.startswith(b"\x1f\x8b"):
+def _drained(stream: Any) -> bytearray:
+    """A pipe or an open file does not say its size beforehand."""
+    data = bytearray()
+    while block := stream.read(2**22):
+        data += block.encode() if isinstance(block, str) else block
+        limits.check_bytes(len(data))
+    return data
+
+
+def _unpacked(data: memoryview) -> memoryview:
+    if data[:2] != b"\x1f\x8b":
         return data
     try:
         with gzip.open(io.BytesIO(data)) as file:
             size = 0
             while block := file.read(2**22):  # measured first, so that a refusal takes no memory
                 limits.check_bytes(size := size + len(block))
-        return gzip.decompress(data)
+        return memoryview(gzip.decompress(data))
     except (OSError, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Download or pack it again.") from None
 
 
-def _read_bytes(data: bytes, name: str, reading: Reading) -> Table:
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200]):
+def _read_bytes(data: memoryview, name: str, reading: Reading) -> Table:
+    if data[:5] == b"PAR1\x15" or data[:4] == data[-4:] == b"PAR1":
         return _table(name, parse_frame(read_parquet(data), reading), Decisions("Parquet"), reading)
-    grid, decisions = _grid(data, reading)
+    if bytes(data[:4]) in _WORKBOOKS:
+        from kmapp.data.workbook import read_workbook
+
+        return _from_grid(*read_workbook(bytes(data), reading), name, reading)
+    try:
+        return _from_grid(*read_text(data, reading), name, reading)
+    except NeedsText:
+        return _from_grid(*read_text(data, reading, plain=False), name, reading)
+
+
+def _from_grid(grid: Grid, decisions: Decisions, name: str, reading: Reading) -> Table:
     layout = find_layout(grid, reading, decisions)
     progress.report("Reading the columns")
     parsed = _parse(layout, reading)
@@ -109,22 +131,17 @@ def _read_bytes(data: bytes, name: str, reading: Reading) -> Table:
     return _table(name, parsed, layout.decisions, reading)
 
 
-def _grid(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
-    if data.startswith(_WORKBOOKS):
-        from kmapp.data.workbook import read_workbook
-
-        return read_workbook(data, reading)
-    return read_text(data, reading)
-
-
 def _parse(layout: Layout, reading: Reading) -> Parsed:
     columns: dict[str, Cells] = dict(zip(layout.names, layout.body.columns, strict=True))
     if layout.decisions.format == "workbook":
         source = Source(layout.body.lines, "row", stored=True)
     else:
-        source = Source(layout.body.lines, usual_decimal=_USUAL_DECIMALS.get(layout.decisions.separator))
         columns = unguarded(columns) if is_export(layout.names) else columns
+        scanned = {name: layout.body.numbers[j] for j, name in enumerate(columns) if j in layout.body.numbers}
+        source = Source(layout.body.lines, "line", _USUAL_DECIMALS.get(layout.decisions.separator), scanned=scanned)
     rows = layout.misaligned
+    if len(rows) and source.scanned:
+        raise NeedsText
     aligned = columns
     if len(rows):
         blanked = pa.array(np.isin(np.arange(len(layout.body)), rows))

@@ -13,7 +13,8 @@ Record = tuple[int, list[str]]  # the last line that a row takes, from 1, and it
 
 csv.field_size_limit(2**31 - 1)
 
-_CANDIDATES = ("\t", ";", "|", ",", BLANKS, WIDE_BLANKS)  # the first wins a tie: text holds commas more often than tabs
+# The first wins a tie: text holds commas more often than tabs.
+_CANDIDATES = ("\t", ";", "|", ",", BLANKS, WIDE_BLANKS, " ")
 _ONE_NUMBER = re.compile(r"\D*(\d+,\d+|\d{1,3}([. ]\d{3})+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)\D*")
 
 
@@ -23,6 +24,8 @@ def records(lines: Iterable[str], separator: str, *, padded: bool = False, stric
         lines, separator, padded = (line.replace("\t", " ").strip() for line in lines), " ", True
     elif separator == WIDE_BLANKS:
         lines, separator = (re.sub(r"[ \t]{2,}", "\t", line.strip()) for line in lines), "\t"
+    elif separator == " ":
+        padded = False
     elif separator == ONE_COLUMN:
         separator = "\0"
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
@@ -39,7 +42,7 @@ def find_separator(lines: list[str]) -> str:
     scores = {mark: _score(rows, mark) for mark, rows in split.items()}
     best = max(scores, key=lambda mark: scores[mark])
     # Runs of blanks swallow empty cells, so they replace tabs only where doubled tabs make rows too long.
-    if best in (BLANKS, WIDE_BLANKS) and scores["\t"] > 0.5 and max(map(len, split["\t"])) == _width(split["\t"]):
+    if best in (BLANKS, WIDE_BLANKS, " ") and scores["\t"] > 0.5 and max(map(len, split["\t"])) == _width(split["\t"]):
         return "\t"
     return best if scores[best] > 0.2 else ONE_COLUMN
 
@@ -55,7 +58,7 @@ def _score(rows: list[list[str]], separator: str) -> float:
     cells = [cell.strip() for row in regular[-20:] for cell in row[:20]]
     if not cells:
         return 0
-    blanks = separator in (BLANKS, WIDE_BLANKS)
+    blanks = separator in (BLANKS, WIDE_BLANKS, " ")
     if blanks and not any(kind(cell) == "number" for cell in cells):
         return 0
     foreign = re.compile("[;|,]" if blanks else r"[\t;|]|^\d+ +\S*\d$" if separator == "," else "[\t;|]")

@@ -1,4 +1,4 @@
-"""Delimited text to a Grid. Regular rows go through Arrow's reader, and any others through Python's."""
+"""Delimited text to a Grid. Python's reader takes small and irregular files, and both ends of large ones."""
 
 import codecs
 import csv
@@ -10,7 +10,6 @@ from itertools import islice
 import chardet
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from kmapp import progress
 from kmapp.data import limits
@@ -23,48 +22,62 @@ from kmapp.settings.reading import ONE_COLUMN
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp932", "cp1251")
 NOT_A_TABLE = "The file is not a table that kmapp reads. Save it as CSV, Excel or Parquet."
+_NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."
 
 _HEAD_LINES, _HEAD_BYTES = 200, 500_000
+_LARGE_BYTES, _END_BYTES = 2_000_000, 4000
 _LONGEST_LINE = 50_000_000
 _BATCH_CELLS = 1_000_000
 _MARKUP = re.compile(r'\s*(<(!doctype|\?xml|html|table|meta)|\{\s*"|\[\s*[\[{]|\{\\rtf|%PDF)', re.IGNORECASE)
 
 
-def read_text(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
+def read_text(data: memoryview, reading: Reading, plain: bool = True) -> tuple[Grid, Decisions]:
+    """`plain` lets the plain numbers of a large file be read directly, without their text."""
     data, encoding = _to_utf8(data, reading.encoding)
     head = _head(data)
-    if "\0" in (start := "".join(head)) or _MARKUP.match(start):
-        raise InputError(f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding).")
+    if _MARKUP.match(start := "".join(head)):
+        raise InputError(NOT_A_TABLE)
+    if "\0" in start:
+        line = next(number for number, line in enumerate(head, 1) if "\0" in line)
+        raise InputError(f"Line {line} holds a zero byte, which text does not. {_NOT_TEXT}")
     declared = re.match(r'"?sep=(.)"?\W*$', head[0], re.IGNORECASE) if head else None
     separator = reading.separator or (declared[1] if declared and declared[1] != '"' else find_separator(head))
     padded = f'{separator} "' in start
-    grid = _split(data, head, separator, padded)
+    grid = None if padded else _scanned(data, head, separator, reading.decimal, plain)
+    grid = grid or _split(data, separator, padded)
     return grid.slice(1) if declared else grid, Decisions("text", encoding, separator)
 
 
-def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    plain = data.isascii()  # then the rest of the file has nothing to add to its start
-    found = encoding or chardet.detect(
-        data, max_bytes=20_000 if plain else len(data), prefer_superset=True, include_encodings=ENCODINGS
-    ).get("encoding")
+def _to_utf8(data: memoryview, encoding: str | None) -> tuple[memoryview, str]:
+    marked = 3 * (data[:3] == codecs.BOM_UTF8)
+    ascii_only = np.frombuffer(data, np.uint8)[marked:].max(initial=0) < 128  # then the start says all that there is
+    shown = b"" if encoding else bytes(data[:20_000] if ascii_only else data)
+    found = (
+        encoding
+        or chardet.detect(shown, max_bytes=len(shown) + 1, prefer_superset=True, include_encodings=ENCODINGS)[
+            "encoding"
+        ]
+    )
     if not found:
-        raise InputError(f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding).")
+        raise InputError(_NOT_TEXT)
     try:
         found = codecs.lookup(found).name
-        if not (plain and found in ("utf-8", "cp1252")):
-            data = data.decode(found).encode()
+        if ascii_only and found in ("utf-8", "utf-8-sig", "cp1252"):
+            data, found = data[marked:], encoding or ("utf-8-sig" if marked else "utf-8")
+        else:
+            data = memoryview(str(data, found).removeprefix("\ufeff").encode())
     except LookupError:
         raise InputError(f"There is no encoding called '{found}'. Try utf-8, utf-16 or cp1252.") from None
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        line = bytes(data[: getattr(error, "start", 0)]).count(b"\n") + 1
         raise InputError(
             f"Line {line:,} is not valid {found}. Set the encoding (--encoding), or save the file as UTF-8."
         ) from None
-    return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), "utf-8" if plain and found == "cp1252" else found
+    return data[:-1] if data[-1:] == b"\x1a" else data, found
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    stream = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+def _lines(data: memoryview) -> Iterator[str]:
+    stream = io.TextIOWrapper(pa.BufferReader(data), "utf-8", newline="")
     while line := stream.readline(_LONGEST_LINE):
         if len(line) > limits.MAX_COLUMNS:
             unquoted = re.sub('"[^"]*"', "", line)
@@ -74,7 +87,7 @@ def _lines(data: bytes) -> Iterator[str]:
         yield line
 
 
-def _head(data: bytes) -> list[str]:
+def _head(data: memoryview) -> list[str]:
     head, size = [], 0
     for line in islice(_lines(data), _HEAD_LINES):
         head.append(line)
@@ -83,45 +96,34 @@ def _head(data: bytes) -> list[str]:
     return head
 
 
-def _split(data: bytes, head: list[str], separator: str, padded: bool) -> Grid:
+def _count_lines(data: memoryview) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    return int(sum(np.count_nonzero(codes[at : at + 2**18] == ord("\n")) for at in range(0, len(codes), 2**18)))
+
+
+def _scanned(data: memoryview, head: list[str], separator: str, decimal: str | None, plain: bool) -> Grid | None:
+    if len(data) < _LARGE_BYTES or separator not in (",", ";", "\t", "|"):
+        return None
+    from kmapp.data.scanning import next_line, scan_between
+
+    codes = np.frombuffer(data.toreadonly(), np.uint8)
     start = sum(len(line.encode()) for line in head)
-    if len(data) > limits.MAX_ROWS:
-        limits.check_shape(_count_lines(data), 1)
-    if start < len(data) and len(separator) == 1 and separator.isascii() and not padded:
-        try:
-            top = _batches(iter(head), separator, padded)
-            return stack([top, _regular_rows(data, start, separator, int(np.median(top.widths[-9:])), len(head) + 1)])
-        except (pa.ArrowInvalid, csv.Error):
-            pass
+    stop = next_line(codes, max(start, len(data) - _END_BYTES - 2 * len(head[-1])))
+    if stop <= start or codes[stop - 1] != ord("\n"):
+        return None
+    try:
+        top, end = _batches(iter(head), separator, False), _batches(_lines(data[stop:]), separator, False)
+    except csv.Error:
+        return None
+    return scan_between(top, len(head), codes[start:stop], end, separator, decimal, plain)
+
+
+def _split(data: memoryview, separator: str, padded: bool) -> Grid:
+    limits.check_shape(_count_lines(data), 1)
     try:
         return _batches(_lines(data), separator, padded)
     except csv.Error:
         return _with_stray_quotes(data, separator, padded)
-
-
-def _count_lines(data: bytes, start: int = 0) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    end = ord("\n" if b"\n" in data else "\r")
-    breaks = sum(np.count_nonzero(codes[at : at + 2**18] == end) for at in range(start, len(codes), 2**18))
-    return int(breaks + (codes[-1] != end))
-
-
-def _regular_rows(data: bytes, start: int, separator: str, width: int, line: int) -> Grid:
-    """Rows of one width and one line each; anything else raises ArrowInvalid."""
-    count = _count_lines(data, start)
-    limits.check_shape(count, width)
-    names = [str(j) for j in range(max(width, 1))]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(data)[start:]),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=min(max(2**21, width * 2**14), 2**28)),
-        pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(
-            check_utf8=False, column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-        ),
-    )
-    if len(table) != count:
-        raise pa.ArrowInvalid("a cell spans lines")
-    return Grid(table.columns, np.arange(line, line + count), np.full(count, width, np.int32))
 
 
 def _batches(lines: Iterator[str], separator: str, padded: bool, strict: bool = True) -> Grid:
@@ -139,7 +141,7 @@ def _batches(lines: Iterator[str], separator: str, padded: bool, strict: bool = 
     return stack([*grids, from_rows(rows, starts)])
 
 
-def _with_stray_quotes(data: bytes, separator: str, padded: bool) -> Grid:
+def _with_stray_quotes(data: memoryview, separator: str, padded: bool) -> Grid:
     """A stray quote within a line is text. One that stays open would swallow the rows after it, so it is refused."""
     lines = [*_lines(data), "\n"]
     first = 0

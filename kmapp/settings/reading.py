@@ -12,11 +12,12 @@ SEPARATORS = {
     ";": "semicolon",
     "\t": "tab",
     "|": "bar",
+    " ": "space",
     BLANKS: "runs of blanks",
     WIDE_BLANKS: "two or more blanks",
     ONE_COLUMN: "none (one column)",
 }
-_SPELLINGS = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t", " ": BLANKS, "space": BLANKS}
+_SPELLINGS = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t"}
 
 Decimal = Literal[".", ","]
 DateOrder = Literal["day-first", "month-first"]
@@ -26,7 +27,7 @@ class Reading(Record):
     encoding: str | None = Field(default=None, description="The text encoding, such as utf-8, cp1252 or gb18030.")
     separator: str | None = Field(
         default=None,
-        description="What separates cells: one character, or comma, semicolon, tab, blanks, wide-blanks or none.",
+        description="What separates cells: one character, or comma, semicolon, tab, space, blanks, wide-blanks or none.",
     )
     decimal: Decimal | None = Field(default=None, description="The decimal mark; the other one groups thousands.")
     header_row: int | None = Field(
@@ -53,7 +54,7 @@ class Reading(Record):
         separator = _SPELLINGS.get(separator.lower(), separator)
         if separator in SEPARATORS or (len(separator) == 1 and separator not in '"\r\n\0'):
             return separator
-        raise ValueError("Give one character, or comma, semicolon, tab, blanks, wide-blanks or none")
+        raise ValueError("Give one character, or comma, semicolon, tab, space, blanks, wide-blanks or none")
 
     @field_validator("sheet", mode="before")
     @classmethod

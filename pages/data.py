@@ -1,0 +1,97 @@
+"""Data: open a table, check that it was read correctly, and see its segments at once."""
+
+import pandas as pd
+import streamlit as st
+
+from kmapp.data.samples import SAMPLES
+from kmapp.data.summary import describe_reading, summarise_columns, summarised_rows
+from kmapp.data.table import Table
+from kmapp.phrases import count
+from kmapp.ui.opening import offer_paste, offer_upload, open_waiting_file, overrides
+from kmapp.ui.overview import first_look
+from kmapp.ui.page import page
+from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import notices, samples
+from kmapp.ui.workspace import Workspace
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 1000, 200
+
+
+def offer_tables(workspace: Workspace) -> None:
+    upload, paste = st.columns(2, gap="large")
+    with upload:
+        offer_upload(workspace)
+        st.caption("Bring it as it is: titles, totals, currency signs and gaps are sorted out for you.")
+    with paste:
+        offer_paste(workspace)
+    st.markdown("##### Or try a sample")
+    samples(workspace)
+
+
+def show_preview(workspace: Workspace) -> None:
+    table = workspace.analysis.table
+    shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    formats = {
+        str(name): st.column_config.DateColumn()
+        for name, dates in shown.select_dtypes("datetime").items()
+        if (dates.dropna() == dates.dropna().dt.normalize()).all()
+    }
+    st.dataframe(
+        shown.set_axis(shown.index + 1), column_config=formats, height=min(38 + 35 * len(shown), 353), placeholder=""
+    )
+    rows, columns = table.frame.shape
+    first_rows = f"The first {PREVIEW_ROWS:,} of " if rows > PREVIEW_ROWS else ""
+    first_columns = f"the first {PREVIEW_COLUMNS:,} of " if columns > PREVIEW_COLUMNS else ""
+    st.caption(f"{first_rows}{count(rows, 'row')} and {first_columns}{count(columns, 'column')}, as they were read.")
+
+
+def show_columns(workspace: Workspace) -> None:
+    table = workspace.analysis.table
+    if workspace.view.get("summarised") != table.digest:
+        workspace.view.update(column_summary=summarise_columns(table), summarised=table.digest)
+    summary = workspace.view["column_summary"]
+    counts = st.column_config.NumberColumn(format="localized", width="small")
+    bars = st.column_config.BarChartColumn(y_min=0, color="blue", width="medium")
+    config = {"Missing": counts, "Distinct": counts, "Shape": bars}
+    st.dataframe(summary, hide_index=True, column_config=config, height=min(38 + 35 * len(summary), 563))
+    if (rows := summarised_rows(table)) < len(table.frame):
+        st.caption(f"Distinct values, medians, shares and shapes are from a sample of {rows:,} rows.")
+
+
+def show_reading(workspace: Workspace, table: Table) -> None:
+    if table.decisions.format == "DataFrame":
+        for sample in SAMPLES.values():
+            if sample.title == table.name:
+                st.caption(f"Source: {sample.credit}")
+        return
+    answers = describe_reading(table.decisions)
+    st.markdown(" &ensp; ".join(f":gray[{question}] {plain(answer)}" for question, answer in answers.items()))
+    notices(notice for notice in table.notices if not notice.warning)
+    if workspace.source is not None:
+        with st.expander("Change how the file is read"):
+            reading = workspace.analysis.settings.reading
+            overrides("reading", reading, workspace.change, table.decisions, list(table.frame.columns))
+            if table.decisions.skipped:
+                skipped = pd.DataFrame(table.decisions.skipped, columns=["Skipped line", "Taken for", "Content"])
+                st.dataframe(skipped, hide_index=True)
+
+
+with page("Data", "Was my file read correctly?", needs_table=False) as workspace:
+    open_waiting_file(workspace)
+    if not workspace.has_table:
+        st.subheader("Open a table to see the groups in it", anchor=False)
+        st.markdown("One row for each customer, product or place. The segments appear at once, with nothing to set.")
+        offer_tables(workspace)
+    else:
+        table = workspace.analysis.table
+        with st.expander("Open another table", icon=":material/upload_file:"):
+            offer_tables(workspace)
+        notices(notice for notice in table.notices if notice.warning)
+        # Filled last: the table and its overrides must be on screen while it is clustered, and if it cannot be.
+        segments = st.container()
+        st.subheader("The table", anchor=False)
+        show_reading(workspace, table)
+        lazy_tabs(workspace, "data", {"Rows": show_preview, "Columns": show_columns})
+        with segments:
+            first_look(workspace.analysis)
