@@ -64,7 +64,7 @@ class Analysis:
 
     def with_options(self, **options: Any) -> Self:
         changed = replace(self, settings=self.settings.with_options(**options))
-        differs = changed._fit_key != self._fit_key and self.stages.has("clustering", self._fit_key)
+        differs = changed._fit_key != self._fit_key and self.stages.has("clustering", (self._fit_key, None))
         return replace(changed, earlier=self.settings) if differs else changed
 
     @property

@@ -25,12 +25,12 @@ def results(raced: Race, workspace: Workspace) -> None:
     standings = raced.standings()
     excesses = {INITS[init]: raced.runs["excess"][raced.runs["init"] == init].to_numpy() for init in standings.index}
     chart(race_plot({REFINED: raced.refined, **excesses}, REFINED), config={"displayModeBar": False})
-    number, above = st.column_config.NumberColumn, {"format": "percent", "step": 0.0001}
+    number = st.column_config.NumberColumn
     columns = {
-        "init": "Initializer",
+        "init": st.column_config.TextColumn("Initializer"),
         "reached": st.column_config.ProgressColumn("Reached the best", format="percent", min_value=0, max_value=1),
-        "typical": number("Typically above it", **above),
-        "worst": number("At worst", **above),
+        "typical": number("Typically above it", format="percent", step=0.0001),
+        "worst": number("At worst", format="percent", step=0.0001),
         "iterations": number("Iterations", format="%.0f"),
         "seconds": number("Seeding, ms", format="%.1f"),
         "quality": number("Start quality", format="%.0f", help="From 0 to 100: how evenly the centres are spaced."),
@@ -86,7 +86,7 @@ with page("Initializers", "How much does the start matter?") as workspace:
         st.stop()
     k = analysis.wanted_k
     raced = analysis.cached("race", (tuple(inits), seeds), lambda: race(analysis.features, k, fitting, inits, seeds))
-    reached, refined = (percent(np.mean(excess <= AS_GOOD)) for excess in (raced.runs["excess"], raced.refined))
+    reached, refined = (percent((excess <= AS_GOOD).mean()) for excess in (raced.runs["excess"], raced.refined))
     sampled = f" On a weighted sample of {count(raced.rows, 'row')}." if raced.rows < len(analysis.features.X) else ""
     st.markdown(
         f"**With k = {k}, {reached} of plain runs reached the best result**, and the worst ended "

@@ -37,7 +37,7 @@ def checked_weights(weights: ArrayLike | None, rows: int) -> np.ndarray | None:
     if values.shape != (rows,):
         raise InputError(f"There must be one weight for each of the {rows:,} rows, not the shape {values.shape}.")
     if not (np.isfinite(values).all() and values.min() >= 0 and values.max() > 0):
-        raise InputError("Weights must be finite and not negative, and must not all be zero.")
+        raise InputError("Every weight must be finite and not negative, and they must not all be zero.")
     return values
 
 

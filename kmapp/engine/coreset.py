@@ -4,7 +4,7 @@ import numpy as np
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.plus_plus import draw_rows, plus_plus
-from kmapp.engine.rows import Rows
+from kmapp.engine.rows import assigned, own_squares, read_only
 
 Weighted = tuple[np.ndarray, np.ndarray | None]
 
@@ -25,13 +25,14 @@ def coreset(X: np.ndarray, weights: np.ndarray | None, size: int, k: int, rng: n
     """
     if len(X) <= size:
         return X, weights
-    rows = Rows(X, weights)
-    tally = rows.assign(plus_plus(some_rows(X, weights, min(size, 500 + 10 * k), rng), None, k, rng))
-    chances, given = rows.squared_distances(), rows.weights
-    del rows
+    labels, tally = assigned(X, plus_plus(some_rows(X, weights, min(size, 500 + 10 * k), rng), None, k, rng), weights)
+    chances = own_squares(X, labels, tally.centers)
+    del labels
     chances *= _BY_DISTANCE / (tally.inertia or 1.0)
     chances += (1 - _BY_DISTANCE) / tally.mass.sum()
-    drawn, times = np.unique(draw_rows(given, chances, (np.arange(size) + rng.random(size)) / size), return_counts=True)
+    drawn, times = np.unique(
+        draw_rows(read_only(weights), chances, (np.arange(size) + rng.random(size)) / size), return_counts=True
+    )
     stands_for = times / chances[drawn]
     sample = X[drawn], stands_for * (tally.mass.sum() / stands_for.sum())
     return sample if distinct_rows(*sample, k) == k else (X, weights)

@@ -13,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kmapp.engine.checks import checked_matrix, checked_weights
+from kmapp.engine.checks import checked_matrix, checked_weights, distinct_rows
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.minibatch import first_centers, fit_minibatch, learn_batch
-from kmapp.engine.rows import Rows
+from kmapp.engine.rows import assigned
 from kmapp.errors import InputError
 from kmapp.settings import Fitting
 
@@ -68,9 +68,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         weights = checked_weights(sample_weight, len(matrix))
         if len(matrix) < self.n_clusters:
             raise InputError(f"n_samples={len(matrix)} is too few for n_clusters={self.n_clusters}. Choose fewer.")
-        result = self._method(matrix, int(self.n_clusters), fitting, weights, self._start(matrix))
+        start, k = self._start(matrix), distinct_rows(matrix, weights, int(self.n_clusters))
+        if k < self.n_clusters:  # as in scikit-learn, so that one odd fold does not end a grid search
+            told = f"X has only {k} distinct rows for n_clusters={self.n_clusters}, so some centres are repeated."
+            warnings.warn(told, ConvergenceWarning, stacklevel=2)
+        result = self._method(matrix, k, fitting, weights, None if start is None else start[:k])
         assert result.trace
-        self.cluster_centers_ = np.array(result.centers)
+        self.cluster_centers_ = np.asarray(result.centers)[np.arange(self.n_clusters) % k]
         self.labels_, self.inertia_ = result.labels, result.inertia
         self.trace_, self.n_iter_ = result.trace, result.trace.iterations
         if result.trace.stop == "limit" and self.max_iter is None:
@@ -78,9 +82,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        rows = Rows(self._matrix(X))
-        rows.assign(self.cluster_centers_)
-        return rows.labels
+        return assigned(self._matrix(X), self.cluster_centers_)[0]
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The distance from each row to each centre."""
@@ -90,7 +92,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """Minus the inertia of X about the fitted centres."""
         matrix = self._matrix(X)
-        return -Rows(matrix, checked_weights(sample_weight, len(matrix))).assign(self.cluster_centers_).inertia
+        return -assigned(matrix, self.cluster_centers_, checked_weights(sample_weight, len(matrix)))[1].inertia
 
     @property
     def _n_features_out(self) -> int:
@@ -169,8 +171,8 @@ class MiniBatchKMeans(KMeans):
             self.cluster_centers_ = first_centers(matrix, weights, self.n_clusters, fitting) if start is None else start
             self._seen = np.zeros(self.n_clusters)
         self.cluster_centers_ = learn_batch(self.cluster_centers_, self._seen, matrix, weights).centers
-        rows = Rows(matrix, weights)
-        self.labels_, self.inertia_ = rows.labels, rows.assign(self.cluster_centers_).inertia
+        self.labels_, tally = assigned(matrix, self.cluster_centers_, weights)
+        self.inertia_ = tally.inertia
         return self
 
     def _fitting(self) -> Fitting:

@@ -140,7 +140,7 @@ def assign_blocks(state: State, size: int, tallies: np.ndarray, first: int, last
         for row in range(np.uint64(block * size), np.uint64(min((block + 1) * size, len(X)))):
             doubtful[count] = row
             count += np.uint64(not safe_until[row] > travel[np.uint32(max(labels[row], 0))])
-        total = np.int64(count)
+        total = int(np.int64(count))
         doubtful[total : total + 2 * TILE] = block * size
         scored += total
         for start in range(0, total, TILE):

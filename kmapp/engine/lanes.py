@@ -10,15 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 16
 COLUMNS = 8  # transposed at a time
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
+intrinsic: Callable[[Any], Any] = extending.intrinsic  # callers leave out the first parameter
 
 
 class _LanesType(types.Type):
@@ -113,7 +114,7 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 @intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, *values, target=ir.IntType(8))
+        address = _address(context, builder, array, values[0], values[1], ir.IntType(8))
         _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
 
     return types.void(array, types.intp), build

@@ -10,7 +10,7 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.coreset import coreset
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.lloyd import default_max_iter
-from kmapp.engine.rows import Rows
+from kmapp.engine.rows import assigned
 from kmapp.engine.trace import Step, Stop, Trace
 from kmapp.settings import Fitting
 
@@ -28,7 +28,7 @@ def first_centers(X: np.ndarray, weights: np.ndarray | None, k: int, fitting: Fi
 
 def learn_batch(centers: np.ndarray, seen: np.ndarray, batch: np.ndarray, weights: np.ndarray | None) -> Step:
     """Nudge the centres towards one batch. `seen`, the weight that each has had so far, is updated in place."""
-    tally = Rows(batch, weights).assign(centers)
+    tally = assigned(batch, centers, weights)[1]
     seen += tally.mass
     nudges = tally.pull / np.where(seen > 0, seen, np.inf)[:, None]
     return Step("batch", centers + nudges, tally.inertia, shift=float(np.linalg.norm(nudges)))
@@ -51,10 +51,7 @@ def fit_minibatch(
             steps.append(replace(step, inertia=step.inertia * len(X) / size))
         if calm == _CALM_BATCHES:
             break
-    rows = Rows(X, weights)
-    tally = rows.assign(centers)
+    labels, tally = assigned(X, centers, weights)
     stop: Stop = "tolerance" if calm == _CALM_BATCHES else "limit"
     steps.append(Step("assign", centers, tally.inertia))
-    return Clustering.traced(
-        rows.labels, Trace(start, tuple(steps), stop, math.ceil(batches / per_pass), tally.inertia)
-    )
+    return Clustering.traced(labels, Trace(start, tuple(steps), stop, math.ceil(batches / per_pass), tally.inertia))

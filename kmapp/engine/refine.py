@@ -10,7 +10,7 @@ import numpy as np
 
 from kmapp.engine import trials
 from kmapp.engine.kernels import MASS
-from kmapp.engine.rows import Rows, Tally, row_cost
+from kmapp.engine.rows import Rows, Tally, own_squares, row_cost
 from kmapp.engine.threads import each
 from kmapp.engine.trace import Step, StepKind
 from kmapp.progress import report
@@ -66,7 +66,7 @@ def _better_swap(
     if len(tally.centers) < 2 or tally.inertia == 0 or tally.empty:
         return None
     report(f"Looking for a better place for one of {len(tally.centers)} centres")
-    costs = rows.squared_distances() * (rows.weights if len(rows.weights) else 1)
+    costs = own_squares(rows.X, rows.labels, tally.centers) * (rows.weights if len(rows.weights) else 1)
     promising = _promising_swaps(rows, tally, costs, min(patience * 3 // 4, 8 + 2 * len(tally.centers)), rng)
     random = _random_swaps(rows, tally, costs, patience - len(promising[0]), rng)
     leaving, places = (np.concatenate(parts) for parts in zip(promising, random, strict=True))

@@ -97,16 +97,6 @@ class Rows:
         filled = tuple(cluster for cluster in tally.empty if kernels.give_farthest_row(self.state, cluster))
         return (Tally(tally.centers, self.state.tally.copy()) if filled else tally), filled
 
-    def squared_distances(self) -> np.ndarray:
-        """From each row to its own centre."""
-        out = np.empty(len(self.X))
-
-        def measure(first: int, last: int) -> None:
-            kernels.own_distances(self.X[first:last], self.labels[first:last], self.state.centers, out[first:last])
-
-        in_spans(measure, len(out), self.X.size)
-        return out
-
     def _start(self, centers: np.ndarray) -> None:
         centers = np.array(centers, dtype=float, order="C")
         k, columns = centers.shape
@@ -132,8 +122,20 @@ class Rows:
         return Tally(centers, sums.copy())
 
 
+def assigned(X: np.ndarray, centers: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, Tally]:
+    """One assignment, with no memory kept for a next."""
+    rows = Rows(X, weights)
+    return rows.labels, rows.assign(centers)
+
+
+def own_squares(X: np.ndarray, labels: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """The squared distance from each row to its own centre."""
+    X, centers, out = read_only(X), np.array(centers, dtype=float, order="C"), np.empty(len(X))
+    in_spans(lambda a, b: kernels.own_distances(X[a:b], labels[a:b], centers, out[a:b]), len(X), X.size)
+    return out
+
+
 def nearest(X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest centre, and the squared distance to it."""
-    rows = Rows(X)
-    rows.assign(centers)
-    return rows.labels, rows.squared_distances()
+    labels = assigned(X, centers)[0]
+    return labels, own_squares(X, labels, centers)

@@ -145,7 +145,7 @@ def rule_centers(X: np.ndarray, weights: Weights, k: int, rng: Rng, matches: Seq
     seeds = [(X[match], None if weights is None else weights[match]) for match in matches]
     needed = k if len(matches) == 1 else 1
     for position, (rows, mass) in enumerate(seeds, 1):
-        if (found := len(rows) if mass is None else np.count_nonzero(mass)) < needed:
+        if (found := len(rows) if mass is None else int(np.count_nonzero(mass))) < needed:
             raise InputError(f"Rule {position} matches {count(found, 'row')} but needs at least {needed}. Loosen it.")
     if len(matches) == 1:
         return completed(X, weights, k, rng, _hierarchical(*seeds[0], k, rng, Fitting()))

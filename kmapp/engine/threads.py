@@ -26,22 +26,26 @@ def each(function: Callable[[Item], Result], items: Sequence[Item], work: float 
     """Like `map`, on threads. The caller works too, so nested and simultaneous calls cannot wait on each other."""
     if work < WORTH_A_THREAD:
         return [function(item) for item in items]
-    results: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
+    results: dict[int, Result] = {}
+    waiting = deque((position, function, item) for position, item in enumerate(items))
 
     def drain() -> None:
-        for position in waiting:
-            results[position] = function(items[position])
+        while True:
+            try:
+                position, call, item = waiting.popleft()
+            except IndexError:
+                return
+            results[position] = call(item)
 
     helpers = [_pool.submit(drain) for _ in range(min(WORKERS, len(items)) - 1)]
     try:
         drain()
     finally:
-        deque(waiting, maxlen=0)  # after an error, nothing more is started
+        waiting.clear()  # after an error nothing more starts, and a helper still queued keeps no array alive
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
-    return results
+    return [results.pop(position) for position in range(len(items))]
 
 
 def in_spans(function: Callable[[int, int], object], count: int, work: float) -> None:

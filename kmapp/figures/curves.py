@@ -1,5 +1,6 @@
 """Figures for choosing k."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -67,17 +68,22 @@ def split_flow(splits: dict[int, np.ndarray], chosen: int) -> go.Figure:
     ks, first = list(splits), next(iter(splits.values()))
     columns, total = [ks[0] - 1, *ks], first.sum()
     sizes, places, hues = first.sum(axis=1), np.arange(len(first), dtype=float), list(range(len(first)))
-    tops, traces = _stacked(sizes, places, total), []
+    tops = _stacked(sizes, places, total)
     nodes = [(columns[0], tops, sizes, hues)]
     for k, counts in splits.items():
         sizes = counts.sum(axis=0)
         places = (tops + counts.sum(axis=1) / total / 2) @ counts / np.maximum(sizes, 1)
         new_tops = _stacked(sizes, places, total)
-        traces += _bands(k, counts / total, tops, new_tops, hues)
         heirs = {int(row.argmax()): hue for row, hue in zip(counts, hues, strict=True)}
         spare = (hue for hue in range(2 * k) if hue not in heirs.values())
         tops, hues = new_tops, [heirs[at] if at in heirs else next(spare) for at in range(len(sizes))]
         nodes.append((k, tops, sizes, hues))
+    in_use = next((hues for k, _, _, hues in nodes if k == chosen), [])  # these get the segments' own colours
+    order = list(dict.fromkeys([*in_use, *range(2 * ks[-1])]))
+    nodes = [(k, tops, sizes, [order.index(hue) for hue in hues]) for k, tops, sizes, hues in nodes]
+    traces = []
+    for (_, left, _, hues), (k, right, _, _) in pairwise(nodes):
+        traces += _bands(k, splits[k] / total, left, right, hues)
     for k, tops, sizes, hues in nodes:
         told = f"k = {k}: %{{customdata:,}} rows<extra></extra>"
         bar = {"x": [k] * len(sizes), "y": sizes / total, "base": tops, "width": 0.16, "customdata": sizes}

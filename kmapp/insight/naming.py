@@ -57,8 +57,7 @@ def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> li
 
     def adds(measure: Measure) -> float:
         apart = np.abs(measure.lean - measure.lean[cluster]) @ alike / max(alike.sum(), 0.5)
-        shared = set(subject(measure.column).split()) & set(subject(first.column).split())
-        return (_strength(measure, cluster) + apart) * (0.6 if shared else 1)
+        return (_strength(measure, cluster) + apart) * (0.6 if _share_words(measure, first) else 1)
 
     return [*(_phrase(m, cluster) for m in [first, *sorted(rest, key=adds, reverse=True)[:1]]), *middling][:2]
 
@@ -112,19 +111,23 @@ def _difference(measures: list[Measure], cluster: int, twins: list[int], said: l
 
 def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[Trait, ...]:
     """The strongest differences, one per column. Those of describe-only columns count from a smaller size."""
-    found: dict[str, Trait] = {}
-    said = set()
-    for measure in sorted(
-        profiles.measures(fitted), key=lambda m: (fitted or not is_outcome(m), -_interest(m, cluster))
-    ):
-        if len(found) == most:
-            break
-        if measure.column in found or not _notable(measure, cluster) or not (sentence := _sentence(measure, cluster)):
-            continue
-        if (figures := measure.mean.tobytes()) not in said:  # the same rows again, under another column
-            found[measure.column] = Trait(measure.column, bool(measure.lean[cluster] > 0), sentence)
-        said.add(figures)
-    return tuple(found.values())
+    waiting = [m for m in profiles.measures(fitted) if _notable(m, cluster) and _sentence(m, cluster)]
+    waiting = sorted(waiting, key=lambda m: -_interest(m, cluster))[:_CANDIDATES]
+    told: list[Measure] = []
+
+    def news(measure: Measure) -> tuple[bool, float]:
+        repeats = sum(_share_words(measure, earlier) for earlier in told)
+        return not fitted and is_outcome(measure), _interest(measure, cluster) * 0.75**repeats
+
+    while waiting and len(told) < most:
+        told.append(best := max(waiting, key=news))
+        # Equal figures are the same rows again, under another column.
+        waiting = [m for m in waiting if m.column != best.column and not np.array_equal(m.mean, best.mean)]
+    return tuple(Trait(m.column, bool(m.lean[cluster] > 0), _sentence(m, cluster)) for m in told)
+
+
+def _share_words(a: Measure, b: Measure) -> bool:
+    return bool(set(subject(a.column).split()) & set(subject(b.column).split()))
 
 
 def is_outcome(measure: Measure) -> bool:
@@ -159,5 +162,7 @@ def _sentence(measure: Measure, cluster: int) -> str:
     for manner, values in (("typically", measure.typical), ("on average", measure.mean)):
         own, overall = values[cluster], values[-1]
         if measure.text(own) != measure.text(overall) and (own > overall) == (measure.lean[cluster] > 0):
-            return f"{topic}: {manner} {measure.text(own)}, against {measure.text(overall)} overall."
+            none = overall == 0 and measure.quantiles is not None and measure.quantiles[0, -1] == 0
+            rest = "while most rows have none" if none else f"against {measure.text(overall)} overall"
+            return f"{topic}: {manner} {measure.text(own)}, {rest}."
     return ""

@@ -80,7 +80,7 @@ def _learn(X: np.ndarray, member: np.ndarray, weights: np.ndarray) -> list[Test]
     balanced = weights * np.where(member, np.sqrt((1 - share) / share), 1)
     tree = DecisionTreeClassifier(max_depth=_DEPTH, random_state=0).fit(ranks, member, balanced).tree_
     paths: dict[int, list[Test]] = {0: []}
-    for node in np.flatnonzero(tree.children_left >= 0):
+    for node in np.flatnonzero(tree.children_left >= 0).tolist():
         measure = int(tree.feature[node])
         reached = _picks(X, paths[node]) if node else np.ones(len(X), bool)
         values, left = X[reached, measure], ranks[reached, measure] <= tree.threshold[node]

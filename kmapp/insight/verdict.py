@@ -64,9 +64,9 @@ def convergence(trace: Trace, inertia: float) -> str:
     told += f" stopped after {count(trace.iterations, 'iteration')} because {why}."
     if trace.sample_rows:
         told += f" It searched on a weighted sample of {trace.sample_rows:,} rows, then settled on every row."
-    if inertia < trace.plain_inertia * (1 - 1e-9):
-        swaps, gain = sum(step.kind == "swap" for step in trace.steps), percent(1 - inertia / trace.plain_inertia)
-        told += (
-            f" Refinement ({count(swaps, 'swap')}) lowered the inertia by {gain}, from {number(trace.plain_inertia)}."
-        )
+    swaps = sum(step.kind == "swap" for step in trace.steps)
+    if swaps or inertia < trace.plain_inertia * (1 - 5e-4):
+        how = count(swaps, "centre swap") if swaps else "moving single rows"
+        gain = percent(max(0.0, 1 - inertia / trace.plain_inertia))
+        told += f" Refinement, by {how}, lowered the inertia by {gain}, from {number(trace.plain_inertia)}."
     return told

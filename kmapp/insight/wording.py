@@ -1,6 +1,7 @@
 """Column names as they would be said aloud."""
 
 import re
+from functools import lru_cache
 
 _SPELT_OUT = {"avg": "average", "freq": "frequency", "qty": "quantity", "prods": "products", "trx": "transactions"}
 _SPELT_OUT |= {"txn": "transactions", "txns": "transactions", "amt": "amount", "mnt": "amount"}
@@ -33,7 +34,7 @@ def _words(column: str) -> list[str]:
         words = (
             re.sub(r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[a-z])\.(?=[A-Za-z])", " ", column).replace("_", " ").split()
         )
-    shouted = column.isupper() and any(len(word) > 4 and word.isalpha() for word in words)
+    shouted = column.isupper() and any(len(word) > 4 and word.isalpha() and word.isascii() for word in words)
     words = [
         word.lower() if shouted or (word.istitle() and word.isalpha() and len(word) > 2) else word for word in words
     ]
@@ -41,6 +42,7 @@ def _words(column: str) -> list[str]:
     return [*words[1:], words[0]] if len(words) > 1 and words[0] in _TRAILING and words[1] != "of" else words
 
 
+@lru_cache(maxsize=20_000)
 def spoken(column: str) -> str:
     """ONEOFF_PURCHASES is said as one-off purchases, and NumWebVisits as number of web visits."""
     words = _words(column) or [column]

@@ -101,7 +101,7 @@ def _as_rows(features: Features, centers: tuple[dict[str, float | str], ...]) ->
 
 def _column(values: pd.DataFrame, name: str) -> pd.Series:
     if name not in values:
-        hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, list(values), n=1))
+        hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, list(values.columns), n=1))
         raise InputError(f"There is no column called '{name}'.{hint}")
     return values[name]
 

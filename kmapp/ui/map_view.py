@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmapp.analysis import Analysis
 from kmapp.figures.maps import loadings_bars, segment_map
-from kmapp.insight.projection import MOST_SHOWN, Projection, plain_axes
+from kmapp.insight.projection import MOST_SHOWN, Projection, plain_axes, telling_pair
 from kmapp.phrases import count
 from kmapp.ui.row_views import show_rows
 from kmapp.ui.widgets import chart, view
@@ -34,8 +34,7 @@ def map_view(workspace: Workspace) -> None:
     kind = view(workspace, bar.segmented_control, "map", "pca", "Map", **kinds)
     if kind == "columns":
         features, shown = analysis.features, analysis.shown(MOST_SHOWN["pca"])
-        offered, fitted = [*features.fitted, *features.described], features.fitted
-        ranked = [column for column in analysis.profiles.separation if column in fitted] * 2
+        offered, ranked = [*features.fitted, *features.described], telling_pair(analysis.profiles)
         axes = [
             view(workspace, bar.selectbox, f"map_{to}", ranked[at], to, options=offered)
             for at, to in enumerate(("Across", "Up"))

@@ -77,7 +77,7 @@ def _rules_editor(workspace: Workspace) -> None:
     )
     lines = [(rule.name, part.column, part.comparison, str(part.value)) for rule in rules for part in rule.conditions]
     kinds = {
-        "Column": st.column_config.SelectboxColumn(options=list(features.values), required=True),
+        "Column": st.column_config.SelectboxColumn(options=list(features.plan), required=True),
         "Comparison": st.column_config.SelectboxColumn(options=get_args(Comparison), default=">", required=True),
     }
     frame = pd.DataFrame(lines, columns=["Name", "Column", "Comparison", "Value"], dtype="str")

@@ -39,7 +39,7 @@ def _known_classes(workspace: Workspace) -> None:
         f"The segments are **{verdict}** the classes in {plain(column)}: adjusted Rand index (ARI) {found.ari:.2f}, "
         f"adjusted mutual information (AMI) {found.ami:.2f}. For both, 1 is identical and 0 is chance."
     )
-    chart(cross_table(found.counts.to_numpy(), analysis.titles, list(found.counts)))
+    chart(cross_table(found.counts.to_numpy(), analysis.titles, list(found.counts.columns)))
 
 
 def _blind_review(workspace: Workspace) -> None:

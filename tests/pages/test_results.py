@@ -1,0 +1,87 @@
+"""The Choose k, Clusters, Profiles and Initializers pages."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kmapp.insight.scores import SCORES
+from kmapp.ui.start_editor import INITS
+
+VIEWS = {
+    "choose_k": [
+        {},
+        {"tabs:choose_k": "More scores", "scores": list(SCORES)},
+        {"tabs:choose_k": "How segments split"},
+        {"tabs:choose_k": "Stability"},
+    ],
+    "clusters": [
+        *({"map": kind} for kind in ("pca", "pca3", "columns")),
+        *({"tabs:clusters": tab} for tab in ("Silhouettes", "Convergence", "Who moved")),
+    ],
+    "profiles": [
+        {},
+        *(
+            {"tabs:profiles": "Side by side", "side_by_side": way}
+            for way in ("Heatmap", "Lines", "Table", "Sizes", "Best columns")
+        ),
+        *({"tabs:profiles": tab} for tab in ("Distributions", "Rules and drivers", "Rows", "Validate")),
+        *({"tabs:profiles": "Rows", "rows": way} for way in ("Typical and borderline", "Most unusual")),
+    ],
+    "initializers": [
+        {"race_seeds": 2, "tabs:race": tab} for tab in ("Results", "Starting centres", "Replay the worst run", "Advice")
+    ],
+}
+RNG = np.random.default_rng(0)
+TABLES = {
+    "customers": ("customers", {}),
+    "one column": (pd.DataFrame({"price": [1.5, 1.7, 1.6, 9.5, 9.9]}), {}),
+    "one segment": ("iris", {"k": 1}),
+    "categories": (pd.DataFrame(RNG.choice(["a", "b", "c"], (60, 3)), columns=["Row", "Segment", "Rows"]), {}),
+    "dates, reduced, mini-batch": (
+        pd.DataFrame(
+            {"day": pd.date_range("2024-01-01", periods=50), "x": RNG.normal(size=50), "y": RNG.normal(size=50)}
+        ),
+        {"columns": ["day", "x", "y"], "reduce": "pca", "method": "minibatch"},
+    ),
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("page", VIEWS)
+def test_every_view_shows_a_result_or_says_why_not(open_page, page, table):
+    app = open_page("data", TABLES[table][0], **TABLES[table][1])
+    app.workspace.change(seed=1)
+    app.switch_page(f"pages/{page}.py")
+    for view in VIEWS[page]:
+        app.workspace.view = dict(view)
+        app.run()
+        assert not app.error, view
+        assert any(len(tab.children) for tab in app.tabs), view
+
+
+@pytest.mark.parametrize("init", INITS)
+def test_every_initializer_can_be_chosen(open_page, init):
+    app = open_page("clusters", "customers", k=4)
+    app.selectbox(key="setting:init").set_value(init).run()
+    assert not app.error
+    assert app.workspace.analysis.settings.fitting.init == init and app.workspace.analysis.clustering.sizes.min() > 0
+
+
+def test_a_refused_k_leaves_the_controls_to_mend_it(open_page):
+    app = open_page("clusters", pd.DataFrame({"x": [1.5, 1.5, 5.5, 5.5, 7.5]}), k=2)
+    app.number_input(key="setting:k").set_value(4).run()
+    assert "only 3 distinct rows" in app.error[0].value
+    assert not app.number_input(key="setting:k").set_value(3).run().error
+
+
+def test_the_suggestion_is_one_click_away(open_page):
+    app = open_page("choose_k", "wine", k=7)
+    next(button for button in app.button if button.label == "Use the suggested 3").click().run()
+    assert app.workspace.analysis.k == 3
+
+
+def test_renaming_a_segment(open_page):
+    app = open_page("profiles", "wine")
+    app.text_input(key="name:1").set_value("<b>Reds</b>").run()
+    assert app.workspace.analysis.names[1] == "<b>Reds</b>"
+    assert any("&lt;b&gt;Reds" in element.proto.body for element in app.get("html"))
