@@ -25,7 +25,7 @@ def offer_tables(workspace: Workspace) -> None:
         st.caption("Bring it as it is: titles, totals, currency signs and gaps are sorted out for you.")
     with paste:
         offer_paste(workspace)
-    st.markdown("##### Or try a sample")
+    st.subheader("Or try a sample", anchor=False)
     samples(workspace)
 
 
@@ -41,9 +41,8 @@ def show_preview(workspace: Workspace) -> None:
         shown.set_axis(shown.index + 1), column_config=formats, height=min(38 + 35 * len(shown), 353), placeholder=""
     )
     rows, columns = table.frame.shape
-    first_rows = f"The first {PREVIEW_ROWS:,} of " if rows > PREVIEW_ROWS else ""
-    first_columns = f"the first {PREVIEW_COLUMNS:,} of " if columns > PREVIEW_COLUMNS else ""
-    st.caption(f"{first_rows}{count(rows, 'row')} and {first_columns}{count(columns, 'column')}, as they were read.")
+    part = f"The first {count(len(shown), 'row')} and {count(shown.shape[1], 'column')} are shown."
+    st.caption(f"{count(rows, 'row')} and {count(columns, 'column')} were read. {part * (shown.size < rows * columns)}")
 
 
 def show_columns(workspace: Workspace) -> None:
@@ -85,7 +84,7 @@ with page("Data", "Was my file read correctly?", needs_table=False) as workspace
         offer_tables(workspace)
     else:
         table = workspace.analysis.table
-        with st.expander("Open another table", icon=":material/upload_file:"):
+        with st.expander("Open another table", icon=":material/upload_file:", key=f"another:{table.digest}"):
             offer_tables(workspace)
         notices(notice for notice in table.notices if notice.warning)
         # Filled last: the table and its overrides must be on screen while it is clustered, and if it cannot be.

@@ -16,11 +16,10 @@ MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own
 _BATCH_ROWS = 5000
 
 
-def new_workbook(file: IO[bytes]) -> Workbook:
-    """Nothing written to it becomes a formula or a link, and none of it passes through a temporary file."""
-    return Workbook(
-        file, {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True, "use_zip64": True}
-    )
+def new_workbook(file: IO[bytes], *, streamed: bool = False) -> Workbook:
+    """Nothing written to it becomes a formula or a link. A streamed one holds a row at a time, so write in order."""
+    memory = "constant_memory" if streamed else "in_memory"
+    return Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False, "use_zip64": True, memory: True})
 
 
 def write_sheet(book: Workbook, title: str, frame: pd.DataFrame) -> Worksheet:

@@ -45,7 +45,7 @@ def to_bytes(frame: pd.DataFrame, format: str) -> bytes:
     if format == "xlsx":
         from kmapp.data.excel import new_workbook, write_sheet
 
-        with new_workbook(buffer) as book:
+        with new_workbook(buffer, streamed=frame.size > 500_000) as book:
             write_sheet(book, "Table", frame)
     elif format == "csv":
         buffer.write(codecs.BOM_UTF8)  # without it Excel assumes the local code page

@@ -84,7 +84,9 @@ def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind]) -> bool:
     largest = [j for j in numeric if not any(_digits(other[j]) > _digits(row[j]) for other in above)]
     largest = [j for j in largest if _digits(row[j]) > 1.5 * _digits(above[-1][j]) > 0]
     unnamed = not row[0] and all(other[0] for other in above)
-    needed = 1 if unnamed or (words and re.search(_SUBTOTAL, words[0])) else max(2, len(numeric) / 2)
+    needed = 1.0
+    if not (unnamed or (words and re.search(_SUBTOTAL, words[0]))):  # small numbers add up by chance
+        needed, largest = max(2, len(numeric) / 2), [j for j in largest if _digits(row[j]) >= 30]
     return at >= 3 and len(largest) >= needed and _adds_up(body, at, range(at), largest, exactly=True) >= needed
 
 

@@ -109,12 +109,15 @@ def _numbers_are_names(top: Top, i: int, under_labels: bool) -> bool:
         return False
     if years(values) and len(values) > 1 and not any(1800 <= row[-1] <= 2100 for row in below if row):
         return True
+    labelled = top.kinds[0] == "text"
+    if labelled and years(values) and not any(500 < abs(value) < 8000 for row in below for value in row):
+        return len(values) == len(top.measured(i)) == filled(top.rows[i]) - 1
     if top.words(i) and not any(top.words(row) for row in range(i + 1, i + 1 + len(below))):
         return True
     steps = {round(b - a, 6) for a, b in pairwise(values)}
     if values == list(range(len(values))) and len(values) > 1:
         return len(values) > 3 or any(not value.is_integer() for row in below for value in row)
-    if len(values) > 3 and len(steps) == 1 and steps != {0}:
+    if len(values) > 3 - (labelled and values[:1] == [1]) and len(steps) == 1 and steps != {0}:
         return not any(len({round(b - a, 6) for a, b in pairwise(row)}) == 1 for row in below)
     return len(values) > 7 and ordered(values) and not any(map(ordered, below))
 

@@ -54,6 +54,8 @@ def find_layout(grid: Grid, reading: Reading, decisions: Decisions) -> Layout:
     misaligned = np.empty(0, int)
     if decisions.format == "text":
         width = int(grid.widths[header].max()) if header else int(np.median(body.widths))
+        if decisions.separator in (BLANKS, " ") and names[0] == "#" and width > body.widths.max():
+            names, width = [*names[1:], ""], width - 1  # NumPy writes its header as a comment
         names, width = _with_row_names(names, width, body, kinds)
         misaligned = _misaligned(body, width, kinds, decisions.separator, notices)
     decisions = replace(
@@ -129,8 +131,8 @@ def _misaligned(body: Grid, width: int, kinds: list[Kind], separator: str | None
     if len(rows) and all(_ends_in_remark(body.rows(at, at + 1)[0], width, kinds) for at in rows[:200]):
         notices.append(_ragged(body, long, width, "The extra cells are kept, in a column of their own."))
         long[:] = False
-    if separator in (BLANKS, WIDE_BLANKS):
-        long |= short
+    if separator in (BLANKS, WIDE_BLANKS, " "):
+        long |= body.widths < width
     elif short.any():
         notices.append(_ragged(body, short, width, "The cells at the end count as missing."))
     if long.mean() > 0.5:

@@ -200,10 +200,10 @@ def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:
         cells = count(sum(found.cells for found in unread.values()), "cell")
         name, first = next(iter(unread.items()))
         example = f"such as {quoted(first.example)} in '{name}' on {source.line} {first.line:,}"
-        return [Notice(f"{cells} in {listed(unread)} could not be read as values, {example}. {outcome}", warning=True)]
+        return [Notice(f"{cells} in {listed(unread)} could not be read, {example}. {outcome}", warning=True)]
     return [
         Notice(
-            f"{count(found.cells, 'cell')} in '{name}' could not be read as a value: {quoted(found.example)} on "
+            f"{count(found.cells, 'cell')} in '{name}' could not be read: {quoted(found.example)} on "
             f"{source.line} {found.line:,}{' is the first' * (found.cells > 1)}. {outcome}",
             warning=True,
         )

@@ -81,12 +81,12 @@ def customers(rows: int = 2000, seed: int = 0) -> pd.DataFrame:
             "Orders per year": orders,
             "Yearly spend": (orders * around(kind["basket"], 0.28)).round(2),
             "Days since last order": around(kind["idle"], 0.4).round().astype(int),
-            "Bought on discount": rng.normal(kind["discount"], 7).clip(0, 100).round(1),
+            "Discount share": rng.normal(kind["discount"], 7).clip(0, 100).round(1),
             "Region": rng.choice(["North", "South", "East", "West"], rows, p=[0.3, 0.27, 0.23, 0.2]),
             "Channel": np.where(online, rng.choice(["Web", "App"], rows), "Store"),
             "Churned": np.where(rng.random(rows) < kind["churn"], "Yes", "No"),
         }
-    ).assign(**{"Bought on discount": lambda frame: frame["Bought on discount"].mask(rng.random(rows) < 0.02)})
+    ).assign(**{"Discount share": lambda frame: frame["Discount share"].mask(rng.random(rows) < 0.02)})
 
 
 SAMPLES = {
@@ -115,7 +115,7 @@ SAMPLES = {
         "Gapminder (gapminder.org), through Plotly.",
     ),
 }
-_UNITS = {"Yearly spend": "$", "Bought on discount": "%", "GDP per person": "$"}
+_UNITS = {"Yearly spend": "$", "Discount share": "%", "GDP per person": "$"}
 
 
 @cache

@@ -15,13 +15,14 @@ csv.field_size_limit(2**31 - 1)
 
 # The first wins a tie: text holds commas more often than tabs.
 _CANDIDATES = ("\t", ";", "|", ",", BLANKS, WIDE_BLANKS, " ")
+_QUOTED = re.compile(r'(?<!\S)("(?:[^"]|"")*+)("?)')
 _ONE_NUMBER = re.compile(r"\D*(\d+,\d+|\d{1,3}([. ]\d{3})+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)\D*")
 
 
 def records(lines: Iterable[str], separator: str, *, padded: bool = False, strict: bool = False) -> Iterator[Record]:
     """`padded` allows blanks before an opening quote; `strict` raises csv.Error on a stray one."""
     if separator == BLANKS:
-        lines, separator, padded = (line.replace("\t", " ").strip() for line in lines), " ", True
+        lines, separator, padded = _with_spaces(lines), " ", True
     elif separator == WIDE_BLANKS:
         lines, separator = (re.sub(r"[ \t]{2,}", "\t", line.strip()) for line in lines), "\t"
     elif separator == " ":
@@ -30,6 +31,17 @@ def records(lines: Iterable[str], separator: str, *, padded: bool = False, stric
         separator = "\0"
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
     return ((reader.line_num, row) for row in reader)
+
+
+def _with_spaces(lines: Iterable[str]) -> Iterator[str]:
+    """Outside quotes, tabs become spaces and the blanks at the end of a line go."""
+    open_quote = ""
+    for line in lines:
+        parts = _QUOTED.split(open_quote + line)  # outside, quoted, its closing mark, outside, ...
+        parts[::3] = [part.replace("\t", " ") for part in parts[::3]]
+        line = "".join(parts).removeprefix(open_quote)
+        open_quote = '"' if len(parts) > 1 and not parts[-2] else ""
+        yield line if open_quote else line.rstrip()
 
 
 def find_separator(lines: list[str]) -> str:
@@ -72,4 +84,4 @@ def _is_one_column_with_commas(lines: list[str]) -> bool:
     if len(lines) < 2 or re.search("[,;\t|]", lines[0]) or kind(lines[0]) != "text":
         return False
     values = [line for line in lines[1:] if "," in line]
-    return all(kind(line) != "text" for line in lines[1:]) and all(map(_ONE_NUMBER.fullmatch, values))
+    return bool(values) and all(kind(line) != "text" for line in lines[1:]) and all(map(_ONE_NUMBER.fullmatch, values))

@@ -53,7 +53,7 @@ def _others(column: pd.Series, counts: pd.Series) -> tuple[int, int, str, list[i
         return missing, len(counts), f"{column.min():%Y-%m-%d} to {column.max():%Y-%m-%d}", []
     if counts.iloc[0] == 1:
         return missing, len(counts), f"All different, such as {str(counts.index[0])[:40]}", []
-    shares = [f"{str(value)[:30]} {percent(rows / counts.sum())}" for value, rows in counts.iloc[:3].items()]
+    shares = [f"{str(value)[:30]} ({percent(rows / counts.sum())})" for value, rows in counts.iloc[:3].items()]
     return missing, len(counts), ", ".join(shares) + ", …" * (len(counts) > 3), counts.iloc[:_BARS].tolist()
 
 
@@ -61,7 +61,8 @@ def describe_reading(decisions: Decisions) -> dict[str, str]:
     """Each question that came up in reading, and its answer."""
     header = {None: None, 0: "none"}.get(decisions.header_row, f"line {decisions.header_row}")
     unread = sum(found.cells for found in decisions.unread.values())
-    skipped = len(decisions.skipped) + decisions.empty_rows
+    rows = ((len(decisions.skipped), "row"), (decisions.empty_rows, "empty row"))
+    skipped = " and ".join(count(size, noun) for size, noun in rows if size)
     answers = {
         "Sheet": decisions.sheet,
         "Encoding": decisions.encoding,
@@ -69,7 +70,7 @@ def describe_reading(decisions: Decisions) -> dict[str, str]:
         "Decimal mark": {".": "point", ",": "comma"}.get(decisions.decimal or ""),
         "Header": header,
         "Dates": decisions.date_order and decisions.date_order.replace("-", " "),
-        "Skipped": header and (count(skipped, "row") if skipped else "no rows"),
+        "Skipped": header and (skipped or "no rows"),
         "Unreadable": count(unread, "cell") if unread else "no cells",
     }
     return {question: answer for question, answer in answers.items() if answer}

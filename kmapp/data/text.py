@@ -62,7 +62,7 @@ def _to_utf8(data: memoryview, encoding: str | None) -> tuple[memoryview, str]:
         raise InputError(_NOT_TEXT)
     try:
         found = codecs.lookup(found).name
-        if ascii_only and found in ("utf-8", "utf-8-sig", "cp1252"):
+        if ascii_only and found in ENCODINGS and found != "utf-16":
             data, found = data[marked:], encoding or ("utf-8-sig" if marked else "utf-8")
         else:
             data = memoryview(str(data, found).removeprefix("\ufeff").encode())

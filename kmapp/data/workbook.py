@@ -3,7 +3,8 @@
 import io
 import re
 import zipfile
-from typing import Any
+from typing import IO, Any
+from xml.parsers import expat
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -29,9 +30,10 @@ def read_workbook(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
         names = [sheet.name for sheet in sheets]
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
         name = _named(reading.sheet, names) if reading.sheet else _likeliest(book, visible)
-        sheet = _load(book, name, merged=b"opendocument" not in data[:200])
+        merged = b"opendocument" not in data[:200]  # the reader knows merged cells in Excel's formats only
+        sheet = _load(book, name, merged)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        _fill_merged(rows, sheet.merged_cell_ranges if b"opendocument" not in data[:200] else [])
+        _fill_merged(rows, sheet.merged_cell_ranges if merged else [])
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
@@ -52,9 +54,12 @@ def _check_archive(data: bytes) -> None:
             if "worksheets/" in name and name.endswith(".xml"):
                 with archive.open(name) as part:
                     _check_extent(part)
+            elif name == "content.xml":
+                with archive.open(name) as part:
+                    _check_repeats(part)
 
 
-def _check_extent(part: Any) -> None:
+def _check_extent(part: IO[bytes]) -> None:
     """One far cell makes a tiny file load as billions of empty ones, and a declared size may be wrong."""
     rows = columns = 0
     while block := part.read(2**22) + part.readline(2**12):
@@ -63,6 +68,26 @@ def _check_extent(part: Any) -> None:
             columns = max(columns, sum((code - 64) * 26**place for place, code in enumerate(reversed(letters))))
             rows = max(rows, *map(int, {row for _, row in found}))
             limits.check_sheet(rows, columns)
+
+
+def _check_repeats(part: IO[bytes]) -> None:
+    """The same for OpenDocument, which counts repeated rows and cells instead of giving positions."""
+    row = column = widest = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, widest
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes:
+                limits.check_sheet(row, widest := max(widest, column))
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag == "table:table":
+            row = widest = 0
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.ParseFile(part)
 
 
 def _load(book: CalamineWorkbook, name: str, merged: bool = False) -> CalamineSheet:

@@ -27,7 +27,7 @@ class Reading(Record):
     encoding: str | None = Field(default=None, description="The text encoding, such as utf-8, cp1252 or gb18030.")
     separator: str | None = Field(
         default=None,
-        description="What separates cells: one character, or comma, semicolon, tab, space, blanks, wide-blanks or none.",
+        description="Between cells: one character, or comma, semicolon, tab, space, blanks, wide-blanks or none.",
     )
     decimal: Decimal | None = Field(default=None, description="The decimal mark; the other one groups thousands.")
     header_row: int | None = Field(

@@ -111,23 +111,20 @@ def overrides(
     format = found.format if found else None
     first, second, third = st.columns(3)
     with first:
-        if format in ("text", None):
-            field(st.selectbox, "separator", "Separator", SEPARATORS, accept_new_options=True)
-            field(st.selectbox, "encoding", "Encoding", {name: name for name in ENCODINGS}, accept_new_options=True)
+        field(st.selectbox, "decimal", "Decimal mark", _DECIMALS)
+        field(st.selectbox, "date_order", "Date order", _DATE_ORDERS)
         if format in ("workbook", None):
             sheets = {name: name for name in found.sheets} if found else {}
             field(st.selectbox, "sheet", "Sheet", sheets, accept_new_options=not found)
-    with second:
-        field(st.selectbox, "decimal", "Decimal mark", _DECIMALS)
-        field(st.selectbox, "date_order", "Date order", _DATE_ORDERS)
     if format != "Parquet":
-        with third:
+        with second:
             field(st.number_input, "header_row", "Header row", min_value=0, value=None)
-            left, right = st.columns(2)
-            with left:
-                field(st.number_input, "header_height", "Header height", min_value=1, max_value=10, value=None)
-            with right:
-                field(st.number_input, "footer_rows", "Footer rows", min_value=0, value=None)
+            field(st.number_input, "header_height", "Header height", min_value=1, max_value=10, value=None)
+            field(st.number_input, "footer_rows", "Footer rows", min_value=0, value=None)
+    if format in ("text", None):
+        with third:
+            field(st.selectbox, "separator", "Separator", SEPARATORS, accept_new_options=True)
+            field(st.selectbox, "encoding", "Encoding", {name: name for name in ENCODINGS}, accept_new_options=True)
     for place, name in zip(st.columns(2), ("number_columns", "text_columns"), strict=True) if columns else ():
         with place:
             options = list(dict.fromkeys([*columns, *getattr(reading, name)]))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from kmapp.data import read_table
+from kmapp.data.excel import new_workbook, write_sheet
 from kmapp.data.export import FORMATS, to_bytes, with_added, write_table
 from kmapp.errors import InputError
 
@@ -30,6 +31,12 @@ def test_csv_guards_text_and_not_numbers(labelled):
     raw = pd.read_csv(io.BytesIO(data), dtype=str)
     assert list(raw["'=text"]) == [f"'{cell}" for cell in RISKY[:5]] + RISKY[5:]
     assert list(raw.iloc[0, 1:]) == ["00000", "-2", "2024-01-01", "False", "1"]
+
+
+def test_a_streamed_sheet_is_the_same(labelled, values):
+    with new_workbook(buffer := io.BytesIO(), streamed=True) as book:
+        write_sheet(book, "Rows", labelled)
+    assert values(read_table(buffer.getvalue())) == values(labelled)
 
 
 def test_other_files_keep_their_apostrophes(read):

@@ -32,7 +32,7 @@ def random_table(rng, rows, words=WORDS):
 
 
 def written(frame, rng, tidy=False):
-    separator, decimal = rng.choice([",", ";", "\t", "|"]), rng.choice([".", ","])
+    separator, decimal = rng.choice([",", ";", "\t", "|", *[" "] * (not tidy)]), rng.choice([".", ","])
     grouped, dates = rng.random() < 0.4, rng.choice(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y"])
     marks = str.maketrans(".,", ",." if decimal == "," else ".,")
     gap = rng.choice(["", "NA", "n/a"])

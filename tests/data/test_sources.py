@@ -78,6 +78,18 @@ def test_a_far_stray_cell_is_refused_before_the_sheet_is_loaded():
         read_table(saved(book))
 
 
+def test_a_far_stray_cell_in_an_ods_file_too():
+    source = zipfile.ZipFile(io.BytesIO(workbook("ods", Data=DATA)))
+    far = b"""<table:table-row table:number-rows-repeated="999999">
+        <table:table-cell table:number-columns-repeated="79"/>
+        <table:table-cell office:value-type="float" office:value="1"/></table:table-row></table:table>"""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name in source.namelist():
+            archive.writestr(name, source.read(name).replace(b"</table:table>", far))
+    with pytest.raises(InputError, match="row 1,000,005 and column 80"):
+        read_table(buffer.getvalue())
+
+
 def test_a_zip_archive_is_not_a_workbook():
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         archive.writestr("table.csv", "x\n1\n")
