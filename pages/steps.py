@@ -11,7 +11,7 @@ from kmapp.ui.widgets import attempt, preset, setting
 STARTS = {"k-means++": "k-means++", "random": "Random rows", "farthest": "Farthest first"}
 GUIDE = f"""
 - **This is the real fit.** Its last frame is the result on the other pages, and a setting changed here changes them
-  too. Cluster 1 becomes segment 1, and so on.
+  too. Clusters carry the numbers of the segments that they become, largest first.
 - **Keys.** Space plays and pauses. ← and → take one step, as does a presenter's clicker. Home and End jump,
   + and − set the speed, F fills the screen, and A shows the arithmetic.
 - **Regions.** With one or two fitted columns, the map is the very space that k-means works in, and shows the area

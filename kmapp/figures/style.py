@@ -8,8 +8,20 @@ if TYPE_CHECKING:
 
 # Spread apart under simulated protanopia, deuteranopia and tritanopia, and visible on white and on near-black.
 PALETTE = ("#4B83BA", "#ED8300", "#1CBC86", "#D02900", "#792FD0", "#3AD1FF", "#FF9CC9", "#C7CD3B", "#A42F52", "#306290")
-# Plotly's names. Nine shapes against ten colours give ninety clusters a pair of their own.
-SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "x", "star", "pentagon")
+# Plotly's names. Eleven shapes against ten colours give 110 clusters a pair of their own.
+SYMBOLS = (
+    "circle",
+    "square",
+    "triangle-up",
+    "diamond",
+    "cross",
+    "triangle-down",
+    "x",
+    "star",
+    "pentagon",
+    "triangle-right",
+    "triangle-left",
+)
 ACCENT = "#2F76C4"
 MUTED = "#8B8F98"
 

@@ -133,7 +133,7 @@ class Narrator:
         before, after = _apart(self.trace.plain_inertia, frame.inertia or 0.0)
         return (
             "Refined",
-            f"No further change that was tried helped. Refining took the inertia from {before} to {after}.",
+            f"Nothing else that was tried helped. Refining took the inertia from {before} to {after}.",
         )
 
     def _seed(self, frame: Frame) -> Sequence[str]:
@@ -145,12 +145,12 @@ class Narrator:
         how, away = "drawn at random", f"{number(frame.distance)} from the nearest centre"
         if placed > 1 and self.init == "k-means++":
             odds = f"{number(round(frame.odds, 1) or frame.odds)} times the average chance"
-            how = f"{away}, with {odds}: the best of {2 + int(math.log(k))} draws"
+            how = f"the best of {2 + int(math.log(k))} draws. At {away}, it had {odds}"
         elif placed > 1 and self.init == "farthest":
-            how = f"that is the farthest of all: {away}"
+            how = f"the farthest of all: {away}"
         elif placed > 1 and self.init == "density":
-            how = f"{away}, in a draw that favours far rows in dense places"
-        sentence = f"Centre {frame.focus[0] + 1} starts on a row ({self.row_name(frame.row)}) {how}."
+            how = f"from a draw that favours far rows in dense places: {away}"
+        sentence = f"Centre {frame.focus[0] + 1} starts on {self.row_name(frame.row)}, {how}."
         shading = "" if frame.chances is None else "Larger, stronger marks are likelier to be next."
         return f"Seed {placed} of {k}", sentence, shading
 

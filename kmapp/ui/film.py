@@ -87,7 +87,7 @@ def _plane(analysis: Analysis) -> Plane:
     if len(names) > 2:
         projection = analysis.projection("pca")
         kept = percent(round(float(np.asarray(projection.explained).sum()), 9))
-        note = f"A projection ({kept} of the variation in {len(names)} dimensions): the nearest centre may not look it."
+        note = f"A projection of {len(names)} dimensions ({kept} of the variation), so distances are approximate."
         return Plane(projection.place, (projection.axes[0], projection.axes[1]), False, note)
     as_typed = preparation.scale == preparation.transform == "none" and not preparation.transforms
     titles = [name if as_typed else f"{name} (as prepared)" for name in names]

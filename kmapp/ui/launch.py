@@ -3,8 +3,10 @@
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
+import click
 from streamlit import config, runtime
 from streamlit.web import cli
 
@@ -20,7 +22,8 @@ def launch(file: Path | None, port: int | None, open_browser: bool) -> None:
     if open_browser:
         threading.Thread(target=_open_browser, daemon=True).start()
     flags = [] if port is None else [f"--server.port={port}"]
-    cli.main.main(["run", str(_script()), *flags], prog_name="streamlit", standalone_mode=False)
+    with suppress(click.Abort):  # Ctrl+C is how a server ends
+        cli.main.main(["run", str(_script()), *flags], prog_name="streamlit", standalone_mode=False)
 
 
 def _script() -> Path:

@@ -75,6 +75,8 @@ def view(workspace: Workspace, widget: Widget, name: str, default: Any, label: s
 
 
 def _bound(widget: Widget, label: str, key: str, value: Any, store: Callable[[Any], None], kwargs: Any) -> Any:
+    if widget.__name__ == "number_input" and isinstance(value, int) and "min_value" not in kwargs:
+        kwargs.setdefault("step", 1)  # or Streamlit would make it a float
     if widget.__name__ == "selectbox" and None in kwargs["options"]:  # Streamlit shows None as nothing chosen
         kwargs.setdefault("placeholder", kwargs.get("format_func", str)(None))
     st.session_state[key] = list(value) if isinstance(value, tuple) and widget.__name__ == "multiselect" else value

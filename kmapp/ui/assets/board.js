@@ -2,7 +2,8 @@
 //
 // map:   { bounds: [[x, y], [x, y]], axes: [title, title or null], colors, symbols, muted }
 // scene: { points: [[x, y]], labels, centers: [[x, y] or null] } and any of
-//        { shades: 0..1 per point, ringed: [point], focus: [centre], trails: [[[x, y]]], regions: [[[x, y]]], spokes }
+//        { shades: 0..1 per point, ringed: [point], focus: [centre], trails: [[[x, y]]], regions: [[[x, y]]],
+//          spokes: true, names: per point }
 // toData, pointAt and centerAt turn a pointer event into the scene's terms, for gestures.
 
 const polygon = (radii, turn = 0) =>
@@ -23,6 +24,8 @@ const SHAPES = {
   x: turned(CROSS),
   star: polygon(Array(5).fill([1.45, 0.72]).flat()),
   pentagon: polygon(Array(5).fill(1.15)),
+  "triangle-right": polygon(Array(3).fill(1.4), 1 / 4),
+  "triangle-left": polygon(Array(3).fill(1.4), 3 / 4),
 };
 
 function trace(pen, corners, closed = true) {
@@ -112,6 +115,7 @@ class Board {
     pen.drawImage(this.rowLayer, 0, 0, this.width, this.height);
     this.drawTrails(scene);
     this.drawCenters(scene);
+    this.drawNames(scene);
     pen.restore();
   }
 
@@ -185,7 +189,7 @@ class Board {
     });
     for (const row of ringed) {
       traceShape(pen, "circle", this.toScreen(points[row]), radius * 1.5 + 2);
-      this.stroke(this.ink, ringed.length < 150 ? 2.2 : 1.1, 0.9, pen);
+      this.stroke(this.ink, ringed.length < 150 ? 2.2 : 1, ringed.length < 150 ? 0.9 : 0.45, pen);
     }
     this.drawnLabels = labels;
   }
@@ -196,7 +200,10 @@ class Board {
       trace(this.pen, places, false);
       this.stroke(this.paper, 0.36 * this.em, 0.85);
       this.stroke(this.ink, 0.12 * this.em);
+      let marked = places.at(-1);
       for (const place of places) {
+        if (Math.hypot(place[0] - marked[0], place[1] - marked[1]) < 0.6 * this.em) continue;
+        marked = place;
         traceShape(this.pen, "circle", place, 0.2 * this.em);
         this.fill(this.color(cluster));
         this.stroke(this.ink, 1.5);
@@ -204,8 +211,15 @@ class Board {
     });
   }
 
+  drawNames({ points, names = [] }) {
+    names.forEach((name, row) => {
+      const [x, y] = this.toScreen(points[row]);
+      this.write(name, x + 0.8 * this.em, y - 0.8 * this.em, { size: 0.9, alpha: 1, align: "left" });
+    });
+  }
+
   drawCenters({ centers, focus = [] }) {
-    const size = centers.length > 40 ? 0.45 : centers.length > 15 ? 0.62 : 0.82;
+    const size = centers.length > 40 ? 0.45 : centers.length > 8 ? 0.65 : 0.82;
     centers.forEach((center, cluster) => {
       if (!center) return;
       const [place, color] = [this.toScreen(center), this.color(cluster)];

@@ -3,6 +3,7 @@
 const BEAT = 1700; // milliseconds per frame at normal speed
 const GLIDE = 750;
 const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
+const NAMES_UP_TO = 15;
 const SVG = "http://www.w3.org/2000/svg";
 
 function element(tag, text = "", className = "") {
@@ -10,15 +11,16 @@ function element(tag, text = "", className = "") {
 }
 
 // Frames carry only what changed. This gives each its whole scene.
-function scenesOf({ points, frames }) {
+function scenesOf({ points, names, frames }) {
+  const always = { points, spokes: points.length <= SPOKES_UP_TO, names: points.length <= NAMES_UP_TO ? names : [] };
   let scene = { labels: new Int16Array(points.length).fill(-1), centers: [], trails: [] };
   return frames.map((frame) => {
     const labels = scene.labels.slice();
     frame.relabelled.forEach((row, at) => (labels[row] = frame.labels[at]));
     const centers = frame.centers ?? scene.centers;
     const trails = centers.map((center, at) => [...(scene.trails[at] ?? []), ...(frame.centers && center ? [center] : [])]);
-    const [regions, spokes] = [frame.regions ?? scene.regions, points.length <= SPOKES_UP_TO];
-    scene = { points, labels, centers, trails, regions, spokes, shades: frame.shades, ringed: frame.ringed, focus: frame.focus };
+    const { shades, ringed, focus, regions = scene.regions } = frame;
+    scene = { ...always, labels, centers, trails, regions, shades, ringed, focus };
     return scene;
   });
 }
@@ -26,6 +28,8 @@ function scenesOf({ points, frames }) {
 class Player {
   constructor(root, film) {
     Object.assign(this, { root, film, at: 0, timer: null, scenes: scenesOf(film), listening: new AbortController() });
+    const [[left, bottom], [right, top]] = film.map.bounds;
+    root.classList.toggle("upright", right - left < 1.3 * (top - bottom) && !film.frames[0].sheet);
     this.board = new Board(this.part("board"), film.map);
     this.part("note").textContent = film.note;
     this.part("code").replaceChildren(...film.code.map((line) => element("li", line)));
@@ -80,6 +84,7 @@ class Player {
     }[event.key];
     if (!action) return;
     event.preventDefault();
+    if (!ours) this.root.focus({ preventScroll: true });
     action();
   }
 

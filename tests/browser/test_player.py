@@ -1,0 +1,72 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from kmapp import analyze
+from kmapp.data.samples import load_sample
+from kmapp.figures.style import color
+from kmapp.ui.player import offline_page
+
+# The colour on the canvas at a place on the map.
+PIXEL = """(root, place) => {
+    const { board } = root.player;
+    const [x, y] = board.toScreen(place).map((value) => value * devicePixelRatio);
+    return [...board.pen.getImageData(x, y, 1, 1).data.slice(0, 3)];
+}"""
+
+
+def test_the_player_runs_in_the_browser_and_ends_on_the_result(tab):
+    page, sent = tab.page, []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    tab.visit("steps").open_sample("iris")
+    assert page.locator(".controls").bounding_box()["y"] < 720 and sent
+    sent.clear()
+
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".title")).to_have_text("Seed 1 of 3")
+    page.get_by_label("Speed").select_option("8")
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(page.locator(".caption")).to_contain_text("best of")
+    expect(page.locator(".play")).to_have_text("Play")
+    page.wait_for_function(
+        "(root) => root.player.at === root.player.last", arg=page.locator(".player").element_handle()
+    )
+    drawn = page.locator(".player").evaluate("root => [...root.player.board.scene.labels]")
+    assert drawn == analyze(load_sample("iris")).clustering.labels.tolist()
+
+    page.get_by_label("Frame", exact=True).fill("5")
+    expect(page.locator(".title")).to_have_text("Iteration 1: move")
+    page.get_by_role("button", name="Step back").click()
+    expect(page.locator(".code [aria-current]")).to_contain_text("assign rows")
+    assert not sent
+
+    tab.click("Another start")
+    expect(page.locator(".title")).to_have_text("The task")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_offline_file_plays_the_hand_solved_example(new_tab, tmp_path, theme):
+    start = {"init": "manual", "centers": [{"x": 0}, {"x": 3}], "scale": "none", "transform": "none"}
+    analysis = analyze(pd.DataFrame({"x": [0, 2, 3, 10]}), columns=["x"], **start)
+    (file := tmp_path / "steps.html").write_text(offline_page(analysis), encoding="utf-8")
+    page = new_tab(theme, url="file:").page
+    page.goto(file.as_uri())
+
+    page.keyboard.press("ArrowRight")
+    for inertia in ["50", "38", "33"]:
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(".inertia")).to_have_text(inertia)
+    expect(page.locator(".legend li")).to_have_text(["2", "2", "changed"])
+    painted = [page.locator(".player").evaluate(PIXEL, [x, 0.05]) for x in (2, 10)]
+    for pixel, cluster in zip(painted, (0, 1), strict=True):
+        assert pixel == pytest.approx(list(bytes.fromhex(color(cluster)[1:])), abs=4)
+    page.keyboard.press("a")
+    expect(page.locator(".sheet p")).to_have_text("Inertia = 0 + 4 + 4 + 25 = 33")
+    expect(page.locator(".sheet .nearest").nth(1)).to_be_visible()
+
+    page.keyboard.press(" ")
+    page.keyboard.press(" ")
+    expect(page.locator(".inertia")).to_have_text("26.5")
+    expect(page.locator(".play")).to_have_text("Play")
+    page.keyboard.press("End")
+    expect(page.locator(".title")).to_have_text("Converged")

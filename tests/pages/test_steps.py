@@ -1,0 +1,77 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kmapp import analyze
+from kmapp.data.samples import load_sample
+from kmapp.engine.fit import fit_kmeans
+from kmapp.settings import Fitting
+from kmapp.ui.film import MOST_DRAWN, film
+
+AS_TYPED = {"scale": "none", "transform": "none", "outliers": "keep"}
+
+
+def last_labels(packed):
+    labels = np.full(len(packed["points"]), -1)
+    for frame in packed["frames"][:-1]:  # the last frame only announces the end
+        labels[frame["relabelled"]] = frame["labels"]
+    assert not packed["frames"][-1]["relabelled"]
+    return labels
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"k": 1}, {"k": 14}, {"method": "minibatch"}]
+    + [{"init": init, "k": 4} for init in ("random", "farthest", "density", "parallel", "pca-grid", "stream")],
+    ids=str,
+)
+def test_the_last_frame_is_the_result_on_the_other_pages(options):
+    analysis = analyze(load_sample("wine"), **options)
+    packed = film(analysis)
+    assert (last_labels(packed) + 1).tolist() == analysis.labelled()["segment"].tolist()
+    assert packed["frames"][-1]["inertia"] == analysis.clustering.inertia
+    centers = [frame["centers"] for frame in packed["frames"] if "centers" in frame][-1]
+    assert centers == pytest.approx(analysis.projection("pca").place(analysis.clustering.centers), abs=1e-3)
+    json.dumps(packed, allow_nan=False)
+
+
+def test_regions_are_drawn_only_where_they_are_exact():
+    iris = load_sample("iris")
+    for columns in (1, 2, 3):
+        packed = film(analyze(iris, k=3, columns=list(iris.frame.columns[:columns])))
+        assert any("regions" in frame for frame in packed["frames"]) == (columns <= 2)
+        assert ("projection" in packed["note"]) == (columns > 2)
+
+
+def test_a_large_table_draws_a_stated_sample_and_stays_light():
+    table = pd.DataFrame(np.random.default_rng(0).uniform(size=(30_000, 2)), columns=["x", "y"])
+    packed = film(analyze(table, k=25, refine=False, restarts=1, tol=0, init="random"))
+    assert len(packed["points"]) <= MOST_DRAWN
+    assert f"{len(packed['points']):,} of 30,000 rows are drawn" in packed["note"]
+    assert any("skipped" in frame["caption"] for frame in packed["frames"])
+    assert len(json.dumps(packed)) < 600_000
+
+
+def test_another_run_on_the_same_features_is_replayed():
+    analysis = analyze(load_sample("iris"), k=3)
+    other = fit_kmeans(analysis.features.X, 5, Fitting(init="farthest", refine=False))
+    named, unnamed = film(analysis, other, "farthest"), film(analysis, other)
+    assert np.array_equal(last_labels(named), other.labels)
+    assert "farthest" in named["frames"][2]["caption"]
+    assert unnamed["frames"][1]["title"] == "The start"
+    assert len({named["id"], unnamed["id"], film(analysis)["id"]}) == 3
+
+
+def test_the_page_changes_the_real_fit(open_page):
+    app = open_page("steps", k=3)
+    app.number_input(key="setting:k").set_value(4).run()
+    app.selectbox(key="setting:init").select("random").run()
+    next(button for button in app.button if button.label == "Another start").click().run()
+    for at in range(2):
+        app.toggle[at].set_value(True).run()
+    changed = {"k": 4, "init": "random", "seed": 1, "restarts": 1, "refine": False, **AS_TYPED}
+    assert changed.items() <= app.workspace.analysis.settings.options().items()
+    app.toggle[1].set_value(False).run()
+    assert app.workspace.analysis.settings.preparation.scale == "standard"
