@@ -79,7 +79,9 @@ with page("Initializers", "How much does the start matter?") as workspace:
     unset = {"rules": not fitting.rules, "manual": not fitting.centers}
     offered = {"options": [init for init in INITS if not unset.get(init)], "format_func": INITS.get}
     left, right = st.columns([4, 1], gap="large")
-    inits = view(workspace, left.pills, "race", USUAL, "Initializers in the race", selection_mode="multi", **offered)
+    inits = view(
+        workspace, left.pills, "race", USUAL, "Initializers in the race", selection_mode="multi", wrap=True, **offered
+    )
     seeds = view(workspace, right.number_input, "race_seeds", 20, "Seeds each", min_value=2, max_value=200, step=10)
     if not inits:
         st.info("Choose at least one initializer.")

@@ -41,7 +41,7 @@ def elbow(inertia: pd.Series) -> int:
     """The k farthest below the straight line from the first point of the curve to the last."""
     curve = inertia.loc[:USUAL_MAX_K]
     below = np.linspace(curve.iloc[0], curve.iloc[-1], len(curve)) - curve.to_numpy()
-    return max(2, int(curve.index[below.argmax()]))
+    return max(2, int(curve.index[int(below.argmax())]))
 
 
 def suggest(curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | None = None) -> Suggestion:

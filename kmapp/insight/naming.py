@@ -86,7 +86,9 @@ def _phrase(measure: Measure, cluster: int) -> str:
         return f"{'late' if higher else 'early'} {topic}"
     if measure.quantiles is not None and not higher and not measure.quantiles[:4, cluster].any():
         return f"no {topic}" if not measure.quantiles[4, cluster] else f"almost no {topic}"
-    return poles(measure.column)[int(higher)]
+    phrase, leans = poles(measure.column)[int(higher)], np.sort(measure.lean * (1 if higher else -1))
+    outdoes = len(leans) > 2 and abs(measure.lean[cluster]) == leans[-1] > leans[-2] + 0.2 > 0.45
+    return f"very {phrase}" if outdoes and phrase.startswith(("high ", "low ", "few ", "long ", "short ")) else phrase
 
 
 def _difference(measures: list[Measure], cluster: int, twins: list[int], said: list[str]) -> list[str]:

@@ -41,7 +41,7 @@ def _fits(X: np.ndarray, curves: pd.DataFrame) -> Iterator[tuple[int, np.ndarray
 
 
 def _highest(values: pd.Series) -> int | None:
-    return int(values.idxmax()) if values.notna().any() else None
+    return int(values.index[int(values.argmax())]) if values.notna().any() else None
 
 
 def calinski_harabasz(X: np.ndarray, _: Weights, curves: pd.DataFrame) -> Score:

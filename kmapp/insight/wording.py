@@ -19,6 +19,7 @@ _COUNTED = {
     "returns",
     "logins",
 }
+_SPANS = {"days", "weeks", "months", "years"}
 _UNITS = {"mm", "cm", "km", "g", "kg", "usd", "eur", "gbp"}
 _TRAILING = {"amount", "share"}  # "AmtWines" is said "wines amount"
 _ADJECTIVES = (
@@ -70,7 +71,12 @@ def poles(column: str) -> tuple[str, str]:
         return "older", "younger"
     if since := re.fullmatch(r"(?:days|weeks|months|time) since (?:last )?(.+)", topic):
         return f"recent {since[1]}", f"no recent {since[1]}"
-    if words & _COUNTING or topic.split()[-1] in _COUNTED or (topic.split()[0] in _COUNTED and "per" in words):
+    if (
+        words & _COUNTING
+        or topic.split()[-1] in _COUNTED
+        or topic.split()[0] in _SPANS
+        or (topic.split()[0] in _COUNTED and "per" in words)
+    ):
         return f"few {topic}", f"many {topic}"
     low, high = next((pair for nouns, pair in _ADJECTIVES if topic.split()[-1] in nouns), ("low", "high"))
     return f"{low} {topic}", f"{high} {topic}"

@@ -30,8 +30,9 @@ def test_from_upload_through_every_page_to_the_download(tab, tmp_path):
 
     tab.go("Choose k")
     x, y = middle(page.locator(".js-plotly-plot").first.locator(".barlayer .point").nth(6))
-    page.mouse.move(x, y)
-    page.mouse.click(x, y, delay=100)
+    page.mouse.move(x, y, steps=5)
+    expect(page.locator(".hoverlayer").first).to_contain_text("k = 7")
+    page.mouse.click(x, y)
     expect(page.get_by_label("Segments in use", exact=True)).to_have_value("7")
 
     tab.settle().go("Clusters")
