@@ -78,7 +78,7 @@ def parse_columns(columns: dict[str, Cells], source: Source, reading: Reading) -
         else:
             _add_text(parsed, name, *texts[name])
             if content.doubt:
-                remedy = "To use its numbers, add it to the number columns (--number-columns)."
+                remedy = "To use its numbers, add it to the number columns (--number-column)."
                 parsed.notices.append(Notice(f"'{name}' is kept as text: {content.doubt}. {remedy}", warning=True))
     parsed.notices += _unread_notices(parsed.unread, source)
     return parsed
@@ -172,9 +172,11 @@ def _without_exponent(cells: Cells, source: Source) -> Cells:
 
 
 def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series | None]:
-    """Trimmed text or flags, and the cells that this changed."""
+    """Tidied text or flags, and the cells that this changed."""
     cells = _without_exponent(cells, source)
     text = pc.utf8_trim_whitespace(cells)
+    if not verbatim and not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")  # what looks the same is the same
     if not verbatim and not text.null_count and among(text[:20], _FLAGS).all() and among(text, _FLAGS).all():
         return among(text, ("true",)), None
     null = pc.is_in(text, pa.array([""] if verbatim else _TEXT_NULLS, text.type))
@@ -182,7 +184,7 @@ def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series 
         others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
         if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < 0.8:  # among codes it is Namibia
             null = pc.or_kleene(null, na)
-    changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(pc.binary_length(text), pc.binary_length(cells))))
+    changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(text, cells)))
     if not len(changed):
         return pd.array(text, dtype="str"), None
     return pd.array(pc.if_else(null, None, text), dtype="str"), as_typed(cells, changed.to_numpy().astype(int), source)

@@ -30,6 +30,7 @@ def column(read):
         (["0,123", "1,234"], [0.123, 1.234], None),
         (["950", "1.230", "2.345"], [950, 1230, 2345], None),
         (["1.001", "1.234.567"], [1001, 1234567], None),
+        (["5 Kč", "7,5 Kč"], [5, 7.5], "Kč"),
         (["5 kg", "7.5 kg"], [5, 7.5], None),
     ],
 )
@@ -68,6 +69,12 @@ def test_na_among_words_is_a_gap_that_exports_give_back(column, values):
     table = column(["male", "NA", " female "])
     assert values(table)["x"] == ["male", None, "female"]
     assert list(table.as_typed()["x"]) == ["male", "NA", " female "]
+
+
+def test_text_that_looks_the_same_is_one_value(column):
+    cells = ["São Paulo", "Sa\u0303o Paulo", "São\u00a0Paulo"]
+    table = column(cells)
+    assert set(table.frame["x"]) == {"São Paulo"} and list(table.as_typed()["x"]) == cells
 
 
 def test_cells_that_are_not_numbers_are_counted_stated_and_kept(column, values):
