@@ -1,6 +1,7 @@
 """Worded answers as numbers: yes and no, and the steps of the common rating scales."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 YES = "yes y true t 1 on x checked ja si sí sim oui tak evet да 是 有 はい 예"
@@ -42,16 +43,18 @@ _SCALES = [
     _two_sided("difficult", "easy"),
     _two_sided("oppose", "support"),
     *map(_one_sided, ("important", "satisfied", "likely", "interested", "useful", "familiar", "concerned")),
-    ["never", "rarely|seldom|almost never", "occasionally", "sometimes", "often|frequently", "very often|usually", "always"],
+    ["never", "rarely|seldom|almost never", "occasionally", "sometimes", "often|frequently", "very often|usually",
+     "always"],
     ["never", "yearly", "monthly", "weekly", "daily"],
     ["very poor|very bad|terrible", "poor|bad", "fair|average|ok|okay|neutral", "good", "very good", "excellent"],
     ["none", "very low", "low", "medium|moderate|average|normal", "high", "very high"],
-    ["非常不同意|完全不同意|很不同意", "不同意|比较不同意|不太同意", "一般|中立|不确定", "同意|比较同意", "非常同意|完全同意|很同意"],
+    ["非常不同意|完全不同意|很不同意", "不同意|比较不同意|不太同意", "一般|中立|不确定", "同意|比较同意",
+     "非常同意|完全同意|很同意"],
     ["非常不满意|很不满意", "不满意|不太满意", "一般", "满意|比较满意", "非常满意|很满意"],
-    ["stimme überhaupt nicht zu|stimme gar nicht zu", "stimme nicht zu", "stimme eher nicht zu", "neutral|teils/teils|weder noch",
-     "stimme eher zu", "stimme zu", "stimme voll zu|stimme voll und ganz zu"],
-    ["totalmente en desacuerdo|muy en desacuerdo", "en desacuerdo", "neutral|ni de acuerdo ni en desacuerdo", "de acuerdo",
-     "totalmente de acuerdo|muy de acuerdo"],
+    ["stimme überhaupt nicht zu|stimme gar nicht zu", "stimme nicht zu", "stimme eher nicht zu",
+     "neutral|teils/teils|weder noch", "stimme eher zu", "stimme zu", "stimme voll zu|stimme voll und ganz zu"],
+    ["totalmente en desacuerdo|muy en desacuerdo", "en desacuerdo", "neutral|ni de acuerdo ni en desacuerdo",
+     "de acuerdo", "totalmente de acuerdo|muy de acuerdo"],
     ["pas du tout d'accord", "pas d'accord", "plutôt pas d'accord", "neutre", "plutôt d'accord", "d'accord",
      "tout à fait d'accord"],
 ]  # fmt: skip
@@ -75,9 +78,15 @@ def scale_of(answers: set[str]) -> int | None:
 
 
 def scores_on(scale: int, answers: set[str]) -> dict[str, float]:
-    """Number from 1 the steps that a survey uses, so that five answers out of a scale of seven are evenly spaced."""
+    """Number from 1 the steps that a survey uses, so that five answers out of a scale of seven are evenly spaced.
+
+    The other steps fall between or just beyond those, for a later respondent who is the first to give one.
+    """
     used = sorted({SCALES[scale][answer] for answer in answers})
-    return {answer: used.index(SCALES[scale][answer]) + 1.0 for answer in sorted(answers)}
+    return {
+        word: bisect_left(used, step) + (1.0 if step in used or step > used[-1] else 0.5 if step > used[0] else 0.0)
+        for word, step in SCALES[scale].items()
+    }
 
 
 def numbered_scores(answers: set[str]) -> dict[str, float]:

@@ -25,7 +25,8 @@ def _codes_at_start(values: np.ndarray, counts: np.ndarray) -> int:
         if not customary and (taken > 1 or value == 0 or not value.is_integer() or counts[0] < 3):
             break
         judge = _customary_code if customary else _other_code
-        if judge(value, int(counts[:taken].sum()), values[taken:], counts[taken:]):
+        adjoining = taken == 1 or found or abs(value) >= 7  # -3, -2 and -1 are the end of a scale
+        if adjoining and judge(value, int(counts[:taken].sum()), values[taken:], counts[taken:]):
             found = taken
         if not customary:
             break

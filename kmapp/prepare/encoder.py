@@ -69,9 +69,9 @@ class CategoryColumn(Record):
     type: Literal["category"] = "category"
     source: str
     codes: tuple[float, ...] = ()  # values that are gaps
-    levels: tuple[str, ...] = Field((), repr=False)
+    levels: tuple[str, ...] = ()
     pooled: bool = False
-    rare: tuple[str, ...] | None = Field((), repr=False)  # the pooled levels, or None if too many to keep
+    rare: tuple[str, ...] | None = ()  # the pooled levels, or None if too many to keep
     height: PositiveFloat = 1.0
     weight: PositiveFloat = 1.0
 

@@ -14,9 +14,9 @@ IDENTIFIER = _set(
     "id ids code key zip zipcode postcode plz uuid guid sku isbn ean upc ssn iban fips msisdn imei barcode "
     "identifier codigo codice kod код инн"
 )
-IDENTIFIER_FIRST = _set("id cod codigo codice код номер")  # languages that put the noun first
+IDENTIFIER_FIRST = _set("id cod code codigo codice код номер")  # languages that put the noun first
 NUMBERING = _set("no nr num nbr number numero nro # номер ref")  # an identifier, unless it counts something
-ROW_COUNTER = _set("index idx row rowid rownames unnamed serial sno srno obs seq n")
+ROW_COUNTER = _set("index idx row rowid rownames unnamed serial sno srno obs seq")
 CONTACT = _set("phone telephone tel mobile fax telefon telefono телефон")
 GLUED_IDENTIFIER = re.compile(
     r"(cust(omer)?|user|client|member|account|acct|order|invoice|product|item|store|shop|emp(loyee)?|student|patient"
@@ -52,7 +52,8 @@ MEASURE = _set(
     "count cnt num number n nb total sum avg average mean median min max amount amt qty quantity per rate ratio pct "
     "percent score rating age income salary wage price cost spend spent revenue profit balance value size length "
     "width height weight depth area volume distance duration tenure frequency freq recency population gdp temp "
-    "temperature speed children people x y z anzahl alter umsatz preis edad cantidad precio nombre "
+    "temperature speed pressure dose mass experience stock usage consumption kwh km kg cm "
+    "children people x y z anzahl alter umsatz preis edad cantidad precio nombre "
     "количество число возраст сумма цена доход"
 )
 MEASURE_PARTS = (
@@ -132,8 +133,8 @@ class Header:
             return bool(before) and not _plural(before[-1]) and MEASURE.isdisjoint(before)
         return (
             self.last in IDENTIFIER
-            or (first in IDENTIFIER_FIRST and bool(before))
-            or self.last.endswith(IDENTIFIER_ENDINGS)
+            or (first in IDENTIFIER_FIRST and bool(before) and not self.measures)
+            or (self.last.endswith(IDENTIFIER_ENDINGS) and not self.last.endswith("信号"))  # a signal
             or bool(GLUED_IDENTIFIER.fullmatch(self.last) or self.last.endswith("nummer"))
         )
 

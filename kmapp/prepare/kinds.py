@@ -48,7 +48,7 @@ def is_flat(low: float, high: float) -> bool:
 
 
 def examine(name: str, cells: pd.Series, codes: tuple[float, ...] | None, first: bool) -> Column:
-    """`codes` are the column's missing-value codes, or None to look for them. `first` is its place in the table."""
+    """`codes` are the column's missing-value codes, or None to look for them. `first` is where an ID would be."""
     if is_numeric(cells):
         return _examine_numbers(name, as_numbers(cells), codes, first)
     if cells.dtype.kind == "M":
@@ -103,11 +103,13 @@ def _examine_numbers(name: str, values: np.ndarray, codes: tuple[float, ...] | N
 def _kind_of_numbers(column: Column, values: np.ndarray, first: bool) -> Kind:
     header = column.header
     if is_flat(column.low, column.high):
-        return "constant"
+        return "identifier" if column.low >= 1e14 and column.unique > 0.5 and column.distinct > 1 else "constant"
     if _is_calendar(column, values):
         return "calendar"
     if not column.whole:
-        return "number"
+        if header.last == "code" and header.identifies:  # 250.01, a diagnosis
+            return "identifier"
+        return "flag" if column.distinct == 2 and header.groups else "number"
     if column.distinct == 2 and ((column.low, column.high) == (0, 1) or len(values) >= FEW_ROWS):
         return "flag"
     repeats = column.distinct <= 30 and column.unique <= 0.5
@@ -137,14 +139,16 @@ def _numbers_rows(column: Column, values: np.ndarray, first: bool) -> bool:
     header, count, span = column.header, column.distinct, column.high - column.low + 1
     if column.low < 0:
         return False
-    if (header.may_identify and column.unique == 1) or (header.last in headers.CONTACT and column.low >= 1e6):
+    if header.last in headers.CONTACT and column.low >= 1e6:
+        return True
+    if header.may_identify and column.unique == 1 and (first or span <= 2 * count):
         return True
     if header.measures:
         return False
     if count < FEW_ROWS:
         return first and count >= 4 and (column.low <= 1 or column.low > 100) and bool((np.diff(values) == 1).all())
     expected_repeats = count**2 / (2 * span)  # had the values been measured: the birthday problem
-    if column.unique == 1 and expected_repeats > 8:
+    if column.unique == 1 and expected_repeats > 8 and (first or span <= 2 * count):
         return True
     if column.unique > 0.95 and span <= 1.05 * count:  # a numbering in which a few rows were entered twice
         return True
@@ -186,7 +190,7 @@ def _kind_of_text(column: Column, levels: list[str]) -> Kind:
         return "flag"
     if column.distinct <= 50 and column.unique <= 0.7:
         return "category"
-    coded = np.mean([" " not in level and any(map(str.isdigit, level)) or "@" in level for level in levels]) > 0.8
+    coded = np.mean([" " not in level and ("@" in level or any(map(str.isdigit, level))) for level in levels]) > 0.8
     if column.header.identifies or (coded and column.unique > 0.5):
         return "identifier"
     # A character of Chinese or Japanese says about as much as three letters, and takes three bytes.

@@ -47,7 +47,7 @@ def _roles(features: Features) -> Iterator[Notice]:
     for name, column in features.plan.items():
         if not column.automatic:
             continue
-        if column.role == "label" and column.kind == "name":
+        if column.role == "label" and column.kind != "identifier":
             groups["labels the rows."].append(name)
         elif column.role in ("ignore", "label"):
             groups[f"{LEFT_OUT[column.kind]} and [was|were] left out."].append(name)

@@ -86,10 +86,12 @@ def distant_group(overshoots: Sequence[Overshoot]) -> np.ndarray:
     points[picked.searchsorted(slots[in_sample]), columns[in_sample]] = sds[in_sample]
     # Squared distances between the overshoots, in units of each candidate centre's own.
     apart = (squares[picked, None] + squares[picked] - 2 * points @ points.T) / np.maximum(squares[picked, None], 1e-12)
-    inside, around = (apart < 0.35**2).sum(axis=1), (apart < 0.9**2).sum(axis=1)
-    sizes = inside * ((squares[picked] >= 1) & (inside >= SMALLEST_GROUP) & (inside >= 0.9 * around))
+    inside, around, same_way = ((apart < radius**2).sum(axis=1) for radius in (0.5, 0.9, 1.0))
+    # A long tail puts a few rows together by chance, but then has more of them just past the bound.
+    beyond_chance = inside >= np.where(inside >= 0.75 * same_way, SMALLEST_GROUP, 3 * SMALLEST_GROUP)
+    sizes = inside * ((squares[picked] >= 4) & (inside >= 0.9 * around) & beyond_chance)
     if not sizes.any():
         return np.empty(0, int)
-    center = points[sizes.argmax()]
+    center = points[apart[sizes.argmax()] < 0.5**2].mean(axis=0)
     from_center = squares + center @ center - 2 * np.bincount(slots, sds * center[columns])
     return rows[from_center < 0.6**2 * (center @ center)]

@@ -45,7 +45,8 @@ def _worded_ratings(columns: list[Column], frame: pd.DataFrame) -> list[Column]:
 
 
 def _small_whole(column: Column, top: int) -> bool:
-    return column.kind == "number" and column.whole and -5 <= column.low <= column.high <= top
+    rare_event = column.low == 0 and column.commonest >= 0.8
+    return column.kind == "number" and column.whole and -5 <= column.low <= column.high <= top and not rare_event
 
 
 def _numeric_ratings(columns: list[Column], frame: pd.DataFrame) -> list[Column]:
@@ -57,10 +58,14 @@ def _numeric_ratings(columns: list[Column], frame: pd.DataFrame) -> list[Column]
         for (low, high), count in ranges.items()
         if low in (0, 1, -high) and count >= (SMALLEST_BATTERY if high - low >= 4 and low else SMALLEST_SURVEY - 1)
     ]
-    within = [column for column in small if any(low <= column.low and column.high <= high for low, high in scales)]
+    within = [column for column in small if any(_on_scale(column, *scale) for scale in scales)]
     if not within and len(small) >= SMALLEST_SURVEY and 2 * len(small) > len(columns):
         within = small  # too few respondents for the questions to have reached the same ends
     return [replace(column, kind="rating") for column in within]
+
+
+def _on_scale(column: Column, low: float, high: float) -> bool:
+    return low <= column.low and low + 0.6 * (high - low) < column.high <= high
 
 
 def _class_codes(columns: list[Column], frame: pd.DataFrame) -> list[Column]:

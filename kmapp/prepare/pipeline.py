@@ -44,7 +44,7 @@ class _Kept:
             self.excluded[reason], self.rows = self.rows[unwanted], self.rows[~unwanted]
 
 
-def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:  # noqa: B008 (frozen)
+def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:  # noqa: B008
     report("Looking at the columns")
     plan = plan_columns(table, preparation)
     values = _without_codes(table.frame, plan)
@@ -89,9 +89,7 @@ def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
     if not all(column.automatic for column in plan.values()):
         raise InputError("No column is set to be fitted. Choose at least one.")
     reasons = listed((f"'{name}' ({column.reason.lower()})" for name, column in plan.items()), quote="")
-    raise InputError(
-        f"There is nothing to cluster on: {reasons}. Add a column that varies, or choose one to fit anyway."
-    )
+    raise InputError(f"There is nothing to cluster on: {reasons}. Add a measurement, or choose a column to fit.")
 
 
 def _without_codes(frame: pd.DataFrame, plan: dict[str, ColumnPlan]) -> pd.DataFrame:
@@ -109,8 +107,8 @@ def _check_width(encoder: Encoder, rows: int) -> None:
     width = sum(len(column.names) for column in encoder.columns if column.type == "category")
     if width > (most := min(MOST_ONE_HOT, MOST_ONE_HOT_CELLS // rows)):
         raise InputError(
-            f"The fitted categories need {width:,} one-hot columns, and the limit for {count(rows, 'row')} is {most:,}. "
-            "Fit fewer categories."
+            f"The fitted categories need {width:,} one-hot columns, and the limit for {count(rows, 'row')} "
+            f"is {most:,}. Fit fewer categories."
         )
 
 

@@ -1,6 +1,5 @@
 """A role for every column, with its reason."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Literal
@@ -53,9 +52,12 @@ LONE_RATING: Decision = ("describe", "A worded rating outside a set of such ques
 SURVEY_WEIGHT: Decision = ("describe", "Looks like a survey weight; give it the weight role to use it")
 SURVEY: Decision = ("fit", "One of the questions in a yes/no survey")
 BESIDE_SURVEY: Decision = ("describe", "A measurement that would outweigh the yes/no answers")
+SPARSE: Decision = ("fit", "A count in a table that is mostly zeros")
 LAST_RESORT: Decision = ("fit", "The table has no better columns to cluster")
 NOT_NAMED: Decision = ("describe", "Not among the columns that you chose")
 CHOSEN = "Your choice"
+
+MANY_COUNTS = 20
 
 
 def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan]:
@@ -65,7 +67,7 @@ def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan
     if not len(frame):
         raise InputError("The table has no rows. Check that the header row and the sheet are the right ones.")
     default_codes = None if preparation.find_codes else ()
-    first = frame.columns[0]
+    first = frame.columns[0] if frame.shape[1] > 2 else None  # of two columns, neither is spare
 
     def look_at(item: tuple[str, pd.Series]) -> Column:
         name, cells = item
@@ -109,8 +111,10 @@ def _decide(columns: list[Column], frame: pd.DataFrame) -> dict[str, Decision]:
     if questions := yes_no_survey(columns, frame):
         decisions |= dict.fromkeys(those(BY_KIND["number"], BY_KIND["rating"]), BESIDE_SURVEY)
         return decisions | {column.name: SURVEY for column in questions}
-    if len(those(LOPSIDED)) >= max(SMALLEST_SURVEY, 2 * len(those(BY_KIND["number"]))):  # baskets, word counts
-        decisions |= dict.fromkeys(those(LOPSIDED), ("fit", "A measurement in a table that is mostly sparse"))
+    if len(sparse := those(LOPSIDED)) >= max(SMALLEST_SURVEY, 2 * len(those(BY_KIND["number"]))):
+        if len(sparse) >= MANY_COUNTS:  # in baskets or word counts, a 0/1 column is a count that never reached 2
+            sparse += [c.name for c in columns if c.yes_no and c.numeric and c.commonest >= 0.8 and not c.header.groups]
+        decisions |= dict.fromkeys(sparse, SPARSE)
     if not any(role == "fit" for role, _ in decisions.values()):
         in_order_of_promise = (
             those(BY_KIND["coordinate"]),
@@ -159,22 +163,28 @@ def _with_choices(plan: dict[str, ColumnPlan], preparation: Preparation) -> dict
     return plan
 
 
-def _with_label(plan: dict[str, ColumnPlan], columns: Iterable[Column]) -> dict[str, ColumnPlan]:
+def _with_label(plan: dict[str, ColumnPlan], columns: list[Column]) -> dict[str, ColumnPlan]:
     """Rows are labelled by a name, else by an identifier that tells them apart."""
     spare = [c for c in columns if plan[c.name].automatic and plan[c.name].role == "ignore" and c.gaps <= 0.2]
     names = [column for column in spare if column.kind == "name"]
     called_name = [column for column in names if column.header.has(headers.NAME, headers.NAME_PARTS)]
     identifiers = [column for column in spare if column.kind == "identifier" and column.unique > 0.8]
     leading = [column for column in names if column.name in list(plan)[:3]]  # further right it is often a remark
-    best = next(iter(called_name + leading + identifiers + names), None)
+    best = next(iter(called_name + leading + identifiers + names + _repeated_names(plan, columns)), None)
     if best is None or having(plan, "label"):
         return plan
-    reason = "Names the rows" if best.kind == "name" else BY_KIND["identifier"][1]
+    reason = BY_KIND["identifier"][1] if best.kind == "identifier" else "Names the rows"
     return plan | {best.name: replace(plan[best.name], role="label", reason=reason)}
 
 
+def _repeated_names(plan: dict[str, ColumnPlan], columns: list[Column]) -> list[Column]:
+    """Too many to describe a segment by, as the countries in a table with a row per country and year."""
+    many = [c for c in columns if c.kind in ("category", "text") and c.distinct > 50 and plan[c.name].automatic]
+    return [c for c in many if plan[c.name].role != "fit" and c.header.has(headers.NAME, headers.NAME_PARTS)]
+
+
 def _with_binary(plan: dict[str, ColumnPlan], columns: list[Column], preparation: Preparation) -> dict[str, ColumnPlan]:
-    """Yes/no answers stay 0 or 1 while they are most of what is fitted: scaling would make a rare yes count for more."""
+    """The answers in a yes/no survey stay 0 or 1: scaling would make a rare yes count for more."""
     fitted = set(having(plan, "fit"))
     questions = [c.name for c in columns if c.name in fitted and c.yes_no and c.name not in preparation.treat_as]
     others = len(fitted) - len(questions)

@@ -105,6 +105,9 @@ def _signed_log(ordered: np.ndarray) -> Curve | None:
     before = abs(skewness(points, weights))
     if before <= 1:
         return None
+    low, high = ordered[len(ordered) // 100], ordered[-1 - len(ordered) // 100]
+    if low < high and abs(skewness(points.clip(low, high), weights)) < 0.5:
+        return None  # a few far rows beside an even bulk: a logarithm would bend the bulk and hide those rows
     sizes = ordered[ordered.searchsorted(0, "right") :]
     if ordered[0] < 0:
         sizes = np.sort(np.abs(ordered[ordered != 0]))

@@ -28,7 +28,7 @@ class Preparation(Record):
     scale: Scale = "standard"
     missing: Missing = "median"
     outliers: Outliers = "clip"
-    outlier_share: float = Field(0.001, gt=0, le=0.5)
+    outlier_share: float = Field(default=0.001, gt=0, le=0.5)
     reduce: Reduction = "none"
-    variance: float = Field(0.95, gt=0, le=1)  # the share that PCA keeps
-    components: int = Field(30, ge=1)  # how many truncated SVD keeps
+    variance: float = Field(default=0.95, gt=0, le=1)  # the share that PCA keeps
+    components: int = Field(default=30, ge=1)  # how many truncated SVD keeps

@@ -1,0 +1,135 @@
+"""Which columns count, and how they are transformed."""
+
+from functools import partial
+
+import streamlit as st
+
+from kmapp.errors import InputError
+from kmapp.figures.preparation import histograms
+from kmapp.phrases import count
+from kmapp.prepare import Features, plan_columns, review
+from kmapp.prepare.checkup import CheckUp, check_up
+from kmapp.ui.column_editor import TRANSFORMS, column_picker, column_table, reset_button
+from kmapp.ui.page import page
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import attempt, chart, notices, setting, view
+from kmapp.ui.workspace import Workspace
+
+SHOWN_AT_ONCE = 4
+CHOICES = {
+    "missing": (
+        "Gaps",
+        {"median": "Fill with median", "knn": "Fill from similar rows", "drop": "Drop the row"},
+        "A row that lacks over half of its values is never clustered.",
+    ),
+    "transform": (
+        "Transform",
+        TRANSFORMS,
+        "Auto puts a column on a log scale only where that at least halves a strong skew.",
+    ),
+    "outliers": (
+        "Outliers",
+        {
+            "clip": "Clip",
+            "keep": "Keep",
+            "sigma": "Set aside: 3 sigma",
+            "isolation-forest": "Set aside: Isolation Forest",
+            "lof": "Set aside: LOF",
+        },
+        "Clipping pulls values in to 4 standard deviations and keeps every row. Rows set aside stay in the export.",
+    ),
+    "scale": (
+        "Scaling",
+        {"standard": "Standard", "minmax": "Min-max", "robust": "Robust", "none": "None"},
+        "Without scaling, the column with the largest numbers decides the segments.",
+    ),
+    "reduce": (
+        "Reduction",
+        {"none": "None", "pca": "PCA", "svd": "Truncated SVD"},
+        "Clusters on a few combinations of the columns. It helps when there are many, or they repeat each other.",
+    ),
+}
+
+
+def controls(workspace: Workspace) -> None:
+    preparation = workspace.analysis.settings.preparation
+    slots = dict(zip(CHOICES, st.columns(len(CHOICES)), strict=True))
+    for name, (label, words, hint) in CHOICES.items():
+        with slots[name]:
+            setting(workspace, st.selectbox, name, label, options=list(words), format_func=words.get, help=hint)
+    with slots["outliers"]:
+        if preparation.outliers in ("isolation-forest", "lof"):
+            shares = sorted({0.001, 0.005, 0.01, 0.02, 0.05, 0.1, preparation.outlier_share})
+            as_percent = "{:.1%}".format
+            setting(workspace, st.selectbox, "outlier_share", "Share of rows", options=shares, format_func=as_percent)
+    with slots["reduce"]:
+        if preparation.reduce == "pca":
+            setting(workspace, st.slider, "variance", "Variance kept", min_value=0.01, max_value=1.0, format="percent")
+        if preparation.reduce == "svd":
+            setting(workspace, st.number_input, "components", "Components", min_value=1)
+
+
+def findings(workspace: Workspace, checked: CheckUp) -> None:
+    st.subheader("Check-up", anchor=False)
+    if not checked.findings:
+        st.markdown(":green[:material/check_circle:] No column dominates, repeats another or is badly skewed.")
+    for finding in checked.findings:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(finding.sentence), width="stretch")
+            if finding.fix:
+                st.button(finding.remedy, key=f"fix:{finding.topic}", on_click=attempt(workspace.change, **finding.fix))
+
+
+def before_and_after(workspace: Workspace, features: Features) -> None:
+    if not (names := review.numeric_columns(features)):
+        return
+    st.subheader("Before and after", anchor=False)
+    if len(names) > SHOWN_AT_ONCE:
+        first = names[:SHOWN_AT_ONCE]
+        names = view(workspace, st.multiselect, "histograms", first, "Columns shown", options=names, max_selections=6)
+    remembered = workspace.analysis.from_features
+    if changes := [remembered("histogram", name, partial(review.before_and_after, features, name)) for name in names]:
+        chart(histograms(changes), config={"displayModeBar": False})
+
+
+def touched_rows(workspace: Workspace, features: Features) -> None:
+    listings = (
+        ("not clustered", len(features.values) - len(features.rows), review.rows_set_aside),
+        ("clipped", len(features.clipped_rows), review.rows_clipped),
+    )
+    for fate, rows, listing in listings:
+        if rows and (box := st.expander(f"{count(rows, 'row')} {fate}", key=fate, on_change="rerun")).open:
+            box.dataframe(listing(features, workspace.analysis.table.frame), placeholder="")
+            if rows > review.MOST_LISTED:
+                box.caption(f"The first {review.MOST_LISTED:,} are shown.")
+
+
+with page("Prepare", "Which columns count, and how are they transformed?") as workspace:
+    analysis = workspace.analysis
+    preparation = analysis.settings.preparation
+    headline, picker = st.empty(), st.container()
+    controls(workspace)
+    try:
+        features = analysis.features
+    except InputError:  # the page shows the message; the controls that can mend it must be there too
+        plan = plan_columns(analysis.table, preparation)
+        with picker:
+            column_picker(workspace, plan)
+        column_table(workspace, plan, {})
+        reset_button(workspace)
+        raise
+    rows = count(len(features.values), "row")
+    rows = f"{len(features.rows):,} of {rows}" if features.excluded else f"all {rows}"
+    headline.markdown(f"Segments are built on **{count(len(features.fitted), 'column')}** and **{rows}**.")
+    with picker:
+        column_picker(workspace, features.plan)
+    checked = analysis.from_features("check-up", None, lambda: check_up(features, preparation))
+    findings(workspace, checked)
+    before_and_after(workspace, features)
+    st.subheader("Every column", anchor=False)
+    column_table(workspace, features.plan, checked.shares)
+    reset_button(workspace)
+    if features.notices:
+        st.subheader("What was decided", anchor=False)
+        notices(features.notices)
+    touched_rows(workspace, features)
