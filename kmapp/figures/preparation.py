@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MILLISECONDS_A_DAY = 86_400_000
 LONGEST_TITLE = 28
 GAP = 0.04
-BANDS = ((0.58, 1.0), (0.0, 0.42))
+BANDS = ((0.6, 1.0), (0.0, 0.4))
 
 
 def histograms(changes: Sequence[Change]) -> "go.Figure":

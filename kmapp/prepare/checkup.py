@@ -19,6 +19,7 @@ from kmapp.settings.preparation import Preparation
 SAMPLE_CELLS = 2_000_000
 SPREAD_RATIO = 10
 STRONG_SKEW = 2
+STUBBORN_SKEW = 3  # what is left after a transform is often a second mode, which is worth keeping
 NEAR_DUPLICATE = 0.98  # correlation
 ILL_CONDITIONED = 1e6
 MOST_COMPARED = 1000  # columns; comparing every pair is quadratic
@@ -157,11 +158,12 @@ def _imbalance(variances: dict[str, float], shares: dict[str, float], preparatio
 
 def _skew(features: Features, sample: _Sample, preparation: Preparation) -> Iterator[Finding]:
     measured = [name for name in sample.amounts if features.plan[name].kind == "number"]
-    skewed = [name for name in measured if abs(skewness(sample.amounts[name])) > STRONG_SKEW]
+    current = {name: transform_of(name, features.values[name], features.plan[name], preparation) for name in measured}
+    limits = {name: STRONG_SKEW if current[name] == "none" else STUBBORN_SKEW for name in measured}
+    skewed = [name for name in measured if abs(skewness(sample.amounts[name])) > limits[name]]
     if not skewed:
         return
     sentence = about(skewed, "[is|are] still strongly skewed, so a few extreme rows may get a segment to themselves.")
-    current = {name: transform_of(name, features.values[name], features.plan[name], preparation) for name in skewed}
     if untried := [name for name in skewed if current[name] == "none"]:
         yield Finding("skew", sentence, "Use the auto transform", _transformed(untried, "auto", preparation))
     elif untried := [name for name in skewed if current[name] != "yeo-johnson"]:

@@ -140,7 +140,7 @@ class Header:
 
     @property
     def may_identify(self) -> bool:
-        """An identifier if no value repeats: "No" and "index" are also a gas and a statistic."""
+        """An identifier if values hardly repeat: "No" and "index" are also a gas and a statistic."""
         words = {word for word in self.words if not word.isdigit()}
         return bool(words) and words <= NUMBERING | ROW_COUNTER
 

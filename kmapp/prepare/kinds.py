@@ -141,7 +141,7 @@ def _numbers_rows(column: Column, values: np.ndarray, first: bool) -> bool:
         return False
     if header.last in headers.CONTACT and column.low >= 1e6:
         return True
-    if header.may_identify and column.unique == 1 and (first or span <= 2 * count):
+    if header.may_identify and column.unique > 0.8 and (first or span <= 2 * count):
         return True
     if header.measures:
         return False

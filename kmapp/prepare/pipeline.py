@@ -114,9 +114,9 @@ def _check_width(encoder: Encoder, rows: int) -> None:
 
 def _row_weights(values: pd.DataFrame, plan: dict[str, ColumnPlan]) -> np.ndarray | None:
     for role in ("label", "weight"):
-        if len(names := having(plan, role)) > 1:
-            raise InputError(f"Only one column can be the row {role}, and {listed(names)} are set to be. Keep one.")
-    if not names:
+        if len(claimants := having(plan, role)) > 1:
+            raise InputError(f"Only one column can be the row {role}, and {listed(claimants)} are. Keep one.")
+    if not (names := having(plan, "weight")):
         return None
     if not is_numeric(values[names[0]]):
         raise InputError(f"'{names[0]}' does not hold numbers, so it cannot weight the rows. Give it another role.")

@@ -13,7 +13,7 @@ from kmapp.prepare import headers
 from kmapp.prepare.cells import each
 from kmapp.prepare.kinds import FEW_ROWS, Column, Kind, examine
 from kmapp.prepare.patterns import SMALLEST_BATTERY, SMALLEST_SURVEY, in_context, yes_no_survey
-from kmapp.settings.preparation import Preparation, Role
+from kmapp.settings.preparation import PER_COLUMN, Preparation, Role
 
 Encoding = Literal["number", "binary", "category"]  # binary is 0 or 1, left unscaled
 Decision = tuple[Role, str]
@@ -32,29 +32,29 @@ class ColumnPlan:
 
 BY_KIND: dict[Kind, Decision] = {
     "number": ("fit", "A measurement"),
-    "rating": ("fit", "One of several questions on a rating scale"),
-    "flag": ("describe", "Only two values, which would split the rows by themselves"),
+    "rating": ("fit", "One of a set of ratings"),
+    "flag": ("describe", "Two values: it would force a split"),
     "category": ("describe", "A category"),
     "date": ("describe", "A date"),
-    "calendar": ("describe", "A point in the calendar, not an amount"),
+    "calendar": ("describe", "A date or a part of one"),
     "coordinate": ("describe", "A map coordinate"),
     "identifier": ("ignore", "Looks like an identifier"),
-    "name": ("ignore", "Text that differs in nearly every row"),
+    "name": ("ignore", "Text that hardly ever repeats"),
     "text": ("ignore", "Free text"),
     "constant": ("ignore", "The same value throughout"),
     "empty": ("ignore", "No values"),
     "result": ("ignore", "Added by an earlier export"),
 }
-CODED: Decision = ("describe", "Whole numbers that look like codes for a category")
+CODED: Decision = ("describe", "Looks like codes for a category")
 GAPPY: Decision = ("describe", "Over half of the values are missing")
-LOPSIDED: Decision = ("describe", "One value fills at least 80% of the rows")
-LONE_RATING: Decision = ("describe", "A worded rating outside a set of such questions")
-SURVEY_WEIGHT: Decision = ("describe", "Looks like a survey weight; give it the weight role to use it")
-SURVEY: Decision = ("fit", "One of the questions in a yes/no survey")
-BESIDE_SURVEY: Decision = ("describe", "A measurement that would outweigh the yes/no answers")
-SPARSE: Decision = ("fit", "A count in a table that is mostly zeros")
-LAST_RESORT: Decision = ("fit", "The table has no better columns to cluster")
-NOT_NAMED: Decision = ("describe", "Not among the columns that you chose")
+LOPSIDED: Decision = ("describe", "One value in 80% of rows or more")
+LONE_RATING: Decision = ("describe", "A worded rating on its own")
+SURVEY_WEIGHT: Decision = ("describe", "Looks like a survey weight")
+SURVEY: Decision = ("fit", "A question in a yes/no survey")
+BESIDE_SURVEY: Decision = ("describe", "Would outweigh the yes/no answers")
+SPARSE: Decision = ("fit", "A count in a sparse table")
+LAST_RESORT: Decision = ("fit", "The best that this table has")
+NOT_NAMED: Decision = ("describe", "Not among the columns you chose")
 CHOSEN = "Your choice"
 
 MANY_COUNTS = 20
@@ -90,8 +90,7 @@ def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan
 
 
 def _check_names(frame: pd.DataFrame, preparation: Preparation) -> None:
-    p = preparation
-    for name in (*(p.columns or ()), *p.roles, *p.transforms, *p.column_weights, *p.treat_as, *p.missing_codes):
+    for name in (name for option in PER_COLUMN for name in getattr(preparation, option) or ()):
         if name not in frame.columns:
             known = {str(column).casefold(): column for column in frame.columns}
             close = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)

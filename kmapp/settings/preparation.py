@@ -14,6 +14,9 @@ Outliers = Literal["clip", "keep", "sigma", "isolation-forest", "lof"]
 Treatment = Literal["number", "category"]
 Reduction = Literal["none", "pca", "svd"]
 
+# The options that name a table's columns, and so mean nothing for another table.
+PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes")
+
 
 class Preparation(Record):
     columns: tuple[str, ...] | None = None  # fit exactly these

@@ -10,15 +10,15 @@ from kmapp.prepare import ColumnPlan
 from kmapp.prepare.cells import level_text
 from kmapp.prepare.roles import having
 from kmapp.settings import Preparation
+from kmapp.settings.preparation import PER_COLUMN
 from kmapp.ui.widgets import attempt
 from kmapp.ui.workspace import Workspace
 
 ROLES = {"fit": "Fit", "describe": "Describe only", "label": "Row label", "weight": "Row weight", "ignore": "Left out"}
 TRANSFORMS = {"auto": "Auto", "none": "None", "log1p": "log1p", "yeo-johnson": "Yeo-Johnson"}
 TREATMENTS = {"number": "Number", "category": "Category"}
-PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes")
 MOST_PICKED = 40  # past that, the picker's tags would fill the screen
-ROW_HEIGHT, MOST_ROWS_SHOWN = 35, 12
+ROW_HEIGHT, MOST_ROWS_SHOWN = 35, 20
 
 
 def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan]) -> None:
@@ -58,8 +58,11 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
             "Role": config.SelectboxColumn(
                 options=list(ROLES.values()), required=True, help="Only Fit shapes segments."
             ),
-            "Share of distance": config.ProgressColumn(min_value=0, max_value=100, format="%.0f%%"),
-            "Transform": config.SelectboxColumn(options=list(TRANSFORMS.values()), help="Empty follows the table's."),
+            "Why": config.TextColumn(width=235),
+            "Share of distance": config.ProgressColumn(width=125, min_value=0, max_value=100, format="%.0f%%"),
+            "Transform": config.SelectboxColumn(
+                options=list(TRANSFORMS.values()), help="Clear it to follow the table."
+            ),
             "Weight": config.NumberColumn(min_value=0.01, format="%g", help="2 doubles the column's differences."),
             "Treat as": config.SelectboxColumn(options=list(TREATMENTS.values())),
             "Missing codes": config.TextColumn(help="Numbers that mean no value, such as -1; 999. Clear to keep them."),
@@ -77,13 +80,14 @@ def reset_button(workspace: Workspace) -> None:
 
 
 def _rows(plan: dict[str, ColumnPlan], preparation: Preparation, shares: dict[str, float]) -> pd.DataFrame:
+    shared = preparation.transform
     rows = [
         {
             "Column": name,
             "Role": ROLES[column.role],
             "Why": column.reason,
             "Share of distance": 100 * shares.get(name, float("nan")),
-            "Transform": TRANSFORMS.get(preparation.transforms.get(name, "")),
+            "Transform": TRANSFORMS.get(preparation.transforms.get(name, shared if _is_measured(column) else "")),
             "Weight": preparation.column_weights.get(name, 1.0) if column.role == "fit" else float("nan"),
             "Treat as": TREATMENTS.get(column.encoding, "Number") if column.role == "fit" else None,
             "Missing codes": "; ".join(map(level_text, column.codes)),
@@ -91,6 +95,10 @@ def _rows(plan: dict[str, ColumnPlan], preparation: Preparation, shares: dict[st
         for name, column in plan.items()
     ]
     return pd.DataFrame(rows)
+
+
+def _is_measured(column: ColumnPlan) -> bool:
+    return (column.role, column.kind, column.encoding) == ("fit", "number", "number")
 
 
 def edited_options(

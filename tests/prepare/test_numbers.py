@@ -64,6 +64,11 @@ def test_auto_takes_logs_of_skew_in_any_unit_and_spares_two_modes(prepared, fram
     assert_allclose(prepared(frame * 1e-6).X, prepared(frame).X, atol=1e-9)
 
 
+def test_auto_leaves_a_few_far_rows_to_clipping(prepared, rng):
+    features = prepared({"x": np.append(rng.normal(size=1000), [80.5, 90.5])})
+    assert features.encoder.columns[0].curve is None and features.clipped_rows.tolist() == [1000, 1001]
+
+
 @pytest.mark.parametrize("transform", ["auto", "yeo-johnson"])
 @pytest.mark.parametrize(("factor", "offset"), [(1e-20, 0), (1e-200, 0), (1e200, 0), (1, 1.7e9)])
 def test_size_and_offset_cost_no_digits(prepared, rng, transform, factor, offset):

@@ -23,6 +23,7 @@ NOT_FITTED = [
     ("客户编号", whole(1, 5000), "identifier"),
     ("Номер клиента", whole(1, 5000), "identifier"),
     ("№", np.arange(N) + 1, "identifier"),
+    ("#", np.arange(N) * 9 // 10, "identifier"),
     ("Unnamed: 0", np.arange(N), "identifier"),
     ("whatever", R.permutation(N) + 1000, "identifier"),
     ("card", whole(4 * 10**11, 5 * 10**11), "identifier"),
