@@ -65,7 +65,7 @@ def test_auto_takes_logs_of_skew_in_any_unit_and_spares_two_modes(prepared, fram
 
 
 def test_auto_leaves_a_few_far_rows_to_clipping(prepared, rng):
-    features = prepared({"x": np.append(rng.normal(size=1000), [80.5, 90.5])})
+    features = prepared({"x": np.append(rng.uniform(-2, 2, 1000), [80.5, 90.5])})
     assert features.encoder.columns[0].curve is None and features.clipped_rows.tolist() == [1000, 1001]
 
 
