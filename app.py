@@ -17,6 +17,9 @@ PAGES = {
         ("steps", "Steps", "play_circle"),
         ("initializers", "Initializers", "flag"),
     ],
+    "Share": [
+        ("score", "Score", "label"),
+    ],
 }
 
 

@@ -6,6 +6,11 @@ from typing import Any
 _HOMES = {
     "Analysis": "analysis",
     "analyze": "analysis",
+    "restore": "analysis",
+    "Model": "model",
+    "load_model": "model",
+    "load_sample": "data.samples",
+    "write_table": "data.export",
     "read_table": "data",
     "Table": "data",
     "InputError": "errors",

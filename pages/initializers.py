@@ -63,7 +63,7 @@ def worst_run(raced: Race, workspace: Workspace) -> None:
         "rerun", run["start"].tobytes(), lambda: rerun(analysis.features, fitting, run["start"])
     )
     st.caption(f"Seed {run['seed']} ended {percent(run['excess'])} above the best inertia.")
-    player(analysis, clustering, key="worst_run")
+    player(analysis, clustering, key="worst_run", init=init)
 
 
 def tips(workspace: Workspace) -> None:

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import kmapp
-import kmapp.analysis
+from kmapp.analysis import pipeline
 from kmapp.cli import main
 from kmapp.data.samples import load_sample
 from kmapp.engine.seeding import INITIALIZERS
@@ -56,8 +56,8 @@ def test_clustering_an_export_again_gives_the_same_segments(file, tmp_path):
 def test_only_what_a_change_touches_is_recomputed(file, monkeypatch):
     calls = Counter()
     for name in ("prepare", "sweep", "cluster", "profile"):
-        real = getattr(kmapp.analysis, name)
-        monkeypatch.setattr(kmapp.analysis, name, lambda *a, name=name, real=real: calls.update([name]) or real(*a))
+        real = getattr(pipeline, name)
+        monkeypatch.setattr(pipeline, name, lambda *a, name=name, real=real: calls.update([name]) or real(*a))
 
     def work(analysis):
         calls.clear()

@@ -10,8 +10,9 @@ from typing import Any
 import click
 
 from kmapp import progress
-from kmapp.cli.options import chosen, setting_options
+from kmapp.cli.options import FIELDS, chosen, setting_options
 from kmapp.errors import InputError
+from kmapp.settings import Reading
 
 FILE = click.Path(path_type=Path)
 
@@ -72,20 +73,63 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
 @main.command()
 @click.argument("file", type=FILE)
 @click.option("--out", type=FILE, help="Write every row with its segment: .csv, .xlsx or .parquet.")
+@click.option("--model", type=FILE, help="Save the model, to score new rows with: .json.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
-@setting_options
-def cluster(file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+@setting_options(FIELDS)
+def cluster(file: Path, out: Path | None, model: Path | None, as_json: bool, **options: Any) -> None:
     """Segment the table in FILE and print a summary."""
     from kmapp.analysis import analyze
     from kmapp.cli.text import readable_summary
-    from kmapp.data.export import format_of, write_table
+    from kmapp.data.export import format_of, to_bytes, write_atomically
 
     with _working():
-        _refuse_overwriting([file], [out])
+        _refuse_overwriting([file], [out, model])
         if out:
             format_of(out)
         analysis = analyze(file, **chosen(options))
         printed = json.dumps(analysis.summary(), indent=2) if as_json else readable_summary(analysis)
-        if out:
-            write_table(analysis.labelled(), out)
+        files = {out: to_bytes(analysis.labelled(), format_of(out))} if out else {}
+        files |= {model: analysis.model.to_json().encode()} if model else {}
+        for path, content in files.items():  # only once all are made, so that a refusal leaves none
+            write_atomically(path, content)
     click.echo(printed)
+
+
+@main.command()
+@click.argument("model", type=FILE)
+@click.argument("file", type=FILE)
+@click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx or .parquet.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@setting_options(Reading.model_fields)
+def score(model: Path, file: Path, out: Path, as_json: bool, **reading: Any) -> None:
+    """Assign the rows in FILE to the segments of a saved MODEL."""
+    from kmapp.cli.text import readable_scores
+    from kmapp.data.export import format_of, write_table
+    from kmapp.model import load_model
+
+    with _working():
+        _refuse_overwriting([model, file], [out])
+        format_of(out)
+        scores = load_model(model).score(file, **chosen(reading))
+        write_table(scores.labelled(), out)
+    click.echo(json.dumps(scores.summary(), indent=2) if as_json else readable_scores(scores))
+
+
+@main.command()
+@click.argument("model", type=FILE)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--table", type=FILE, help="A table whose rows can then be asked for by ID.")
+@click.option("--id", "id_column", help="Its column of IDs; by default the model's row label.")
+@setting_options(Reading.model_fields)
+def serve(model: Path, port: int, table: Path | None, id_column: str | None, **reading: Any) -> None:
+    """Answer POST /predict with a saved MODEL, on this machine only."""
+    from kmapp import service
+    from kmapp.data import read_table
+    from kmapp.model import load_model
+
+    with _working():
+        loaded = load_model(model)
+        directory = service.Directory(loaded, read_table(table, **chosen(reading)), id_column) if table else None
+        listener = service.listen(port)
+    click.echo(f"POST rows as JSON to http://{service.HOST}:{listener.getsockname()[1]}/predict")
+    service.serve(service.application(loaded, directory), listener)

@@ -1,6 +1,6 @@
 """An option for every setting, made from the settings' own fields, so the two cannot drift apart."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -8,32 +8,34 @@ from pydantic.fields import FieldInfo
 
 from kmapp.errors import InputError
 from kmapp.settings import Settings
+from kmapp.settings.spelling import flag
 
 FIELDS = {name: field for _, group in Settings() for name, field in type(group).model_fields.items()}
-_FLAGS = {"transforms": "column-transform", "treat_as": "treat", "missing_codes": "missing-code"}
 
 
-def setting_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name, field in reversed(FIELDS.items()):
-        command = _option(name, field)(command)
-    return command
+def setting_options(names: Iterable[str]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        for name in reversed(list(names)):
+            command = _option(name, FIELDS[name])(command)
+        return command
+
+    return add
 
 
 def _option(name: str, field: FieldInfo) -> Any:
-    flag, told = _FLAGS.get(name, name.replace("_", "-")), field.description or ""
+    spelt, told = flag(name, False), field.description or ""
     if field.annotation is bool:
-        flag = f"--no-{flag}" if field.default else f"--{flag}"
-        return click.option(flag, name, flag_value=not field.default, default=None, help=told)
+        return click.option(
+            f"--{'no-' * field.default}{spelt}", name, flag_value=not field.default, default=None, help=told
+        )
     kind = next(part for part in (field.annotation, *get_args(field.annotation)) if _is_plain(part))
     if get_origin(kind) in (tuple, dict):
         shape = "COLUMN=VALUE" if get_origin(kind) is dict else "TEXT"
-        return click.option(
-            f"--{flag.removesuffix('s')}", name, multiple=True, metavar=shape, help=f"{told} Repeatable."
-        )
+        return click.option(f"--{flag(name, True)}", name, multiple=True, metavar=shape, help=f"{told} Repeatable.")
     told += "" if field.default is None else f" [default: {field.default}]"
     if get_origin(kind) is Literal:
-        return click.option(f"--{flag}", name, metavar=f"[{'|'.join(get_args(kind))}]", help=told)
-    return click.option(f"--{flag}", name, metavar="TEXT" if kind is str else "N", help=told)
+        return click.option(f"--{spelt}", name, metavar=f"[{'|'.join(get_args(kind))}]", help=told)
+    return click.option(f"--{spelt}", name, metavar="TEXT" if kind is str else "N", help=told)
 
 
 def _is_plain(annotation: Any) -> bool:

@@ -8,6 +8,8 @@ from kmapp.phrases import count, listed, number, percent
 
 if TYPE_CHECKING:
     from kmapp.analysis import Analysis
+    from kmapp.errors import Notice
+    from kmapp.model import Scores
 
 
 def printable(text: str) -> str:
@@ -32,10 +34,17 @@ def readable_summary(analysis: "Analysis") -> str:
         value = "" if card.value_share is None else f", {percent(card.value_share)} of {analysis.value_column}"
         lines += ["", f"{card.cluster + 1}. {card.name} ({count(card.size, 'row')}, {percent(card.share)}{value})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
-    if analysis.notices:
-        lines += [
-            "",
-            "Decided for you:",
-            *(f"{'!' if notice.warning else '-'} {notice}" for notice in analysis.notices),
-        ]
-    return "\n".join(map(printable, lines))
+    return _with_notices(lines, analysis.notices)
+
+
+def readable_scores(scores: "Scores") -> str:
+    lines = [f"{scores.table.name}: {scores.sizes.sum():,} of {count(len(scores.unusual), 'row')} have a segment"]
+    lines += [scores.headline, ""]
+    for at, name, rows, then, now, _ in scores.drift().itertuples():
+        lines.append(f"{at}. {name}: {count(rows, 'row')}, {percent(now)} (was {percent(then)})")
+    return _with_notices(lines, scores.notices)
+
+
+def _with_notices(lines: list[str], notices: "tuple[Notice, ...]") -> str:
+    told = ["", *(f"{'!' if notice.warning else '-'} {notice}" for notice in notices)] if notices else []
+    return "\n".join(map(printable, lines + told))

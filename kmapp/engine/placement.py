@@ -1,6 +1,7 @@
 """Where rows stand among the centres: how far from their own, and how much nearer it is than the next."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,17 @@ class Placement:
     distance: np.ndarray
     runner_up: np.ndarray  # -1 when there is one centre
     margin: np.ndarray  # how much farther the runner-up is; NaN without one
+
+    @classmethod
+    def nowhere(cls, rows: int) -> Self:
+        return cls(
+            np.full(rows, -1, np.int32), np.full(rows, np.nan), np.full(rows, -1, np.int32), np.full(rows, np.nan)
+        )
+
+    def put(self, rows: slice | np.ndarray, found: Self, where: np.ndarray | None = None) -> None:
+        """Copy `found` into these rows, or into those of them that `where` marks."""
+        for mine, theirs in zip(vars(self).values(), vars(found).values(), strict=True):
+            mine[rows] = theirs if where is None or where.all() else np.where(where, theirs, mine[rows])
 
 
 def place(X: np.ndarray, centers: np.ndarray) -> Placement:

@@ -148,3 +148,17 @@ def distribution_panels(spread: Distribution, titles: Sequence[str]) -> go.Figur
         drawn.add_annotation(text=f"<b>{short(title, 70)}</b>", showarrow=False, **place)
     ticks = named_axis([short(label, 24) for label in spread.labels], title=short(spread.column, 70), anchor=axis)
     return drawn.update_traces(hoverinfo="text", selector={"type": "bar"}).update_layout(xaxis=ticks)
+
+
+def drift_bars(drift: pd.DataFrame) -> go.Figure:
+    """Each segment's share of the new rows, with a mark at its share when the model was fitted."""
+    titles = [f"{number} · {name}" for number, name in drift["name"].items()]
+    texts = [f"{percent(now)} (was {percent(then)})" for then, now in zip(drift["then"], drift["now"], strict=True)]
+    widest = drift[["then", "now"]].to_numpy().max(axis=1)
+    drawn = share_bars(titles, drift["now"].tolist(), [""] * len(drift), "Share of the new rows, and when fitted")
+    mark = {"symbol": "line-ns", "size": 24, "line": {"color": MUTED, "width": 3}}
+    drawn.add_scatter(x=drift["then"], mode="markers", marker=mark, hoverinfo="skip")
+    drawn.add_scatter(
+        x=widest + 0.02 * widest.max(), mode="text", text=texts, textposition="middle right", hoverinfo="skip"
+    )
+    return drawn.update_layout(showlegend=False, xaxis_range=[0, 1.35 * widest.max()])

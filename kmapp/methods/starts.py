@@ -9,7 +9,6 @@ import pandas as pd
 
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.rows import nearest
 from kmapp.engine.seeding import completed, rule_centers
 from kmapp.errors import InputError
 from kmapp.phrases import listed
@@ -72,10 +71,15 @@ def example_rule(features: Features) -> Rule:
 
 
 def example_centers(features: Features, clustering: Clustering) -> list[dict[str, str]]:
-    """The real row nearest each centre, to be edited."""
-    rows = features.rows[nearest(np.asarray(clustering.centers), features.X[:100_000])[0]]
-    lines = features.values[list(features.fitted)].iloc[list(dict.fromkeys(rows))].to_dict("records")
+    """Each cluster's median or commonest value per column, to be edited. Never a real row: settings get saved."""
+    rows = features.values[list(features.fitted)].iloc[features.rows].groupby(clustering.labels)
+    typical = rows.agg(_typical)
+    lines = typical.loc[0:].drop_duplicates().to_dict("records")
     return [{str(name): _as_text(value) for name, value in line.items() if pd.notna(value)} for line in lines]
+
+
+def _typical(cells: pd.Series) -> Any:
+    return cells.median() if cells.dtype.kind in "ifM" else cells.mode().get(0)
 
 
 def _as_text(value: Any) -> str:

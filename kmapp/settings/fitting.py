@@ -1,5 +1,6 @@
 """How the prepared rows are clustered."""
 
+import json
 import re
 from typing import Any, Literal
 
@@ -41,6 +42,8 @@ class Rule(Record):
         """Split 'Big: spend > 500 and region = North' into its parts. Nothing in it is ever run."""
         if not isinstance(given, str):
             return given
+        if given.startswith("{"):
+            return json.loads(given)
         name = _NAME.match(given)
         at, conditions = name.end() if name else 0, []
         while at < len(given):
@@ -76,6 +79,8 @@ class Fitting(Record):
     @classmethod
     def _centers_from_text(cls, given: Any) -> Any:
         def parsed(text: str) -> dict[str, str]:
+            if text.startswith("{"):
+                return dict(json.loads(text))
             pairs = [part.rpartition("=") for part in re.split(r",(?=[^,=]*=)", text)]
             if not all(column.strip() and value.strip() for column, _, value in pairs):
                 raise ValueError("Write a centre like: age=30, income=50000")

@@ -94,8 +94,7 @@ def _examples(workspace: Workspace) -> None:
 
 def _unusual(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
-    centers, placement = np.asarray(analysis.clustering.centers), analysis.placement
-    distances = analysis.cached("unclipped", None, lambda: examples.unclipped_distances(features, centers, placement))
+    distances = analysis.unclipped_distances
     farthest = examples.smallest(-distances, 25)
     st.caption(
         f"The rows farthest from their centre, before clipping. A typical row is {number(np.median(distances))} away."

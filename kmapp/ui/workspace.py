@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kmapp.analysis import Analysis
+from kmapp.analysis import Analysis, restore
 from kmapp.data import Table, read_table
 from kmapp.errors import InputError
+from kmapp.model import Model
 from kmapp.settings import Reading, Settings
+from kmapp.settings.preparation import PER_COLUMN
 
 UNDO_DEPTH = 20
 # Options that name a table's columns or answer a question about it, and so mean nothing for another table.
-ABOUT_ONE_TABLE = ("columns", "roles", "transforms", "column_weights", "rules", "centers", "k", "max_k")
+ABOUT_ONE_TABLE = (*PER_COLUMN, "rules", "centers", "k", "max_k")
 
 Source = bytes | Path | None
 
@@ -61,7 +63,7 @@ class Workspace:
             return
         settings = _for_another_table(self.analysis.settings) if self.has_table else Settings()
         self._replace_table(Analysis(table, settings.with_options(**options)), source)
-        self.view.clear()
+        self.view = {name: kept for name, kept in self.view.items() if name == "model"}  # it may await this table
 
     def change(self, **options: Any) -> None:
         """Change settings; a reading option reads the source again. A refusal leaves everything as it was."""
@@ -79,6 +81,14 @@ class Workspace:
 
     def edit(self, **edits: Any) -> None:
         self._push(State(self.analysis.with_edits(**edits), self.source))
+
+    def restore(self, model: Model) -> None:
+        """Take up a saved analysis of the open table."""
+        (analysis, source), reading = self._present(), model.settings.reading
+        same = source is None or reading == analysis.settings.reading
+        table = analysis.table if same else read_table(source, reading, name=analysis.table.name)
+        self._push(State(restore(model, table), source))
+        self.view.pop("model", None)
 
     def reset(self) -> None:
         """Go back to the default settings, but for how the file is read."""

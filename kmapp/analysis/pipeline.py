@@ -1,4 +1,4 @@
-"""The one pipeline behind the pages, the command line and `kmapp.analyze`.
+"""The stages from a table to understood segments.
 
 An Analysis holds only a table, settings and the user's edits. All else is derived on first use, and cached under
 its parent stage's key plus its own settings, so a change recomputes only what depends on it.
@@ -12,8 +12,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from kmapp.data import Table, read_table
-from kmapp.data.export import with_added
+from kmapp.analysis import outputs
+from kmapp.data import Table
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.placement import Placement, place
 from kmapp.engine.silhouette import Silhouette, silhouette
@@ -21,7 +21,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.insight import choose
 from kmapp.insight.cards import Card, cards, likely_value_column, summable
 from kmapp.insight.edits import Edits, Remark
-from kmapp.insight.examples import typical_and_borderline
+from kmapp.insight.examples import typical_and_borderline, unclipped_distances
 from kmapp.insight.naming import suggested_names
 from kmapp.insight.profiles import Profiles, profile
 from kmapp.insight.projection import MOST_SHOWN, MapKind, Projection, project
@@ -32,6 +32,7 @@ from kmapp.insight.sweep import curve_point, sweep, with_point
 from kmapp.insight.verdict import Verdict
 from kmapp.methods import cluster, cluster_rows
 from kmapp.methods.starts import anchored_names, chosen_start
+from kmapp.model import Model, restoring
 from kmapp.phrases import count
 from kmapp.prepare import Features, prepare
 from kmapp.progress import report
@@ -43,20 +44,13 @@ Value = TypeVar("Value")
 LONGEST_NAME = 80
 
 
-def analyze(source: Any, **options: Any) -> "Analysis":
-    """Segment a file, a Table or a DataFrame. Keywords mirror the options of `kmapp cluster`."""
-    settings = Settings().with_options(**options)
-    analysis = Analysis(read_table(source, settings.reading), settings)
-    _ = analysis.clustering  # so that bad input is refused here
-    return analysis
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
     table: Table
     settings: Settings = field(default_factory=Settings)
     edits: Edits = field(default_factory=Edits)
     earlier: Settings | None = None  # those of the last different result that was seen
+    saved: Model | None = None  # while its settings are in force, its preparation and centres are too
     stages: Stages = field(default_factory=Stages)
 
     def __repr__(self) -> str:
@@ -113,7 +107,12 @@ class Analysis:
 
     @property
     def features(self) -> Features:
-        return self.from_features("features", None, lambda: prepare(self.table, self.settings.preparation))
+        def compute() -> Features:
+            if self.saved and self.saved.settings.preparation == self.settings.preparation:
+                return restoring.saved_features(self.saved, self.table)
+            return prepare(self.table, self.settings.preparation)
+
+        return self.from_features("features", None, compute)
 
     # How many segments
 
@@ -171,7 +170,9 @@ class Analysis:
         def compute() -> Clustering:
             features, k = self.features, self.wanted_k
             report(f"Finding {count(k, 'segment')}")
-            return cluster(features, k, self.settings.fitting)
+            fit = cluster(features, k, self.settings.fitting)
+            as_saved = self.saved and replace(self, settings=self.saved.settings)._fit_key == self._fit_key
+            return restoring.saved_clustering(self.saved, features, fit) if self.saved and as_saved else fit
 
         return self.cached("clustering", None, compute)
 
@@ -182,12 +183,13 @@ class Analysis:
     @property
     def segments(self) -> np.ndarray:
         """Each table row's cluster, from 0; -1 for a row in none."""
-        return self.cached("segments", None, lambda: self.per_table_row(self.clustering.labels, NOISE))
 
-    def per_table_row(self, values: np.ndarray, otherwise: float) -> np.ndarray:
-        spread = np.full(len(self.table.frame), otherwise, values.dtype)
-        spread[self.features.rows] = values
-        return spread
+        def compute() -> np.ndarray:
+            segments = np.full(len(self.table.frame), NOISE, np.int32)
+            segments[self.features.rows] = self.clustering.labels
+            return segments
+
+        return self.cached("segments", None, compute)
 
     @property
     def placement(self) -> Placement:
@@ -270,63 +272,27 @@ class Analysis:
             for row, label in zip(rows.tolist(), labels, strict=True)
         ]
 
+    @property
+    def unclipped_distances(self) -> np.ndarray:
+        centers = np.asarray(self.clustering.centers)
+        return self.cached("unclipped", None, lambda: unclipped_distances(self.features, centers, self.placement))
+
     # Results
 
     @property
     def fit_notices(self) -> tuple[Notice, ...]:
-        found, trace = [], self.clustering.trace
-        if trace and trace.stop == "limit":
-            told = (
-                f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."
-            )
-            found.append(Notice(told, warning=True))
-        if empty := int(np.count_nonzero(self.clustering.sizes == 0)):
-            found.append(Notice(f"{count(empty, 'segment')} ended with no rows. Choose a smaller k.", warning=True))
-        for remark in self.edits.remarks:
-            if remark.name and remark not in self.remarks.values():
-                found.append(
-                    Notice(f"No segment now matches the one you named '{remark.name}'; it is kept in case one does.")
-                )
-        return tuple(found)
+        return outputs.fit_notices(self)
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         return (*self.table.notices, *self.features.notices, *self.fit_notices)
 
     def summary(self) -> dict[str, Any]:
-        """Plain values, ready for JSON. Means are of the original values; a yes/no column's is its share of yes."""
-        averaged = [found[0] for found in map(self.profiles.by_column.get, self.features.fitted) if found]
-        averaged = [m for m in averaged if not m.is_date and (m.level is None or m.is_yes)]
-        segments = [
-            {"id": at + 1, "name": name, "size": int(size), "means": {m.column: _plain(m.mean[at]) for m in averaged}}
-            for at, (name, size) in enumerate(zip(self.names, self.clustering.sizes, strict=True))
-        ]
-        return {
-            "rows": len(self.table.frame),
-            "rows_clustered": int(self.clustering.sizes.sum()),
-            "features": list(self.features.fitted),
-            "k": self.k,
-            "inertia": self.clustering.inertia,
-            "silhouette": _plain(self.silhouette.mean),
-            "structure": self.verdict.structure.level,
-            "segments": segments,
-            "notices": [str(notice) for notice in self.notices],
-        }
+        return outputs.summary(self)
 
     def labelled(self) -> pd.DataFrame:
-        """Every input row and column, in order, then its segment, or why it has none."""
-        reasons, none = np.full(len(self.segments), -1), self.segments < 0
-        for code, rows in enumerate(self.features.excluded.values()):
-            reasons[rows] = code
-        added = {
-            "segment": pd.arrays.IntegerArray(self.segments.astype(np.int64) + 1, none),
-            "segment_name": pd.array(self.names, "str").take(self.segments, allow_fill=True),
-            "distance": self.per_table_row(self.placement.distance, np.nan),
-            "margin": self.per_table_row(self.placement.margin, np.nan),
-            "not_clustered": pd.array(list(self.features.excluded), "str").take(reasons, allow_fill=True),
-        }
-        return with_added(self.table, pd.DataFrame(added))
+        return outputs.labelled(self)
 
-
-def _plain(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
+    @cached_property
+    def model(self) -> Model:
+        return outputs.model(self)

@@ -1,0 +1,155 @@
+"""New rows assigned to saved segments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kmapp.data import Table
+from kmapp.data.export import with_added
+from kmapp.data.header import unique_names
+from kmapp.engine.placement import Placement, place
+from kmapp.engine.rows import own_squares
+from kmapp.engine.threads import each
+from kmapp.errors import Notice
+from kmapp.model.matching import as_table, model_columns
+from kmapp.model.saved import Model
+from kmapp.phrases import count, listed, percent
+from kmapp.prepare import CategoryColumn
+from kmapp.progress import report
+
+TOO_EMPTY = "over half of the values are missing"
+
+_BLOCK_CELLS = 400_000
+_DRIFT = 0.05  # in share points; and three standard errors
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    model: Model
+    table: Table
+    placement: Placement  # per table row; a row that is too empty has the label -1
+    unusual: np.ndarray
+    unseen: dict[str, int]  # cells per column with a category that the model never saw
+    unreadable: dict[str, int]
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.placement.labels + 1, minlength=len(self.model.segments) + 1)[1:]
+
+    def added(self) -> pd.DataFrame:
+        """Only the results, a line per row."""
+        placement, skipped = self.placement, self.placement.labels < 0
+        columns = result_columns(placement, self.model.names, {TOO_EMPTY: np.flatnonzero(skipped)})
+        reasons = columns.pop("not_clustered")
+        columns["runner_up"] = pd.arrays.IntegerArray(placement.runner_up + np.int64(1), placement.runner_up < 0)
+        return pd.DataFrame({**columns, "unusual": self.unusual, "not_clustered": reasons}, copy=False)
+
+    def labelled(self) -> pd.DataFrame:
+        """Every input row and column, in order, then the results."""
+        return with_added(self.table, self.added())
+
+    def preview(self, most: int) -> pd.DataFrame:
+        """Some rows, the unusual ones first, with the results in front."""
+        rows = np.argsort(~self.unusual, kind="stable")[:most]
+        added, frame = self.added().iloc[rows].dropna(axis=1, how="all"), self.table.frame.iloc[rows, :200]
+        return pd.concat([added.set_axis(unique_names(list(added.columns), frame.columns), axis=1), frame], axis=1)
+
+    def drift(self) -> pd.DataFrame:
+        """By segment number: its share of the rows when fitted and now, and whether the change is beyond chance."""
+        then, now = np.array([segment.size for segment in self.model.segments]), self.sizes
+        totals = max(then.sum(), 1), max(now.sum(), 1)
+        pooled, change = (then + now) / sum(totals), now / totals[1] - then / totals[0]
+        chance = 3 * np.sqrt(pooled * (1 - pooled) * (1 / totals[0] + 1 / totals[1]))
+        large = (np.abs(change) >= _DRIFT) | (np.abs(change) >= 0.5 * then / totals[0])
+        table = {"name": self.model.names, "rows": now, "then": then / totals[0], "now": now / totals[1]}
+        return pd.DataFrame({**table, "drifted": large & (np.abs(change) > chance)}, pd.RangeIndex(1, len(now) + 1))
+
+    @property
+    def headline(self) -> str:
+        drift = self.drift()
+        moved = drift.loc[(drift["now"] - drift["then"]).abs().sort_values(ascending=False).index].query("drifted")
+        if moved.empty:
+            return "The segments' shares show no clear drift since the model was fitted."
+        changes = (
+            f"{name} from {percent(then)} to {percent(now)}"
+            for name, then, now in moved[["name", "then", "now"]].to_numpy()
+        )
+        return f"The segments' shares have drifted: {'; '.join(list(changes)[:3])}."
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        found, skipped = list(self.table.notices), int(np.count_nonzero(self.placement.labels < 0))
+        for cells, what in (
+            (self.unreadable, "could not be read, and counted as missing"),
+            (self.unseen, "held a category that the model never saw"),
+        ):
+            if cells:
+                where = listed((f"{amount:,} in '{name}'" for name, amount in cells.items()), quote="")
+                found.append(Notice(f"{count(sum(cells.values()), 'cell')} {what}: {where}.", warning=True))
+        if skipped:
+            found.append(Notice(f"{count(skipped, 'row')} got no segment: {TOO_EMPTY}.", warning=True))
+        if unusual := int(self.unusual.sum()):
+            many = unusual > 0.05 * len(self.unusual)
+            remedy = " Check that the columns have the same units as before." * many
+            found.append(
+                Notice(f"Unlike the rows that the model was fitted on: {count(unusual, 'row')}.{remedy}", many)
+            )
+        return tuple(found)
+
+    def summary(self) -> dict[str, Any]:
+        shares = self.drift().rename(columns={"rows": "size", "then": "fitted_share", "now": "share"})
+        return {
+            "rows": len(self.unusual),
+            "rows_scored": int(self.sizes.sum()),
+            "unusual": int(self.unusual.sum()),
+            "unseen": self.unseen,
+            "unreadable": self.unreadable,
+            "segments": shares.reset_index(names="id").to_dict("records"),
+            "notices": [str(notice) for notice in self.notices],
+        }
+
+
+def result_columns(placement: Placement, names: Sequence[str], excluded: dict[str, np.ndarray]) -> dict[str, Any]:
+    """What every export adds. `placement` has an entry per table row."""
+    reasons = np.full(len(placement.labels), -1, np.int32)
+    for code, rows in enumerate(excluded.values()):
+        reasons[rows] = code
+    return {
+        "segment": pd.arrays.IntegerArray(placement.labels + np.int64(1), placement.labels < 0),
+        "segment_name": pd.array(list(names), "str").take(placement.labels, allow_fill=True),
+        "distance": placement.distance,
+        "margin": placement.margin,
+        "not_clustered": pd.array(list(excluded), "str").take(reasons, allow_fill=True),
+    }
+
+
+def score(model: Model, source: Any, **reading: Any) -> Scores:
+    table = as_table(source, **reading)
+    frame, unreadable = model_columns(model, table)
+    encoder, centers, rows = model.encoder, model.centers, len(frame)
+    read, reaches = encoder.read(frame), np.array([segment.reach for segment in model.segments])
+    placement, unusual = Placement.nowhere(rows), np.zeros(rows, bool)
+    clips = any(column.type == "number" and column.bounds for column in encoder.columns)
+    step = max(2000, _BLOCK_CELLS // len(encoder.sources))
+
+    def score_block(first: int) -> None:
+        report("Assigning rows", first / rows)
+        span = slice(first, first + step)
+        block = [values[span] for values in read]
+        with np.errstate(over="ignore", invalid="ignore"):  # an absurd value leaves its row unplaced or unusual
+            found = place(encoder.encode(block), centers)
+            labels = found.labels.clip(0)
+            far = np.sqrt(own_squares(encoder.encode(block, clip=False), labels, centers)) if clips else found.distance
+        usable = 2 * encoder.gap_counts(block) <= len(encoder.columns)
+        unusual[span] = usable & ~(far <= reaches[labels] + 1e-9 * np.abs(centers).max())
+        placement.put(span, found, usable)
+
+    each(score_block, range(0, rows, step))
+    categories = (column for column in encoder.columns if isinstance(column, CategoryColumn))
+    unseen = {column.source: int(column.unseen(frame[column.source]).sum()) for column in categories}
+    return Scores(
+        model, table, placement, unusual, {name: cells for name, cells in unseen.items() if cells}, unreadable
+    )

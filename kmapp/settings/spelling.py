@@ -1,0 +1,54 @@
+"""Settings written out as a command line or a script that reproduces them."""
+
+import json
+import shlex
+from typing import Any
+
+from kmapp.settings import Settings
+
+_FLAGS = {"transforms": "column-transform", "treat_as": "treat", "missing_codes": "missing-code"}
+
+
+def flag(name: str, repeated: bool) -> str:
+    """An option that holds several values is repeated, so its flag is singular."""
+    spelt = _FLAGS.get(name, name.replace("_", "-"))
+    return spelt.removesuffix("s") if repeated else spelt
+
+
+def chosen_options(settings: Settings) -> dict[str, Any]:
+    """What differs from the defaults, as plain values."""
+    groups = settings.model_dump(mode="json", exclude_defaults=True).values()
+    return {name: value for group in groups for name, value in group.items()}
+
+
+def command_line(settings: Settings, file: str) -> str:
+    """For a POSIX shell."""
+    words = ["kmapp", "cluster", f"./{file}" if file.startswith("-") else file]
+    for name, value in chosen_options(settings).items():
+        if isinstance(value, bool):
+            words.append(f"--{'' if value else 'no-'}{flag(name, False)}")
+        elif isinstance(value, dict):
+            words += [f"--{flag(name, True)}={column}={_joined(part)}" for column, part in value.items()]
+        elif isinstance(value, list):
+            texts = (part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in value)
+            words += [f"--{flag(name, True)}={text}" for text in texts]
+        else:
+            words.append(f"--{flag(name, False)}={value}")
+    return shlex.join([*words, "--out=segments.csv"])
+
+
+def _joined(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def script(settings: Settings, file: str, remarks: dict[int, dict[str, str]], sample: str | None = None) -> str:
+    """Users' text appears only as Python literals. `remarks` holds a name or note by segment number."""
+    source = f"kmapp.load_sample({sample!r})" if sample else repr(file)
+    lines = ["import kmapp", "", "result = kmapp.analyze(", f"    {source},"]
+    lines += [f"    {name}={value!r}," for name, value in chosen_options(settings).items()]
+    lines.append(")")
+    for segment, fields in remarks.items():
+        lines.append(
+            f"result = result.with_edits({segment}, {', '.join(f'{key}={text!r}' for key, text in fields.items())})"
+        )
+    return "\n".join([*lines, 'kmapp.write_table(result.labelled(), "segments.csv")', ""])

@@ -1,0 +1,35 @@
+"""Offering a labelled table as a file."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from kmapp.data import Table
+from kmapp.data.export import FORMATS, to_bytes
+
+TITLES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_000
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w\-]+", "-", re.sub(r"\.\w{1,7}$", "", name)).strip("-") or "table"
+
+
+def table_download(table: Table, labelled: Callable[[], pd.DataFrame]) -> None:
+    """The file is made only when its button is pressed."""
+    with st.popover("Download the table", icon=":material/download:", type="primary"):
+        st.caption("Every row and column, with its segment.")
+        for format, title in TITLES.items():
+            too_large = format == "xlsx" and (len(table.frame) > EXCEL_ROWS or table.frame.shape[1] > EXCEL_COLUMNS)
+            st.download_button(
+                f"Too large for {title}" if too_large else title,
+                partial(lambda format: to_bytes(labelled(), format), format),
+                f"{file_stem(table.name)}-segments.{format}",
+                FORMATS[format],
+                on_click="ignore",
+                disabled=too_large,
+                width="stretch",
+            )

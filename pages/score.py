@@ -1,0 +1,14 @@
+"""Which segment do new rows belong to?"""
+
+import streamlit as st
+
+from kmapp.ui.model_views import choose_model, model_in_use, tabs_for
+from kmapp.ui.page import page
+from kmapp.ui.tabs import lazy_tabs
+
+with page("Score", "Which segment do new rows belong to?", needs_table=False) as workspace:
+    choose_model(workspace)
+    if model := model_in_use(workspace):
+        lazy_tabs(workspace, "score", tabs_for(model))
+    else:
+        st.page_link("pages/data.py", label="Or open a table to find its segments first", icon=":material/upload_file:")

@@ -1,0 +1,101 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import kmapp
+from kmapp.cli import main
+from kmapp.settings.spelling import command_line, script
+
+HERE = Path(__file__).parent
+
+
+def test_a_saved_model_restores_the_analysis_exactly(fit, frame, tmp_path):
+    analysis = (
+        fit(seed=3, reduce="pca").with_edits(2, name="Régulars", note="Call\nthem").with_edits(value_column="age")
+    )
+    analysis.model.save(tmp_path / "model.json")
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    restored = kmapp.restore(tmp_path / "model.json", tmp_path / "table.csv")
+    assert restored.model == analysis.model
+    assert (restored.cards, restored.summary()) == (analysis.cards, analysis.summary())
+    assert len(restored.clustering.trace.steps) == len(analysis.clustering.trace.steps)
+
+
+def test_saved_centres_and_preparation_win_over_a_refit_until_a_setting_changes(line):
+    content = json.loads(line.model.to_json())
+    content["encoder"]["columns"][0]["scale"] = 2.0
+    content["segments"][0]["center"], content["segments"][1]["center"] = [0.0], [1.5]
+    restored = kmapp.restore(kmapp.load_model(json.dumps(content).encode()), line.table)
+    assert restored.labelled()["segment_name"].tolist() == ["Low"] * 3 + ["High"] * 4
+    assert restored.with_options(scale="standard").clustering.sizes.tolist() == [4, 3]
+
+
+def test_another_table_is_not_restored(line):
+    with pytest.raises(kmapp.InputError, match="not the table that this model was fitted on"):
+        kmapp.restore(line.model, line.table.frame.assign(x=line.table.frame["x"] + 1))
+
+
+def test_the_model_holds_no_rows_and_does_not_grow_with_them(frame):
+    small, large = (
+        kmapp.analyze(rows, k=3, missing="knn").model.to_json() for rows in (frame, pd.concat([frame] * 20))
+    )
+    assert "C00" not in small and len(large) < 1.1 * len(small)
+
+
+def test_format_one_keeps_opening():
+    model, table = kmapp.load_model(HERE / "format-1.json"), pd.read_csv(HERE / "format-1.csv")
+    rows, expected = table.drop(columns=["segment", "distance"]), table[["segment", "distance"]]
+    for result in (model.score(rows).labelled(), kmapp.restore(model, rows).labelled()):
+        assert result["segment"].tolist() == expected["segment"].tolist()
+        assert result["distance"].tolist() == pytest.approx(expected["distance"].tolist())
+    card = kmapp.restore(model, rows).cards[1]
+    assert (card.name, card.note) == ("Regulars", "Call them")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[:200], "not valid JSON"),
+        (lambda text: "[" * 100_000, "not valid JSON"),
+        (lambda text: "{}", "not a kmapp model"),
+        (lambda text: text.replace('"kmapp_model": 1', '"kmapp_model": 2'), "format 2.*Upgrade"),
+        (lambda text: text.replace('"scale": 1.0', '"scale": 0'), "damaged at 'encoder.columns.0"),
+        (lambda text: text.replace('"center": [', '"center": [NaN,', 1), "damaged at 'segments.0.center"),
+        (lambda text: text.replace('"center": [', '"center": [1,', 1), "centres do not match"),
+    ],
+)
+def test_a_damaged_or_newer_file_says_so(line, damage, cause):
+    with pytest.raises(kmapp.InputError, match=cause):
+        kmapp.load_model(damage(line.model.to_json()).encode())
+
+
+def test_the_script_and_the_command_line_reproduce_the_analysis(fit, frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file, hostile = "-it's $(touch hacked).csv", frame.columns[2]
+    frame.to_csv(file, index=False)
+    rule = {"name": "a: b", "conditions": [{"column": hostile, "comparison": ">", "value": 1}]}
+    options = {
+        "rules": [rule],
+        "refine": False,
+        "missing_codes": {"age": [-999, 21]},
+        "transforms": {hostile: "yeo-johnson"},
+    }
+    analysis = fit(**options).with_edits(1, name='"); import os #', note="a\nb")
+    expected = analysis.labelled()[["segment", "distance"]].to_numpy(float)
+
+    subprocess.run(
+        [sys.executable, "-c", script(analysis.settings, file, {1: analysis.model.segments[0].remark})], check=True
+    )
+    assert pd.read_csv("segments.csv")[["segment", "distance"]].to_numpy() == pytest.approx(expected)
+    assert analysis.names[0] in set(pd.read_csv("segments.csv")["segment_name"])
+    Path("segments.csv").unlink()
+
+    assert CliRunner().invoke(main, shlex.split(command_line(analysis.settings, file))[1:]).exit_code == 0
+    assert np.allclose(pd.read_csv("segments.csv")[["segment", "distance"]], expected)

@@ -1,0 +1,117 @@
+import json
+import sqlite3
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import kmapp
+from kmapp.cli import main
+
+OPTIONS = [
+    {},
+    {"transform": "yeo-johnson", "scale": "robust", "outliers": "keep"},
+    {"transforms": {"spend": "log1p"}, "scale": "minmax", "column_weights": {"tier": 3}},
+    {"reduce": "pca", "variance": 0.8},
+    {"reduce": "svd", "components": 3, "scale": "none", "k": 12},
+    {"k": 1},
+]
+
+
+def in_sqlite(model, frame):
+    with sqlite3.connect(":memory:") as database:
+        frame.to_sql('my "table"', database, index=False)
+        return pd.read_sql(model.sql('my "table"', "main"), database)
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_scoring_and_sql_repeat_the_training_labels(fit, frame, options):
+    analysis = fit(**options).with_edits(1, name="'; DROP TABLE t; --")
+    expected, model = analysis.labelled(), kmapp.load_model(analysis.model.to_json().encode())
+    scored = model.score(frame[frame.columns[::-1]]).labelled()
+    results = ["segment", "segment_name", "distance", "margin"]
+    pd.testing.assert_frame_equal(scored[results], expected[results])
+    columns = ["customer_id", "segment", "segment_name"]
+    assert in_sqlite(model, frame)[columns].to_numpy().tolist() == expected[columns].to_numpy().tolist()
+
+
+def test_sql_agrees_on_rows_it_never_saw(fit, frame):
+    rng, model = np.random.default_rng(1), fit().model
+    new = frame.assign(spend=frame["spend"] * rng.lognormal(0, 3, 600) - 5, tier=rng.choice(["Gold", "new", ""], 600))
+    new = new.astype({"member": object}).mask(rng.random(new.shape) < 0.3)
+    expected = model.score(new).labelled()["segment"].fillna(0).tolist()
+    assert 0 in expected and in_sqlite(model, new)["segment"].fillna(0).tolist() == expected
+
+
+def test_what_sql_cannot_express_is_refused_by_name(line):
+    dated = pd.DataFrame({"joined": pd.date_range("2020", periods=9), "x": np.arange(9) / 2})
+    with pytest.raises(kmapp.InputError, match="dates in 'joined'"):
+        kmapp.analyze(dated, k=2, columns=["joined", "x"]).model.sql()
+    with pytest.raises(kmapp.InputError, match="backslash"):
+        line.with_edits(1, name="a\\' OR 1").model.sql()
+
+
+def test_by_hand(line):
+    rows = pd.DataFrame({" X ": ["0.5", "7", "$300", "soon", None], "segment": 0}, index=list("vwxyz"))
+    scores = line.model.score(rows)
+    result = scores.labelled()
+    assert result.index.tolist() == list("vwxyz") and result[" X "].tolist()[:4] == ["0.5", "7", "$300", "soon"]
+    assert result["segment_2"].fillna(0).tolist() == [1, 2, 2, 0, 0]
+    assert result["runner_up"].fillna(0).tolist() == [2, 1, 1, 0, 0]
+    assert result["distance"].tolist()[:2] == pytest.approx([0.5, 4]) and result["margin"].tolist()[
+        :2
+    ] == pytest.approx([10, 2])
+    assert result["unusual"].tolist() == [False, True, True, False, False]
+    assert result["not_clustered"].notna().tolist() == [False, False, False, True, True]
+    assert scores.unreadable == {"x": 1}
+
+
+def test_clipping_does_not_hide_an_unusual_row(fit, frame):
+    model = fit(transform="none").model
+    assert model.score(frame).unusual.mean() < 0.01
+    assert model.score(frame.assign(age=1e4)).unusual.all()
+
+
+def test_spellings_of_a_known_category_match_and_new_ones_are_counted(fit, frame, tmp_path):
+    model = fit().model
+    respelt = frame.assign(tier=frame["tier"].str.upper() + " ", store=frame["store"].map("{:03}".format))
+    respelt["member"] = respelt["member"].map({True: "TRUE", False: "false"})
+    respelt.loc[[1, 2], "tier"], respelt.loc[3, "member"] = "Platinum", None
+    respelt.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
+    scores = model.score(tmp_path / "new.csv")
+    assert (scores.unseen, scores.unreadable) == ({"tier": 2}, {})
+    assert scores.placement.distance[4:] == pytest.approx(model.score(frame).placement.distance[4:])
+
+
+def test_doubtful_dates_are_read_in_the_order_that_the_model_learnt():
+    fitted = kmapp.read_table(b"day,x\n25/01/2024,1.5\n26/01/2024,1.6\n25/12/2024,1.5\n26/12/2024,1.6\n")
+    model = kmapp.analyze(fitted, k=2, columns=["day"]).model
+    assert model.score(b"day\n01/12/2024\n12/01/2024\n").labelled()["segment"].tolist() == [2, 1]
+
+
+def test_missing_columns_are_named(fit, frame):
+    with pytest.raises(kmapp.InputError, match="lacks 'spend' and 'tier'"):
+        fit().model.score(frame.drop(columns=["tier", "spend"]))
+
+
+def test_drift_is_told_from_chance(fit, frame):
+    analysis = fit()
+    assert "no clear drift" in analysis.model.score(frame.sample(150, random_state=0)).headline
+    drifted = analysis.model.score(frame[analysis.segments != 0])
+    assert drifted.drift().loc[1, ["then", "now", "drifted"]].tolist() == [analysis.cards[0].share, 0, True]
+    assert f"drifted: {analysis.names[0]} from" in drifted.headline
+
+
+def test_cluster_then_score_on_the_command_line(frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame.to_excel("old.xlsx", index=False)
+    frame.to_parquet("new.parquet")
+    run = CliRunner().invoke
+    assert run(main, ["cluster", "old.xlsx", "--model", "m.json", "--out", "old.csv"]).exit_code == 0
+    summary = json.loads(run(main, ["score", "m.json", "new.parquet", "--out", "new.csv", "--json"]).stdout)
+    assert pd.read_csv("new.csv")["segment"].equals(pd.read_csv("old.csv")["segment"])
+    assert all(segment["share"] == segment["fitted_share"] for segment in summary["segments"])
+    assert "no clear drift" in run(main, ["score", "m.json", "new.csv", "--out", "again.csv"]).stdout
+    refused = run(main, ["score", "old.csv", "new.csv", "--out", "no.csv"])
+    assert refused.exit_code == 2 and "not a model" in refused.stderr and not (tmp_path / "no.csv").exists()

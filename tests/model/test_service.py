@@ -1,0 +1,91 @@
+import subprocess
+import sys
+
+import httpx
+import pandas as pd
+import pytest
+from starlette.testclient import TestClient
+
+import kmapp
+from kmapp.service import MOST_BYTES, Directory, application
+
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def client(line):
+    return TestClient(application(line.model, Directory(line.model, line.table, None)), "http://127.0.0.1")
+
+
+def test_one_row_a_batch_and_ids(client):
+    assert client.post("/predict", json={"x": 1.5, "other": "a"}).json() == {
+        "segment": 1,
+        "segment_name": "Low",
+        "distance": 0.5,
+        "margin": 9,
+        "runner_up": 2,
+        "unusual": False,
+        "not_clustered": None,
+        "notices": [],
+    }
+    for body in ([{"x": "11"}, {"x": None}, {"x": 0}], {"rows": [{"x": 11}, {"x": "?!"}, {"x": 0}]}):
+        assert [row["segment"] for row in client.post("/predict", json=body).json()["results"]] == [2, None, 1]
+    assert client.post("/predict", json={"id": "f"}).json()["segment_name"] == "High"
+    assert [
+        (row["id"], row["segment"]) for row in client.post("/predict", json={"ids": ["g", "a"]}).json()["results"]
+    ] == [("g", 2), ("a", 1)]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ('{"x": ', 400, "not valid JSON"),
+        ("[" * 200_000, 400, "not valid JSON"),
+        ('{"x": "\\ud800"}', 400, "Unicode"),
+        ('{"z": 1}', 422, "lacks 'x'"),
+        ("{}", 422, "needs 'x'"),
+        ('{"x": [1]}', 422, "must hold a number"),
+        ("[1, 2]", 422, "Send one row"),
+        ("null", 422, "Send one row"),
+        ('{"rows": []}', 422, "from 1 to"),
+        ('{"ids": ["a", "nobody"]}', 404, "'nobody'"),
+        ('{"id": "\\ud800"}', 404, "No row"),
+        ("[" + "{}," * 50_000 + "{}]", 413, "from 1 to 50,000"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_requests_say_why(client, body, status, cause):
+    response = client.post("/predict", content=body, headers=JSON)
+    assert response.status_code == status and cause in response.json()["error"]
+
+
+@pytest.mark.parametrize("value", ["1e999", "NaN", "1" + "0" * 400, "1e308", "true"])
+def test_absurd_values_are_answered(client, value):
+    answer = client.post("/predict", content=f'{{"x": {value}}}', headers=JSON).json()
+    assert answer["segment"] is None or answer["unusual"] or value == "true"
+
+
+def test_guards(client):
+    assert client.post("/predict", content=b" " * (MOST_BYTES + 1), headers=JSON).status_code == 413
+    assert client.post("/predict", content='{"x": 1}').status_code == 415
+    assert client.get("/predict").status_code == 405
+    assert client.post("/predict", json={"x": 1}, headers={"Host": "other.test"}).status_code == 400
+
+
+def test_ids_need_a_table_in_which_they_are_unique(line):
+    response = TestClient(application(line.model), "http://localhost").post("/predict", json={"id": "a"})
+    assert response.status_code == 422 and "--table" in response.json()["error"]
+    with pytest.raises(kmapp.InputError, match="repeats 'a'"):
+        Directory(line.model, kmapp.read_table(pd.DataFrame({"id": ["a", "a"], "x": [1, 2]})), None)
+
+
+def test_the_command_serves_on_loopback(line, tmp_path):
+    line.model.save(tmp_path / "m.json")
+    command = [sys.executable, "-c", "from kmapp.cli import main; main()", "serve", tmp_path / "m.json", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            assert url.startswith("http://127.0.0.1:")
+            assert httpx.post(url, json={"x": 12}, timeout=60, trust_env=False).json()["segment_name"] == "High"
+        finally:
+            server.kill()
