@@ -1,5 +1,7 @@
 """The app's navigation. Start it with `kmapp` or `streamlit run app.py`."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from kmapp.ui import server
@@ -12,12 +14,15 @@ PAGES = {
         ("choose_k", "Choose k", "show_chart"),
         ("clusters", "Clusters", "scatter_plot"),
         ("profiles", "Profiles", "groups"),
+        ("compare", "Compare", "compare"),
     ],
     "Learn": [
         ("steps", "Steps", "play_circle"),
+        ("playground", "Playground", "gesture"),
         ("initializers", "Initializers", "flag"),
     ],
     "Share": [
+        ("present", "Present", "co_present"),
         ("score", "Score", "label"),
     ],
 }
@@ -28,7 +33,11 @@ def navigate() -> None:
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=230)
     st.logo(asset("logo.svg"), icon_image=asset("icon.svg"), size="large")
     groups = {
-        group: [st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:") for name, title, icon in pages]
+        group: [
+            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
+            for name, title, icon in pages
+            if (Path(__file__).parent / f"pages/{name}.py").exists()
+        ]
         for group, pages in PAGES.items()
     }
     st.navigation(groups, expanded=True).run()

@@ -1,6 +1,7 @@
 """A whole k-means fit: restarts, refinement and, for a large table, a search on a sample with a polish on every row."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,16 +10,20 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.coreset import Weighted, coreset
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.refine import refine
-from kmapp.engine.rows import Rows, row_cost
+from kmapp.engine.rows import Rows, assigned, row_cost
 from kmapp.engine.seeding import start_centers
 from kmapp.engine.threads import each
 from kmapp.engine.trace import Trace
 from kmapp.settings import Fitting
 
 # Budgets in the units of `row_cost`, for one pass over the rows. Small tables get many tries, large ones the least.
-_RESTART_BUDGET = 1e6
+_RESTART_BUDGET = 2e6
 _PLAIN_RESTART_BUDGET = 5e7
-_SWAP_BUDGET = 8e6
+_SWAP_BUDGET = 5e6
+_CHAIN_BUDGET = 2.5e5
+_SWAP_CEILING = 1e8
+
+_SAMPLING_DOUBT = 0.005  # a share of the inertia
 
 
 def fit_kmeans(
@@ -43,32 +48,30 @@ def fit_kmeans(
         return Clustering.traced(rows.labels, run_lloyd(rows, start, max_iter, fitting.tol))
     if not fitting.refine:
         restarts = fitting.restarts or _affordable(_PLAIN_RESTART_BUDGET, X, k, 1, 10)
-        rows, trace = _best_run(X, weights, k, fitting, restarts, max_iter, rng)
-        return Clustering.traced(rows.labels, trace)
+        trace = _runs(X, weights, k, fitting, restarts, max_iter, rng)[0]
+        return Clustering.traced(assigned(X, trace.steps[-1].centers)[0], trace)
 
     searched, masses = sample or search_sample(X, weights, k, rng, effort)
-    restarts = fitting.restarts or _affordable(_RESTART_BUDGET * effort, searched, k, 2, 10)
-    rows, trace = _best_run(searched, masses, k, fitting, restarts, max_iter, rng)
-    plain_centers = trace.steps[-1].centers
-    if trace.stop != "limit":  # a run that was cut short is shown as it is
-        patience = _affordable(_SWAP_BUDGET * effort, searched, k, max(4, round(16 * effort)), 60 * k)
-        refined = refine(rows, trace.steps[-1], patience, rng, finish=searched is X)
-        trace = replace(trace, steps=(*trace.steps, *refined))
-    rows = Rows(X, weights)
-    if searched is X:
-        rows.assign(trace.steps[-1].centers)
-        return Clustering.traced(rows.labels, trace)
-    plain_inertia = rows.assign(plain_centers).inertia
-    return _polished(
-        rows, replace(trace, plain_inertia=plain_inertia, sample_rows=len(searched)), max_iter, fitting.tol
-    )
+    restarts = fitting.restarts or _affordable(_RESTART_BUDGET * effort, searched, k, max(2, round(6 * effort)), 10)
+    runs = _runs(searched, masses, k, fitting, restarts, max_iter, rng)
+    if runs[0].stop == "limit":  # a run that was cut short is shown as it is
+        finalists = runs[:1]
+    else:
+        finalists = _refined(searched, masses, runs, effort, rng, finish=searched is X) + runs
+        finalists.sort(key=lambda run: run.steps[-1].inertia)
+    trace = finalists[0]
+    if searched is not X:
+        polished = (_polished(X, weights, run, max_iter, fitting.tol) for run in _too_close_to_call(finalists, effort))
+        trace = min(polished, key=lambda run: run.steps[-1].inertia)
+        trace = replace(trace, plain_inertia=_plain_inertia(X, weights, trace), sample_rows=len(searched))
+    return Clustering.traced(assigned(X, trace.steps[-1].centers)[0], trace)
 
 
 def search_sample(
     X: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator, effort: float = 1.0
 ) -> Weighted:
     """The rows to search on: all of a small table; of a large one, enough to tell near-equal optima apart."""
-    size = int(max(8000 * effort, 200 * k, min(len(X) / 8, 50_000) * effort))
+    size = int(max(max(25_000, min(len(X) / 6, 80_000)) * effort, min(400 * k, 100_000)))
     return coreset(X, weights, size, k, rng) if len(X) > 2 * size else (X, weights)
 
 
@@ -76,7 +79,7 @@ def _affordable(budget: float, X: np.ndarray, k: int, least: int, most: int) -> 
     return max(least, min(most, int(budget / (len(X) * row_cost(k, X.shape[1])))))
 
 
-def _best_run(
+def _runs(
     X: np.ndarray,
     weights: np.ndarray | None,
     k: int,
@@ -84,7 +87,9 @@ def _best_run(
     restarts: int,
     max_iter: int,
     rng: np.random.Generator,
-) -> tuple[Rows, Trace]:
+) -> list[Trace]:
+    """Plain Lloyd from each start, best first."""
+
     def run(own: np.random.Generator) -> Trace:
         start = start_centers(X, weights, k, own, fitting)
         return run_lloyd(Rows(X, weights), start, max_iter, fitting.tol)
@@ -92,18 +97,48 @@ def _best_run(
     # Runs share out the threads, except on a large table: there each would hold its own memory per row.
     side_by_side = len(X) <= 100_000
     runs = each(run, rng.spawn(restarts), side_by_side * 10 * len(X) * row_cost(k, X.shape[1]))
-    best, rows = min(runs, key=lambda trace: trace.plain_inertia), Rows(X, weights)
-    rows.assign(best.steps[-1].centers)
-    return rows, replace(best, restarts=restarts)
+    return [replace(trace, restarts=restarts) for trace in sorted(runs, key=lambda trace: trace.plain_inertia)]
 
 
-def _polished(rows: Rows, searched: Trace, max_iter: int, tol: float) -> Clustering:
-    polish = run_lloyd(rows, searched.steps[-1].centers, max_iter, tol)
-    trace = replace(
+def _refined(
+    X: np.ndarray, weights: np.ndarray | None, runs: list[Trace], effort: float, rng: np.random.Generator, finish: bool
+) -> list[Trace]:
+    """The best run refined or, on a small table, the best few: swaps seldom leave one family of optima."""
+    k = len(runs[0].start)
+    wanted = _affordable(_SWAP_BUDGET * effort, X, k, round((16 + 7 * k) * effort**2), 40 * k)
+    patience = _affordable(_SWAP_CEILING * effort, X, k, max(4, round(24 * effort)), wanted)
+    chains = _affordable(_CHAIN_BUDGET * effort**2, X, k, 1, min(round(4 * effort), 1 + k // 3))
+
+    def refined(chain: tuple[Trace, np.random.Generator]) -> Trace:
+        run, own = chain
+        return replace(run, steps=(*run.steps, *refine(X, weights, run.steps[-1], patience, own, finish)))
+
+    return each(refined, list(zip(runs, rng.spawn(chains), strict=False)))
+
+
+def _too_close_to_call(runs: list[Trace], effort: float) -> list[Trace]:
+    """The best on the sample, and the different optima that only all the rows can rank against it."""
+    kept, best = [runs[0]], runs[0].steps[-1].inertia
+    for run in runs[1:]:
+        if kept[-1].steps[-1].inertia + 2e-5 * best < run.steps[-1].inertia < (1 + _SAMPLING_DOUBT) * best:
+            kept.append(run)
+    return kept[: max(1, round(4 * effort))]
+
+
+def _polished(X: np.ndarray, weights: np.ndarray | None, searched: Trace, max_iter: int, tol: float) -> Trace:
+    polish = run_lloyd(Rows(X, weights), searched.steps[-1].centers, max_iter, tol)
+    return replace(
         searched,
         steps=searched.steps + polish.steps,
         stop=polish.stop,
         iterations=searched.iterations + polish.iterations,
         sampled_steps=len(searched.steps),
     )
-    return Clustering.traced(rows.labels, trace)
+
+
+def _plain_inertia(X: np.ndarray, weights: np.ndarray | None, trace: Trace) -> float:
+    """On every row, of the centres before the first swap."""
+    for before, step in pairwise(trace.steps):
+        if step.kind == "swap":
+            return assigned(X, before.centers, weights)[1].inertia
+    return trace.steps[-1].inertia

@@ -10,7 +10,7 @@ import numpy as np
 
 from kmapp.engine import trials
 from kmapp.engine.kernels import MASS
-from kmapp.engine.rows import Rows, Tally, own_squares, row_cost
+from kmapp.engine.rows import Rows, Tally, assigned, own_squares, row_cost
 from kmapp.engine.threads import each
 from kmapp.engine.trace import Step, StepKind
 from kmapp.progress import report
@@ -22,10 +22,11 @@ _SMALL = 2000  # up to so many rows, single rows decide which optimum is best, s
 _HARTIGAN_PASSES = 20
 
 
-def refine(plain: Rows, start: Step, patience: int, rng: np.random.Generator, finish: bool) -> Iterator[Step]:
-    """Yield each improvement on `start`, until `patience` swaps in a row have failed. `plain` is left as it is."""
-    X, weights = plain.X, plain.weights
-    shown_labels, shown = plain.labels, start
+def refine(
+    X: np.ndarray, weights: np.ndarray | None, start: Step, patience: int, rng: np.random.Generator, finish: bool
+) -> Iterator[Step]:
+    """Yield each improvement on `start`, until `patience` swaps in a row have failed."""
+    shown_labels, shown = assigned(X, start.centers)[0], start
 
     def step(kind: StepKind, rows: Rows, tally: Tally, relocated: tuple[int, ...] = ()) -> Step:
         moved = int(np.count_nonzero(rows.labels != shown_labels))

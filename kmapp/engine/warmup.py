@@ -13,4 +13,4 @@ def warm_up() -> None:
     silhouette(X, fit_kmeans(X, 3, Fitting()).labels)
     place(X, X[:2])
     fit_kmeans(X, 2, Fitting(), start=np.array([[0.0, 0.0], [99.0, 99.0]]))  # an empty cluster
-    fit_kmeans(np.tile(X, (300, 1)), 2, Fitting(), effort=0.1)  # a search on a sample
+    fit_kmeans(np.tile(X, (100, 1)), 2, Fitting(), effort=0.1)  # a search on a sample

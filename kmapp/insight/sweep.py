@@ -17,7 +17,7 @@ from kmapp.settings import Fitting
 
 COLUMNS = ["inertia", "silhouette", "silhouette_error", "smallest", "largest", "centers"]
 
-_EFFORT = 0.3
+_EFFORT = 0.45
 _SILHOUETTE_BUDGET = 1e9
 
 

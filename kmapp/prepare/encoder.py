@@ -115,6 +115,7 @@ class Projection(Record):
 class Encoder(Record):
     columns: tuple[Annotated[EncodedColumn, Field(discriminator="type")], ...] = Field(min_length=1)
     projection: Projection | None = None
+    unit_rows: bool = False  # rows are then scaled to length 1, last of all, so that only their direction counts
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -183,6 +184,8 @@ class Encoder(Record):
             if projection:
                 block -= mean
             out[:] = block.T @ components.T if projection else block.T
+            if reduce and self.unit_rows:
+                out /= np.maximum(np.linalg.norm(out, axis=1, keepdims=True), 1e-300)
 
         each(fill, range(0, len(X), step), len(X))
         return X

@@ -1,6 +1,7 @@
 """A prepared table: the matrix to cluster, and everything that was decided on the way."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ class Features:
     clipped: dict[str, np.ndarray]  # column -> positions of the rows whose value was pulled in
     distant_group: np.ndarray  # positions of clipped rows that lie close together, far from the rest
     notices: tuple[Notice, ...] = ()
+    natural_metric: Literal["euclidean", "cosine", "dtw"] = "euclidean"  # what this kind of data calls for
 
     @property
     def fitted(self) -> tuple[str, ...]:

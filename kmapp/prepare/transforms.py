@@ -10,6 +10,7 @@ from kmapp.settings.base import Record
 from kmapp.settings.preparation import Transform
 
 LOG1P_FLOOR = -1 + 1e-9  # a new row below the domain lands far to the left, where it is seen as unusual
+_TWO_MODES = 0.75
 POWER_LIMIT = 8.0
 EXACT_TAIL, MIDDLE_POINTS = 1000, 4000
 
@@ -112,7 +113,29 @@ def _signed_log(ordered: np.ndarray) -> Curve | None:
     if ordered[0] < 0:
         sizes = np.sort(np.abs(ordered[ordered != 0]))
     curve = Curve(name="signed-log", unit=float(sizes[(len(sizes) - 1) // 2] + sizes[len(sizes) // 2]) / 8)
-    return curve if abs(skewness(curve(points), weights)) <= before / 2 else None
+    shaped = curve(points)
+    if abs(skewness(shaped, weights)) > before / 2:
+        return None
+    # The skew may be a second mode. A logarithm would smear that and, around zero, tear the first mode in two.
+    apart = _two_way_split(points, weights)
+    harmful = low < 0 or apart > _two_way_split(shaped, weights)
+    return None if apart > _TWO_MODES and harmful and _has_gap(ordered) else curve
+
+
+def _two_way_split(points: np.ndarray, weights: np.ndarray | None) -> float:
+    """The largest share of the variance that one cut through ascending points explains (Otsu)."""
+    mean, sd = mean_and_sd(points, weights)
+    shares = np.full(len(points), 1 / len(points)) if weights is None else weights / weights.sum()
+    below, pull = np.cumsum(shares)[:-1], np.cumsum(shares * (points - mean) / sd)[:-1]
+    return float((pull**2 / (below * (1 - below))).max())
+
+
+def _has_gap(ordered: np.ndarray) -> bool:
+    """Whether a thin stretch lies between the bulk and a second, compact group of rows."""
+    low, high = ordered[len(ordered) // 200], ordered[-1 - len(ordered) // 200]
+    counts = np.diff(ordered.searchsorted(np.linspace(low, high, 9)[1:-1]), prepend=0, append=len(ordered))
+    sides = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return bool(((3 * counts < sides) & (sides >= max(5, 0.015 * len(ordered)))).any())
 
 
 def _yeo_johnson(ordered: np.ndarray) -> Curve | None:

@@ -59,7 +59,7 @@ def test_a_given_start_is_not_refined():
 def test_a_large_table_is_searched_on_a_sample_and_polished_on_every_row(blobs):
     X = blobs(60_000, 6, 7, spread=1.5)
     fit = kmapp.KMeans(7).fit(X)
-    assert 0 < fit.trace_.sample_rows < 20_000
+    assert 0 < fit.trace_.sample_rows < 30_000
     assert (fit.labels_ == cdist(X, fit.cluster_centers_).argmin(axis=1)).all()
     assert fit.inertia_ <= 1.001 * Oracle(7, n_init=5, random_state=0).fit(X).inertia_
 
@@ -83,7 +83,7 @@ def test_a_coreset_keeps_the_inertia_of_any_centres(blobs):
 
 @pytest.mark.parametrize("refine", [True, False])
 def test_the_same_bits_on_any_number_of_threads_and_with_fits_at_once(blobs, monkeypatch, refine):
-    X = blobs(50_000, 12, 5, spread=0.6)
+    X = blobs(52_000, 12, 5, spread=0.6)
 
     def fit(_=None):
         model = kmapp.KMeans(8, refine=refine, n_init=2).fit(X)
@@ -103,7 +103,7 @@ def test_the_same_bits_on_any_number_of_threads_and_with_fits_at_once(blobs, mon
 @pytest.mark.parametrize(("columns", "k", "refine"), [(2, 40, True), (2, 5, False), (10, 8, True), (10, 8, False)])
 def test_a_fit_needs_less_memory_than_the_matrix(blobs, columns, k, refine):
     X, model = blobs(400_000, columns, k), kmapp.KMeans(k, refine=refine, n_init=2)
-    model.fit(X[:40_000])
+    model.fit(X[:60_000])
     tracemalloc.start()
     model.fit(X)
     peak = tracemalloc.get_traced_memory()[1]

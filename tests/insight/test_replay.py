@@ -145,7 +145,7 @@ def test_a_long_run_skips_iterations_but_each_frame_stays_true(monkeypatch):
 @pytest.mark.parametrize("fit", [fit_kmeans, fit_minibatch])
 def test_numbers_cover_every_row_when_the_fit_and_the_map_use_samples(fit):
     rng = np.random.default_rng(0)
-    X = np.vstack([rng.normal(size=(20_000, 2)), rng.normal(300, 1, (6, 2))])
+    X = np.vstack([rng.normal(size=(60_000, 2)), rng.normal(300, 1, (6, 2))])
     clustering = fit(X, 4, Fitting()).largest_first()
     shown = np.arange(0, len(X), 7)
     frames, _ = told(X, clustering, None, shown=shown)
