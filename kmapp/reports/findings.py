@@ -1,0 +1,126 @@
+"""Everything that a report is told from, in one plain record."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from kmapp.data import Table
+from kmapp.engine.clustering import Clustering
+from kmapp.engine.silhouette import Silhouette
+from kmapp.errors import Notice
+from kmapp.insight.cards import Card
+from kmapp.insight.profiles import Profiles
+from kmapp.insight.projection import Projection
+from kmapp.insight.rules import SegmentRule, segment_rules
+from kmapp.insight.verdict import Verdict, convergence, silhouette_band
+from kmapp.phrases import number
+from kmapp.prepare import Features
+from kmapp.prepare.roles import ColumnPlan
+from kmapp.settings import Settings
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Sizes and shares are read from the cards, and every other figure from the profiles."""
+
+    source: str  # the table's name
+    rows: int  # in the table, clustered or not
+    cards: tuple[Card, ...]
+    profiles: Profiles
+    settings: Settings
+    plan: dict[str, ColumnPlan]
+    value_column: str = ""
+    left_out: dict[str, int] = field(default_factory=dict)  # why rows are in no segment -> how many
+    verdict: Verdict | None = None
+    stability: np.ndarray | None = None  # per cluster
+    projection: Projection | None = None
+    map_labels: np.ndarray | None = None  # the cluster of each of the projection's points
+    rules: tuple[SegmentRule, ...] = ()
+    reading_notices: tuple[Notice, ...] = ()  # these may quote a cell
+    notices: tuple[Notice, ...] = ()
+    fit: tuple[str, ...] = ()  # technical sentences, for the appendix
+    sample_rows: int | None = None  # set when all but sizes and means come from a sample of this many rows
+    examples: tuple[tuple[str, ...], ...] = ()  # per cluster, the labels of typical rows
+    labelled: Callable[[], pd.DataFrame] | None = None  # every row with its segment
+
+    @property
+    def k(self) -> int:
+        return len(self.cards)
+
+    @property
+    def clustered(self) -> int:
+        return sum(card.size for card in self.cards)
+
+
+class Analysed(Protocol):
+    """The part of an Analysis that a report reads."""
+
+    @property
+    def table(self) -> Table: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def features(self) -> Features: ...
+    @property
+    def clustering(self) -> Clustering: ...
+    @property
+    def profiles(self) -> Profiles: ...
+    @property
+    def cards(self) -> tuple[Card, ...]: ...
+    @property
+    def value_column(self) -> str: ...
+    @property
+    def verdict(self) -> Verdict: ...
+    @property
+    def silhouette(self) -> Silhouette: ...
+    @property
+    def stability(self) -> np.ndarray: ...
+    @property
+    def examples(self) -> list[tuple[np.ndarray, np.ndarray]]: ...
+    @property
+    def fit_notices(self) -> tuple[Notice, ...]: ...
+    def projection(self) -> Projection: ...
+    def row_names(self, positions: Sequence[int] | np.ndarray) -> list[str]: ...
+    def labelled(self) -> pd.DataFrame: ...
+    def cached(self, stage: str, key: Hashable, compute: Callable[[], Value]) -> Value: ...
+
+
+def findings_of(analysis: Analysed) -> Findings:
+    features, profiles, labels = analysis.features, analysis.profiles, analysis.clustering.labels
+    several, projection = len(analysis.cards) > 1, analysis.projection()
+    left_out = {reason: len(rows) for reason, rows in features.excluded.items()}
+    left_out["far from every segment"] = int(np.count_nonzero(labels < 0))
+    has_rules = several and profiles.measures(True)
+    return Findings(
+        source=analysis.table.name,
+        rows=len(analysis.table.frame),
+        cards=analysis.cards,
+        profiles=profiles,
+        settings=analysis.settings,
+        plan=features.plan,
+        value_column=analysis.value_column,
+        left_out={reason: rows for reason, rows in left_out.items() if rows},
+        verdict=analysis.verdict,
+        stability=analysis.stability if several else None,
+        projection=projection,
+        map_labels=labels[projection.shown],
+        rules=analysis.cached("rules", None, lambda: segment_rules(features, profiles, labels)) if has_rules else (),
+        reading_notices=analysis.table.notices,
+        notices=(*features.notices, *analysis.fit_notices),
+        fit=_fit_sentences(analysis.clustering, analysis.silhouette),
+        examples=tuple(tuple(analysis.row_names(typical[:3])) for typical, _ in analysis.examples),
+        labelled=analysis.labelled,
+    )
+
+
+def _fit_sentences(clustering: Clustering, silhouette: Silhouette) -> tuple[str, ...]:
+    told = [convergence(clustering.trace, clustering.inertia)] if clustering.trace else []
+    scores = f"The inertia is {number(clustering.inertia)}"
+    if np.isfinite(silhouette.mean):
+        scores += f" and the mean silhouette is {silhouette.mean:.2f} ({silhouette_band(silhouette.mean)})"
+    return (*told, f"{scores}, in the prepared space.")

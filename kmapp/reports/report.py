@@ -1,0 +1,122 @@
+"""A report as plain data: what each slide and sheet says, with nothing about where it goes or in which format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+
+class Line(NamedTuple):
+    """Words, led by a segment's badge if they are about one."""
+
+    text: str
+    cluster: int | None = None
+
+
+class Figure(NamedTuple):
+    value: str
+    caption: str
+
+
+class Series(NamedTuple):
+    name: str
+    values: tuple[float, ...]  # NaN where there is none
+    labels: tuple[str, ...]  # the values as they are shown
+
+
+class Cell(NamedTuple):
+    text: str
+    lean: float = 0.0  # -1 to 1: below or above the overall
+
+
+class Dots(NamedTuple):
+    cluster: int
+    weight: float  # 0 to 1: how large they are drawn
+    at: tuple[tuple[float, float], ...]  # from 0 to 1, rightwards and upwards
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Large numbers, on a panel."""
+
+    figures: tuple[Figure, ...]
+
+
+@dataclass(frozen=True)
+class Points:
+    heading: str
+    lines: tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A row per line, and a chart per series, all on one scale."""
+
+    lines: tuple[Line, ...]
+    series: tuple[Series, ...]
+    most: float  # the length of a full bar, the same on every page of a long list
+
+
+@dataclass(frozen=True)
+class Contrasts:
+    """Each series holds a segment's value and then everyone's. With no values, its labels are shown alone."""
+
+    heading: str
+    cluster: int
+    series: tuple[Series, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """With `numeric`, each line leads a row of figures; otherwise of words."""
+
+    header: tuple[str, ...]
+    lines: tuple[Line, ...]
+    cells: tuple[tuple[Cell, ...], ...]
+    numeric: bool = True
+
+
+@dataclass(frozen=True)
+class Map:
+    dots: tuple[Dots, ...]
+    middles: dict[int, tuple[float, float]]
+    across: str
+    upwards: str
+
+
+Block = Figures | Points | Bars | Contrasts | Grid | Map
+
+
+class Column(NamedTuple):
+    width: float  # relative to the slide's other columns
+    blocks: tuple[Block, ...]  # one, or several Points
+
+
+@dataclass(frozen=True)
+class Slide:
+    section: str  # "" for the cover
+    title: str
+    lead: str = ""
+    columns: tuple[Column, ...] = ()
+    notes: tuple[str, ...] = ()  # for the speaker
+    cluster: int | None = None
+
+
+class Part(NamedTuple):
+    """A titled table on a sheet. `formats` has Excel's number format for a column, or else for a row's position."""
+
+    heading: str
+    frame: pd.DataFrame
+    formats: dict[str | int, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    title: str
+    footer: str
+    shares: tuple[float, ...]  # of each segment, for the cover
+    slides: tuple[Slide, ...]
+    sheets: dict[str, tuple[Part, ...]]
+    rows: int
+    labelled: Callable[[], pd.DataFrame] | None
