@@ -1,0 +1,95 @@
+"""A slide for each segment: who they are, how they differ, their outcomes and the analyst's note."""
+
+from collections.abc import Iterator
+
+from kmapp.insight.cards import Card
+from kmapp.insight.naming import Trait
+from kmapp.insight.profiles import Measure
+from kmapp.phrases import listed, percent
+from kmapp.reports.report import Block, Column, Contrasts, Figure, Figures, Line, Points, Series, Slide
+from kmapp.reports.trust import firmness
+from kmapp.reports.typeset import cut, width
+from kmapp.reports.voice import FEWEST, Voice, topic
+
+MOST_SLIDES = 48
+_SHORT_NOTE = 70  # in ems; a longer one gets a slide of its own
+_USEFUL_RULE = 0.7
+
+
+def slides(voice: Voice) -> Iterator[Slide]:
+    for card in voice.findings.cards[:MOST_SLIDES]:
+        yield _profile(voice, card)
+        if width(card.note) > _SHORT_NOTE:
+            note = Column(1, (Points("Analyst’s note", (Line(card.note),)),))
+            yield Slide("segments", card.name, columns=(note,), notes=(card.note,), cluster=card.cluster)
+
+
+def weight(voice: Voice, card: Card) -> str:
+    value = "" if card.value_share is None else f" and {percent(card.value_share)} of {voice.value}"
+    return f"{percent(card.share)} of {voice.noun}{value}"
+
+
+def _profile(voice: Voice, card: Card) -> Slide:
+    traits, remarks = voice.told(card.traits, card.cluster), _remarks(voice, card)
+    middle: Block = Contrasts(
+        f"How they differ from all {voice.noun}", card.cluster, tuple(_contrast(*pair, card.cluster) for pair in traits)
+    )
+    if not traits:
+        middle = _without_traits(voice, card)
+    columns = [Column(1, (_figures(voice, card),)), Column(2.1 if remarks else 3.9, (middle,))]
+    columns += [Column(1.8, remarks)] if remarks else []
+    notes = [f"Segment {card.cluster + 1}, {card.name}, has {weight(voice, card)}."]
+    notes += [voice.sentence(trait) for trait, _ in (*traits, *voice.told(card.outcomes, card.cluster))]
+    notes += [f"Analyst’s note: {card.note}"] * bool(card.note)
+    if (stability := voice.findings.stability) is not None:
+        notes.append(f"When the analysis is repeated, this segment {firmness(stability[card.cluster])}.")
+    title = f"{cut(card.name, 1, 48, 1)}: {weight(voice, card)}"
+    return Slide("segments", title, "", tuple(columns), tuple(notes), card.cluster)
+
+
+def _figures(voice: Voice, card: Card) -> Figures:
+    findings = voice.findings
+    figures = [Figure(f"{card.size:,}", f"of {findings.clustered:,} {voice.noun}")]
+    if card.value_share is not None:
+        measure = findings.profiles.by_column[findings.value_column][0]
+        if voice.may_tell(measure, card.cluster):
+            overall = f", against {measure.text(measure.mean[-1])} overall" * (findings.k > 1)
+            figures.append(Figure(measure.text(measure.mean[card.cluster]), f"average {voice.value}{overall}"))
+    if findings.stability is not None:
+        figures.append(Figure(percent(findings.stability[card.cluster]), "match when the analysis is repeated"))
+    return Figures(tuple(figures))
+
+
+def _contrast(trait: Trait, measure: Measure, cluster: int) -> Series:
+    """The medians, or the means where the medians do not show the difference."""
+    own, overall = measure.typical[[cluster, -1]]
+    manner = "typical"
+    if measure.level is None and (measure.text(own) == measure.text(overall) or (own > overall) != trait.higher):
+        (own, overall), manner = measure.mean[[cluster, -1]], "average"
+    labels = measure.text(own), f"{measure.text(overall)} overall"
+    from_zero = not measure.is_date and min(own, overall) >= 0  # or a bar's length would mean nothing
+    name = topic(measure) + f", {manner}" * (measure.level is None)
+    return Series(name, (float(own), float(overall)) if from_zero else (), labels)
+
+
+def _without_traits(voice: Voice, card: Card) -> Points:
+    if not voice.may_show(card.size):
+        told = f"This segment has fewer than {FEWEST} members. Its figures are left out, as they would reveal them."
+        return Points("Who they are", (Line(told),))
+    measures = [m for m in voice.findings.profiles.measures(True) if voice.may_tell(m, card.cluster)][:4]
+    lines = [f"{topic(m)}: {'typically ' * (m.level is None)}{m.text(m.typical[card.cluster])}." for m in measures]
+    return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, lines)))
+
+
+def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
+    findings, cluster = voice.findings, card.cluster
+    said = {"Analyst’s note": [card.note] * (0 < width(card.note) <= _SHORT_NOTE)}
+    outcomes = [voice.sentence(trait) for trait, _ in voice.told(card.outcomes, cluster)]
+    said["Outcomes and other traits"] = outcomes[: 2 if card.note or voice.options.show_rows else 3]
+    rule = findings.rules[cluster] if findings.rules and voice.may_show(card.size) else None
+    if rule and rule.conditions and min(rule.precision, rule.coverage) >= _USEFUL_RULE:
+        finds = f"This finds {percent(rule.coverage)} of them, and is right {percent(rule.precision)} of the time."
+        said["How to spot them"] = [f"{rule.text}. {finds}"]
+    if voice.options.show_rows and findings.examples and findings.examples[cluster]:
+        said["Typical members"] = [listed((cut(name, 1, 16, 1) for name in findings.examples[cluster]), quote="")]
+    return tuple(Points(heading, tuple(map(Line, lines))) for heading, lines in said.items() if lines)

@@ -1,0 +1,84 @@
+"""How slides speak of one analysis, and what they keep to themselves."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from kmapp.insight.naming import Trait
+from kmapp.insight.profiles import Measure
+from kmapp.insight.wording import capitalised, spoken
+from kmapp.reports.findings import Findings
+from kmapp.reports.options import ReportOptions
+from kmapp.reports.report import Line
+from kmapp.reports.typeset import width
+
+Item = TypeVar("Item")
+
+FEWEST = 5  # the figures of fewer rows than this are as good as the rows themselves
+PER_SLIDE = 12
+_NOUN = re.compile(
+    r"(customer|client|user|member|patient|student|employee|respondent|household|account|country|state|city|store"
+    r"|product|company|school|player|order|document)(?: ?(?:id|name|number|no|code|key))?"
+)
+
+
+@dataclass(frozen=True)
+class Voice:
+    findings: Findings
+    options: ReportOptions
+
+    @cached_property
+    def noun(self) -> str:
+        """What the rows are, in the plural: the user's word, or else that of the column which names them."""
+        naming = [name for name, column in self.findings.plan.items() if column.role == "label"]
+        naming += [name for name, column in self.findings.plan.items() if column.kind == "identifier"]
+        said = (re.sub(r"^cust\b", "customer", spoken(name).lower()) for name in naming)
+        word = next((found[1] for found in map(_NOUN.fullmatch, said) if found), "record")
+        return self.options.rows_are.strip() or re.sub("y$", "ie", word) + "s"
+
+    @property
+    def value(self) -> str:
+        return spoken(self.findings.value_column)
+
+    def named(self, cluster: int) -> str:
+        """For a title, where a long name would crowd out the finding."""
+        name = self.findings.cards[cluster].name
+        return f"“{name}”" if width(name) <= 19 else f"segment {cluster + 1}"
+
+    def line(self, cluster: int) -> Line:
+        return Line(self.findings.cards[cluster].name, cluster)
+
+    def may_show(self, rows: float) -> bool:
+        return self.options.show_rows or round(rows) >= FEWEST
+
+    def may_tell(self, measure: Measure, cluster: int) -> bool:
+        """Not the figure of a handful of rows, nor a level so rare that it names one."""
+        common = measure.level is None or self.may_show(measure.mean[-1] * measure.counts[-1])
+        return bool(measure.counts[cluster]) and self.may_show(measure.counts[cluster]) and common
+
+    def told(self, traits: Sequence[Trait], cluster: int) -> list[tuple[Trait, Measure]]:
+        """The traits that may be shown, each with the measure that it speaks of."""
+        pairs = [(trait, self._measure(trait)) for trait in traits]
+        return [(trait, measure) for trait, measure in pairs if self.may_tell(measure, cluster)]
+
+    def sentence(self, trait: Trait) -> str:
+        return trait.sentence.replace("while most rows ", f"while most {self.noun} ")
+
+    def _measure(self, trait: Trait) -> Measure:
+        measures = self.findings.profiles.by_column[trait.column]
+        return next((m for m in measures if f"“{m.level}”" in trait.sentence), measures[0])
+
+
+def topic(measure: Measure) -> str:
+    said = capitalised(spoken(measure.column))
+    return said if measure.level is None or measure.is_yes else f"{said}: {measure.level}"
+
+
+def pages(items: Sequence[Item], most: int = PER_SLIDE) -> Iterator[tuple[Sequence[Item], str]]:
+    """Even parts of a long list, each with what to add to its title."""
+    total = -(-len(items) // most)
+    each = -(-len(items) // max(total, 1))
+    for page in range(total):
+        yield items[page * each : (page + 1) * each], f" ({page + 1} of {total})" * (total > 1)
