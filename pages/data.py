@@ -7,6 +7,7 @@ from kmapp.data.samples import SAMPLES
 from kmapp.data.summary import describe_reading, summarise_columns, summarised_rows
 from kmapp.data.table import Table
 from kmapp.phrases import count
+from kmapp.ui.kind_choice import kind_form, kind_offers
 from kmapp.ui.opening import offer_paste, offer_upload, open_waiting_file, overrides
 from kmapp.ui.overview import first_look
 from kmapp.ui.page import page
@@ -42,7 +43,7 @@ def show_preview(workspace: Workspace) -> None:
     )
     rows, columns = table.frame.shape
     part = f"The first {count(len(shown), 'row')} and {count(shown.shape[1], 'column')} are shown."
-    st.caption(f"{count(rows, 'row')} and {count(columns, 'column')} were read. {part * (shown.size < rows * columns)}")
+    st.caption(f"{count(rows, 'row')} and {count(columns, 'column')} in all. {part * (shown.size < rows * columns)}")
 
 
 def show_columns(workspace: Workspace) -> None:
@@ -59,21 +60,26 @@ def show_columns(workspace: Workspace) -> None:
 
 
 def show_reading(workspace: Workspace, table: Table) -> None:
-    if table.decisions.format == "DataFrame":
-        for sample in SAMPLES.values():
-            if sample.title == table.name:
-                st.caption(f"Source: {sample.credit}")
-        return
-    answers = describe_reading(table.decisions)
-    st.markdown(" &ensp; ".join(f":gray[{question}] {plain(answer)}" for question, answer in answers.items()))
+    from_file = table.decisions.format not in ("DataFrame", "image")
+    if from_file:
+        answers = describe_reading(table.decisions)
+        st.markdown(" &ensp; ".join(f":gray[{question}] {plain(answer)}" for question, answer in answers.items()))
+    for sample in SAMPLES.values() if workspace.source is None else ():
+        if sample.title == table.name:
+            st.caption(f"Source: {sample.credit}")
     notices(notice for notice in table.notices if not notice.warning)
-    if workspace.source is not None:
+    if from_file and workspace.source is not None:
         with st.expander("Change how the file is read"):
             reading = workspace.analysis.settings.reading
-            overrides("reading", reading, workspace.change, table.decisions, list(table.frame.columns))
+            overrides(
+                "reading", reading, workspace.change, table.decisions, list((table.origin or table).frame.columns)
+            )
             if table.decisions.skipped:
                 skipped = pd.DataFrame(table.decisions.skipped, columns=["Skipped line", "Taken for", "Content"])
                 st.dataframe(skipped, hide_index=True)
+    if not table.picture and (box := st.expander("Change the kind of data", key="kind_form", on_change="rerun")).open:
+        with box:
+            kind_form(workspace)
 
 
 with page("Data", "Was my file read correctly?", needs_table=False) as workspace:
@@ -93,4 +99,5 @@ with page("Data", "Was my file read correctly?", needs_table=False) as workspace
         show_reading(workspace, table)
         lazy_tabs(workspace, "data", {"Rows": show_preview, "Columns": show_columns})
         with segments:
-            first_look(workspace.analysis)
+            kind_offers(workspace)
+            first_look(workspace)

@@ -9,7 +9,9 @@ from kmapp.figures.preparation import histograms
 from kmapp.phrases import count
 from kmapp.prepare import Features, plan_columns, review
 from kmapp.prepare.checkup import CheckUp, check_up
+from kmapp.prepare.other_data import FIXED_RECIPE
 from kmapp.ui.column_editor import TRANSFORMS, column_picker, column_table, reset_button
+from kmapp.ui.kind_choice import recognised
 from kmapp.ui.page import page
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, chart, notices, setting, view
@@ -108,14 +110,16 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     analysis = workspace.analysis
     preparation = analysis.settings.preparation
     headline, picker = st.empty(), st.container()
-    controls(workspace)
+    fixed = recognised(workspace)[0] in FIXED_RECIPE
+    if not fixed:
+        controls(workspace)
     try:
         features = analysis.features
     except InputError:  # the page shows the message; the controls that can mend it must be there too
         plan = plan_columns(analysis.table, preparation)
         with picker:
             column_picker(workspace, plan)
-        column_table(workspace, plan, {})
+        column_table(workspace, plan, {}, fixed)
         reset_button(workspace)
         raise
     rows = count(len(features.values), "row")
@@ -123,11 +127,15 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     headline.markdown(f"Segments are built on **{count(len(features.fitted), 'column')}** and **{rows}**.")
     with picker:
         column_picker(workspace, features.plan)
-    checked = analysis.from_features("check-up", None, lambda: check_up(features, preparation))
-    findings(workspace, checked)
-    before_and_after(workspace, features)
+    checked = CheckUp({}, ())
+    if features.kind == "text":
+        setting(workspace, st.number_input, "components", "Dimensions kept", min_value=1, max_value=300, width=200)
+    if not fixed:
+        checked = analysis.from_features("check-up", None, lambda: check_up(features, preparation))
+        findings(workspace, checked)
+        before_and_after(workspace, features)
     st.subheader("Every column", anchor=False)
-    column_table(workspace, features.plan, checked.shares)
+    column_table(workspace, features.plan, checked.shares, fixed)
     reset_button(workspace)
     if features.notices:
         st.subheader("What was decided", anchor=False)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from kmapp.analysis.pipeline import LONGEST_NAME, Analysis
-from kmapp.data import read_table
 from kmapp.insight.edits import Edits
 from kmapp.model import Model, load_model, restoring
+from kmapp.reshape import open_table
 from kmapp.settings import Settings
 
 __all__ = ["LONGEST_NAME", "Analysis", "analyze", "restore"]
@@ -16,7 +16,7 @@ __all__ = ["LONGEST_NAME", "Analysis", "analyze", "restore"]
 def analyze(source: Any, **options: Any) -> Analysis:
     """Segment a file, a Table or a DataFrame. Keywords mirror the options of `kmapp cluster`."""
     settings = Settings().with_options(**options)
-    analysis = Analysis(read_table(source, settings.reading), settings)
+    analysis = Analysis(open_table(source, settings), settings)
     _ = analysis.clustering  # so that bad input is refused here
     return analysis
 
@@ -24,7 +24,7 @@ def analyze(source: Any, **options: Any) -> Analysis:
 def restore(model: Model | str | Path, source: Any) -> Analysis:
     """The analysis that a saved model came from, given its table again."""
     model = model if isinstance(model, Model) else load_model(model)
-    analysis = Analysis(read_table(source, model.settings.reading), model.settings, saved=model)
+    analysis = Analysis(open_table(source, model.settings), model.settings, saved=model)
     restoring.require_its_table(model, analysis.table)
     edits = Edits(value_column=model.value_column)
     for at, (segment, name) in enumerate(zip(model.segments, analysis.names, strict=True)):

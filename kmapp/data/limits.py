@@ -8,7 +8,9 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 500_000_000
 MAX_SHEET_CELLS = 50_000_000  # from A1 to the last filled row and column: a sheet is loaded as one block
+MAX_PIXELS = 64_000_000
 
+TOO_MANY_PIXELS = f"The image has more than the limit of {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
 _SMALLER = "Save a sample of the rows, or only the columns that you need, and read that."
 
 
@@ -22,6 +24,11 @@ def check_workbook_bytes(size: int) -> None:
         raise InputError(
             f"The workbook unpacks to more than the limit of {MAX_WORKBOOK_BYTES / 1e9:g} GB. Save the sheet as CSV."
         )
+
+
+def check_pixels(pixels: int) -> None:
+    if pixels > MAX_PIXELS:
+        raise InputError(TOO_MANY_PIXELS)
 
 
 def check_shape(rows: int, columns: int) -> None:

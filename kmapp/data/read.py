@@ -25,6 +25,7 @@ from kmapp.data.grid import Grid
 from kmapp.data.guard import is_export, unguarded
 from kmapp.data.layout import Layout, find_layout, layout_notices
 from kmapp.data.parse import Parsed, Source, as_typed, parse_columns
+from kmapp.data.picture import is_picture, read_picture
 from kmapp.data.table import Decisions, Table
 from kmapp.data.text import read_text
 from kmapp.errors import InputError, Notice
@@ -111,6 +112,8 @@ def _unpacked(data: memoryview) -> memoryview:
 
 
 def _read_bytes(data: memoryview, name: str, reading: Reading) -> Table:
+    if is_picture(data):
+        return read_picture(data, name)
     if data[:5] == b"PAR1\x15" or data[:4] == data[-4:] == b"PAR1":
         return _table(name, parse_frame(read_parquet(data), reading), Decisions("Parquet"), reading)
     if bytes(data[:4]) in _WORKBOOKS:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from kmapp.errors import Notice
+from kmapp.settings import Shaping
 
 
 class Skipped(NamedTuple):
@@ -28,7 +30,7 @@ class Unread(NamedTuple):
 class Decisions:
     """How a file was read. None means that the question did not come up. `Reading` overrides each by name."""
 
-    format: str = "DataFrame"  # or text, workbook, Parquet
+    format: str = "DataFrame"  # or text, workbook, Parquet, image
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -43,6 +45,13 @@ class Decisions:
 
 
 @dataclass(frozen=True, eq=False)
+class Picture:
+    colours: np.ndarray  # height x width x 3 bytes
+    opacity: np.ndarray | None  # height x width; None if nothing shows through
+    profile: bytes | None  # ICC: what the colours mean
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     """`frame` has unique text headers and a RangeIndex. Its columns are int64, float64, bool, datetime64 or str."""
 
@@ -54,6 +63,9 @@ class Table:
     notices: tuple[Notice, ...] = ()
     decisions: Decisions = field(default_factory=Decisions)
     typed: dict[str, pd.Series] = field(default_factory=dict)  # by row position: cells that exports give back as typed
+    picture: Picture | None = None  # the whole image, where the rows are its pixels
+    shaping: Shaping = field(default_factory=Shaping)  # what kind of data it was opened as
+    origin: "Table | None" = None  # the table as it was read, where that was another kind than the default
 
     def as_typed(self) -> pd.DataFrame:
         """The frame with every cell that parsing blanked or tidied back in its place."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmapp.insight.naming import Trait, traits
-from kmapp.insight.profiles import Profiles
+from kmapp.insight.profiles import DEGREES, Profiles
 from kmapp.insight.wording import spoken
 
 # What a business adds up, most telling first.
@@ -40,7 +40,8 @@ class Card:
 def summable(profiles: Profiles) -> list[str]:
     """Columns whose total can be shared out: numbers, with no segment's total below zero."""
     numbers = (m for found in profiles.by_column.values() for m in found if m.level is None and not m.is_date)
-    return [m.column for m in numbers if m.mean[-1] > 0 and not (m.mean < 0).any()]
+    amounts = (m for m in numbers if m.unit != DEGREES and profiles.kind != "image")
+    return [m.column for m in amounts if m.mean[-1] > 0 and not (m.mean < 0).any()]
 
 
 def likely_value_column(profiles: Profiles) -> str:

@@ -22,6 +22,11 @@ class Distribution:
 
 def distribution(features: Features, profiles: Profiles, segments: np.ndarray, column: str) -> Distribution:
     values, measure = features.values[column], profiles.by_column[column][0]
+    if measure.is_term:
+        terms = profiles.by_column[column]
+        return Distribution(
+            column, [str(term.level) for term in terms], np.stack([term.mean for term in terms], 1), False
+        )
     if measure.quantiles is None:
         codes, labels = level_codes(values)
     else:

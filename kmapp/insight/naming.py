@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
+from kmapp.insight.portraits import Portrait, Trait
 from kmapp.insight.profiles import OTHER, Measure, Profiles
 from kmapp.insight.wording import capitalised, poles, spoken, subject
 from kmapp.phrases import percent
+from kmapp.reshape.transactions import FREQUENCY, MONETARY, RECENCY, RFM, TENURE
 
 _NOTABLE = 0.25  # a contrast that a reader would notice
 _NOTABLE_OUTCOME = 0.08  # for a rate, in share points, unless it is half or 1.5 times the overall
@@ -18,27 +19,59 @@ _OUTCOME = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Trait:
-    column: str
-    higher: bool
-    sentence: str
-
-
 def suggested_names(profiles: Profiles) -> tuple[str, ...]:
     """Distinct names made of each segment's strongest trait and the one that best tells it from its look-alikes."""
-    k, measures = len(profiles.sizes), [m for m in profiles.measures(True) if m.level != OTHER]
-    if k == 1:
+    if len(profiles.sizes) == 1:
         return ("All rows",)
+    if portraits := _portraits(profiles):
+        times = Counter(portrait.name for portrait in portraits)
+        parts = [[one.name, one.detail] if times[one.name] > 1 and one.detail else [one.name] for one in portraits]
+    else:
+        parts = _parts_from_columns(profiles)
+    names = [capitalised(", ".join(own)) or "Close to average" for own in parts]
+    repeated = {name for name, times in Counter(names).items() if times > 1}
+    return tuple(f"{name} ({cluster + 1})" if name in repeated else name for cluster, name in enumerate(names))
+
+
+def _portraits(profiles: Profiles) -> tuple[Portrait, ...]:
+    if profiles.kind == "transactions" and {measure.column for measure in profiles.measures(True)} == set(RFM):
+        return tuple(_customers(profiles, cluster) for cluster in range(len(profiles.sizes)))
+    return profiles.portraits
+
+
+def _customers(profiles: Profiles, cluster: int) -> Portrait:
+    """As a shopkeeper would put it: whether they still come, then what they are worth."""
+    idle, orders, spend = (profiles.by_column[column][0] for column in (RECENCY, FREQUENCY, MONETARY))
+    new = any(m.lean[cluster] < -0.3 for m in profiles.by_column.get(TENURE, ()))
+    if idle.lean[cluster] > 0.25:
+        standing = "lapsed" if idle.typical[cluster] >= max(2 * idle.typical[-1], 60) else "quieter"
+    else:
+        standing = "newer" if new else "active" if idle.lean[cluster] < -0.15 else ""
+    if spend.lean[cluster] > 0.5:
+        worth = "big spenders"
+    elif orders.typical[cluster] == 1:
+        worth = "one-time buyers"
+    else:
+        worth = "regulars" if orders.lean[cluster] > 0.2 and orders.typical[cluster] >= 3 else "occasional buyers"
+    told = []
+    for measure in (idle, orders, spend):
+        own, overall = measure.typical[[cluster, -1]]
+        against = "as overall" if own == overall else f"against {measure.text(overall)} overall"
+        told.append(
+            Trait(measure.column, bool(own >= overall), f"{measure.column}: typically {measure.text(own)}, {against}.")
+        )
+    return Portrait(f"{standing} {worth}".strip(), f"spend about {spend.text(spend.typical[cluster])}", tuple(told))
+
+
+def _parts_from_columns(profiles: Profiles) -> list[list[str]]:
+    k, measures = len(profiles.sizes), [m for m in profiles.measures(True) if m.level != OTHER]
     parts = [_name_parts(measures, profiles.shares, cluster) for cluster in range(k)]
     for _ in range(2):
         keys = [frozenset(own) for own in parts]
         for cluster in range(k):
             if twins := [other for other in range(k) if other != cluster and keys[other] == keys[cluster]]:
                 parts[cluster] = [*parts[cluster], *_difference(measures, cluster, twins, parts[cluster])]
-    names = [capitalised(", ".join(own)) or "Close to average" for own in parts]
-    repeated = {name for name, times in Counter(names).items() if times > 1}
-    return tuple(f"{name} ({cluster + 1})" if name in repeated else name for cluster, name in enumerate(names))
+    return parts
 
 
 def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> list[str]:
@@ -113,6 +146,8 @@ def _difference(measures: list[Measure], cluster: int, twins: list[int], said: l
 
 def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[Trait, ...]:
     """The strongest differences, one per column. Those of describe-only columns count from a smaller size."""
+    if fitted and (portraits := _portraits(profiles)):
+        return portraits[cluster].traits[:most]
     waiting = [m for m in profiles.measures(fitted) if _notable(m, cluster) and _sentence(m, cluster)]
     waiting = sorted(waiting, key=lambda m: -_interest(m, cluster))[:_CANDIDATES]
     told: list[Measure] = []

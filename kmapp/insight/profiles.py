@@ -1,6 +1,6 @@
 """Each segment in the user's own units: plain group-bys of the original values, never centres turned back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,19 @@ import pandas as pd
 from kmapp.engine.silhouette import cluster_members
 from kmapp.engine.threads import each
 from kmapp.insight.agreement import cross_counts
+from kmapp.insight.colours import Palette, palette
+from kmapp.insight.places import Places, places
+from kmapp.insight.portraits import EMPTY, Portrait
+from kmapp.insight.shapes import shape_portraits
+from kmapp.insight.topics import Topics, topics
 from kmapp.phrases import number, percent
 from kmapp.prepare import Features
+from kmapp.prepare.geometry import middle_meridian, unwrapped
 from kmapp.progress import report
+from kmapp.settings.shaping import DataKind
 
-MOST_LEVELS = 12
+MOST_LEVELS, MOST_TERMS = 12, 32
+DEGREES = "°"
 OTHER = "(other)"
 _YES = {"yes", "y", "true", "1", "ja", "oui", "sí", "si", "sim", "да", "是", "はい"}
 
@@ -31,6 +39,7 @@ class Measure:
     is_yes: bool = False  # the yes of a yes/no column, which then has no other measure
     is_date: bool = False  # values are seconds since 1970
     unit: str = ""
+    is_term: bool = False  # `level` is then a word that the text may use, along with any of the others
 
     @property
     def typical(self) -> np.ndarray:
@@ -52,6 +61,8 @@ class Measure:
             return percent(value)
         if self.is_date and np.isfinite(value):
             return str(np.datetime64(round(value), "s").astype("datetime64[D]"))
+        if self.unit == DEGREES and np.isfinite(value):
+            return f"{value:.3f}°"
         years = self.quantiles is not None and 1800 <= self.quantiles[0, -1] <= self.quantiles[4, -1] <= 2100
         return f"{value:.0f}" if years and np.isfinite(value) and not self.unit else number(value, self.unit)
 
@@ -61,6 +72,9 @@ class Profiles:
     sizes: np.ndarray
     by_column: dict[str, tuple[Measure, ...]]
     separation: dict[str, float]  # 0 to 1, best first: the share of a column's variation in rank between segments
+    kind: DataKind = "table"
+    particulars: Topics | Places | Palette | None = None
+    portraits: tuple[Portrait, ...] = ()  # where the kind of data has words of its own
 
     @property
     def shares(self) -> np.ndarray:
@@ -76,22 +90,84 @@ def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, s
     """`segments` has a cluster, or -1, for every table row. "Overall" means every clustered row."""
     members, columns = cluster_members(segments, k), [*features.fitted, *features.described]
     series = [features.values[column] for column in columns]
+    particulars = _particulars(features, segments, members)
 
     def describe(position: int) -> tuple[tuple[Measure, ...], float]:
         report("Describing the segments", position / len(columns))
         column, values = columns[position], series[position]
         fitted = position < len(features.fitted)
+        if isinstance(particulars, Topics) and fitted:
+            return _terms(particulars, members)
+        if isinstance(particulars, Places) and column == particulars.columns[1]:
+            return _longitudes(values, members, particulars)
         if is_categorical(features, column):
             return _levels(values, segments, k, fitted)
-        return _numbers(values, members, fitted, units.get(column, ""))
+        return _numbers(
+            values, members, fitted, DEGREES if fitted and features.kind == "geo" else units.get(column, "")
+        )
 
     found = dict(zip(columns, each(describe, range(len(columns)), 50 * len(segments)), strict=True))
     separation = {column: found[column][1] for column in sorted(columns, key=lambda column: -found[column][1])}
-    return Profiles(np.array([len(rows) for rows in members]), {name: found[name][0] for name in columns}, separation)
+    portraits = tuple(particulars.portrait(at) if len(members[at]) else EMPTY for at in range(k)) if particulars else ()
+    if features.kind == "series":
+        portraits = shape_portraits(features, members, units.get(columns[0], ""))
+    sizes, by_column = np.array([len(rows) for rows in members]), {name: found[name][0] for name in columns}
+    return Profiles(sizes, by_column, separation, features.kind, particulars, portraits)
+
+
+def _particulars(
+    features: Features, segments: np.ndarray, members: list[np.ndarray]
+) -> Topics | Places | Palette | None:
+    if features.mentions:
+        return topics(features.fitted[0], features.mentions, members)
+    if features.kind == "image":
+        return palette(features, segments, len(members))
+    return places(features, members) if features.kind == "geo" else None
+
+
+def _terms(found: Topics, members: list[np.ndarray]) -> tuple[tuple[Measure, ...], float]:
+    """Each segment's best terms, as many as keep the whole list short enough to read."""
+    sizes, each_one = [len(rows) for rows in members], max(2, MOST_TERMS // len(members))
+    chosen = list(dict.fromkeys(at for top in found.top for at in top[:each_one])) or [int(found.shares[-1].argmax())]
+    counts, shares = np.array([*sizes, sum(sizes)]), found.shares[:, chosen]
+    lean = shares[:-1] - shares[-1]
+    measures = tuple(
+        Measure(found.column, True, counts, shares[:, at], lean[:, at], level=found.terms[term], is_term=True)
+        for at, term in enumerate(chosen)
+    )
+    return measures, _separation(counts, shares, lean)
+
+
+def _longitudes(values: pd.Series, members: list[np.ndarray], found: Places) -> tuple[tuple[Measure, ...], float]:
+    """Each segment is measured on its own side of the globe, so 179° and -179° average to 180° rather than 0°."""
+    degrees = as_numbers(values)
+    (measure,), separation = _numbers(
+        pd.Series(unwrapped(degrees, found.meridian), name=values.name), members, True, DEGREES
+    )
+    groups = [
+        np.sort(unwrapped(degrees[rows], middle_meridian(degrees[rows])))
+        for rows in (*members, np.concatenate(members))
+    ]
+    mean = np.array([group.mean() if len(group) else np.nan for group in groups])
+    quantiles = np.stack([_quantiles(group) for group in groups], axis=1)
+    return (replace(measure, mean=unwrapped(mean, 0), quantiles=unwrapped(quantiles, 0)),), separation
+
+
+def row_values(features: Features, measure: Measure) -> np.ndarray:
+    """Per table row: its number, or 1 where it has the level or uses the term; NaN for a gap."""
+    if measure.is_term and features.mentions:
+        return features.mentions.counts[:, [features.mentions.terms.index(measure.level)]].toarray()[:, 0].clip(0, 1)
+    if measure.level is None:
+        return as_numbers(features.values[measure.column])
+    codes, levels = level_codes(features.values[measure.column])
+    return np.where(codes < 0, np.nan, codes == levels.index(measure.level))
 
 
 def is_categorical(features: Features, column: str) -> bool:
-    return features.values[column].dtype.kind not in "ifM" or features.plan[column].kind in ("flag", "category")
+    coded = features.plan[column].kind in ("flag", "category")
+    return features.values[column].dtype.kind not in "ifM" or (
+        coded and not (features.encoder.whole_row and column in features.fitted)
+    )
 
 
 def as_numbers(values: pd.Series) -> np.ndarray:
@@ -119,7 +195,6 @@ def _levels(values: pd.Series, segments: np.ndarray, k: int, fitted: bool) -> tu
     counts = table.sum(axis=1)
     shares = table / np.where(counts > 0, counts, np.nan)[:, None]
     lean = np.nan_to_num(shares[:-1] - shares[-1])
-    spread = counts[-1] * np.nansum(shares[-1] * (1 - shares[-1]))
     yes = [code for code, name in enumerate(names) if name.lower() in _YES] if len(names) == 2 else []
     if values.dtype.kind in "if" and names != ["0", "1"]:
         yes = []
@@ -127,7 +202,12 @@ def _levels(values: pd.Series, segments: np.ndarray, k: int, fitted: bool) -> tu
         Measure(str(values.name), fitted, counts, shares[:, code], lean[:, code], level=names[code], is_yes=bool(yes))
         for code in yes[:1] or range(len(names))
     )
-    return measures, float(counts[:-1] @ np.square(lean).sum(axis=1) / spread) if spread else 0.0
+    return measures, _separation(counts, shares, lean)
+
+
+def _separation(counts: np.ndarray, shares: np.ndarray, lean: np.ndarray) -> float:
+    spread = counts[-1] * np.nansum(shares[-1] * (1 - shares[-1]))
+    return float(counts[:-1] @ np.square(lean).sum(axis=1) / spread) if spread else 0.0
 
 
 def _numbers(

@@ -14,10 +14,16 @@ MOST_SEGMENTS, MOST_DIMENSIONS = 50, 200  # choosing the nearest centre takes kÂ
 _HEADER = """-- Assigns each row to its kmapp segment; one with over half of its values missing gets NULL.
 -- Standard SQL. Number columns must have a numeric type, with NULL for a gap.
 """
+_ON_EARTH = "CASE WHEN ABS(r0) <= 90 AND r1 BETWEEN -180 AND 360 AND (r0 <> 0 OR r1 <> 0) THEN 0 ELSE 2 END"
+_ON_A_SPHERE = ["SIN(r0)", "COS(r0) * COS(r1)", "COS(r0) * SIN(r1)"]
 
 
 def as_sql(model: Model, table: str, schema: str | None) -> str:
     encoder, k = model.encoder, len(model.segments)
+    if text := next((column.source for column in encoder.columns if column.type == "text"), None):
+        raise InputError(f"The step that turns the text in '{text}' into topics has no standard SQL. Score with kmapp.")
+    if encoder.whole_row == "shape":
+        raise InputError("The step that compares time series by their shape has no standard SQL. Score with kmapp.")
     if k > MOST_SEGMENTS or len(encoder.sources) > MOST_DIMENSIONS:
         raise InputError(
             f"SQL is written for up to {MOST_SEGMENTS} segments and {MOST_DIMENSIONS} prepared columns, "
@@ -25,10 +31,13 @@ def as_sql(model: Model, table: str, schema: str | None) -> str:
         )
     kept = list(dict.fromkeys(filter(None, [model.label_column, *model.columns])))
     carried = {f"c{at}": f"c{at}" for at in range(len(kept))}
-    read = {f"r{at}": _read(column, f"t.{_name(column.source)}") for at, column in enumerate(encoder.columns)}
+    columns = [column for column in encoder.columns if column.type != "text"]
+    read = {f"r{at}": _read(column, f"t.{_name(column.source)}") for at, column in enumerate(columns)}
     gaps = _total([f"CASE WHEN {value} IS NULL THEN 1 ELSE 0 END" for value in read])
-    shaped = {value: _shaped(column, value) for value, column in zip(read, encoder.columns, strict=True)}
-    scaled = [term for value, column in zip(read, encoder.columns, strict=True) for term in _scaled(column, value)]
+    shaped = {value: _shaped(column, value) for value, column in zip(read, columns, strict=True)}
+    scaled = [term for value, column in zip(read, columns, strict=True) for term in _scaled(column, value)]
+    if encoder.whole_row == "sphere":
+        gaps, shaped, scaled = _ON_EARTH, {value: f"{value} * {_number(np.pi / 180)}" for value in read}, _ON_A_SPHERE
     stages = {
         "read_in": {**{f"c{at}": f"t.{_name(column)}" for at, column in enumerate(kept)}, **read},
         "transformed": {**carried, "gaps": gaps, **shaped},

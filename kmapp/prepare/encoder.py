@@ -8,7 +8,9 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from kmapp.errors import InputError
 from kmapp.phrases import listed
+from kmapp.prepare import geometry
 from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, is_numeric
+from kmapp.prepare.text import TextColumn
 from kmapp.prepare.transforms import Curve
 from kmapp.settings.base import Record
 
@@ -101,7 +103,7 @@ class CategoryColumn(Record):
         np.multiply(read == np.arange(len(out))[:, None], self.height * self.weight, out=out)
 
 
-EncodedColumn = NumberColumn | CategoryColumn
+EncodedColumn = NumberColumn | CategoryColumn | TextColumn
 
 
 class Projection(Record):
@@ -114,11 +116,17 @@ class Projection(Record):
 
 class Encoder(Record):
     columns: tuple[Annotated[EncodedColumn, Field(discriminator="type")], ...] = Field(min_length=1)
+    # In place of each column's own steps: latitude and longitude to a unit vector, or a series to its shape.
+    whole_row: Literal["sphere", "shape"] | None = None
     projection: Projection | None = None
     unit_rows: bool = False  # rows are then scaled to length 1, last of all, so that only their direction counts
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
+        if self.whole_row and any(column.type != "number" for column in self.columns):
+            raise ValueError("Places and series are made of numbers")
+        if self.whole_row == "sphere" and len(self.columns) != 2:
+            raise ValueError("A place is a latitude and a longitude")
         if self.projection and {*map(len, self.projection.components), len(self.projection.mean)} != {
             len(self.sources)
         }:
@@ -128,11 +136,13 @@ class Encoder(Record):
     @property
     def sources(self) -> tuple[str, ...]:
         """The source column of each dimension before reduction."""
-        return tuple(column.source for column in self.columns for _ in column.names)
+        sources = tuple(column.source for column in self.columns for _ in column.names)
+        return (*sources, sources[-1]) if self.whole_row == "sphere" else sources
 
     @property
     def unreduced_names(self) -> tuple[str, ...]:
-        return tuple(name for column in self.columns for name in column.names)
+        names = tuple(name for column in self.columns for name in column.names)
+        return geometry.SPHERE_AXES if self.whole_row == "sphere" else names
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -158,6 +168,8 @@ class Encoder(Record):
         return [column.read(frame[column.source]) for column in self.columns]
 
     def gap_counts(self, read: list[np.ndarray]) -> np.ndarray:
+        if self.whole_row == "sphere":  # half a place is no place
+            return np.where(geometry.on_earth(*read), 0, 2)
         counts = np.zeros(len(read[0]), np.int32)
         for column, values in zip(self.columns, read, strict=True):
             if (gaps := column.gaps(values)).any():
@@ -172,15 +184,19 @@ class Encoder(Record):
         projection = self.projection if reduce else None
         if projection:
             mean, components = np.array(projection.mean)[:, None], np.array(projection.components)
-        X = np.empty((len(read[0] if rows is None else rows), len(components) if projection else edges[-1]))
+        X = np.empty((len(read[0] if rows is None else rows), len(components if projection else self.sources)))
         step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // edges[-1])
 
         def fill(start: int) -> None:
             out = X[start : start + step]
             picked = slice(start, start + step) if rows is None else rows[start : start + step]
-            block = np.empty((edges[-1], len(out)))
-            for at, column in enumerate(self.columns):
-                column.write(read[at][picked], block[edges[at] : edges[at + 1]], clip)
+            if self.whole_row:
+                together = geometry.unit_vectors if self.whole_row == "sphere" else geometry.shapes
+                block = together(np.stack([values[picked] for values in read]))
+            else:
+                block = np.empty((edges[-1], len(out)))
+                for at, column in enumerate(self.columns):
+                    column.write(read[at][picked], block[edges[at] : edges[at + 1]], clip)
             if projection:
                 block -= mean
             out[:] = block.T @ components.T if projection else block.T

@@ -8,7 +8,9 @@ import pandas as pd
 
 from kmapp.errors import Notice
 from kmapp.prepare.encoder import Encoder
-from kmapp.prepare.roles import ColumnPlan, having
+from kmapp.prepare.plan import ColumnPlan, having
+from kmapp.prepare.text import Mentions
+from kmapp.settings.shaping import DataKind
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,8 @@ class Features:
     distant_group: np.ndarray  # positions of clipped rows that lie close together, far from the rest
     notices: tuple[Notice, ...] = ()
     natural_metric: Literal["euclidean", "cosine", "dtw"] = "euclidean"  # what this kind of data calls for
+    kind: DataKind = "table"  # never "auto"
+    mentions: Mentions | None = None  # for text
 
     @property
     def fitted(self) -> tuple[str, ...]:

@@ -72,7 +72,9 @@ def _gaps(features: Features, preparation: Preparation, rows_filled: int) -> Ite
     for reason, rows in features.excluded.items():
         many = len(rows) > 0.1 * len(features.values)
         yield Notice(f"{count(len(rows), 'row was', 'rows were')} not clustered ({reason}).", warning=many)
-    if rows_filled:
+    if rows_filled and features.kind == "series":
+        yield Notice(f"{count(rows_filled, 'row has', 'rows have')} gaps, filled in from the steps on either side.")
+    elif rows_filled:
         how = "from the five most similar rows" if preparation.missing == "knn" else "with the column's median"
         kinds = {column.type for column in features.encoder.columns}
         clauses = [f"a missing number is filled {how}"] * ("number" in kinds)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from kmapp.data.table import Table
-from kmapp.errors import InputError
+from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, listed, number
-from kmapp.prepare import outliers
+from kmapp.prepare import other_data, outliers
 from kmapp.prepare.cells import as_numbers, each, is_numeric
 from kmapp.prepare.encoder import EncodedColumn, Encoder, NumberColumn
 from kmapp.prepare.estimate import Overshoot, estimate, reader_for, transform_of
@@ -17,8 +17,10 @@ from kmapp.prepare.neighbours import filled_from_neighbours
 from kmapp.prepare.notices import notices_for
 from kmapp.prepare.reduction import projection_for
 from kmapp.prepare.roles import ColumnPlan, having, plan_columns
+from kmapp.prepare.text import TextColumn, mentions_in
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
+from kmapp.settings.shaping import DataKind
 
 MOST_ONE_HOT = 2000  # dimensions, over all categories
 MOST_ONE_HOT_CELLS = 500_000_000  # 4 GB
@@ -48,13 +50,55 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:
     report("Looking at the columns")
     plan = plan_columns(table, preparation)
     values = _without_codes(table.frame, plan)
+    kind = other_data.kind_of(plan, table, preparation)
+    if kind in other_data.FIXED_RECIPE:
+        return _by_recipe(kind, table, values, plan, preparation)
+    features = _measured(values, plan, preparation)
+    offers = other_data.offered(table, plan, preparation) if table.shaping.kind == "auto" else ()
+    hints = (
+        Notice(f"{offer.sentence} {offer.action} on the Data page or with --kind {offer.kind}.") for offer in offers
+    )
+    return replace(features, kind=kind, notices=(*hints, *features.notices))
+
+
+def _by_recipe(
+    kind: DataKind, table: Table, values: pd.DataFrame, plan: dict[str, ColumnPlan], preparation: Preparation
+) -> Features:
+    encoder, mentions = other_data.encoder_for(kind, plan, table, preparation), None
+    if isinstance(text := encoder.columns[0], TextColumn):
+        mentions = mentions_in(values[text.source], text.terms)
+        read = [text.placed(mentions)]
+    else:
+        read = encoder.read(values)
+    weights, gaps = _row_weights(values, plan), encoder.gap_counts(read)
+    plain = preparation.changed(missing="median")
+    kept = _usable_rows(values, gaps, encoder, weights, plain)
+    features = Features(
+        X=encoder.encode(read, kept.rows),
+        rows=kept.rows,
+        weights=None if weights is None else weights[kept.rows],
+        excluded=kept.excluded,
+        values=values,
+        plan=plan,
+        encoder=encoder,
+        clipped={},
+        distant_group=np.empty(0, int),
+        natural_metric="dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean",
+        kind=kind,
+        mentions=mentions,
+    )
+    told = notices_for(features, preparation, int(np.count_nonzero(gaps[kept.rows])))
+    return replace(features, notices=(*other_data.kind_notices(kind, encoder, table, preparation), *told))
+
+
+def _measured(values: pd.DataFrame, plan: dict[str, ColumnPlan], preparation: Preparation) -> Features:
     cells = {name: values[name] for name in _fitted(plan)}
     encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation) for name in cells))
     _check_width(encoder, len(values))
     read = [column.read(cells[column.source]) for column in encoder.columns]
     weights = _row_weights(values, plan)
     gaps = encoder.gap_counts(read)
-    kept = _usable_rows(values, gaps, len(cells), weights, preparation)
+    kept = _usable_rows(values, gaps, encoder, weights, preparation)
 
     def estimated() -> tuple[Encoder, dict[str, Overshoot]]:
         return _estimated(encoder, read, kept.rows, weights, cells, plan, preparation)
@@ -130,13 +174,14 @@ def _row_weights(values: pd.DataFrame, plan: dict[str, ColumnPlan]) -> np.ndarra
 
 
 def _usable_rows(
-    values: pd.DataFrame, gaps: np.ndarray, columns: int, weights: np.ndarray | None, preparation: Preparation
+    values: pd.DataFrame, gaps: np.ndarray, encoder: Encoder, weights: np.ndarray | None, preparation: Preparation
 ) -> _Kept:
     kept = _Kept(np.arange(len(values)))
     if preparation.missing == "drop":
         kept.drop(gaps > 0, "a value is missing", "Fill the gaps instead, or leave out the emptiest columns.")
     else:
-        kept.drop(2 * gaps > columns, "over half of the values are missing", "Leave out the emptiest columns.")
+        remedy = "Check which columns are fitted." if encoder.unit_rows else "Leave out the emptiest columns."
+        kept.drop(2 * gaps > len(encoder.columns), other_data.unusable_reason(encoder), remedy)
     if weights is not None:
         usable = np.isfinite(weights) & (weights > 0)
         kept.drop(~usable[kept.rows], "the weight is zero or missing", "Choose another weight column.")

@@ -1,8 +1,7 @@
 """A role for every column, with its reason."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from difflib import get_close_matches
-from typing import Literal
 
 import pandas as pd
 
@@ -12,23 +11,10 @@ from kmapp.phrases import listed
 from kmapp.prepare import headers
 from kmapp.prepare.cells import each
 from kmapp.prepare.kinds import FEW_ROWS, Column, Kind, examine
+from kmapp.prepare.other_data import with_kind
 from kmapp.prepare.patterns import SMALLEST_BATTERY, SMALLEST_SURVEY, in_context, yes_no_survey
+from kmapp.prepare.plan import LAST_RESORT, ColumnPlan, Decision, Encoding, having
 from kmapp.settings.preparation import PER_COLUMN, Preparation, Role
-
-Encoding = Literal["number", "binary", "category"]  # binary is 0 or 1, left unscaled
-Decision = tuple[Role, str]
-
-
-@dataclass(frozen=True)
-class ColumnPlan:
-    role: Role
-    kind: Kind
-    reason: str
-    automatic: bool = True
-    encoding: Encoding = "number"  # how it is, or would be, fitted
-    codes: tuple[float, ...] = ()  # that stand for a missing value
-    scores: dict[str, float] = field(default_factory=dict)  # the number for each worded answer
-
 
 BY_KIND: dict[Kind, Decision] = {
     "number": ("fit", "A measurement"),
@@ -53,7 +39,6 @@ SURVEY_WEIGHT: Decision = ("describe", "Looks like a survey weight")
 SURVEY: Decision = ("fit", "A question in a yes/no survey")
 BESIDE_SURVEY: Decision = ("describe", "Would outweigh the yes/no answers")
 SPARSE: Decision = ("fit", "A count in a sparse table")
-LAST_RESORT: Decision = ("fit", "The best that this table has")
 NOT_NAMED: Decision = ("describe", "Not among the columns you chose")
 CHOSEN = "Your choice"
 
@@ -86,6 +71,7 @@ def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan
         )
         for column in columns
     }
+    plan = with_kind(plan, table, preparation)
     return _with_binary(_with_label(_with_choices(plan, preparation), columns), columns, preparation)
 
 
@@ -191,7 +177,3 @@ def _with_binary(plan: dict[str, ColumnPlan], columns: list[Column], preparation
     if not surveyed and (others or len(questions) < SMALLEST_SURVEY):
         return plan
     return plan | {name: replace(plan[name], encoding="binary") for name in questions}
-
-
-def having(plan: dict[str, ColumnPlan], role: Role) -> tuple[str, ...]:
-    return tuple(name for name, column in plan.items() if column.role == role)

@@ -8,14 +8,16 @@ from kmapp.settings.base import Record
 from kmapp.settings.fitting import Fitting, Search
 from kmapp.settings.preparation import Preparation
 from kmapp.settings.reading import Reading
+from kmapp.settings.shaping import Shaping
 
-__all__ = ["Fitting", "Preparation", "Reading", "Search", "Settings"]
+__all__ = ["Fitting", "Preparation", "Reading", "Search", "Settings", "Shaping"]
 
 
 class Settings(Record):
     """One group per stage of the pipeline. Option names are unique across groups, so callers use them flat."""
 
     reading: Reading = Reading()
+    shaping: Shaping = Shaping()
     preparation: Preparation = Preparation()
     search: Search = Search()
     fitting: Fitting = Fitting()

@@ -8,7 +8,7 @@ import streamlit as st
 from kmapp.errors import InputError
 from kmapp.prepare import ColumnPlan
 from kmapp.prepare.cells import level_text
-from kmapp.prepare.roles import having
+from kmapp.prepare.plan import having
 from kmapp.settings import Preparation
 from kmapp.settings.preparation import PER_COLUMN
 from kmapp.ui.widgets import attempt
@@ -34,7 +34,7 @@ def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan]) -> None:
         st.multiselect("Columns that shape the segments", list(plan), key="fitted", on_change=attempt(store))
 
 
-def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict[str, float]) -> None:
+def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict[str, float], roles_only: bool) -> None:
     preparation = workspace.analysis.settings.preparation
     # The editor replays its edits over whatever it is given, so each new state of the settings gets a new editor.
     key = f"columns:{hash((workspace.analysis.table.digest, preparation.model_dump_json()))}"
@@ -52,6 +52,7 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         hide_index=True,
         height=ROW_HEIGHT * (min(len(plan), MOST_ROWS_SHOWN) + 1) + 3,
         placeholder="",
+        column_order=["Column", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
         column_config={
             "Column": config.TextColumn(pinned=True),

@@ -39,7 +39,7 @@ def offer_upload(workspace: Workspace) -> None:
             workspace.view[_WAITING] = WaitingFile(file.name, file.getvalue(), Reading())
             st.session_state.uploads += 1
 
-    st.file_uploader("A CSV, Excel, OpenDocument, Parquet or text file", key=key, on_change=arrived)
+    st.file_uploader("A CSV, Excel, OpenDocument, Parquet or text file, or an image", key=key, on_change=arrived)
 
 
 def offer_paste(workspace: Workspace) -> None:

@@ -8,8 +8,10 @@ from kmapp.analysis import Analysis
 from kmapp.figures.style import color
 from kmapp.phrases import count, percent
 from kmapp.ui.assets import asset
+from kmapp.ui.kind_view import kind_title, kind_view
 from kmapp.ui.map_view import projection_figure, sample_note
 from kmapp.ui.widgets import chart
+from kmapp.ui.workspace import Workspace
 
 
 def styles() -> None:
@@ -30,13 +32,17 @@ def verdict_line(analysis: Analysis) -> str:
     return f"{verdict.headline}.{chosen}"
 
 
-def first_look(analysis: Analysis) -> None:
+def first_look(workspace: Workspace) -> None:
     styles()
-    projection = analysis.projection("pca")
-    left, right = st.columns([3, 2], gap="large")
+    analysis = workspace.analysis
+    left, right = st.columns([2, 1] if kind_title(analysis) else [3, 2], gap="large")
     with left:
-        chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
-        st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
+        if kind_title(analysis):
+            kind_view(workspace, brief=True)
+        else:
+            projection = analysis.projection("pca")
+            chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
+            st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
     with right.container(height=380 if analysis.k > 6 else "content", border=False):
         st.markdown(f"**{verdict_line(analysis)}**")
         lines = (

@@ -101,7 +101,15 @@ def notices(sentences: Iterable[str]) -> None:
 
 def samples(workspace: Workspace) -> None:
     """A card for each sample table; one click opens it."""
-    for column, (key, sample) in zip(st.columns(len(SAMPLES), border=True), SAMPLES.items(), strict=True):
-        opener = attempt(lambda name: workspace.open(load_sample(name)), key)
-        column.button(sample.title, key=f"sample:{key}", on_click=opener, width="stretch")
-        column.caption(sample.description)
+    tables = [key for key, sample in SAMPLES.items() if sample.kind == "auto"]
+    for keys, heading in (
+        (tables, ""),
+        ([key for key in SAMPLES if key not in tables], "Other kinds of data, all synthetic"),
+    ):
+        if heading:
+            st.caption(heading)
+        for column, key in zip(st.columns(len(keys), border=True), keys, strict=True):
+            opener = attempt(lambda name: workspace.open(load_sample(name), kind=SAMPLES[name].kind), key)
+            title = SAMPLES[key].title.removesuffix(" (synthetic)" if heading else "")
+            column.button(title, key=f"sample:{key}", on_click=opener, width="stretch")
+            column.caption(SAMPLES[key].description)

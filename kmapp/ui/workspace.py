@@ -7,8 +7,10 @@ from kmapp.analysis import Analysis, restore
 from kmapp.data import Table, read_table
 from kmapp.errors import InputError
 from kmapp.model import Model
-from kmapp.settings import Reading, Settings
+from kmapp.reshape import open_table
+from kmapp.settings import Reading, Settings, Shaping
 from kmapp.settings.preparation import PER_COLUMN
+from kmapp.stages import bytes_held
 
 UNDO_DEPTH = 20
 # Options that name a table's columns or answer a question about it, and so mean nothing for another table.
@@ -46,23 +48,26 @@ class Workspace:
 
     @property
     def is_default(self) -> bool:
-        return self.analysis.settings == Settings(reading=self.analysis.settings.reading)
+        return self.analysis.settings == _defaults(self.analysis.settings)
 
     def nbytes(self, shared: Table | None = None) -> int:
         """An estimate of what closing would free. States of one table share their stages, so one stands for all."""
         held = 0
         for analysis, source in {id(state.analysis.stages): state for state in self._states}.values():
             held += analysis.stages.nbytes if analysis.table is shared else analysis.nbytes
+            held += _bytes_behind(analysis.table, shared)
             held += len(source) if isinstance(source, bytes) else 0
         return held
 
     def open(self, table: Table, source: Source = None, **options: Any) -> None:
         """Work on `table`, which was read with the reading options among `options`."""
-        if self.has_table and self.analysis.table.digest == table.digest and self.analysis.table.name == table.name:
+        was = (self.analysis.table.origin or self.analysis.table) if self.has_table else None
+        if was and (was.digest, was.name) == (table.digest, table.name):
             self.change(**options)
             return
         settings = _for_another_table(self.analysis.settings) if self.has_table else Settings()
-        self._replace_table(Analysis(table, settings.with_options(**options)), source)
+        settings = settings.with_options(**options)
+        self._replace_table(Analysis(open_table(table, settings), settings), source)
         self.view = {name: kept for name, kept in self.view.items() if name == "model"}  # it may await this table
 
     def change(self, **options: Any) -> None:
@@ -71,13 +76,18 @@ class Workspace:
         settings = analysis.settings.with_options(**options)
         if settings == analysis.settings:
             return
-        if settings.reading == analysis.settings.reading or source is None:
+        reread = settings.reading != analysis.settings.reading and source is not None
+        if not reread and settings.shaping == analysis.settings.shaping:
             self._push(State(analysis.with_options(**options), source))
             return
-        table = read_table(source, settings.reading, name=analysis.table.name)
-        if list(table.frame.columns) != list(analysis.table.frame.columns):
+        was = analysis.table.origin or analysis.table
+        table = read_table(source, settings.reading, name=was.name) if reread else was
+        if list(table.frame.columns) != list(was.frame.columns):
             settings = _for_another_table(settings).changed(reading=settings.reading)
-        self._replace_table(Analysis(table, settings), source)
+        elif settings.shaping.kind != analysis.settings.shaping.kind:
+            settings = _for_another_table(settings).changed(reading=settings.reading, shaping=settings.shaping)
+            settings = settings.with_options(**options)
+        self._replace_table(Analysis(open_table(table, settings), settings), source)
 
     def edit(self, **edits: Any) -> None:
         self._push(State(self.analysis.with_edits(**edits), self.source))
@@ -91,8 +101,8 @@ class Workspace:
         self.view.pop("model", None)
 
     def reset(self) -> None:
-        """Go back to the default settings, but for how the file is read."""
-        self.change(**Settings(reading=self.analysis.settings.reading).options())
+        """Go back to the default settings, but for how the file is read and what kind of data it is."""
+        self.change(**_defaults(self.analysis.settings).options())
 
     def undo(self) -> None:
         if self.can_undo:
@@ -118,9 +128,19 @@ class Workspace:
         self._states = [*self._states[-1:], State(analysis, source)]
 
 
+def _defaults(settings: Settings) -> Settings:
+    return Settings(reading=settings.reading, shaping=settings.shaping)
+
+
+def _bytes_behind(table: Table, shared: Table | None) -> int:
+    """The image, or the lines that were rolled up."""
+    read = table.origin or table
+    return 0 if read is shared else bytes_held(read.picture) + bytes_held(read.frame) * (read.frame is not table.frame)
+
+
 def _for_another_table(settings: Settings) -> Settings:
     defaults = Settings().options()
-    names = [*ABOUT_ONE_TABLE, *Reading.model_fields]
+    names = [*ABOUT_ONE_TABLE, *Reading.model_fields, *Shaping.model_fields]
     if settings.fitting.init in ("rules", "manual"):
         names.append("init")
     return settings.with_options(**{name: defaults[name] for name in names})

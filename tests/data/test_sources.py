@@ -182,7 +182,7 @@ def test_parquet_keeps_its_types_and_index(values):
 
 
 def test_samples():
-    shapes = {key: load_sample(key).frame.shape for key in SAMPLES}
+    shapes = {key: load_sample(key).frame.shape for key, sample in SAMPLES.items() if sample.kind == "auto"}
     assert shapes == {"customers": (2000, 10), "iris": (150, 5), "wine": (178, 14), "gapminder": (142, 5)}
     customers = load_sample("customers")
     assert "synthetic" in customers.name and customers.frame["Customer ID"].is_unique

@@ -1,0 +1,194 @@
+"""Lines of sales rolled up to a row per customer: recency, frequency and monetary value."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from kmapp.data import Table, read_table
+from kmapp.data.header import unique_names
+from kmapp.errors import InputError, Notice
+from kmapp.phrases import count, listed, number, percent
+from kmapp.settings import Shaping
+
+RECENCY, FREQUENCY, MONETARY = RFM = ("Days since last order", "Orders", "Spend")
+AVERAGE, TENURE, RETURNED = EXTRAS = ("Average order", "Days since first order", "Returned share")
+PARTS = ("customer", "date", "amount", "quantity", "price", "order")
+
+_WHO = "customer|cust|client|cliente|buyer|shopper|member|user|account|donor|guest|patient|kunden?|клиент|покупатель"
+_WHO += "|客户|顾客|用户|会员|买家|顧客"
+_ORDER = "invoice|order|receipt|transaction|trans|txn|basket|bill|bestell|rechnungs?|factura|pedido|commande"
+_ORDER += "|заказ|订单|交易"
+_KEY = "id|no|nr|num|number|nummer|code|key|ref|编号|号|番号"
+_SUM = "amount|amt|total|revenue|sales?|spend|spent|value|paid|payment|betrag|umsatz|importe|montant"
+_SUM += "|сумма|金额|金額|销售额"
+# For each part, patterns for a whole name in lower case with only its letters; the first to match a column wins.
+_NAMES = {
+    "customer": (f".*({_WHO})unique({_KEY})", f".*({_WHO})({_KEY})|({_KEY})({_WHO})", f"({_WHO})(name|email)?|email"),
+    "date": (f".*({_ORDER}|purchase|sale).*", "date|datetime|timestamp|datum|fecha|дата|日期", "(?!.*(birth|dob)).*"),
+    "amount": (
+        f"(line|net|total|order|sales?|transaction|purchase|payment|invoice|订单|交易|消费)?({_SUM})|(total|line)price",
+        f"(?!.*(tax|vat|discount|ship|unit|qty|quantity|items|id$|no$|number)).*({_SUM}).*",
+    ),
+    "quantity": ("(order|total)?(quantity|qty|units|menge|anzahl|cantidad|quantite|количество|.*数量)(sold|ordered)?",),
+    "price": ("(unit|item|sales?|selling|einzel|stuck)?(price|preis|precio|prix|цена|单价|价格).{0,8}",),
+    "order": (f"({_ORDER})({_KEY})?|({_KEY})({_ORDER})",),
+}
+_HOLDS = {"date": "M", "amount": "iuf", "quantity": "iuf", "price": "iuf"}
+_NOBODY = ["", "guest", "anonymous", "unknown", "none", "null", "n/a", "-"]
+
+
+def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
+    """The column for each part that has one: as the user named it, or else by its name and type."""
+    found = {part: name for part in PARTS if (name := getattr(shaping, f"{part}_column")) is not None}
+    for part, name in found.items():
+        if name not in frame.columns:
+            raise InputError(f"The table has no column called '{name}'. The columns are {listed(frame, most=12)}.")
+        if part in _HOLDS and frame[name].dtype.kind not in _HOLDS[part]:
+            holds = "dates" if part == "date" else "numbers"
+            raise InputError(f"'{name}' does not hold {holds}, so it cannot be the {part}. Choose another column.")
+    letters = {str(name): _letters(str(name)) for name in frame.columns}
+    for part in PARTS:
+        if part in found or (part == "amount" and "price" in found):
+            continue
+        matches = (name for pattern in _NAMES[part] for name in letters if re.fullmatch(pattern, letters[name]))
+        for name in matches:
+            if name not in found.values() and frame[name].dtype.kind in _HOLDS.get(part, "iufO"):
+                found[part] = name
+                break
+    return {part: name for part, name in found.items() if part != "price" or "amount" not in found}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\(.*?\)|[\W\d_]|(usd|eur|gbp)$", "", unicodedata.normalize("NFKD", name).casefold())
+
+
+def _lacking(parts: dict[str, str]) -> list[str]:
+    return [
+        part
+        for part in ("customer", "date", "amount")
+        if part not in parts and not (part == "amount" and "price" in parts)
+    ]
+
+
+def look_like_transactions(frame: pd.DataFrame) -> dict[str, str]:
+    """The parts, if all are there and customers come back; else nothing."""
+    parts = find_parts(frame, Shaping())
+    if _lacking(parts):
+        return {}
+    customers = frame[parts["customer"]]
+    return parts if 3 <= customers.nunique() <= 0.9 * customers.count() else {}
+
+
+def rolled_up(table: Table, shaping: Shaping) -> Table:
+    if set(RFM) <= set(table.frame.columns):  # as in new rows for a saved model, or an earlier export
+        return table
+    table = table if table.digest else read_table(table.frame, name=table.name)  # rows to score arrive unparsed
+    frame, parts = table.frame, find_parts(table.frame, shaping)
+    if lacking := _lacking(parts):
+        options = listed((f"--{part}-column" for part in lacking), quote="")
+        raise InputError(
+            f"Transactions need a customer, a date and an amount, and no column was found for the "
+            f"{listed(lacking, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}."
+        )
+    lines = _lines(frame, parts)
+    nobody = lines["customer"].isna()
+    unusable = ~nobody & (lines["day"].isna() | ~np.isfinite(lines["amount"]))
+    kept = lines[~nobody & ~unusable]
+    if not (kept["amount"] > 0).any():
+        raise InputError(
+            "No line has a customer, a date and an amount above zero, so there are no purchases. Check the columns."
+        )
+    customers = _customers(kept)
+    facts = _facts(frame.drop(columns=list(set(parts.values()))).loc[kept.index], kept["customer"])
+    ids = customers.index.to_series()
+    ids = ids.astype("int64") if ids.dtype.kind == "f" and (ids % 1 == 0).all() and ids.abs().max() < 2**53 else ids
+    result = pd.concat([ids, customers, facts], axis=1).reset_index(drop=True)
+    own = unique_names([parts["customer"], *facts.columns], taken=customers.columns)
+    result.columns = pd.Index([own[0], *customers.columns, *own[1:]])
+    currency = table.units.get(parts.get("amount") or parts["price"], "")
+    notices = tuple(_notices(parts, lines, kept, nobody, unusable, customers))
+    units = {MONETARY: currency, AVERAGE: currency, RETURNED: "%"}
+    return replace(table, frame=result, index=None, typed={}, units=units, notices=table.notices + notices)
+
+
+def _lines(frame: pd.DataFrame, parts: dict[str, str]) -> pd.DataFrame:
+    """A return has a negative amount, whether its sign was on the quantity, the money or both."""
+    customer = frame[parts["customer"]]
+    if customer.dtype.kind == "O":
+        customer = customer.astype("str").str.strip()
+        customer = customer.mask(customer.str.casefold().isin(_NOBODY))
+    money = frame[parts.get("amount") or parts["price"]].astype(float)
+    quantity = frame[parts["quantity"]].astype(float) if "quantity" in parts else pd.Series(1.0, frame.index)
+    size = money.abs() if "amount" in parts else (money * quantity).abs()
+    day = frame[parts["date"]].dt.tz_localize(None).dt.normalize()
+    order = pd.factorize(day)[0]
+    if "order" in parts:  # lines with no number count as one order a day
+        numbered = pd.factorize(frame[parts["order"]])[0]
+        order = np.where(numbered < 0, -1 - order, numbered)
+    amount = size.mask((money < 0) | (quantity < 0), -size)
+    return pd.DataFrame({"customer": customer, "day": day, "order": order, "amount": amount})
+
+
+def _customers(lines: pd.DataFrame) -> pd.DataFrame:
+    """Only a purchase counts as an order or a visit. Returns come off the spend."""
+    today, net = lines["day"].max(), lines.groupby("customer")["amount"].sum()
+    bought = lines[lines["amount"] > 0].groupby("customer")
+    gross, orders = bought["amount"].sum(), bought["order"].nunique()
+    columns = {
+        RECENCY: (today - bought["day"].max()).dt.days,
+        FREQUENCY: orders,
+        MONETARY: net.round(8) + 0.0,
+        AVERAGE: (gross / orders).round(8),
+        TENURE: (today - bought["day"].min()).dt.days,
+    }
+    if (lines["amount"] < 0).any():
+        columns[RETURNED] = (100 * (1 - net / gross)).round(2) + 0.0
+    return pd.DataFrame(columns, net.index)
+
+
+def _facts(others: pd.DataFrame, customer: pd.Series) -> pd.DataFrame:
+    """Columns that belong to the customer, such as a country: they hardly ever differ between one's lines."""
+    grouped = others.groupby(customer)
+    returning = grouped.size() > 1
+    steady = [name for name in others.columns if (grouped[name].nunique()[returning] <= 1).mean() >= 0.95]
+    return grouped.first()[steady]
+
+
+def _notices(
+    parts: dict[str, str],
+    lines: pd.DataFrame,
+    kept: pd.DataFrame,
+    nobody: pd.Series,
+    unusable: pd.Series,
+    customers: pd.DataFrame,
+) -> Iterator[Notice]:
+    spend = " × ".join(
+        f"'{parts[part]}'" for part in (("amount",) if "amount" in parts else PARTS[3:5]) if part in parts
+    )
+    order = f"each '{parts['order']}'" if "order" in parts else "each day with a purchase"
+    yield Notice(
+        f"{count(len(kept), 'line was', 'lines were')} rolled up to {count(len(customers), 'customer')} by "
+        f"'{parts['customer']}'. Spend is {spend}, {order} is one order, and days are counted back from "
+        f"{kept['day'].max():%Y-%m-%d}, the last '{parts['date']}'."
+    )
+    if len(returns := kept["amount"][kept["amount"] < 0]):
+        yield Notice(
+            f"{count(len(returns), 'line is a return', 'lines are returns')} (below zero), worth "
+            f"{number(-returns.sum())}. Returns come off the spend and do not count as orders."
+        )
+    if nobody.any():
+        sales = lines["amount"].clip(lower=0)
+        yield Notice(
+            f"{count(int(nobody.sum()), 'line has', 'lines have')} no customer and could not be counted: "
+            f"{percent(sales[nobody].sum() / sales.sum())} of all sales.",
+            warning=bool(nobody.mean() > 0.1),
+        )
+    if unusable.any():
+        lost = count(int(unusable.sum()), "line has", "lines have")
+        yield Notice(f"{lost} no date or no amount and could not be counted.", warning=True)
+    if idle := int(customers[FREQUENCY].isna().sum()):
+        yield Notice(f"{count(idle, 'customer has', 'customers have')} no purchase, only returns or free lines.")

@@ -1,0 +1,26 @@
+"""What kind of data the file holds, and which columns play which part in it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from kmapp.settings.base import Record
+
+DataKind = Literal["auto", "table", "transactions", "text", "image", "geo", "series"]
+
+
+class Shaping(Record):
+    kind: DataKind = Field(
+        default="auto", description="What the file holds. For text and series, --column names the columns."
+    )
+    customer_column: str | None = Field(default=None, description="Transactions: who bought.")
+    date_column: str | None = Field(default=None, description="Transactions: when.")
+    amount_column: str | None = Field(default=None, description="Transactions: the total of each line.")
+    quantity_column: str | None = Field(default=None, description="Transactions: how many; below zero for a return.")
+    price_column: str | None = Field(default=None, description="Transactions: the price of one, if no line total.")
+    order_column: str | None = Field(default=None, description="Transactions: the order or invoice number.")
+    latitude_column: str | None = Field(default=None, description="Geo: degrees north.")
+    longitude_column: str | None = Field(default=None, description="Geo: degrees east.")
+    position: float = Field(
+        default=0, ge=0, le=100, description="Image: how much a pixel's place counts beside its colour; try 1."
+    )
