@@ -23,7 +23,8 @@ ROLES = {
 }
 _ALWAYS_STATED = ("method", "k", "init", "seed", "scale", "transform", "missing", "outliers")
 _QUOTING_ROWS = ("centers", "rules")  # a start may be typed from a row, or pick one by its label
-_LINES_PER_SLIDE, _LINE = 13, 56  # the second in ems
+_LINES_PER_SLIDE = 17
+_LINE, _CELL = 56, 85  # in ems
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
@@ -85,15 +86,19 @@ def _data(findings: Findings) -> Iterator[Slide]:
                 groups[ROLES[role], column.reason].append(cut(name, 1, 24, 1))
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
-    rows = [
-        (role, reason, listed(names, quote="", most=max(3, int(125 * len(names) / sum(width(n) + 1 for n in names)))))
-        for (role, reason), names in groups.items()
-    ]
+    rows = [(role, reason, names) for (role, reason), group in groups.items() for names in _in_cells(group)]
     told = data_sentences(findings)
     for some, part in pages(rows, 6):
         cells = tuple((Cell(reason), Cell(names)) for _, reason, names in some)
         grid = Grid(("Role", "Why", "Columns"), tuple(Line(role) for role, *_ in some), cells, numeric=False)
         yield Slide("appendix", title + part, " ".join(told), (Column(1, (grid,)),), tuple(told))
+
+
+def _in_cells(names: list[str]) -> list[str]:
+    """Over as many as three table cells, of which the last says how many more there are."""
+    each = max(3, int(_CELL * len(names) / sum(width(name) + 1 for name in names)))
+    cells = [", ".join(names[first : first + each]) for first in range(0, min(len(names), 3 * each), each)]
+    return cells if len(names) <= 3 * each else [*cells[:2], listed(names[2 * each :], quote="", most=each)]
 
 
 def _decisions(voice: Voice) -> Iterator[Slide]:
@@ -102,7 +107,7 @@ def _decisions(voice: Voice) -> Iterator[Slide]:
     notices = list(dict.fromkeys([*reading, *findings.notices]))
     room = sum(width(notice) // _LINE + 1.5 for notice in notices)
     title = f"{count(len(notices), 'decision was', 'decisions were')} made automatically"
-    for some, part in pages(notices, max(1, int(len(notices) * _LINES_PER_SLIDE * 1.3 / max(room, 1)))):
+    for some, part in pages(notices, max(1, int(len(notices) * _LINES_PER_SLIDE / max(room, 1)))):
         points = Points("", tuple(map(Line, some)))
         yield Slide("appendix", title + part, "", (Column(1, (points,)),), tuple(some))
 

@@ -52,10 +52,11 @@ def _full(most: float, labels: list[str], size: float, room: float) -> float:
 
 def bars(block: Bars, box: Box) -> Iterator[Mark]:
     body, count = box.inset(top=HEADING), len(block.series)
-    each = min(body.h / len(block.lines), 76)
+    each = min(body.h / len(block.lines), 100)
     names = [clean(line.text) for line in block.lines]
-    names_width = min(max(map(width, names)) * 18 + 52, box.w * (0.42 if count > 1 or box.w > 600 else 0.6))
-    size, fitted = fit(names, names_width - 48, each, range(11, 19))
+    share = (0.42 if each > 44 else 0.52) if box.w > 600 else 0.66  # low rows have no room for a second line
+    names_width = min(max(map(width, names)) * 18 + 52, box.w * share)
+    size, fitted = fit(names, names_width - 48, each, range(12, 19))
     for at, (line, name) in enumerate(zip(block.lines, fitted, strict=True)):
         row = Box(box.x + 36, body.y + at * each, names_width - 48, each)
         yield Text(row, name, size, bold=line.cluster is None, anchor="middle")
@@ -68,7 +69,7 @@ def bars(block: Bars, box: Box) -> Iterator[Mark]:
     for at, (name, values, labels) in enumerate(block.series):
         place = Box(box.x + names_width + at * room, body.y, room, each * len(names))
         yield heading(place._replace(y=box.y).inset(right=8), name)
-        yield BarChart(place, clean(name), categories, values, labels, colors, full, min(0.7, 38 / each), size)
+        yield BarChart(place, clean(name), categories, values, labels, colors, full, min(0.7, 46 / each), size)
 
 
 def contrasts(block: Contrasts, box: Box) -> Iterator[Mark]:
@@ -93,18 +94,19 @@ def contrasts(block: Contrasts, box: Box) -> Iterator[Mark]:
 def grid(block: Grid, box: Box) -> Iterator[Mark]:
     others, indent = len(block.header) - 1, 30 * any(line.cluster is not None for line in block.lines)
     if block.numeric:
-        first = box.w * (0.34 if others > 3 else 0.42)
+        longest = max(width(line.text) for line in block.lines) * (12 if len(block.lines) > 8 else 9) + 50
+        first = min(max(longest, box.w * 0.3), box.w - 92 * others)
         widths = (first, *[(box.w - first) / others] * others)
     else:
         widths = tuple(box.w * share for share in ((0.19, 0.25, 0.56) if others > 1 else (0.42, 0.58)))
     rooms = [room - 2 * PADDING for room in widths]
     size, header = fit(list(block.header[1:]), min(rooms[1:]), 44 if len(block.lines) > 8 else 54, range(11, 15), True)
     top = max(lines(words, size, min(rooms[1:]), True) for words in header) * size * LEADING + 8
-    each = min((box.h - top) / len(block.lines), 58 if others > 1 or block.numeric else 38)
+    each = min((box.h - top) / len(block.lines), 72 if block.numeric else 58 if others > 1 else 38)
     side: Any = "center" if block.numeric else "left"
     rows = [[TableCell(block.header[0], size, SOFT, bold=True)]]
     rows[0] += [TableCell(words, size, SOFT, bold=True, align=side) for words in header]
-    sizes = range(10, 18 if block.numeric else 15)
+    sizes = range(11, 19 if block.numeric else 15)
     size, names = fit([line.text for line in block.lines], rooms[0] - indent, each - 1, sizes, not block.numeric)
     plain = [line.cluster is None for line in block.lines]
     rows += [[TableCell(name, size, bold=bold, indent=indent)] for name, bold in zip(names, plain, strict=True)]
@@ -128,11 +130,12 @@ def _shade(cell: Cell) -> str:
 def dot_map(block: Map, box: Box) -> Iterator[Mark]:
     plot = box.inset(top=20, bottom=20)
     yield Shape(plot, PANEL)
+    # Longest series first, or LibreOffice loses those before it.
     yield DotChart(
         plot,
         tuple(
             DotSeries(f"Segment {at + 1}" if at >= 0 else "No segment", color(at), round(10 * weight), points)
-            for at, weight, points in block.dots
+            for at, weight, points in sorted(block.dots, key=lambda dots: -len(dots.at))
         ),
     )
     if block.upwards:

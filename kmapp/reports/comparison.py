@@ -1,5 +1,6 @@
 """The segments side by side: in what formed them, in their outcomes, and in the other columns."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +10,8 @@ from kmapp.insight.profiles import OTHER, Measure
 from kmapp.insight.wording import capitalised, spoken, subject
 from kmapp.phrases import listed
 from kmapp.reports.report import Bars, Cell, Column, Grid, Line, Series, Slide
-from kmapp.reports.segments import MOST_SLIDES
 from kmapp.reports.typeset import cut, width
-from kmapp.reports.voice import FEWEST, Voice, pages, topic
+from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice, pages, topic
 
 _MOST_COLUMNS = 5
 _TELLING = 0.05  # the share of a column's variation that lies between segments
@@ -50,17 +50,20 @@ def highest(voice: Voice, measure: Measure) -> int:
 
 def outcome_peak(voice: Voice, measure: Measure) -> str:
     own, overall = (measure.text(measure.mean[at]) for at in (highest(voice, measure), -1))
-    return f"has the highest {_outcome(measure)}: {own}, against {overall} overall"
+    return f"has the highest {outcome_name(measure)}: {own}, against {overall} overall"
 
 
 def outcome_range(voice: Voice, measure: Measure) -> str:
     means = _means(voice, measure)[:-1]
     low, high = measure.text(np.nanmin(means)), measure.text(np.nanmax(means))
-    return f"{capitalised(_outcome(measure))} runs from {low} to {high} across {voice.findings.k} segments"
+    return f"{capitalised(outcome_name(measure))} runs from {low} to {high} across {voice.findings.k} segments"
 
 
-def _outcome(measure: Measure) -> str:
-    return f"{spoken(measure.column)} rate" if measure.is_yes else f"average {spoken(measure.column)}"
+def outcome_name(measure: Measure) -> str:
+    said = re.sub(r"(?<=churn)ed$|(?<=exit)ed$|(?<=default)ed$", "", spoken(measure.column))
+    if not measure.is_yes:
+        return f"average {said}"
+    return f"share {said}" if said.endswith("ed") else f"{said} rate"
 
 
 def _means(voice: Voice, measure: Measure) -> np.ndarray:
@@ -69,11 +72,12 @@ def _means(voice: Voice, measure: Measure) -> np.ndarray:
 
 def _telling(voice: Voice, fitted: bool) -> list[Measure]:
     """One measure for each of the columns that separate best."""
-    profiles, chosen = voice.findings.profiles, []
+    profiles = voice.findings.profiles
+    chosen: list[Measure] = []
     for column, separation in profiles.separation.items():
         measures = [m for m in profiles.by_column[column] if m.fitted == fitted and m.level != OTHER]
         measures = [measure for measure in measures if voice.may_tell(measure, -1)]
-        if measures and (fitted or separation >= _TELLING):
+        if measures and voice.worth_telling(column) and (fitted or separation >= _TELLING):
             best = max(measures, key=lambda measure: round(float(np.square(measure.lean) @ profiles.shares), 9))
             if not any(np.array_equal(best.mean, earlier.mean) for earlier in chosen):
                 chosen.append(best)
@@ -99,7 +103,7 @@ def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]
     for measure in measures:
         high, low = int(np.argmax(measure.lean)) + 1, int(np.argmin(measure.lean)) + 1
         notes.append(f"{topic(measure)} runs highest in segment {high} and lowest in segment {low}.")
-    for clusters, part in pages(range(min(voice.findings.k, MOST_SLIDES))):
+    for clusters, part in pages(range(min(voice.findings.k, MOST_SEGMENTS))):
         lead = f"Typical values{shares}. Orange is above the overall, and blue is below."
         if not all(voice.may_show(voice.findings.cards[at].size) for at in clusters):
             lead += f" Segments of fewer than {FEWEST} are left blank."
@@ -124,8 +128,8 @@ def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
         f"{outcome_range(voice, measure)}.",
         f"{topic(measure)} played no part in forming the segments. They show where it is high, not why.",
     )
-    for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SLIDES].tolist()):
+    for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
         values = tuple(means[[*clusters, -1]].tolist())
-        series = Series(capitalised(_outcome(measure)), values, tuple(map(measure.text, values)))
+        series = Series(capitalised(outcome_name(measure)), values, tuple(map(measure.text, values)))
         bars = Bars((*map(voice.line, clusters), Line(f"All {voice.noun}")), (series,), float(np.nanmax(means)))
         yield Slide("comparison", title + part, "", (Column(1, (bars,)),), notes)

@@ -22,17 +22,17 @@ def slides(voice: Voice) -> Iterator[Slide]:
     findings, projection, labels = voice.findings, voice.findings.projection, voice.findings.map_labels
     if findings.k == 1 or projection is None or labels is None:
         return
-    clusters = [at for at in np.unique(labels).tolist() if voice.may_show(np.count_nonzero(labels == at))]
+    clusters = [at for at in np.unique(labels).tolist() if voice.may_show(int(np.sum(labels == at)))]
     if not (segments := [at for at in clusters if at >= 0]):
         return
     drawn = np.isin(labels, clusters)
     points, labels = _framed(projection.points[drawn], labels[drawn], segments), labels[drawn]
-    densities = np.stack([_density(points[labels == at]) for at in clusters])
-    owners = np.array(clusters)[densities.argmax(axis=0)]
-    dots = _rows(points, labels) if voice.options.show_rows else _dots(densities, owners, clusters)
+    densities = {at: _density(points[labels == at]) for at in clusters}
+    owners = np.array(clusters)[np.argmax([density for density, _ in densities.values()], axis=0)]
+    dots = _rows(points, labels) if voice.options.show_rows else _dots(densities, owners)
     middles = {at: _middle(points[labels == at]) for at in segments}
     figure = Map(tuple(dots), middles, _direction(voice, projection, 0), _direction(voice, projection, 1))
-    columns = [Column(2.5, (figure,))]
+    columns = [Column(2 if len(segments) > 8 else 2.5, (figure,))]
     columns += [Column(1, (Points("", tuple(map(voice.line, segments))),))] * (len(segments) <= PER_SLIDE)
     lead = _lead(voice, len(drawn), hidden=findings.k - len(segments), noise=-1 in clusters)
     notes = [lead, f"The map flattens everything that we know about the {voice.noun} into two directions."]
@@ -64,16 +64,17 @@ def _framed(points: np.ndarray, labels: np.ndarray, segments: list[int]) -> np.n
     return np.where(flat, 0.5, 0.08 + 0.84 * (points - low) / np.where(flat, 1, span))
 
 
-def _density(points: np.ndarray) -> np.ndarray:
-    counts, *_ = np.histogram2d(*points.T, bins=GRID.tolist(), range=[[0, 1], [0, 1]])
-    spread = np.ptp(np.quantile(points, [0.16, 0.84], axis=0), axis=0) / 2 * GRID
-    return gaussian_filter(counts, np.maximum(0.9, 0.8 * spread * len(points) ** (-1 / 6)), mode="constant")
+def _density(points: np.ndarray) -> tuple[np.ndarray, float]:
+    """Rows per cell, smoothed, and the height of the hump that one row makes alone."""
+    counts, _ = np.histogramdd(points, GRID.tolist(), [(0, 1), (0, 1)])
+    blur = np.maximum(0.9, points.clip(0, 1).std(axis=0) * GRID * len(points) ** (-1 / 6))  # Scott's rule
+    return gaussian_filter(counts, blur, mode="constant"), float(1 / (2 * np.pi * blur.prod()))
 
 
-def _dots(densities: np.ndarray, owners: np.ndarray, clusters: list[int]) -> Iterator[Dots]:
-    for cluster, density in zip(clusters, densities, strict=True):
+def _dots(densities: dict[int, tuple[np.ndarray, float]], owners: np.ndarray) -> Iterator[Dots]:
+    for cluster, (density, one_row) in densities.items():
         falling = np.sort(density, axis=None)[::-1]
-        held, left = np.cumsum(falling), (owners == cluster) & (density > 0)
+        held, left = np.cumsum(falling), (owners == cluster) & (density > 1.2 * one_row)
         for share, weight in _TIERS:
             tier = left & (density >= falling[np.searchsorted(held, share * held[-1])])
             left &= ~tier

@@ -10,11 +10,12 @@ from kmapp.reports.charts import HEADING, badge, heading, text
 from kmapp.reports.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Shape, Text
 from kmapp.reports.options import SECTIONS, Section
 from kmapp.reports.report import Bars, Contrasts, Figures, Grid, Map, Points, Report, Slide
-from kmapp.reports.typeset import LEADING, clean, cut, lines
+from kmapp.reports.typeset import LEADING, clean, cut, fit, lines
 
 MARGIN, _GAP = 48, 28
+_BETWEEN = 0.4  # the least space between points, in ems
 _INNER = WIDTH - 2 * MARGIN
-TITLE, BODY = Box(MARGIN, 42, _INNER, 68), Box(MARGIN, 122, _INNER, 374)
+TITLE, BODY = Box(MARGIN, 42, _INNER, 66), Box(MARGIN, 124, _INNER, 374)
 COVER_TITLE, COVER_LEAD = Box(72, 110, WIDTH - 144, 170), Box(72, 296, WIDTH - 144, 60)
 FOOTER, NUMBER = Box(MARGIN, HEIGHT - 30, 700, 16), Box(WIDTH - MARGIN - 60, HEIGHT - 30, 60, 16)
 
@@ -38,7 +39,7 @@ def _cover(report: Report, slide: Slide) -> Iterator[Mark]:
 
 def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
     title = TITLE if slide.cluster is None else TITLE.inset(left=58)
-    yield text(title, slide.title, range(18, 28), bold=True, anchor="middle", role="title")
+    yield _title(title, slide.title)
     section = SECTIONS[cast(Section, slide.section)]
     if slide.cluster is not None:
         section = f"Segment {slide.cluster + 1} of {len(report.shares):,}"
@@ -53,7 +54,7 @@ def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
         box = body._replace(x=x, w=room * column.width / sum(column.width for column in slide.columns))
         x += box.w + _GAP
         if isinstance(block := column.blocks[0], Points):
-            largest = 16 if slide.section in ("appendix", "map") else 22 if box.w > 500 else 18
+            largest = 16 if slide.section == "map" else 22 if box.w > 500 and slide.section != "appendix" else 18
             yield from _points(cast(tuple[Points, ...], column.blocks), box, largest)
         else:
             yield from _DRAW[type(block)](block, box)
@@ -61,14 +62,27 @@ def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
     yield Text(NUMBER, str(number), 10, SOFT, align="right", role="number")
 
 
+def _title(box: Box, words: str) -> Text:
+    """On one line if that keeps it large, or else broken after its colon if it has one."""
+    head, colon, tail = clean(words).rpartition(": ")
+    for parts in ([clean(words)], [f"{head}:", tail] * bool(colon)):
+        size, fitted = fit(parts, box.w, 0, range(22, 28 if len(parts) == 1 else 26), bold=True)
+        if parts and fitted == parts:
+            return Text(box, "\n".join(parts), size, bold=True, anchor="middle", role="title")
+    return text(box, words, range(18, 26), bold=True, anchor="middle", role="title")
+
+
 def _figures(block: Figures, box: Box) -> Iterator[Mark]:
     yield Shape(box, PANEL)
-    inner = box.inset(18, 22, 12, 6)
-    each = inner.h / max(3, len(block.figures))
-    for at, (value, caption) in enumerate(block.figures):
-        top = inner.y + at * each
-        yield text(inner._replace(y=top, h=44), value, range(19, 37), bold=True, anchor="bottom")
-        yield text(inner._replace(y=top + 46, h=each - 50), caption, range(12, 16), color=SOFT)
+    inner = box.inset(18, 22, 12, 14)
+    large, values = fit([figure.value for figure in block.figures], inner.w, 0, range(19, 35), bold=True)
+    small, captions = fit([figure.caption for figure in block.figures], inner.w, 62, range(12, 16))
+    heights = [lines(caption, small, inner.w) * small * LEADING for caption in captions]
+    y, gap = inner.y, min(44, (inner.h - sum(heights)) / len(heights) - large * LEADING)
+    for value, caption, tall in zip(values, captions, heights, strict=True):
+        yield Text(inner._replace(y=y, h=large * LEADING), value, large, bold=True)
+        yield Text(inner._replace(y=y + large * LEADING + 2, h=tall), caption, small, SOFT)
+        y += large * LEADING + tall + gap
 
 
 def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark]:
@@ -83,12 +97,12 @@ def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark
         return min(most, lines(clean(words), size, box.w - indent(size)))
 
     def height(size: int, most: int) -> float:
-        tall = sum(wrapped(line.text, size, most) * size * LEADING + size * 0.55 for line in every)
+        tall = sum(wrapped(line.text, size, most) * size * LEADING + size * _BETWEEN for line in every)
         return tall + (0 if listing else len(blocks) * (HEADING + 10) - 10)
 
     tries = [(size, 99) for size in range(largest, 11, -1)] + [(12, most) for most in range(24, 0, -1)]
     size, most = next((attempt for attempt in tries if height(*attempt) <= box.h), tries[-1])
-    spare = min((box.h - height(size, most)) / max(len(every), 1), size * (0.8 if listing else 0.2))
+    spare = min((box.h - height(size, most)) / max(len(every), 1), size * (0.9 if listing else 0.3))
     y = box.y + (size * 0.5 if listing and spare > size * 0.5 else 0)
     for block in blocks:
         if block.heading:
@@ -102,7 +116,7 @@ def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark
             elif listing:
                 yield Shape(Box(box.x + (size * 0.75 if badged else 3) - 3, middle - 3, 6, 6), ACCENT)
             yield Text(place, cut(words, size, place.w, most), size, INK)
-            y += place.h + size * 0.55 + spare
+            y += place.h + size * _BETWEEN + spare
         y += 10
 
 

@@ -1,6 +1,5 @@
 """A report as a PowerPoint deck: real placeholders, native charts and tables, and speaker notes."""
 
-import copy
 import io
 import math
 from datetime import UTC, datetime
@@ -71,7 +70,7 @@ def render(report: Report) -> bytes:
 
 def _template() -> Any:
     """The library's own, redesigned, so that a slide which the presenter adds matches the rest."""
-    deck = Presentation()
+    deck: Any = Presentation()
     deck.slide_width, deck.slide_height = Pt(WIDTH), Pt(HEIGHT)
     deck.element.sldSz.attrib.pop("type", None)
     for unused in [one for one in deck.slide_layouts if one.name not in _KEPT_LAYOUTS]:
@@ -131,36 +130,30 @@ def _no_margins(frame: Any) -> None:
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
 
 
-def _write(frame: Any, words: str, size: float, color: str, bold: bool = False, align: str = "left") -> Any:
+def _write(frame: Any, words: str, size: float, color: str, bold: bool = False, align: str = "left") -> None:
     paragraph = frame.paragraphs[0]
-    paragraph.clear()
     paragraph.alignment, paragraph.line_spacing, paragraph.space_before = _ALIGN[align], Pt(size * LEADING), 0
-    run = paragraph.add_run()
-    run.text, run.font.size, run.font.bold, run.font.color.rgb = words, Pt(size), bold, _rgb(color)
-    return run
+    paragraph.text = words
+    for run in paragraph.runs:
+        run.font.size, run.font.bold, run.font.color.rgb = Pt(size), bold, _rgb(color)
 
 
 def _text(slide: Any, mark: Text) -> None:
     if mark.role in _INHERITED:
-        kind = _INHERITED[mark.role]
-        source = next(one for one in slide.slide_layout.placeholders if one.placeholder_format.type == kind)
+        source = next(one for one in slide.slide_layout.placeholders if one.element.ph_type == _INHERITED[mark.role])
         slide.shapes.clone_placeholder(source)
         shape = slide.shapes[-1]
-        shape.text_frame.text = mark.text
-        if mark.role == "number":
-            field = source.element.find(f".//{qn('a:fld')}")
-            run = shape.element.find(f".//{qn('a:r')}")
-            run.getparent().replace(run, copy.deepcopy(field))
-        return
-    if mark.role:
-        shape = slide.placeholders[int(mark.role == "subtitle")]
-        shape.left, shape.top, shape.width, shape.height = _emu(mark.box)
     else:
-        shape = slide.shapes.add_textbox(*_emu(mark.box))
+        shape = slide.placeholders[int(mark.role == "subtitle")] if mark.role else slide.shapes.add_textbox(0, 0, 0, 0)
+    shape.left, shape.top, shape.width, shape.height = _emu(mark.box)
     frame = shape.text_frame
     frame.word_wrap, frame.auto_size, frame.vertical_anchor = True, MSO_AUTO_SIZE.NONE, _ANCHOR[mark.anchor]
     _no_margins(frame)
     _write(frame, mark.text, mark.size, mark.color, mark.bold, mark.align)
+    if mark.role == "number":  # a field, which follows when slides are moved
+        run = shape.element.find(f".//{qn('a:r')}")
+        run.tag = qn("a:fld")
+        run.attrib.update(source.element.find(f".//{qn('a:fld')}").attrib)
 
 
 def _shape(slide: Any, mark: Shape) -> None:

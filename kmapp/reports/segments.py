@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from kmapp.insight.cards import Card
 from kmapp.insight.naming import Trait
 from kmapp.insight.profiles import Measure
+from kmapp.insight.wording import capitalised, poles, spoken
 from kmapp.phrases import listed, percent
+from kmapp.reports.comparison import outcome_name, outcomes
 from kmapp.reports.report import Block, Column, Contrasts, Figure, Figures, Line, Points, Series, Slide
 from kmapp.reports.trust import firmness
 from kmapp.reports.typeset import cut, width
-from kmapp.reports.voice import FEWEST, Voice, topic
+from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice, topic
 
-MOST_SLIDES = 48
 _SHORT_NOTE = 70  # in ems; a longer one gets a slide of its own
 _USEFUL_RULE = 0.7
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
-    for card in voice.findings.cards[:MOST_SLIDES]:
+    for card in voice.findings.cards[:MOST_SEGMENTS]:
         yield _profile(voice, card)
         if width(card.note) > _SHORT_NOTE:
             note = Column(1, (Points("Analyst’s note", (Line(card.note),)),))
@@ -42,7 +43,7 @@ def _profile(voice: Voice, card: Card) -> Slide:
     notes += [voice.sentence(trait) for trait, _ in (*traits, *voice.told(card.outcomes, card.cluster))]
     notes += [f"Analyst’s note: {card.note}"] * bool(card.note)
     if (stability := voice.findings.stability) is not None:
-        notes.append(f"When the analysis is repeated, this segment {firmness(stability[card.cluster])}.")
+        notes.append(f"When the analysis is repeated, this segment {firmness(stability[card.cluster])[1]}.")
     title = f"{cut(card.name, 1, 48, 1)}: {weight(voice, card)}"
     return Slide("segments", title, "", tuple(columns), tuple(notes), card.cluster)
 
@@ -56,26 +57,29 @@ def _figures(voice: Voice, card: Card) -> Figures:
             overall = f", against {measure.text(measure.mean[-1])} overall" * (findings.k > 1)
             figures.append(Figure(measure.text(measure.mean[card.cluster]), f"average {voice.value}{overall}"))
     if findings.stability is not None:
-        figures.append(Figure(percent(findings.stability[card.cluster]), "match when the analysis is repeated"))
+        word, fate = firmness(findings.stability[card.cluster])
+        figures.append(Figure(word, f"it {fate} when the analysis is repeated"))
     return Figures(tuple(figures))
 
 
 def _contrast(trait: Trait, measure: Measure, cluster: int) -> Series:
     """The medians, or the means where the medians do not show the difference."""
     own, overall = measure.typical[[cluster, -1]]
-    manner = "typical"
+    manner = "Typical"
     if measure.level is None and (measure.text(own) == measure.text(overall) or (own > overall) != trait.higher):
-        (own, overall), manner = measure.mean[[cluster, -1]], "average"
+        (own, overall), manner = measure.mean[[cluster, -1]], "Average"
     labels = measure.text(own), f"{measure.text(overall)} overall"
     from_zero = not measure.is_date and min(own, overall) >= 0  # or a bar's length would mean nothing
-    name = topic(measure) + f", {manner}" * (measure.level is None)
+    name = f"{manner} {spoken(measure.column)}" if measure.level is None else topic(measure)
     return Series(name, (float(own), float(overall)) if from_zero else (), labels)
 
 
 def _without_traits(voice: Voice, card: Card) -> Points:
     if not voice.may_show(card.size):
-        told = f"This segment has fewer than {FEWEST} members. Its figures are left out, as they would reveal them."
-        return Points("Who they are", (Line(told),))
+        plain = [trait for trait in card.traits if voice.findings.profiles.by_column[trait.column][0].level is None]
+        lines = [f"{capitalised(poles(trait.column)[trait.higher])}." for trait in plain]
+        lines.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
+        return Points("Who they are", tuple(map(Line, lines)))
     measures = [m for m in voice.findings.profiles.measures(True) if voice.may_tell(m, card.cluster)][:4]
     lines = [f"{topic(m)}: {'typically ' * (m.level is None)}{m.text(m.typical[card.cluster])}." for m in measures]
     return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, lines)))
@@ -84,12 +88,26 @@ def _without_traits(voice: Voice, card: Card) -> Points:
 def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
     findings, cluster = voice.findings, card.cluster
     said = {"Analyst’s note": [card.note] * (0 < width(card.note) <= _SHORT_NOTE)}
-    outcomes = [voice.sentence(trait) for trait, _ in voice.told(card.outcomes, cluster)]
-    said["Outcomes and other traits"] = outcomes[: 2 if card.note or voice.options.show_rows else 3]
+    results = [measure for measure in outcomes(voice)[:2] if voice.may_tell(measure, cluster)]
+    said["Outcomes"] = [
+        f"{capitalised(outcome_name(m))}: {m.text(m.mean[cluster])}, against {m.text(m.mean[-1])} overall."
+        for m in results
+    ]
+    others = [voice.sentence(trait) for trait, measure in voice.told(card.outcomes, cluster) if measure not in results]
+    said["Also notable"] = others[: max(0, 3 - len(results) - bool(card.note) - voice.options.show_rows)]
     rule = findings.rules[cluster] if findings.rules and voice.may_show(card.size) else None
     if rule and rule.conditions and min(rule.precision, rule.coverage) >= _USEFUL_RULE:
         finds = f"This finds {percent(rule.coverage)} of them, and is right {percent(rule.precision)} of the time."
-        said["How to spot them"] = [f"{rule.text}. {finds}"]
+        said["How to spot them"] = [f"{_said(voice, rule.conditions)}. {finds}"]
     if voice.options.show_rows and findings.examples and findings.examples[cluster]:
         said["Typical members"] = [listed((cut(name, 1, 16, 1) for name in findings.examples[cluster]), quote="")]
     return tuple(Points(heading, tuple(map(Line, lines))) for heading, lines in said.items() if lines)
+
+
+def _said(voice: Voice, conditions: tuple[str, ...]) -> str:
+    """A rule with its columns named as they are spoken, like everywhere else on the slide."""
+    columns, said = sorted(voice.findings.profiles.by_column, key=len, reverse=True), []
+    for condition in conditions:
+        column = next(column for column in columns if condition.startswith(f"{column} is "))
+        said.append(spoken(column) + condition.removeprefix(column))
+    return capitalised(listed(said, quote=""))

@@ -12,15 +12,14 @@ from kmapp.reports.findings import Findings
 from kmapp.reports.options import SECTIONS, ReportOptions
 from kmapp.reports.report import Bars, Column, Figure, Figures, Line, Points, Report, Series, Slide
 from kmapp.reports.typeset import clean
-from kmapp.reports.voice import Voice, pages
+from kmapp.reports.voice import MOST_SEGMENTS, Voice, pages
 
 _LOPSIDED = 0.08  # a share of value this far above the share of rows is worth a headline
-_MOST_LISTED = 48
 
 
 def tell(findings: Findings, options: ReportOptions) -> Report:
     voice = Voice(findings, options)
-    title = clean(options.title) or f"{count(findings.k, 'segment')} of {findings.clustered:,} {voice.noun}"
+    title = clean(options.title) or f"{findings.clustered:,} {voice.noun} in {count(findings.k, 'segment')}"
     tellers = {
         "headline": _headline,
         "sizes": _sizes,
@@ -37,7 +36,10 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
         title=title,
         footer=f"Source: {source}",
         shares=tuple(card.share for card in findings.cards),
-        slides=(Slide("", title, "Who they are, how they differ, and how far to trust it", notes=(opening,)), *slides),
+        slides=(
+            Slide("", title, "Who they are, how they differ, and how far to trust the result", notes=(opening,)),
+            *slides,
+        ),
         sheets=sheets.sheets(voice, [_finding(voice), *(line.text for line in _takeaways(voice))]),
         rows=findings.rows,
         labelled=findings.labelled,
@@ -92,6 +94,8 @@ def _headline(voice: Voice) -> Iterator[Slide]:
     ]
     if card := _richest(findings):
         figures.append(Figure(percent(card.value_share or 0), f"of {voice.value} is in segment {card.cluster + 1}"))
+    elif findings.k > 1:
+        figures.append(Figure(percent(max(card.share for card in findings.cards)), "are in the largest segment"))
     columns = Column(1, (Figures(tuple(figures)),)), Column(2.9, (Points("", tuple(lines)),))
     notes = "If the audience remembers one slide, it should be this one.", *(line.text for line in lines)
     yield Slide("headline", _finding(voice), columns=columns, notes=notes)
@@ -102,10 +106,10 @@ def _sizes(voice: Voice) -> Iterator[Slide]:
     if findings.k == 1:
         return
     most = max(max(card.share, card.value_share or 0) for card in findings.cards)
-    lead = f"The {_MOST_LISTED} largest of {findings.k:,} segments. " * (findings.k > _MOST_LISTED)
+    lead = f"The {MOST_SEGMENTS} largest of {findings.k:,} segments. " * (findings.k > MOST_SEGMENTS)
     if findings.value_column:
         lead += "A segment whose right bar is longer than its left counts for more than its size."
-    for cards, part in pages(findings.cards[:_MOST_LISTED]):
+    for cards, part in pages(findings.cards[:MOST_SEGMENTS]):
         labels = tuple(f"{percent(card.share)} ({card.size:,})" for card in cards)
         series = [Series(f"Share of {noun}", tuple(card.share for card in cards), labels)]
         if findings.value_column:

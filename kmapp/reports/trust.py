@@ -12,10 +12,11 @@ from kmapp.reports.voice import PER_SLIDE, Voice
 _FIRM, _LOOSE = 0.75, 0.6
 
 
-def firmness(stability: float) -> str:
+def firmness(stability: float) -> tuple[str, str]:
+    """A word for a segment, and what becomes of it in a refit."""
     if stability >= _FIRM:
-        return "comes back"
-    return "comes back, but its borders move" if stability >= _LOOSE else "tends to break up"
+        return "Stable", "comes back"
+    return ("Shifting", "changes at its edges") if stability >= _LOOSE else ("Fragile", "tends to break up")
 
 
 def judgement(findings: Findings) -> str:
@@ -37,18 +38,19 @@ def slides(voice: Voice) -> Iterator[Slide]:
     if not findings.verdict:
         return
     lines = _caveats(voice)
+    lead = f"The chart shows the {PER_SLIDE} least stable of {findings.k:,} segments." * (findings.k > PER_SLIDE)
     columns, notes = [Column(1, (Points("", tuple(map(Line, lines))),))], list(lines)
     if (stability := findings.stability) is not None:
         weakest = sorted(np.argsort(stability, kind="stable")[:PER_SLIDE].tolist())
         values = tuple(stability[weakest].tolist())
-        name = "Match when repeated" + f" (lowest {PER_SLIDE})" * (findings.k > PER_SLIDE)
+        name = "Match when repeated"
         bars = Bars(tuple(map(voice.line, weakest)), (Series(name, values, tuple(map(percent, values))),), 1.0)
         columns.append(Column(1.6, (bars,)))
         notes.append(
             "We repeated the analysis many times on random redraws of the data. The match is how far a segment's "
             f"members coincide with those of its closest counterpart. {percent(_FIRM)} or more is dependable."
         )
-    yield Slide("trust", judgement(findings), "", tuple(columns), tuple(notes))
+    yield Slide("trust", judgement(findings), lead, tuple(columns), tuple(notes))
 
 
 def _caveats(voice: Voice) -> list[str]:
@@ -64,6 +66,7 @@ def _caveats(voice: Voice) -> list[str]:
     if findings.stability is not None:
         loose = (np.flatnonzero(findings.stability < _FIRM) + 1).tolist()
         which = f"segment{'s' * (len(loose) > 1)} {listed(loose, quote='')}"
+        which = which if len(loose) <= 6 else f"the {len(loose)} segments under {percent(_FIRM)}"
         if not loose:
             lines.append("Every segment comes back when the analysis is repeated on redrawn data.")
         elif len(loose) == findings.k:

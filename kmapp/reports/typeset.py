@@ -36,7 +36,7 @@ def _letter(letter: str) -> float:
     if unicodedata.combining(letter):
         return 0.0
     wide = unicodedata.east_asian_width(letter) in "WF" or letter in "…—"
-    return _ASCII.get(letter) or (1.0 if wide else 0.76 if letter.isupper() else 0.6)
+    return _ASCII.get(letter) or (1.05 if wide else 0.76 if letter.isupper() else 0.6)
 
 
 def width(text: str, bold: bool = False) -> float:

@@ -17,7 +17,7 @@ from kmapp.reports.typeset import width
 Item = TypeVar("Item")
 
 FEWEST = 5  # the figures of fewer rows than this are as good as the rows themselves
-PER_SLIDE = 12
+PER_SLIDE, MOST_SEGMENTS = 12, 48
 _NOUN = re.compile(
     r"(customer|client|user|member|patient|student|employee|respondent|household|account|country|state|city|store"
     r"|product|company|school|player|order|document)(?: ?(?:id|name|number|no|code|key))?"
@@ -45,7 +45,7 @@ class Voice:
     def named(self, cluster: int) -> str:
         """For a title, where a long name would crowd out the finding."""
         name = self.findings.cards[cluster].name
-        return f"“{name}”" if width(name) <= 19 else f"segment {cluster + 1}"
+        return f"“{name}”" if width(name) <= 26 else f"segment {cluster + 1}"
 
     def line(self, cluster: int) -> Line:
         return Line(self.findings.cards[cluster].name, cluster)
@@ -58,9 +58,14 @@ class Voice:
         common = measure.level is None or self.may_show(measure.mean[-1] * measure.counts[-1])
         return bool(measure.counts[cluster]) and self.may_show(measure.counts[cluster]) and common
 
+    def worth_telling(self, column: str) -> bool:
+        """A typical latitude means nothing to an audience, unless places are what was clustered."""
+        plan = self.findings.plan.get(column)
+        return plan is None or plan.role == "fit" or plan.kind != "coordinate"
+
     def told(self, traits: Sequence[Trait], cluster: int) -> list[tuple[Trait, Measure]]:
         """The traits that may be shown, each with the measure that it speaks of."""
-        pairs = [(trait, self._measure(trait)) for trait in traits]
+        pairs = [(trait, self._measure(trait)) for trait in traits if self.worth_telling(trait.column)]
         return [(trait, measure) for trait, measure in pairs if self.may_tell(measure, cluster)]
 
     def sentence(self, trait: Trait) -> str:
