@@ -10,7 +10,7 @@ import pandas as pd
 
 Value = TypeVar("Value")
 
-_KEPT = 8  # results per stage
+_KEPT = 24  # results per stage
 _KEPT_BYTES = 100e6  # per stage, besides the newest
 
 

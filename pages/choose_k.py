@@ -9,6 +9,7 @@ from kmapp.figures.curves import curve, split_flow
 from kmapp.figures.profiles import share_bars
 from kmapp.insight.scores import SCORES, splits
 from kmapp.insight.stability import MOST_ROWS, band
+from kmapp.methods import METHODS
 from kmapp.ui.page import page
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.widgets import attempt, chart, setting, view
@@ -43,12 +44,12 @@ def main_curves(workspace: Workspace) -> None:
 
 
 def more_scores(workspace: Workspace) -> None:
-    analysis, features = workspace.analysis, workspace.analysis.features
+    analysis = workspace.analysis
     several = {"options": SCORES, "selection_mode": "multi", "label_visibility": "collapsed"}
     names = view(workspace, st.pills, "scores", list(SCORES)[:2], "Scores", **several)
     for first in range(0, len(names), 2):
         for column, name in zip(st.columns(2, gap="large"), names[first : first + 2], strict=False):
-            score = analysis.along_curves(name, partial(SCORES[name], features.X, features.weights))
+            score = analysis.along_curves(name, partial(SCORES[name], *analysis.flat))
             with column:
                 clickable(workspace, score.values, score.title, score.best, "Best", score.errors)
                 st.caption(score.reading)
@@ -56,7 +57,7 @@ def more_scores(workspace: Workspace) -> None:
 
 def flow(workspace: Workspace) -> None:
     analysis = workspace.analysis
-    found = analysis.along_curves("splits", lambda curves: splits(analysis.features.X, curves.loc[:20]))
+    found = analysis.along_curves("splits", lambda curves: splits(analysis.flat[0], curves.loc[:20]))
     st.caption(
         "A real group stays in one piece as k grows. Where bands cross and reshuffle, the extra cuts are arbitrary."
     )
@@ -65,10 +66,9 @@ def flow(workspace: Workspace) -> None:
 
 def stability(workspace: Workspace) -> None:
     analysis, values = workspace.analysis, workspace.analysis.stability.tolist()
-    sampled = f" of a sample of about {MOST_ROWS:,}" if len(analysis.features.X) > MOST_ROWS else ""
     st.caption(
-        f"The rows{sampled} were redrawn 20 times and clustered again. The score is how well each segment came back: "
-        "1 is always the same rows, from 0.75 it is stable, and under 0.6 it is not to be trusted."
+        f"The rows (a sample of at most {MOST_ROWS:,}) were redrawn many times and clustered again. The score is how "
+        "well each segment came back: 1 is always the same rows, 0.75 is stable, and under 0.6 is not to be trusted."
     )
     texts = [f"{value:.2f} · {band(value)}" for value in values]
     chart(share_bars(analysis.titles, values, texts, "Stability of each segment"))
@@ -97,5 +97,8 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         if k != suggested:
             st.button(f"Use the suggested {suggested}", on_click=attempt(workspace.change, k=None))
         st.caption("Or click a k in any chart.")
+    if (method := METHODS[workspace.analysis.settings.fitting.method]).module != "means":
+        own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
+        st.caption(f"The verdict and the curves come from k-means, which looks for compact groups.{own}")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
     lazy_tabs(workspace, "choose_k", {**tabs, "Stability": stability})

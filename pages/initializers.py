@@ -86,7 +86,7 @@ with page("Initializers", "How much does the start matter?") as workspace:
     if not inits:
         st.info("Choose at least one initializer.")
         st.stop()
-    k = analysis.wanted_k
+    k = analysis.wanted_k or analysis.default_k()
     raced = analysis.cached("race", (tuple(inits), seeds), lambda: race(analysis.features, k, fitting, inits, seeds))
     reached, refined = (percent((excess <= AS_GOOD).mean()) for excess in (raced.runs["excess"], raced.refined))
     sampled = f" On a weighted sample of {count(raced.rows, 'row')}." if raced.rows < len(analysis.features.X) else ""

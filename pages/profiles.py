@@ -27,7 +27,7 @@ with page("Profiles", "Who is in each segment?") as workspace:
             help="Each card shows its segment's share of this column's total.",
             width=220,
         )
-        table_download(analysis.table, analysis.labelled)
+        table_download(analysis.table, analysis.labelled, offer_distances=True)
     notices(analysis.fit_notices)
     tabs = {"Cards": card_view, "Side by side": side_by_side, "Distributions": distributions}
     tabs |= {"Rules and drivers": drivers_and_rules, "Rows": rows_view, "Validate": validation_view}

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from kmapp.analysis.outputs import cannot_score
 from kmapp.ui.model_views import choose_model, model_in_use, tabs_for
 from kmapp.ui.page import page
 from kmapp.ui.tabs import lazy_tabs
@@ -10,5 +11,7 @@ with page("Score", "Which segment do new rows belong to?", needs_table=False) as
     choose_model(workspace)
     if model := model_in_use(workspace):
         lazy_tabs(workspace, "score", tabs_for(model))
+    elif workspace.has_table:
+        st.info(cannot_score(workspace.analysis))
     else:
         st.page_link("pages/data.py", label="Or open a table to find its segments first", icon=":material/upload_file:")

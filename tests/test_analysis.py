@@ -153,3 +153,17 @@ def test_a_header_cannot_command_the_terminal(tmp_path):
 def test_help_loads_nothing_heavy():
     script = "import sys, kmapp.cli; print({'numpy', 'pandas', 'numba', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_reports_and_distances_from_the_command_line(file, tmp_path):
+    reports = [word for name in ("r.html", "r.pptx", "r.xlsx") for word in ("--report", tmp_path / name)]
+    options = ["--title", "Our customers", "--leave-out", "map", "--distances", "--out", tmp_path / "out.csv"]
+    assert run(file, "--k", 3, *reports, *options).exit_code == 0
+    assert "Our customers" in (tmp_path / "r.html").read_text() and (tmp_path / "r.pptx").read_bytes()[:2] == b"PK"
+    rows = pd.read_csv(tmp_path / "out.csv").dropna(subset="segment")
+    assert (rows.filter(like="distance_to_").to_numpy().argmin(axis=1) + 1 == rows["segment"]).all()
+
+
+def test_a_method_that_cannot_be_saved_leaves_no_file(file, tmp_path):
+    result = run(file, "--method", "birch", "--out", tmp_path / "out.csv", "--model", tmp_path / "model.json")
+    assert result.exit_code == 2 and "cannot be saved" in result.stderr and not list(tmp_path.iterdir())

@@ -7,23 +7,30 @@ import pandas as pd
 
 from kmapp.data.export import with_added
 from kmapp.engine.placement import Placement
-from kmapp.errors import Notice
+from kmapp.errors import InputError, Notice
+from kmapp.methods import METHODS
 from kmapp.model import Model, Segment
 from kmapp.model.saved import fingerprint, reaches
-from kmapp.model.scoring import result_columns
+from kmapp.model.scoring import per_segment, result_columns
 from kmapp.phrases import count
 
 if TYPE_CHECKING:
     from kmapp.analysis.pipeline import Analysis
 
+NOISE_REASON = "noise: in no dense group"
+
 
 def fit_notices(analysis: "Analysis") -> tuple[Notice, ...]:
-    found, trace = [], analysis.clustering.trace
+    found, trace = list(analysis.clustering.notices), analysis.clustering.trace
     if trace and trace.stop == "limit":
         told = f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."
         found.append(Notice(told, warning=True))
     if empty := int(np.count_nonzero(analysis.clustering.sizes == 0)):
         found.append(Notice(f"{count(empty, 'segment')} ended with no rows. Choose a smaller k.", warning=True))
+    if analysis.settings.fitting.metric == "gower" and not any(
+        one.type == "category" for one in analysis.features.encoder.columns
+    ):
+        found.append(Notice("Gower's distance can mix categories with numbers, but no category is set to be fitted."))
     for remark in analysis.edits.remarks:
         if remark.name and remark not in analysis.remarks.values():
             found.append(
@@ -53,28 +60,47 @@ def summary(analysis: "Analysis") -> dict[str, Any]:
     }
 
 
-def labelled(analysis: "Analysis") -> pd.DataFrame:
-    """Every input row and column, in order, then its segment, or why it has none."""
-    placement = Placement.nowhere(len(analysis.segments))
-    placement.put(analysis.features.rows, analysis.placement)
-    return with_added(
-        analysis.table, pd.DataFrame(result_columns(placement, analysis.names, analysis.features.excluded))
+def labelled(analysis: "Analysis", distances: bool) -> pd.DataFrame:
+    """Every input row and column, in order, then its segment, or why it has none.
+
+    A soft method adds each row's memberships, and `distances` its distance to every centre.
+    """
+    features, fit, placement = analysis.features, analysis.clustering, Placement.nowhere(len(analysis.segments))
+    placement.put(features.rows, analysis.placement)
+    columns = result_columns(
+        placement, analysis.names, {**features.excluded, NOISE_REASON: features.rows[fit.labels < 0]}
+    )
+    measures = {"membership": fit.geometry.memberships} if fit.geometry.is_soft else {}
+    for prefix, measure in (measures | ({"distance_to": fit.geometry.between} if distances else {})).items():
+        values = np.full((len(placement.labels), fit.k), np.nan)
+        values[features.rows] = measure(features.X, fit.centers)
+        columns |= per_segment(prefix, values)
+    return with_added(analysis.table, pd.DataFrame(columns, copy=False))
+
+
+def cannot_score(analysis: "Analysis") -> str:
+    return (
+        f"{METHODS[analysis.settings.fitting.method].title} has no centres to assign new rows by, so it cannot be "
+        "saved as a model. Use k-means, k-medians, k-medoids, fuzzy c-means or a Gaussian mixture."
     )
 
 
 def model(analysis: "Analysis") -> Model:
     """What it takes to score new rows, or to restore this analysis later."""
     features, clustering = analysis.features, analysis.clustering
+    if not clustering.scorable:
+        raise InputError(cannot_score(analysis))
     far = analysis.cached("reaches", None, lambda: reaches(analysis.unclipped_distances, clustering.labels, analysis.k))
     named = {at for at, remark in analysis.remarks.items() if remark.name}
     segments = [
         Segment(name=card.name, named_by_user=at in named, note=card.note, size=card.size, center=center, reach=far[at])
-        for at, (card, center) in enumerate(zip(analysis.cards, np.asarray(clustering.centers).tolist(), strict=True))
+        for at, (card, center) in enumerate(zip(analysis.cards, clustering.centers.tolist(), strict=True))
     ]
     return Model.of(
         kmapp_model=1,
         settings=analysis.settings,
         encoder=features.encoder,
+        geometry=clustering.geometry,
         segments=tuple(segments),
         fingerprint=analysis.from_features(
             "fingerprint", None, lambda: fingerprint(features.encoder, analysis.table.frame)

@@ -7,6 +7,7 @@ its parent stage's key plus its own settings, so a change recomputes only what d
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ import pandas as pd
 
 from kmapp.analysis import outputs
 from kmapp.data import Table
+from kmapp.data.export import write_atomically
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.placement import Placement, place
 from kmapp.engine.silhouette import Silhouette, silhouette
@@ -26,17 +28,20 @@ from kmapp.insight.naming import suggested_names
 from kmapp.insight.profiles import Profiles, profile
 from kmapp.insight.projection import MOST_SHOWN, MapKind, Projection, project
 from kmapp.insight.sampling import stratified
-from kmapp.insight.stability import refit_kmeans, stability
+from kmapp.insight.stability import stability, stability_of
 from kmapp.insight.structure import judge
 from kmapp.insight.sweep import curve_point, sweep, with_point
 from kmapp.insight.verdict import Verdict
-from kmapp.methods import cluster, cluster_rows
-from kmapp.methods.starts import anchored_names, chosen_start
+from kmapp.methods import METHODS, cluster, job_for, metric_of
+from kmapp.methods.distances import RESHAPING, embedded, flat_space
+from kmapp.methods.job import Job
+from kmapp.methods.starts import anchored_names
 from kmapp.model import Model, restoring
 from kmapp.phrases import count
 from kmapp.prepare import Features, prepare
 from kmapp.progress import report
-from kmapp.settings import Settings
+from kmapp.reports import ReportOptions, build_report, render
+from kmapp.settings import Fitting, Settings
 from kmapp.stages import Stages, bytes_held
 
 Value = TypeVar("Value")
@@ -94,7 +99,8 @@ class Analysis:
 
     @cached_property
     def _features_key(self) -> Hashable:
-        return self.table.digest, self.settings.preparation.model_dump_json()
+        metric = self.settings.fitting.metric
+        return self.table.digest, self.settings.preparation.model_dump_json(), metric * (metric in RESHAPING)
 
     @cached_property
     def _fit_key(self) -> Hashable:
@@ -106,39 +112,62 @@ class Analysis:
         return bytes_held(self.table.frame) + self.stages.nbytes
 
     @property
-    def features(self) -> Features:
-        def compute() -> Features:
-            if self.saved and self.saved.settings.preparation == self.settings.preparation:
-                return restoring.saved_features(self.saved, self.table)
-            return prepare(self.table, self.settings.preparation)
+    def prepared(self) -> Features:
+        """The table as the preparation alone leaves it, whatever the distance."""
+        preparation = self.settings.preparation
+        key = self.table.digest, preparation.model_dump_json()
+        return self.stages.get("prepared", key, lambda: prepare(self.table, preparation))
 
-        return self.from_features("features", None, compute)
+    @property
+    def features(self) -> Features:
+        saved, metric = self.saved, self.settings.fitting.metric
+        if saved and replace(self, settings=saved.settings)._features_key == self._features_key:
+            return self.from_features("features", None, lambda: restoring.saved_features(saved, self.table))
+        if metric in RESHAPING or self.prepared.natural_metric == "cosine":
+            return self.from_features("features", None, lambda: embedded(self.prepared, metric))
+        return self.prepared
 
     # How many segments
 
     @property
+    def flat(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """The rows and weights on which values of k are compared, always by k-means."""
+        if not self._by_shape:
+            return self.features.X, self.features.weights
+        job = job_for(self.features, None, Fitting(metric="dtw"), lambda: 2)
+        return self.from_features("flat", None, lambda: flat_space(job))
+
+    @property
+    def _by_shape(self) -> bool:
+        return metric_of(self.features, self.settings.fitting) == "dtw"
+
+    def _about_k(self, stage: str, compute: Callable[[], Value]) -> Value:
+        return self.from_features(stage, (self._by_shape, self.settings.search.max_k), compute)
+
+    @property
     def sweep(self) -> pd.DataFrame:
         """Always with the default start and seed, so that the suggestion belongs to the table alone."""
+        X, weights = self.flat
 
         def curves_for(ks: range) -> pd.DataFrame:
-            return self.from_features("sweep", ks, lambda: sweep(self.features.X, ks, self.features.weights))
+            return self.from_features("sweep", (self._by_shape, ks), lambda: sweep(X, ks, weights))
 
-        max_k = self.settings.search.max_k
-        return self.from_features("curves", max_k, lambda: choose.search(curves_for, len(self.features.X), max_k))
+        return self._about_k("curves", lambda: choose.search(curves_for, len(X), self.settings.search.max_k))
 
     @property
     def suggestion(self) -> choose.Suggestion:
         def compute() -> choose.Suggestion:
             yes_no = all(self.features.plan[column].kind == "flag" for column in self.features.fitted)
-            return choose.suggest(self.sweep, len(self.features.X), yes_no, self.settings.search.max_k)
+            return choose.suggest(self.sweep, len(self.flat[0]), yes_no, self.settings.search.max_k)
 
-        return self.from_features("suggestion", self.settings.search.max_k, compute)
+        return self._about_k("suggestion", compute)
 
     @property
     def curves(self) -> pd.DataFrame:
-        """By k. The point for the chosen k is the fit that everything else shows."""
-        point = curve_point(self.clustering, self.silhouette, self.features.weights)
-        return with_point(self.sweep, self.k, point)
+        """By k. With k-means, the point for the chosen k is the fit that everything else shows."""
+        if METHODS[self.settings.fitting.method].module != "means" or self._by_shape:
+            return self.sweep
+        return with_point(self.sweep, self.k, curve_point(self.clustering, self.silhouette, self.features.weights))
 
     def along_curves(self, stage: str, compute: Callable[[pd.DataFrame], Value]) -> Value:
         """Remember something derived from the curves."""
@@ -149,30 +178,48 @@ class Analysis:
         """On the table, at the suggested k, whichever k is in use."""
 
         def compute() -> Verdict:
-            X, weights, k = self.features.X, self.features.weights, self.suggestion.k
+            (X, weights), k = self.flat, self.suggestion.k
             labels = place(X, self.sweep["centers"].loc[k]).labels
             return Verdict(self.suggestion, judge(X, weights, k, lambda: stability(X, labels, weights).min()))
 
-        return self.from_features("verdict", self.settings.search.max_k, compute)
+        return self._about_k("verdict", compute)
 
     # The fit
 
     @property
-    def wanted_k(self) -> int:
-        """The k that the settings ask for; known even when a fit with it is refused."""
+    def wanted_k(self) -> int | None:
+        """The k that the settings ask for, known even when a fit with it is refused; None if the method decides."""
         fitting = self.settings.fitting
-        if fitting.k is None and fitting.init == "manual" and fitting.centers:
+        return fitting.k or (self.default_k() if METHODS[fitting.method].k == "given" else None)
+
+    def default_k(self) -> int:
+        fitting = self.settings.fitting
+        if fitting.init == "manual" and fitting.centers:
             return len(fitting.centers)
-        return fitting.k or max(self.suggestion.k, len(fitting.rules) * (fitting.init == "rules"))
+        return max(self.suggestion.k, len(fitting.rules) * (fitting.init == "rules"))
+
+    def switching_to(self, method: str) -> dict[str, Any]:
+        """The options that change the method, dropping a distance that it cannot use."""
+        fits = self.settings.fitting.metric in METHODS[method].metrics
+        return {"method": method, **({} if fits else {"metric": "auto"})}
+
+    def is_of_same_rows(self, settings: Settings) -> bool:
+        """Whether other settings leave the table itself as it is."""
+        stages = {"preparation", "search", "fitting"}
+        return settings.model_dump(exclude=stages) == self.settings.model_dump(exclude=stages)
+
+    @property
+    def job(self) -> Job:
+        return job_for(self.features, self.wanted_k, self.settings.fitting, self.default_k)
 
     @property
     def clustering(self) -> Clustering:
         def compute() -> Clustering:
-            features, k = self.features, self.wanted_k
-            report(f"Finding {count(k, 'segment')}")
-            fit = cluster(features, k, self.settings.fitting)
+            job = self.job
+            report("Finding the segments")
+            fit = cluster(job)
             as_saved = self.saved and replace(self, settings=self.saved.settings)._fit_key == self._fit_key
-            return restoring.saved_clustering(self.saved, features, fit) if self.saved and as_saved else fit
+            return restoring.saved_clustering(self.saved, job, fit) if self.saved and as_saved else fit
 
         return self.cached("clustering", None, compute)
 
@@ -193,29 +240,19 @@ class Analysis:
 
     @property
     def placement(self) -> Placement:
-        return self.cached("placement", None, lambda: place(self.features.X, np.asarray(self.clustering.centers)))
+        X, fit = self.features.X, self.clustering
+        return self.cached(
+            "placement", None, lambda: fit.geometry.place(X, fit.centers, None if fit.scorable else fit.labels)
+        )
 
     @property
     def silhouette(self) -> Silhouette:
-        features = self.features
-        return self.cached("silhouette", None, lambda: silhouette(features.X, self.clustering.labels, features.weights))
+        X, weights, fit = self.features.X, self.features.weights, self.clustering
+        return self.cached("silhouette", None, lambda: silhouette(X, fit.labels, weights, geometry=fit.geometry))
 
     @property
     def stability(self) -> np.ndarray:
-        """Per cluster. A start that the user chose is kept in every refit."""
-
-        def compute() -> np.ndarray:
-            features, fitting = self.features, self.settings.fitting
-            start = chosen_start(features, self.wanted_k, fitting)
-
-            def refit(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
-                if start is None or len(start) > k:
-                    return refit_kmeans(X, weights, k, seed)
-                return cluster_rows(X, weights, k, fitting, start).labels
-
-            return stability(features.X, self.clustering.labels, features.weights, refit)
-
-        return self.cached("stability", None, compute)
+        return self.cached("stability", None, lambda: stability_of(self.job, self.clustering))
 
     def projection(self, kind: MapKind = "pca") -> Projection:
         features, shown = self.features, self.shown(MOST_SHOWN[kind])
@@ -274,8 +311,9 @@ class Analysis:
 
     @property
     def unclipped_distances(self) -> np.ndarray:
-        centers = np.asarray(self.clustering.centers)
-        return self.cached("unclipped", None, lambda: unclipped_distances(self.features, centers, self.placement))
+        return self.cached(
+            "unclipped", None, lambda: unclipped_distances(self.features, self.clustering, self.placement)
+        )
 
     # Results
 
@@ -290,8 +328,12 @@ class Analysis:
     def summary(self) -> dict[str, Any]:
         return outputs.summary(self)
 
-    def labelled(self) -> pd.DataFrame:
-        return outputs.labelled(self)
+    def labelled(self, distances: bool = False) -> pd.DataFrame:
+        return outputs.labelled(self, distances)
+
+    def report(self, path: str | Path, **options: Any) -> None:
+        """Write slides (.html, .pptx) or a workbook (.xlsx). The keywords are the fields of `ReportOptions`."""
+        write_atomically(path, render(build_report(self, ReportOptions.of(**options)), Path(path).suffix[1:].lower()))
 
     @cached_property
     def model(self) -> Model:

@@ -12,9 +12,12 @@ import click
 from kmapp import progress
 from kmapp.cli.options import FIELDS, chosen, setting_options
 from kmapp.errors import InputError
-from kmapp.settings import Reading
+from kmapp.reports.options import ReportOptions
+from kmapp.settings import Reading, Settings
 
 FILE = click.Path(path_type=Path)
+JSON = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: local, or tcp://HOST:PORT.")
 
 
 @contextmanager
@@ -72,26 +75,35 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
 
 @main.command()
 @click.argument("file", type=FILE)
-@click.option("--out", type=FILE, help="Write every row with its segment: .csv, .xlsx or .parquet.")
+@click.option("--out", type=FILE, help="Write every row with its segment: .csv, .xlsx or .parquet; .png for an image.")
+@click.option("--distances", is_flag=True, help="Add each row's distance to every centre to --out.")
 @click.option("--model", type=FILE, help="Save the model, to score new rows with: .json.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@click.option(
+    "--report", "reports", type=FILE, multiple=True, help="Write a report: .html, .pptx or .xlsx. Repeatable."
+)
+@setting_options(ReportOptions.model_fields)
+@JSON
+@SCHEDULER
 @setting_options(FIELDS)
-def cluster(file: Path, out: Path | None, model: Path | None, as_json: bool, **options: Any) -> None:
-    """Segment the table in FILE and print a summary."""
-    from kmapp.analysis import analyze
-    from kmapp.cli.text import readable_summary
-    from kmapp.data.export import format_of, to_bytes, write_atomically
-
+def cluster(
+    file: Path,
+    out: Path | None,
+    distances: bool,
+    model: Path | None,
+    reports: tuple[Path, ...],
+    as_json: bool,
+    scheduler: str | None,
+    **options: Any,
+) -> None:
+    """Segment the table in FILE and print a summary. With --scheduler, FILE may be a folder or a quoted glob."""
     with _working():
-        _refuse_overwriting([file], [out, model])
-        if out:
-            format_of(out)
-        analysis = analyze(file, **chosen(options))
-        printed = json.dumps(analysis.summary(), indent=2) if as_json else readable_summary(analysis)
-        files = {out: to_bytes(analysis.labelled(), format_of(out))} if out else {}
-        files |= {model: analysis.model.to_json().encode()} if model else {}
-        for path, content in files.items():  # only once all are made, so that a refusal leaves none
-            write_atomically(path, content)
+        _refuse_overwriting([file], [out, model, *reports])
+        given = chosen(options)
+        about = ReportOptions.of(**{name: given.pop(name) for name in ReportOptions.model_fields if name in given})
+        settings = Settings().with_options(**given)
+        from kmapp.cli.clustering import Wanted, run
+
+        printed = run(file, settings, Wanted(out, distances, model, reports, about, as_json), scheduler)
     click.echo(printed)
 
 
@@ -99,9 +111,10 @@ def cluster(file: Path, out: Path | None, model: Path | None, as_json: bool, **o
 @click.argument("model", type=FILE)
 @click.argument("file", type=FILE)
 @click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx or .parquet.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@JSON
+@SCHEDULER
 @setting_options(Reading.model_fields)
-def score(model: Path, file: Path, out: Path, as_json: bool, **reading: Any) -> None:
+def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | None, **reading: Any) -> None:
     """Assign the rows in FILE to the segments of a saved MODEL."""
     from kmapp.cli.text import readable_scores
     from kmapp.data.export import format_of, write_table
@@ -109,10 +122,16 @@ def score(model: Path, file: Path, out: Path, as_json: bool, **reading: Any) -> 
 
     with _working():
         _refuse_overwriting([model, file], [out])
-        format_of(out)
-        scores = load_model(model).score(file, **chosen(reading))
-        write_table(scores.labelled(), out)
-    click.echo(json.dumps(scores.summary(), indent=2) if as_json else readable_scores(scores))
+        if scheduler:
+            from kmapp.distributed import score_files
+
+            summary = score_files(model, file, scheduler, out, **chosen(reading))
+        else:
+            format_of(out)
+            scores = load_model(model).score(file, **chosen(reading))
+            write_table(scores.labelled(), out)
+            summary = scores.summary()
+    click.echo(json.dumps(summary, indent=2) if as_json else readable_scores(summary))
 
 
 @main.command()

@@ -1,6 +1,6 @@
 """An option for every setting, made from the settings' own fields, so the two cannot drift apart."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -13,10 +13,10 @@ from kmapp.settings.spelling import flag
 FIELDS = {name: field for _, group in Settings() for name, field in type(group).model_fields.items()}
 
 
-def setting_options(names: Iterable[str]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def setting_options(fields: dict[str, FieldInfo]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def add(command: Callable[..., None]) -> Callable[..., None]:
-        for name in reversed(list(names)):
-            command = _option(name, FIELDS[name])(command)
+        for name, field in reversed(fields.items()):
+            command = _option(name, field)(command)
         return command
 
     return add
@@ -32,7 +32,7 @@ def _option(name: str, field: FieldInfo) -> Any:
     if get_origin(kind) in (tuple, dict):
         shape = "COLUMN=VALUE" if get_origin(kind) is dict else "TEXT"
         return click.option(f"--{flag(name, True)}", name, multiple=True, metavar=shape, help=f"{told} Repeatable.")
-    told += "" if field.default is None else f" [default: {field.default}]"
+    told += "" if field.default in (None, "") else f" [default: {field.default}]"
     if get_origin(kind) is Literal:
         return click.option(f"--{spelt}", name, metavar=f"[{'|'.join(get_args(kind))}]", help=told)
     return click.option(f"--{spelt}", name, metavar="TEXT" if kind is str else "N", help=told)
@@ -46,7 +46,7 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, as keywords for `analyze`, which checks their values."""
     given = {name: value for name, value in options.items() if value is not None and value != ()}
     for name, pairs in given.items():
-        if get_origin(annotation := FIELDS[name].annotation) is dict:
+        if name in FIELDS and get_origin(annotation := FIELDS[name].annotation) is dict:
             listing = get_origin(get_args(annotation)[1]) is tuple
             given[name] = dict(_pair(pair, listing) for pair in pairs)
     return given

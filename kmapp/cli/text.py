@@ -2,14 +2,13 @@
 
 import math
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from kmapp.phrases import count, listed, number, percent
 
 if TYPE_CHECKING:
     from kmapp.analysis import Analysis
-    from kmapp.errors import Notice
-    from kmapp.model import Scores
 
 
 def printable(text: str) -> str:
@@ -37,14 +36,14 @@ def readable_summary(analysis: "Analysis") -> str:
     return _with_notices(lines, analysis.notices)
 
 
-def readable_scores(scores: "Scores") -> str:
-    lines = [f"{scores.table.name}: {scores.sizes.sum():,} of {count(len(scores.unusual), 'row')} have a segment"]
-    lines += [scores.headline, ""]
-    for at, name, rows, then, now, _ in scores.drift().itertuples():
-        lines.append(f"{at}. {name}: {count(rows, 'row')}, {percent(now)} (was {percent(then)})")
-    return _with_notices(lines, scores.notices)
+def readable_scores(summary: dict[str, Any]) -> str:
+    lines = [f"{summary['rows_scored']:,} of {count(summary['rows'], 'row')} have a segment.", summary["headline"], ""]
+    for one in summary["segments"]:
+        shares = f"{percent(one['share'])} (was {percent(one['fitted_share'])})"
+        lines.append(f"{one['id']}. {one['name']}: {count(one['size'], 'row')}, {shares}")
+    return _with_notices(lines, summary["notices"])
 
 
-def _with_notices(lines: list[str], notices: "tuple[Notice, ...]") -> str:
-    told = ["", *(f"{'!' if notice.warning else '-'} {notice}" for notice in notices)] if notices else []
-    return "\n".join(map(printable, lines + told))
+def _with_notices(lines: list[str], notices: Sequence[str]) -> str:
+    told = [f"{'!' if getattr(notice, 'warning', False) else '-'} {notice}" for notice in notices]
+    return "\n".join(map(printable, [*lines, *[""] * bool(told), *told]))

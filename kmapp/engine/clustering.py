@@ -1,12 +1,14 @@
 """What every method returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from kmapp.engine.geometry import Geometry
 from kmapp.engine.trace import Trace
+from kmapp.errors import Notice
 
 NOISE = -1
 
@@ -15,17 +17,27 @@ NOISE = -1
 class Clustering:
     labels: np.ndarray  # int32, from 0, or NOISE
     inertia: float
-    centers: np.ndarray | None = None
+    centers: np.ndarray  # the clusters' means, for a method that has none of its own
     trace: Trace | None = None
+    geometry: Geometry = field(default_factory=Geometry)
+    scorable: bool = True  # whether the centres and the geometry say where any row belongs
+    notices: tuple[Notice, ...] = ()
+    evidence: dict[str, Any] = field(default_factory=dict)  # what a method chose by, such as its tree
+    seconds: float = 0.0
+
+    @property
+    def by_centers(self) -> bool:
+        """Whether every row is with its nearest centre."""
+        return self.scorable and not self.geometry.gaussians
 
     @classmethod
     def traced(cls, labels: np.ndarray, trace: Trace) -> Self:
         """The result is the trace's last step, so a replay cannot end anywhere else."""
         return cls(labels, trace.steps[-1].inertia, trace.steps[-1].centers, trace)
 
-    @cached_property
+    @property
     def k(self) -> int:
-        return int(self.labels.max()) + 1 if self.centers is None else len(self.centers)
+        return len(self.centers)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -39,6 +51,7 @@ class Clustering:
         return replace(
             self,
             labels=np.append(np.argsort(order), NOISE).astype(np.int32)[self.labels],
-            centers=None if self.centers is None else self.centers[order],
+            centers=self.centers[order],
+            geometry=self.geometry.reordered(order),
             trace=self.trace and self.trace.reordered(order),
         )

@@ -74,7 +74,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             warnings.warn(told, ConvergenceWarning, stacklevel=2)
         result = self._method(matrix, k, fitting, weights, None if start is None else start[:k])
         assert result.trace
-        self.cluster_centers_ = np.asarray(result.centers)[np.arange(self.n_clusters) % k]
+        self.cluster_centers_ = result.centers[np.arange(self.n_clusters) % k]
         self.labels_, self.inertia_ = result.labels, result.inertia
         self.trace_, self.n_iter_ = result.trace, result.trace.iterations
         if result.trace.stop == "limit" and self.max_iter is None:

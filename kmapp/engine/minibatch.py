@@ -23,7 +23,7 @@ def first_centers(X: np.ndarray, weights: np.ndarray | None, k: int, fitting: Fi
     if fitting.init != "stream":
         size = max(3 * fitting.batch_size, 30 * k)
         X, weights = coreset(X, weights, size, k, np.random.default_rng(fitting.seed))
-    return np.asarray(fit_kmeans(X, k, fitting.changed(max_iter=None), weights, effort=0.25).centers)
+    return fit_kmeans(X, k, fitting.changed(max_iter=None), weights, effort=0.25).centers
 
 
 def learn_batch(centers: np.ndarray, seen: np.ndarray, batch: np.ndarray, weights: np.ndarray | None) -> Step:

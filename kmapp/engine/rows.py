@@ -25,7 +25,7 @@ def row_cost(k: int, columns: int) -> float:
     return 12 + columns + k * (columns + 4) / 24
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tally:
     """Sums per cluster, about the centres that the rows were assigned to. Tallies of separate rows add up."""
 
@@ -57,7 +57,8 @@ class Tally:
         return self.centers + self.pull / np.where(self.sums[:, COUNT] > 0, self.mass, np.inf)[:, None]
 
     def inertia_about_means(self) -> float:
-        return max(0.0, self.inertia - float(((self.means() - self.centers) * self.pull).sum()))
+        step = self.means() - self.centers
+        return max(0.0, self.inertia + float((step * (self.mass[:, None] * step - 2 * self.pull)).sum()))
 
     def variance(self) -> float:
         """The data's mean variance per column: the spread within the clusters plus that between them."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmapp.engine.checks import checked_matrix
+from kmapp.engine.geometry import Geometry
 from kmapp.engine.kernels import weight_of
 from kmapp.engine.lanes import WIDTH, multiply_add, root, splat, store
 from kmapp.engine.rows import read_only
@@ -46,7 +47,11 @@ def silhouette_samples(X: ArrayLike, labels: ArrayLike) -> np.ndarray:
 
 
 def silhouette(
-    X: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None, budget: float = EXACT_BUDGET
+    X: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray | None = None,
+    budget: float = EXACT_BUDGET,
+    geometry: Geometry | None = None,
 ) -> Silhouette:
     """Exact within the budget; past it, from a sample of each cluster, reweighted. Noise rows take no part."""
     members = cluster_members(labels if weights is None else np.where(weights > 0, labels, -1))
@@ -56,6 +61,9 @@ def silhouette(
         return Silhouette(np.nan, 0.0, np.empty(0, int), np.empty(0), cluster_means, sampled=False)
     members = [members[cluster] for cluster in present]
     total, pairs = sum(map(len, members)), budget / (X.shape[1] + 10)
+    plain = geometry is None or geometry.is_euclidean
+    if geometry and not plain:
+        pairs = min(pairs, 5e8 / X.shape[1] ** 2 if geometry.metric == "dtw" else pairs / 100)
     measured = others = members
     if total**2 > pairs:
         rng, share = np.random.default_rng(0), np.sqrt(pairs / 4) / total
@@ -64,7 +72,10 @@ def silhouette(
             rng.choice(rows, min(len(rows), 2 * n), replace=False) for rows, n in zip(members, wanted, strict=True)
         ]
         measured = [rows[:n] for rows, n in zip(others, wanted, strict=True)]
-    values = _values(read_only(X), read_only(weights), measured, others)
+    if geometry and not plain:
+        values = _by_any_distance(X, weights, measured, others, geometry)
+    else:
+        values = _values(read_only(X), read_only(weights), measured, others)
 
     masses, variances = np.empty(len(members)), np.empty(len(members))
     for at, (all_rows, rows, own) in enumerate(zip(members, measured, values, strict=True)):
@@ -81,6 +92,20 @@ def cluster_members(labels: np.ndarray, k: int = 0) -> list[np.ndarray]:
     sizes = np.bincount(labels + 1, minlength=k + 1)
     order = np.argsort(labels.astype(np.min_scalar_type(-len(sizes))), kind="stable")  # small types sort by radix
     return np.split(order, np.cumsum(sizes)[:-1])[1:]
+
+
+def _by_any_distance(
+    X: np.ndarray, weights: np.ndarray | None, measured: list[np.ndarray], others: list[np.ndarray], geometry: Geometry
+) -> list[np.ndarray]:
+    order, starts, values = np.concatenate(others), np.cumsum([0, *map(len, others[:-1])]), []
+    masses = np.ones(len(X)) if weights is None else weights
+    totals = np.add.reduceat(masses[order], starts)
+    for own, rows in enumerate(measured):
+        sums = np.add.reduceat(geometry.between(X[rows], X[order]) * masses[order], starts, axis=1)
+        inside = sums[:, own] / np.maximum(totals[own] - masses[rows], 1e-300)
+        outside = np.delete(sums / totals, own, axis=1).min(axis=1)
+        values.append((outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300) * (len(others[own]) > 1))
+    return values
 
 
 def _values(

@@ -7,8 +7,15 @@ The baseline is a row on the fence, halfway between the centres, so the values a
 import numpy as np
 import pandas as pd
 
+from kmapp.engine.clustering import Clustering
 from kmapp.engine.placement import Placement
 from kmapp.prepare import Features
+
+NOT_LINEAR = "Each column's part is exact only where rows go to their nearest centre by straight-line distance."
+
+
+def is_linear(features: Features, fit: Clustering) -> bool:
+    return fit.by_centers and fit.geometry.is_euclidean and not features.encoder.unit_rows
 
 
 def contributions(features: Features, centers: np.ndarray, placement: Placement, rows: np.ndarray) -> pd.DataFrame:
@@ -17,10 +24,11 @@ def contributions(features: Features, centers: np.ndarray, placement: Placement,
     X, slope, fence = features.X[rows], 2 * (own - rival), (own + rival) / 2
     if (projection := features.encoder.projection) is not None:
         components = np.asarray(projection.components)
+        back = np.linalg.pinv(components).T
         unreduced = features.encoder.apply(features.values.iloc[features.rows[rows]], reduce=False)
         unreduced -= np.asarray(projection.mean)
-        unreduced += (X - unreduced @ components.T) @ components  # gaps that were filled from neighbours
-        X, slope, fence = unreduced, slope @ components, fence @ components
+        unreduced += (X - unreduced @ components.T) @ back  # gaps that were filled from neighbours
+        X, slope, fence = unreduced, slope @ components, fence @ back
     terms = pd.DataFrame((slope * (X - fence)).T)
     return terms.groupby(np.array(features.encoder.sources, object), sort=False).sum().T
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kmapp.engine.clustering import Clustering
 from kmapp.engine.placement import Placement
 from kmapp.engine.silhouette import cluster_members
 from kmapp.prepare import Features
@@ -22,12 +23,12 @@ def typical_and_borderline(placement: Placement, k: int, most: int = 5) -> list[
     ]
 
 
-def unclipped_distances(features: Features, centers: np.ndarray, placement: Placement) -> np.ndarray:
+def unclipped_distances(features: Features, fit: Clustering, placement: Placement) -> np.ndarray:
     """Clipping pulls far rows in, which is right for the fit and wrong for finding them."""
     distances, clipped = placement.distance.copy(), np.flatnonzero(np.isin(features.rows, features.clipped_rows))
     if len(clipped):
         far = features.encoder.apply(features.values.iloc[features.rows[clipped]], clip=False)
-        distances[clipped] = np.linalg.norm(far - centers[placement.labels[clipped]], axis=1)
+        distances[clipped] = fit.geometry.place(far, fit.centers, placement.labels[clipped]).distance
     return distances
 
 

@@ -1,14 +1,20 @@
 """Would the same segments come out of a slightly different table? (Hennig's bootstrap, 2007)"""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from kmapp.engine.checks import distinct_rows
+from kmapp.engine.clustering import Clustering
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.threads import each
+from kmapp.errors import InputError
 from kmapp.insight.agreement import overlaps
 from kmapp.insight.sampling import stratified
+from kmapp.methods import METHODS, cluster
+from kmapp.methods.job import Job
+from kmapp.methods.medoids import pair_rows
 from kmapp.progress import report
 from kmapp.settings import Fitting
 
@@ -23,11 +29,17 @@ def refit_kmeans(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.nd
 
 
 def stability(
-    X: np.ndarray, labels: np.ndarray, weights: np.ndarray | None, refit: Refit = refit_kmeans, rounds: int = 20
+    X: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray | None,
+    refit: Refit = refit_kmeans,
+    rounds: int = 20,
+    most: int = MOST_ROWS,
+    k: int = 0,
 ) -> np.ndarray:
     """Per cluster, the mean Jaccard similarity to its best match among the clusters of each resampled refit."""
-    rows, stands_for = stratified(labels, MOST_ROWS)
-    k = int(labels.max()) + 1
+    rows, stands_for = stratified(labels, most)
+    k = k or int(labels.max()) + 1
     X, labels, masses = X[rows], labels[rows], stands_for * (1 if weights is None else weights[rows])
 
     def best_matches(seed: int) -> np.ndarray:
@@ -41,6 +53,24 @@ def stability(
 
     matches = np.array(each(best_matches, range(rounds)))
     return np.nansum(matches, axis=0) / np.maximum(np.isfinite(matches).sum(axis=0), 1)
+
+
+def stability_of(job: Job, fit: Clustering) -> np.ndarray:
+    """By the method itself. A start that the user chose is kept; slower methods get fewer, smaller refits."""
+    if METHODS[job.fitting.method].module == "means" and job.geometry.is_euclidean and job.start is None:
+        return stability(job.X, fit.labels, job.weights, k=fit.k)
+
+    def refit(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+        start = job.start if job.start is not None and len(job.start) == k else None
+        fitting = job.fitting.changed(seed=seed, restarts=2, eps=None, min_cluster_size=None)  # a sample is thinner
+        fitting = fitting.changed(method="kmedoids") if job.geometry.metric == "dtw" else fitting
+        try:
+            return cluster(replace(job, X=X, weights=weights, k=k, start=start, fitting=fitting)).labels
+        except InputError:
+            return np.full(len(X), -1)
+
+    most = min(1500, pair_rows(job) // 2)
+    return stability(job.X, fit.labels, job.weights, refit, 10, most, fit.k)
 
 
 def band(value: float) -> str:

@@ -68,7 +68,7 @@ def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Calla
 
 def _quick_fit(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     fit = fit_kmeans(X, distinct_rows(X, None, k), Fitting(restarts=1), effort=0.01)
-    return fit.labels, np.asarray(fit.centers)
+    return fit.labels, fit.centers
 
 
 def _best_silhouette(X: np.ndarray, k: int) -> float:

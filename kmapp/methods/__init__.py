@@ -1,23 +1,114 @@
-"""Prepared features -> Clustering, for whichever method and start the settings name."""
+"""Prepared features -> Clustering, by whichever method, distance and start the settings name."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
 
 import numpy as np
 
+from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.minibatch import fit_minibatch
+from kmapp.errors import InputError, Notice
+from kmapp.methods.distances import geometry_for
+from kmapp.methods.job import Job
 from kmapp.methods.starts import chosen_start
+from kmapp.phrases import count, listed, percent
 from kmapp.prepare import Features
 from kmapp.settings import Fitting
 
-_FITS = {"kmeans": fit_kmeans, "minibatch": fit_minibatch}
+METRICS = {
+    "euclidean": "Euclidean",
+    "cosine": "Cosine",
+    "mahalanobis": "Mahalanobis",
+    "manhattan": "Manhattan",
+    "minkowski": "Minkowski",
+    "chebyshev": "Chebyshev",
+    "gower": "Gower",
+    "dtw": "DTW",
+}
+_FOR_MEANS = ("euclidean", "cosine", "mahalanobis")
+_ANY = (*_FOR_MEANS, "manhattan", "minkowski", "chebyshev", "gower")
 
 
-def cluster(features: Features, k: int, fitting: Fitting) -> Clustering:
+@dataclass(frozen=True)
+class Method:
+    title: str
+    suits: str
+    module: str  # holds a function of the method's own name: Job -> Clustering
+    metrics: tuple[str, ...] = _FOR_MEANS  # those that its centres minimise; the first is its own
+    k: str = "given"  # "chosen" if it can pick k itself, "found" if it takes none
+    starts: bool = False  # whether the initializer matters
+    weighs: bool = False  # whether row weights count
+
+
+METHODS = {
+    "kmeans": Method(
+        "k-means", "compact groups of similar spread", "means", (*_FOR_MEANS, "dtw"), starts=True, weighs=True
+    ),
+    "minibatch": Method("Mini-batch k-means", "a quick answer on very many rows", "means", starts=True, weighs=True),
+    "kmedians": Method(
+        "k-medians", "groups with far rows among them", "medians", ("manhattan",), starts=True, weighs=True
+    ),
+    "kmedoids": Method("k-medoids", "real rows as centres, under any distance", "medoids", (*_ANY, "dtw"), weighs=True),
+    "fuzzy": Method("Fuzzy c-means", "rows that belong partly to several groups", "fuzzy", starts=True, weighs=True),
+    "gmm": Method("Gaussian mixture", "stretched groups, or unequal spreads", "mixture", k="chosen", starts=True),
+    "agglomerative": Method("Agglomerative", "groups within groups", "library", _ANY),
+    "birch": Method("BIRCH", "compact groups, summarised in one pass", "library"),
+    "spectral": Method("Spectral", "connected shapes such as rings", "library", k="chosen"),
+    "dbscan": Method("DBSCAN", "dense shapes of one density, among noise", "library", _ANY, k="found"),
+    "hdbscan": Method("HDBSCAN", "dense shapes of any density, among noise", "library", _ANY, k="found"),
+}
+
+
+def metric_of(features: Features, fitting: Fitting) -> str:
+    method = METHODS[fitting.method]
+    if fitting.metric == "auto":
+        return features.natural_metric if features.natural_metric in method.metrics else method.metrics[0]
+    if fitting.metric not in method.metrics:
+        able = listed((name for name, other in METHODS.items() if fitting.metric in other.metrics), last="or")
+        raise InputError(f"{method.title} cannot use the {METRICS[fitting.metric]} distance. Use the method {able}.")
+    if features.natural_metric == "cosine" and fitting.metric in ("mahalanobis", "gower"):
+        raise InputError(f"Text and places are compared by direction, not by {METRICS[fitting.metric]}. Choose cosine.")
+    return fitting.metric
+
+
+def job_for(features: Features, k: int | None, fitting: Fitting, suggested: Callable[[], int]) -> Job:
+    start = chosen_start(features, k or suggested(), fitting) if _has_own_start(fitting) else None
+    k = k if start is None else len(start)
+    geometry = geometry_for(metric_of(features, fitting), fitting)
+    return Job(features.X, features.weights, k, fitting, geometry, start, features.encoder.unit_rows, suggested)
+
+
+def _has_own_start(fitting: Fitting) -> bool:
+    return METHODS[fitting.method].starts and fitting.init in ("rules", "manual")
+
+
+def cluster(job: Job) -> Clustering:
     """Clusters are numbered largest first."""
-    return cluster_rows(features.X, features.weights, k, fitting, chosen_start(features, k, fitting)).largest_first()
+    method = METHODS[job.fitting.method]
+    run = getattr(import_module(f"kmapp.methods.{method.module}"), job.fitting.method)
+    if method.k != "found" or len(job.X) < 2:
+        require_distinct_rows(job.X, job.weights, job.k or 1)
+    began = time.perf_counter()
+    fit: Clustering = job.result(np.zeros(1, int), job.X) if len(job.X) == 1 else run(job)
+    return replace(
+        fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices)
+    ).largest_first()
 
 
-def cluster_rows(
-    X: np.ndarray, weights: np.ndarray | None, k: int, fitting: Fitting, start: np.ndarray | None
-) -> Clustering:
-    return _FITS[fitting.method](X, k, fitting, weights, start)  # type: ignore[operator]
+def _caveats(job: Job, fit: Clustering) -> list[Notice]:
+    method, found = METHODS[job.fitting.method], []
+    if job.weights is not None and not method.weighs:
+        found.append(Notice(f"{method.title} does not use row weights; every row counted once.", warning=True))
+    if job.fitting.init in ("rules", "manual") and not method.starts:
+        found.append(Notice(f"{method.title} has no starting centres, so yours were not used.", warning=True))
+    if job.k and job.k != fit.k:
+        why = "finds the number of groups itself" if method.k == "found" else f"could not make {job.k} groups"
+        found.append(Notice(f"{method.title} {why}: there are {fit.k}."))
+    if noise := int(np.count_nonzero(fit.labels < 0)):
+        share = noise / len(fit.labels)
+        found.append(
+            Notice(f"In no dense group, and shown as noise: {count(noise, 'row')} ({percent(share)}).", share > 0.3)
+        )
+    return found

@@ -6,8 +6,9 @@ import numpy as np
 
 from kmapp.data import Table
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.rows import assigned
 from kmapp.errors import InputError
+from kmapp.methods.distances import embedded
+from kmapp.methods.job import Job
 from kmapp.model.saved import Model, fingerprint
 from kmapp.prepare import Features, prepare
 
@@ -25,15 +26,15 @@ def saved_features(model: Model, table: Table) -> Features:
     features = prepare(table, preparation)
     if set(features.fitted) != set(model.columns):
         features = prepare(table, preparation.changed(columns=model.columns))
+    features = embedded(features, model.settings.fitting.metric)
     if features.encoder == model.encoder:
         return features
     return replace(features, encoder=model.encoder, X=model.encoder.apply(table.frame.iloc[features.rows]))
 
 
-def saved_clustering(model: Model, features: Features, refit: Clustering) -> Clustering:
+def saved_clustering(model: Model, job: Job, refit: Clustering) -> Clustering:
     """The refit, which can be replayed, if it ended on the saved centres; otherwise those centres as they are."""
     centers = model.centers
-    if np.array_equal(refit.centers, centers):  # type: ignore[arg-type]
+    if np.array_equal(refit.centers, centers) and refit.geometry == model.geometry:
         return refit
-    labels, tally = assigned(features.X, centers, features.weights)
-    return Clustering(labels, tally.inertia, centers)
+    return replace(job, geometry=model.geometry).result(model.geometry.place(job.X, centers).labels, centers)

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
 from kmapp.data.export import write_atomically
+from kmapp.engine.geometry import Geometry
 from kmapp.engine.silhouette import cluster_members
 from kmapp.errors import InputError
 from kmapp.prepare import Encoder
@@ -44,6 +45,7 @@ class Model(Record):
     settings: Settings = Field(repr=False)
     encoder: Encoder = Field(repr=False)
     segments: tuple[Segment, ...] = Field(min_length=1, max_length=MAX_K)
+    geometry: Geometry = Field(default_factory=Geometry, repr=False)
     fingerprint: str  # of the fitted columns' values, to know the table again
     label_column: str | None = None
     value_column: str | None = None
@@ -53,6 +55,9 @@ class Model(Record):
     def _centers_fit_the_encoder(self) -> Self:
         if {len(segment.center) for segment in self.segments} != {len(self.encoder.names)}:
             raise ValueError("The centres do not match the columns")
+        shapes = [(len(one.whitener), *{len(line) for line in one.whitener}) for one in self.geometry.gaussians]
+        if shapes not in ([], [(len(self.encoder.names),) * 2] * len(self.segments)):
+            raise ValueError("The mixture does not match the centres")
         return self
 
     @property
@@ -78,7 +83,14 @@ class Model(Record):
         """A query that gives each row of a database table its segment."""
         from kmapp.model.sql import as_sql
 
-        return as_sql(self, table, schema)
+        step = "" if self.geometry.is_euclidean else f"The {self.geometry.metric} distance"
+        step = "A Gaussian mixture's likelihood" if self.geometry.gaussians else step
+        query = as_sql(self, table, schema)
+        if step := step or "Scaling rows to length 1, for the cosine distance," * self.encoder.unit_rows:
+            raise InputError(
+                f"{step} is not written as SQL. Use k-means with the Euclidean distance, or score with kmapp."
+            )
+        return query
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1)

@@ -10,7 +10,7 @@ import pandas as pd
 from kmapp.data import Table
 from kmapp.data.export import with_added
 from kmapp.data.header import unique_names
-from kmapp.engine.placement import Placement, place
+from kmapp.engine.placement import Placement
 from kmapp.engine.rows import own_squares
 from kmapp.engine.threads import each
 from kmapp.errors import Notice
@@ -19,6 +19,8 @@ from kmapp.model.saved import Model
 from kmapp.phrases import count, listed, percent
 from kmapp.prepare import CategoryColumn
 from kmapp.progress import report
+from kmapp.reshape import open_table
+from kmapp.settings import Reading
 
 TOO_EMPTY = "over half of the values are missing"
 
@@ -34,6 +36,7 @@ class Scores:
     unusual: np.ndarray
     unseen: dict[str, int]  # cells per column with a category that the model never saw
     unreadable: dict[str, int]
+    memberships: np.ndarray | None = None
 
     @property
     def sizes(self) -> np.ndarray:
@@ -45,7 +48,10 @@ class Scores:
         columns = result_columns(placement, self.model.names, {TOO_EMPTY: np.flatnonzero(skipped)})
         reasons = columns.pop("not_clustered")
         columns["runner_up"] = pd.arrays.IntegerArray(placement.runner_up + np.int64(1), placement.runner_up < 0)
-        return pd.DataFrame({**columns, "unusual": self.unusual, "not_clustered": reasons}, copy=False)
+        columns |= {"unusual": self.unusual, "not_clustered": reasons}
+        if self.memberships is not None:
+            columns |= per_segment("membership", np.where(skipped[:, None], np.nan, self.memberships))
+        return pd.DataFrame(columns, copy=False)
 
     def labelled(self) -> pd.DataFrame:
         """Every input row and column, in order, then the results."""
@@ -104,6 +110,7 @@ class Scores:
         return {
             "rows": len(self.unusual),
             "rows_scored": int(self.sizes.sum()),
+            "headline": self.headline,
             "unusual": int(self.unusual.sum()),
             "unseen": self.unseen,
             "unreadable": self.unreadable,
@@ -128,10 +135,13 @@ def result_columns(placement: Placement, names: Sequence[str], excluded: dict[st
 
 def score(model: Model, source: Any, **reading: Any) -> Scores:
     table = as_table(source, **reading)
+    if model.settings.shaping.kind == "transactions" and not set(model.columns) <= set(table.frame):
+        table = open_table(table if table.digest else source, model.settings.changed(reading=Reading()))
     frame, unreadable = model_columns(model, table)
     encoder, centers, rows = model.encoder, model.centers, len(frame)
     read, reaches = encoder.read(frame), np.array([segment.reach for segment in model.segments])
     placement, unusual = Placement.nowhere(rows), np.zeros(rows, bool)
+    geometry, memberships = model.geometry, np.empty((rows, len(centers))) if model.geometry.is_soft else None
     clips = any(column.type == "number" and column.bounds for column in encoder.columns)
     step = max(2000, _BLOCK_CELLS // len(encoder.sources))
 
@@ -140,9 +150,15 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
         span = slice(first, first + step)
         block = [values[span] for values in read]
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value leaves its row unplaced or unusual
-            found = place(encoder.encode(block), centers)
-            labels = found.labels.clip(0)
-            far = np.sqrt(own_squares(encoder.encode(block, clip=False), labels, centers)) if clips else found.distance
+            X = encoder.encode(block)
+            found = geometry.place(X, centers)
+            labels, far = found.labels.clip(0), found.distance
+            if memberships is not None:
+                memberships[span] = geometry.memberships(X, centers)
+            if clips and geometry.is_euclidean:
+                far = np.sqrt(own_squares(encoder.encode(block, clip=False), labels, centers))
+            elif clips:
+                far = geometry.place(encoder.encode(block, clip=False), centers, labels).distance
         usable = 2 * encoder.gap_counts(block) <= len(encoder.columns)
         unusual[span] = usable & ~(far <= reaches[labels] + 1e-9 * np.abs(centers).max())
         placement.put(span, found, usable)
@@ -150,6 +166,9 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
     each(score_block, range(0, rows, step))
     categories = (column for column in encoder.columns if isinstance(column, CategoryColumn))
     unseen = {column.source: int(column.unseen(frame[column.source]).sum()) for column in categories}
-    return Scores(
-        model, table, placement, unusual, {name: cells for name, cells in unseen.items() if cells}, unreadable
-    )
+    unseen = {name: cells for name, cells in unseen.items() if cells}
+    return Scores(model, table, placement, unusual, unseen, unreadable, memberships)
+
+
+def per_segment(prefix: str, values: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"{prefix}_{segment}": column for segment, column in enumerate(values.T, 1)}

@@ -10,7 +10,21 @@ from kmapp.settings.base import Record
 
 MAX_K = 1000
 
-Method = Literal["kmeans", "minibatch"]
+Method = Literal[
+    "kmeans",
+    "minibatch",
+    "kmedians",
+    "kmedoids",
+    "fuzzy",
+    "gmm",
+    "agglomerative",
+    "birch",
+    "spectral",
+    "dbscan",
+    "hdbscan",
+]
+Metric = Literal["auto", "euclidean", "cosine", "mahalanobis", "manhattan", "minkowski", "chebyshev", "gower", "dtw"]
+Linkage = Literal["ward", "average", "complete", "single"]
 Init = Literal[
     "k-means++", "random", "farthest", "parallel", "density", "pca-grid", "hierarchical", "rules", "stream", "manual"
 ]
@@ -58,6 +72,7 @@ class Rule(Record):
 class Fitting(Record):
     k: int | None = Field(default=None, ge=1, le=MAX_K, description="How many segments; suggested by default.")
     method: Method = Field(default="kmeans", description="The clustering method.")
+    metric: Metric = Field(default="auto", description="The distance; it must suit the method.")
     init: Init = Field(default="k-means++", description="How the first centres are chosen.")
     refine: bool = Field(default=True, description="Refinement by centre swaps and single-row moves.")
     restarts: int | None = Field(default=None, ge=1, le=1000, description="Starts to try; 1 to 10 by table size.")
@@ -74,6 +89,14 @@ class Fitting(Record):
     centers: tuple[dict[str, float | str], ...] = Field(
         default=(), description="A starting centre in original units, as in 'age=30, spend=500'."
     )
+    p: float = Field(default=3.0, ge=1, le=20, description="The power of the minkowski distance.")
+    fuzziness: float | None = Field(default=None, ge=1.01, le=10, description="m for fuzzy; 1.1 to 2 by the columns.")
+    linkage: Linkage | None = Field(default=None, description="For agglomerative; ward, or average if not Euclidean.")
+    threshold: float | None = Field(default=None, gt=0, description="The radius of a birch subcluster.")
+    neighbors: int = Field(default=10, ge=2, le=200, description="Neighbours per row, for spectral.")
+    eps: float | None = Field(default=None, gt=0, description="The radius for dbscan; from the k-distance curve.")
+    min_samples: int | None = Field(default=None, ge=2, le=1000, description="Rows that make a place dense.")
+    min_cluster_size: int | None = Field(default=None, ge=2, description="The smallest group for hdbscan.")
 
     @field_validator("centers", mode="before")
     @classmethod

@@ -18,10 +18,12 @@ def file_stem(name: str) -> str:
     return re.sub(r"[^\w\-]+", "-", re.sub(r"\.\w{1,7}$", "", name)).strip("-") or "table"
 
 
-def table_download(table: Table, labelled: Callable[[], pd.DataFrame]) -> None:
+def table_download(table: Table, labelled: Callable[..., pd.DataFrame], offer_distances: bool = False) -> None:
     """The file is made only when its button is pressed."""
     with st.popover("Download the table", icon=":material/download:", type="primary"):
         st.caption("Every row and column, with its segment.")
+        if offer_distances and st.checkbox("Add its distance to every centre", help="As features for another model."):
+            labelled = partial(labelled, distances=True)
         for format, title in TITLES.items():
             too_large = format == "xlsx" and (len(table.frame) > EXCEL_ROWS or table.frame.shape[1] > EXCEL_COLUMNS)
             st.download_button(

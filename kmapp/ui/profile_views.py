@@ -1,13 +1,12 @@
 """The Profiles page's tabs beyond the cards: comparisons, distributions, drivers and rules."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from kmapp.figures import profiles as figures
 from kmapp.figures.style import ACCENT, MUTED
 from kmapp.insight.distributions import distribution
-from kmapp.insight.drivers import drivers
+from kmapp.insight.drivers import NOT_LINEAR, drivers, is_linear
 from kmapp.insight.profiles import Measure, profile_table
 from kmapp.insight.rules import MOST_ROWS, segment_rules
 from kmapp.phrases import count, percent
@@ -87,7 +86,10 @@ def drivers_and_rules(workspace: Workspace) -> None:
         f"Both are measured on rows that the rule did not learn from{sampled}."
     )
     st.subheader("What drives each segment", anchor=False)
-    centers, placement = np.asarray(clustering.centers), analysis.placement
+    if not is_linear(features, clustering):
+        st.info(f"{NOT_LINEAR} For this result, see the best columns under Side by side.")
+        return
+    centers, placement = clustering.centers, analysis.placement
     shares = analysis.cached("drivers", None, lambda: drivers(features, centers, placement))
     st.caption("Each column's part in keeping a segment's rows there rather than in their runner-up (Shapley values).")
     chart(figures.driver_grid(shares, analysis.titles))

@@ -10,7 +10,7 @@ from kmapp.figures.profiles import column_bars, cross_table
 from kmapp.figures.style import color
 from kmapp.insight import examples
 from kmapp.insight.agreement import moves
-from kmapp.insight.drivers import contributions
+from kmapp.insight.drivers import NOT_LINEAR, contributions, is_linear
 from kmapp.phrases import count, number, percent
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, view
@@ -58,6 +58,8 @@ def _look_up(workspace: Workspace) -> None:
     show_rows(analysis, np.array([row]))
     if reasons := [reason for reason, rows in features.excluded.items() if row in rows]:
         st.info(f"This row was not clustered. {plain(reasons[0])}.")
+    elif analysis.segments[row] < 0:
+        st.info("This row is noise: it lies in no dense group.")
     else:
         _why(analysis, int(np.searchsorted(features.rows, row)))
 
@@ -67,12 +69,16 @@ def _why(analysis: Analysis, position: int) -> None:
     own, rival = int(placement.labels[position]), int(placement.runner_up[position])
     distance, margin = placement.distance[position], placement.margin[position]
     call = "a close call" if margin < 0.15 * distance else "a clear member" if margin > 0.5 * distance else "a member"
+    call = call if analysis.clustering.by_centers else "a member"
     st.markdown(
         f"{plain(analysis.row_names([position])[0])} is {call} in **{plain(analysis.titles[own])}**, at a distance of "
         f"{number(distance)} from its centre. The runner-up is **{plain(analysis.titles[rival])}**, "
-        f"which is {number(margin)} farther."
+        f"whose centre is {number(abs(margin))} {'farther' if margin >= 0 else 'nearer'}."
     )
-    pulls = contributions(features, np.asarray(analysis.clustering.centers), placement, np.array([position])).iloc[0]
+    if not is_linear(features, analysis.clustering):
+        st.caption(NOT_LINEAR)
+        return
+    pulls = contributions(features, analysis.clustering.centers, placement, np.array([position])).iloc[0]
     pulls = pulls[pulls.abs().nlargest(10).index].sort_values(ascending=False)
     cells = features.values[pulls.index].iloc[features.rows[position]]
     texts = ["missing" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
@@ -96,9 +102,7 @@ def _unusual(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
     distances = analysis.unclipped_distances
     farthest = examples.smallest(-distances, 25)
-    st.caption(
-        f"The rows farthest from their centre, before clipping. A typical row is {number(np.median(distances))} away."
-    )
+    st.caption(f"Farthest from their centre, before clipping. A typical row is {number(np.nanmedian(distances))} away.")
     show_rows(analysis, features.rows[farthest], Distance=distances[farthest].round(2))
 
 
@@ -107,16 +111,20 @@ def moves_view(workspace: Workspace) -> None:
     if before is None:
         st.info("Change k, the seed or the preparation, and this tab shows which rows changed segment.")
         return
-    found = now.cached("moves", before.settings.model_dump_json(), lambda: moves(before.segments, now.segments))
-    moved, total = len(found.moved), len(now.segments)
-    st.markdown(f"**{count(moved, 'row')} ({percent(moved / total)}) changed segment** with your last change.")
-    st.caption(
-        "Lines are the segments before, and columns are the segments now. Names follow their rows, not their number."
-    )
+    show_moves(before, now, "changed segment with your last change")
+
+
+def show_moves(before: Analysis, after: Analysis, what: str) -> None:
+    found = after.cached("moves", before.settings.model_dump_json(), lambda: moves(before.segments, after.segments))
+    moved, total = len(found.moved), len(after.segments)
+    st.markdown(f"**{count(moved, 'row')} ({percent(moved / total)}) {what}.**")
+    st.caption("Lines are the segments before, and columns those after.")
     first = int(not found.counts[0, 1:].any() and not found.counts[1:, 0].any())
-    lines, columns = (["Not clustered", *analysis.titles][first:] for analysis in (before, now))
-    chart(cross_table(found.counts[first:, first:], lines, columns))
+    counts = found.counts[first : first + 30, first : first + 30]
+    lines, columns = (
+        ["In none", *one.titles][first : first + size] for one, size in zip((before, after), counts.shape, strict=True)
+    )
+    chart(cross_table(counts, lines, columns))
     if moved:
-        show_rows(
-            now, found.moved, Before=np.array([*before.titles, "None"])[before.segments[found.moved[:MOST_LISTED]]]
-        )
+        earlier = np.array([*before.titles, "None"])[before.segments[found.moved[:MOST_LISTED]]]
+        show_rows(after, found.moved, Before=earlier)

@@ -5,6 +5,7 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
+from kmapp.methods import METHODS
 from kmapp.methods.starts import example_centers, example_rule, matching
 from kmapp.phrases import count
 from kmapp.settings.fitting import Comparison
@@ -40,12 +41,13 @@ def start_chooser(workspace: Workspace, where: Any) -> None:
 
     st.session_state["setting:init"] = workspace.analysis.settings.fitting.init
     where.selectbox(
-        "Initializer", INITS, format_func=INITS.get, key="setting:init", on_change=attempt(choose), width=220
+        "Initializer", INITS, format_func=INITS.get, key="setting:init", on_change=attempt(choose), width=190
     )
 
 
 def start_options(workspace: Workspace) -> None:
-    init = workspace.analysis.settings.fitting.init
+    fitting = workspace.analysis.settings.fitting
+    init = fitting.init if METHODS[fitting.method].starts else None
     if init == "density":
         pull = {"min_value": 0.0, "max_value": 100.0, "step": 0.1, "width": 220}
         setting(workspace, st.number_input, "density_alpha", "Pull of dense areas (α)", **pull)

@@ -62,7 +62,7 @@ def test_unusual_rows_are_judged_before_clipping(shoppers):
     frame = shoppers.copy()
     frame.loc[[7, 9], "visits"] = [400.5, 900.5]
     analysis = kmapp.analyze(frame, k=3, transform="none")
-    distances = examples.unclipped_distances(analysis.features, analysis.clustering.centers, analysis.placement)
+    distances = examples.unclipped_distances(analysis.features, analysis.clustering, analysis.placement)
     assert examples.smallest(-distances, 2).tolist() == [9, 7] and distances[9] > 2 * distances[7]
 
 

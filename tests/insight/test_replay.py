@@ -174,4 +174,4 @@ def test_a_region_holds_exactly_the_places_nearest_to_its_centre(centers, origin
 
 def test_a_method_without_a_trace_is_refused():
     with pytest.raises(InputError, match="Choose k-means"):
-        replay(LINE, None, Clustering(np.zeros(4, np.int32), 1.0), np.arange(4), None)
+        replay(LINE, None, Clustering(np.zeros(4, np.int32), 1.0, LINE[:1]), np.arange(4), None)

@@ -1,10 +1,11 @@
-"""The Choose k, Clusters, Profiles and Initializers pages."""
+"""The pages that show a result."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from kmapp.insight.scores import SCORES
+from kmapp.methods import METHODS
 from kmapp.ui.start_editor import INITS
 
 VIEWS = {
@@ -27,6 +28,8 @@ VIEWS = {
         *({"tabs:profiles": tab} for tab in ("Distributions", "Rules and drivers", "Rows", "Validate")),
         *({"tabs:profiles": "Rows", "rows": way} for way in ("Typical and borderline", "Most unusual")),
     ],
+    "compare": [{"tabs:compare": tab, "methods": ["kmeans", "dbscan"]} for tab in ("Maps", "Scores", "Who moves")],
+    "score": [{"tabs:score": tab} for tab in ("Score new rows", "Save the model", "SQL", "Reproduce")],
     "initializers": [
         {"race_seeds": 2, "tabs:race": tab} for tab in ("Results", "Starting centres", "Replay the worst run", "Advice")
     ],
@@ -65,6 +68,31 @@ def test_every_initializer_can_be_chosen(open_page, init):
     app.selectbox(key="setting:init").set_value(init).run()
     assert not app.error
     assert app.workspace.analysis.settings.fitting.init == init and app.workspace.analysis.clustering.sizes.min() > 0
+
+
+@pytest.mark.parametrize("method", list(METHODS)[2:])
+def test_every_method_goes_through_every_page(open_page, method):
+    app = open_page("clusters", "iris", metric="mahalanobis" if method == "kmedians" else "auto")
+    app.selectbox(key="setting:method").set_value(method).run()
+    assert app.workspace.analysis.settings.fitting.method == method
+    views = {"clusters": [{"tabs:clusters": tab} for tab in ("Silhouettes", "Dendrogram", "k-distances", "BIC")]}
+    views |= {"choose_k": VIEWS["choose_k"][::3], "profiles": VIEWS["profiles"][:1] + VIEWS["profiles"][6:]}
+    for page, wanted in {**views, "steps": [{}], "score": [{}]}.items():
+        app.switch_page(f"pages/{page}.py")
+        for view in wanted:
+            app.workspace.view = dict(view)
+            assert not app.run().error, (page, view)
+
+
+def test_pinning_a_run_and_adopting_a_result(open_page):
+    app = open_page("compare", "wine", k=5)
+    next(button for button in app.button if button.label == "Pin this run").click().run()
+    app.workspace.change(k=3)
+    app.run().button(key="adopt:1").click().run()
+    assert (app.workspace.analysis.settings.fitting.method, app.workspace.analysis.k) == ("gmm", 3)
+    assert any("k 5" in caption.value for caption in app.caption)
+    app.button(key="adopt:4").click().run()
+    assert (app.workspace.analysis.settings.fitting.method, app.workspace.analysis.k) == ("kmeans", 5)
 
 
 def test_a_refused_k_leaves_the_controls_to_mend_it(open_page):

@@ -1,0 +1,84 @@
+"""Gaussian mixtures, from scikit-learn, with starts that find stretched groups and k chosen by BIC."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+from sklearn.mixture import GaussianMixture
+
+from kmapp.engine.checks import distinct_rows
+from kmapp.engine.clustering import Clustering
+from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.geometry import Gaussian
+from kmapp.errors import InputError, Notice
+from kmapp.methods.job import Job
+from kmapp.phrases import count
+from kmapp.progress import report
+from kmapp.settings import Fitting
+
+MOST_COLUMNS = 300
+_SEARCH_ROWS = 2000
+
+
+def gmm(job: Job) -> Clustering:
+    if job.X.shape[1] > MOST_COLUMNS:
+        raise InputError(f"A Gaussian mixture takes up to {MOST_COLUMNS} columns. Reduce them by PCA first.")
+    rows = job.sample(max(5000, min(50_000, 4_000_000 // job.X.shape[1] ** 2)))
+    few = job.X[job.sample(max(_SEARCH_ROWS, 5 * (job.k or 0)))]
+    model, scores = (_best_start(job, few, job.k), {}) if job.k else _by_bic(job, few)
+    if len(rows) > len(few):
+        with warnings.catch_warnings(action="ignore"):
+            model.set_params(warm_start=True).fit(job.X[rows])
+    whiteners = [factor if factor.ndim == 2 else np.diag(factor) for factor in model.precisions_cholesky_]
+    parts = [Gaussian(share=share, whitener=one.tolist()) for share, one in zip(model.weights_, whiteners, strict=True)]
+    soft, centers = replace(job, geometry=job.geometry.changed(gaussians=parts)), np.ascontiguousarray(model.means_)
+    notices = job.sampled_notice(rows, "every row then went to its likeliest component")
+    notices += (Notice(f"BIC is best for a mixture of {count(len(centers), 'component')}."),) if scores else ()
+    if not model.converged_:
+        notices += (Notice("The mixture had not settled at its iteration limit. Raise the limit.", warning=True),)
+    return soft.result(soft.geometry.place(job.X, centers).labels, centers, notices=notices, evidence={"bic": scores})
+
+
+def _by_bic(job: Job, X: np.ndarray) -> tuple[GaussianMixture, dict[int, float]]:
+    models, scores, best = {}, dict[int, float](), 1
+    for k in range(1, distinct_rows(X, None, min(10, max(1, len(X) // 5))) + 1):
+        report("Comparing mixtures by BIC", k / 10)
+        models[k] = _best_start(job, X, k)
+        scores[k] = float(models[k].bic(X))
+        if k - (best := min(scores, key=scores.__getitem__)) >= 3:
+            break
+    return models[best], scores
+
+
+def _best_start(job: Job, X: np.ndarray, k: int) -> GaussianMixture:
+    """k-means cuts across stretched groups, so it is also run where the spread inside clusters has been evened out."""
+    k, fitting = distinct_rows(X, None, k), job.fitting.changed(max_iter=None)
+    starts = [fit_kmeans(X, k, fitting, start=job.start, effort=0.2).largest_first().labels]
+    if job.start is None and 1 < k <= len(X) // (10 * X.shape[1]):
+        evened = X
+        for pieces in (8 * k, 8 * k, 4 * k, 2 * k, k, k):  # small pieces lie within one group, and show its shape
+            fit = fit_kmeans(evened, distinct_rows(X, None, min(pieces, len(X) // 4)), Fitting(restarts=1), effort=0.02)
+            inside = evened - fit.centers[fit.labels]
+            spreads, axes = np.linalg.eigh(inside.T @ inside)
+            evened = evened @ (axes / np.sqrt(spreads.clip(1e-3 * spreads[-1] or 1.0)))
+        starts.append(fit.largest_first().labels)
+    distinct = {labels.tobytes(): labels for labels in starts}.values()
+    return max((_fitted(job, X, labels) for labels in distinct), key=lambda model: model.lower_bound_)
+
+
+def _fitted(job: Job, X: np.ndarray, labels: np.ndarray) -> GaussianMixture:
+    """The floor on variances keeps a component from collapsing onto repeated values."""
+    groups = [X[labels == at] for at in np.unique(labels)]
+    floor, full = 1e-3 * float(X.var(axis=0).mean()) or 1e-12, len(X) >= 3 * len(groups) * X.shape[1]
+    spreads = [np.atleast_2d(np.cov(group.T, bias=True)) + floor * np.eye(X.shape[1]) for group in groups]
+    model = GaussianMixture(
+        len(groups),
+        covariance_type="full" if full else "diag",
+        reg_covar=floor,
+        max_iter=job.fitting.max_iter or 200,
+        weights_init=[len(group) / len(X) for group in groups],
+        means_init=[group.mean(axis=0) for group in groups],
+        precisions_init=np.array([np.linalg.inv(one) if full else 1 / one.diagonal() for one in spreads]),
+    )
+    with warnings.catch_warnings(action="ignore"):  # that it did not converge, which is told as a notice
+        return model.fit(X)

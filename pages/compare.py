@@ -1,0 +1,121 @@
+"""Would another method or an earlier run say something else?"""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from kmapp.analysis.comparing import Entry, compare, differences
+from kmapp.figures.methods import small_map
+from kmapp.insight.compare import MOST_ROWS, judgement
+from kmapp.methods import METHODS
+from kmapp.phrases import count, percent
+from kmapp.ui.page import page
+from kmapp.ui.row_views import show_moves
+from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import attempt, chart, view
+from kmapp.ui.workspace import Workspace
+
+MOST_PINNED, MOST_POINTS = 6, 1200
+
+
+def maps(workspace: Workspace) -> None:
+    analysis, projection = workspace.analysis, workspace.analysis.projection("pca")
+    drawn = np.linspace(0, len(projection.shown) - 1, min(MOST_POINTS, len(projection.shown))).astype(int)
+    points, rows = projection.points[drawn], analysis.features.rows[projection.shown[drawn]]
+    across = 4 if len(entries) in (4, 7, 8) or len(entries) > 9 else 3
+    for first in range(0, len(entries), across):
+        for at, (column, entry) in enumerate(zip(st.columns(across), entries[first:], strict=False), first):
+            with column.container(border=True, height="stretch", vertical_alignment="distribute", gap="xsmall"):
+                card(workspace, at, entry, points, rows)
+    sampled = f" A sample of {len(rows):,} rows is drawn." if len(rows) < len(analysis.features.X) else ""
+    st.caption(f"Matching segments share a colour, and grey rings are noise. {projection.faithfulness}{sampled}")
+
+
+def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: np.ndarray) -> None:
+    pin = at - len(entries) + len(pinned)
+    st.markdown(f"**{entry.title}**" + (" :blue-badge[in use]" if at == 0 else ""))
+    if pin >= 0:
+        st.caption(plain(differences(entry.settings, workspace.analysis.settings)))
+    if found := entry.result:
+        chart(
+            small_map(points, np.append(found.hues, -1)[found.segments[rows]]),
+            key=f"map:{at}",
+            config={"staticPlot": True},
+        )
+        noise = f", {percent(found.noise)} noise" if found.noise else ""
+        moving = f" · {percent(len(found.moves.moved) / len(found.segments))} of rows move" if at else ""
+        st.caption(f"{count(found.k, 'segment')}{noise}{moving}")
+    else:
+        st.caption(plain(entry.refusal))
+    with st.container(horizontal=True):
+        adopt = attempt(workspace.change, **entry.settings.options())
+        st.button("Use this", key=f"adopt:{at}", on_click=adopt, disabled=at == 0 or not found)
+        if pin >= 0:
+            st.button("Unpin", key=f"unpin:{at}", type="tertiary", on_click=pinned.pop, args=(pin,))
+
+
+def scores(_: Workspace) -> None:
+    lines = [
+        (one.title, one.k, one.noise, one.silhouette, one.split, one.ari, len(one.moves.moved), one.seconds)
+        for one in results
+    ]
+    heads = [
+        "Result",
+        "Segments",
+        "Noise",
+        "Silhouette",
+        "Neighbours split",
+        "Agreement (ARI)",
+        "Rows that move",
+        "Seconds",
+    ]
+    formats = {
+        "Noise": "percent",
+        "Neighbours split": "percent",
+        "Silhouette": "%.2f",
+        "Agreement (ARI)": "%.2f",
+        "Seconds": "%.3f",
+    }
+    config = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
+    st.dataframe(pd.DataFrame(lines, columns=heads), hide_index=True, column_config=config, height="content")
+    st.caption(
+        "The silhouette rewards compact, round segments. **Neighbours split** is the share of neighbouring rows put in "
+        f"different segments, and favours no shape. Both use the same rows (at most {MOST_ROWS:,}) and preparation for "
+        "every result, and leave noise out. Agreement is with the result in use: 1 is identical and 0 is chance."
+    )
+
+
+def who_moves(workspace: Workspace) -> None:
+    others = {entry.title: entry for entry in entries[1:] if entry.result}
+    if not others:
+        st.info("Choose another method first.")
+        return
+    title = view(workspace, st.selectbox, "moves_to", next(iter(others)), "If you used", options=others, width=280)
+    show_moves(
+        workspace.analysis, workspace.analysis.with_options(**others[title].settings.options()), "would change segment"
+    )
+
+
+with page("Compare", "Would another method or an earlier run say something else?") as workspace:
+    settings = workspace.analysis.settings
+    pinned = workspace.view.setdefault("pinned", [])
+    pinned[:] = [one for one in pinned if workspace.analysis.is_of_same_rows(one)]
+    left, right = st.columns([5, 1], vertical_alignment="center")
+    offered = {
+        "options": METHODS,
+        "format_func": lambda name: METHODS[name].title,
+        "selection_mode": "multi",
+        "wrap": True,
+    }
+    usual = ["kmeans", "gmm", "agglomerative", "hdbscan"]
+    methods = view(workspace, left.pills, "methods", usual, "Methods", label_visibility="collapsed", **offered)
+    told = "Keeps the result in use here, to compare with after you change a setting."
+    full = settings in pinned or len(pinned) >= MOST_PINNED
+    right.button(
+        "Pin this run", icon=":material/push_pin:", on_click=pinned.append, args=(settings,), disabled=full, help=told
+    )
+    entries = compare(workspace.analysis, methods, pinned)
+    results = [entry.result for entry in entries if entry.result]
+    st.info(judgement(results), icon=":material/lightbulb:")
+    lazy_tabs(workspace, "compare", {"Maps": maps, "Scores": scores, "Who moves": who_moves})
