@@ -1,0 +1,120 @@
+"""From files to segments: search on a sample, settle on every row, then label every row."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kmapp.analysis import Analysis
+from kmapp.data import Table
+from kmapp.distributed.files import find_files
+from kmapp.distributed.labelling import label_parts
+from kmapp.distributed.matrix import Recipe
+from kmapp.distributed.output import check_output, drafting
+from kmapp.distributed.parts import split
+from kmapp.distributed.result import Result
+from kmapp.distributed.rows import PartRows
+from kmapp.distributed.sample import draw_sample
+from kmapp.distributed.scheduler import LOCAL, connected
+from kmapp.distributed.search import analysis_of, require_supported
+from kmapp.distributed.seeding import parallel_start
+from kmapp.distributed.totals import Summed, exact_profiles
+from kmapp.engine.checks import require_distinct_rows
+from kmapp.engine.clustering import Clustering
+from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.kernels import COUNT
+from kmapp.engine.lloyd import default_max_iter, run_lloyd
+from kmapp.engine.placement import Placement, place
+from kmapp.engine.rows import assigned
+from kmapp.engine.seeding import completed
+from kmapp.engine.trace import Trace
+from kmapp.insight.naming import suggested_names
+from kmapp.insight.profiles import profile
+from kmapp.methods.starts import chosen_start
+from kmapp.model.scoring import result_columns
+from kmapp.phrases import count
+from kmapp.progress import report
+from kmapp.settings import Settings
+
+_DEFAULTS = Settings()
+
+
+def cluster_files(
+    pattern: str | Path, settings: Settings = _DEFAULTS, scheduler: str = LOCAL, out: str | Path | None = None
+) -> Result:
+    """Segment the table in a file, a folder or the files that a glob matches, and write its rows to `out`."""
+    require_supported(settings)
+    files, out = find_files(pattern), Path(out) if out else None
+    if out:
+        check_output(out, pattern, files)
+    with drafting(out) as draft, connected(scheduler) as workers:
+        parts = split(workers, files, settings.reading)
+        sample = draw_sample(workers, parts, _title(pattern), settings.reading)
+        analysis, recipe, drawn = analysis_of(sample, settings)
+        rows = PartRows(workers, parts, recipe, drawn, sample.rows)
+        trace, sizes = _largest_first(rows, _fit(analysis, rows, sample.rows, sample.is_whole))
+        passes, centers, features = rows.passes, trace.steps[-1].centers, analysis.features
+        del rows  # and the border rows that it holds
+
+        labels, tally = assigned(features.X, centers, features.weights)
+        analysis.cached("clustering", None, lambda: Clustering(labels, tally.inertia, centers, trace))
+        sampled = profile(features, analysis.segments, len(centers), analysis.table.units)
+        analysis.cached("names", None, lambda: suggested_names(sampled))
+        summed = Summed.of(sampled, features)
+        labeller = partial(_label, recipe=recipe, centers=centers, names=analysis.names, summed=summed)
+        found, unread = label_parts(workers, parts, sample.types, labeller, draft)
+
+        totals = {one.column: np.sum([sums[at] for sums, _ in found], axis=0) for at, one in enumerate(summed)}
+        analysis.cached("profiles", None, lambda: exact_profiles(sampled, sizes, totals))
+        left_out = dict(sum((excluded for _, excluded in found), Counter[str]()))
+        return Result(analysis, analysis.model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
+
+
+def _title(pattern: str | Path) -> str:
+    """A report is shared, so it names no more of the path than it must."""
+    path = Path(pattern).absolute()
+    return path.name if path.exists() else f"{path.parent.name}/{path.name}"
+
+
+def _fit(analysis: Analysis, rows: PartRows, total: int, sample_is_whole: bool) -> Trace:
+    features, fitting = analysis.features, analysis.settings.fitting
+    X, weights, k = features.X, features.weights, fitting.k or analysis.default_k()
+    report(f"Finding {count(k, 'segment')}")
+
+    def settled(start: np.ndarray) -> Trace:
+        return run_lloyd(rows, start, fitting.max_iter or default_max_iter(total), fitting.tol)  # type: ignore[arg-type]
+
+    if (start := chosen_start(features, k, fitting)) is not None:
+        return settled(start)
+    if fitting.init == "parallel":
+        require_distinct_rows(X, weights, k)
+        start = completed(X, weights, k, np.random.default_rng(fitting.seed), parallel_start(rows, k, fitting.seed))
+    searched = fit_kmeans(X, k, fitting, weights, start).trace
+    assert searched
+    if sample_is_whole:
+        rows.assign(searched.steps[-1].centers)
+        return searched
+    return replace(settled(searched.steps[-1].centers), restarts=searched.restarts, sample_rows=len(X))
+
+
+def _largest_first(rows: PartRows, trace: Trace) -> tuple[Trace, np.ndarray]:
+    """By the exact sizes; equal ones go by their first row, as in memory."""
+    assert rows.last
+    sizes = rows.last.sums[:, COUNT].astype(int)
+    tied = len(set(sizes.tolist())) < len(sizes)
+    order = rows.first_rows(rows.last.centers) if tied else np.arange(len(sizes))
+    order = order[np.argsort(-sizes[order], kind="stable")]
+    return trace.reordered(order), sizes[order]
+
+
+def _label(
+    table: Table, recipe: Recipe, centers: np.ndarray, names: tuple[str, ...], summed: list[Summed]
+) -> tuple[pd.DataFrame, tuple[list[np.ndarray], Counter[str]]]:
+    prepared, placement = recipe.prepared(table.frame), Placement.nowhere(len(table.frame))
+    placement.put(prepared.rows, place(prepared.X, centers))
+    totals = [one.totals(table.frame, placement.labels, len(centers)) for one in summed]
+    excluded = Counter({reason: len(rows) for reason, rows in prepared.excluded.items()})
+    return pd.DataFrame(result_columns(placement, names, prepared.excluded)), (totals, excluded)

@@ -1,0 +1,143 @@
+"""What each column holds, decided once on the sample and then applied to every batch."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmapp.data import Table, read_table
+from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, to_text
+from kmapp.data.columns import survey
+from kmapp.data.dates import read_dates, read_iso_dates
+from kmapp.data.numbers import Numbers
+from kmapp.data.parse import _TEXT_NULLS, Source, parse_columns
+from kmapp.data.table import Decisions, Unread
+from kmapp.distributed.files import Batch
+from kmapp.errors import Notice
+from kmapp.settings import Reading
+
+
+@dataclass(frozen=True)
+class Types:
+    kinds: dict[str, str]  # whole, number, date, flag, text, or verbatim for text that is not tidied
+    decimals: dict[str, str]  # the mark in cells such as 1.234, where a column's own cells show one
+    keeps_na: frozenset[str]  # columns in which NA is Namibia
+    lossy: frozenset[str]  # dates that exports give back as typed
+    worded: frozenset[str]  # columns in which the sample has cells that are no value
+    decisions: Decisions
+    reading: Reading
+    usual_decimal: str
+
+    def table(self, batch: Batch, columns: Collection[str] | None = None) -> Table:
+        """`typed` holds the cells that had something in them, but no value; `decisions.unread` counts them."""
+        values, typed, unread = {}, {}, {}
+        for name in self.kinds if columns is None else columns:
+            cells = batch.readable(name)
+            if (ready := self._stored(name, cells)) is not None:
+                values[name] = ready
+                continue
+            values[name] = self._parsed(name, cells := as_text(cells))
+            if self.kinds[name] not in ("text", "verbatim") and len(rows := _unread(cells, values[name])):
+                typed[name] = pd.Series(pd.array(cells.take(rows), dtype="str"), rows)
+                unread[name] = Unread(len(rows), int(batch.lines[rows[0]]), typed[name].iloc[0])
+        decisions = replace(self.decisions, unread=unread)
+        return Table("part", pd.DataFrame(values, copy=False), "", decisions=decisions, typed=typed)
+
+    def _stored(self, name: str, cells: pa.ChunkedArray) -> Any:
+        """The values of a Parquet column that needs no parsing."""
+        kind, stored = self.kinds[name], cells.type
+        if kind in ("whole", "number") and (pa.types.is_integer(stored) or pa.types.is_floating(stored)):
+            return cells.to_numpy()
+        if kind in ("whole", "number") and (pa.types.is_decimal(stored) or pa.types.is_boolean(stored)):
+            return cells.cast(pa.float64()).to_numpy()
+        if kind in ("whole", "number") and pa.types.is_duration(stored):
+            return cells.to_pandas().dt.total_seconds()
+        if kind == "date" and (pa.types.is_timestamp(stored) or pa.types.is_date(stored)):
+            return cells.to_pandas(date_as_object=False).dt.tz_localize(None)
+        return None
+
+    def _parsed(self, name: str, cells: Cells) -> Any:
+        kind = self.kinds[name]
+        if kind in ("whole", "number"):
+            numbers = numbers_in(name, cells, self.reading)
+            marks = [self.decimals.get(name), *numbers.marks, self.decisions.decimal]
+            return numbers.resolved(next(filter(None, marks), self.usual_decimal))
+        text = pc.utf8_trim_whitespace(cells)
+        if kind == "date":
+            text = pc.if_else(pa.array(among(text, NO_VALUE)), None, text)
+            dates = read_iso_dates(text) or read_dates(text)
+            return dates.readings[self.decisions.date_order or min(dates.evidence, default="day-first")]
+        if kind == "flag":
+            return pd.arrays.BooleanArray(among(text, ("true",)).copy(), ~among(text, ("true", "false")) | _gaps(text))
+        if kind == "text" and not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+            text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
+        nulls = [""] if kind == "verbatim" else [*_TEXT_NULLS, *(["NA"] * (name not in self.keeps_na))]
+        return pd.array(pc.if_else(pc.is_in(text, pa.array(nulls, text.type)), None, text), dtype="str")
+
+
+def decide_types(name: str, sample: Batch, reading: Reading, separator: str | None) -> tuple[Table, Types]:
+    """Parse the sample as a whole file would be parsed. `separator` is None for Parquet."""
+    usual, cells = "," if separator == ";" else ".", {one: sample.readable(one) for one in sample.cells.schema.names}
+    if separator:
+        parsed = parse_columns(dict(cells), Source(sample.lines, "line", usual if separator != "\t" else None), reading)
+        decimal = next((mark for mark, _ in Counter(parsed.decimals).most_common(1)), None)
+        decisions = Decisions("text", None, separator, decimal, date_order=parsed.date_order, unread=parsed.unread)
+        frame, notices = pd.DataFrame(parsed.columns, copy=False), tuple(parsed.notices)
+        notices += (Notice("Numbers have a decimal comma."),) * (decimal == "," and not reading.decimal)
+        table = Table(name, frame, name, None, parsed.units, notices, decisions, parsed.typed)
+    else:
+        exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+        table = read_table(sample.cells.to_pandas(types_mapper=exact.get), reading, name=name)
+    kinds = {str(one): _kind(column, one in reading.text_columns) for one, column in table.frame.items()}
+    written = [one for one, kind in kinds.items() if kind in ("whole", "number") and is_text(cells[one].type)]
+    marks = {one: numbers_in(one, cells[one], reading).marks for one in written}
+    lossy = {one for one, typed in table.typed.items() if kinds[one] == "date" and len(typed) == len(table.frame)}
+    types = Types(
+        kinds,
+        {one: found[0] for one, found in marks.items() if len(found) == 1},
+        frozenset(one for one, kind in kinds.items() if kind == "text" and table.frame[one].eq("NA").any()),
+        frozenset(lossy),
+        frozenset(table.decisions.unread.keys() - lossy),
+        replace(table.decisions, date_order=reading.date_order or table.decisions.date_order, unread={}),
+        reading,
+        usual,
+    )
+    notices = tuple(told for told in table.notices if "could not be read" not in told)  # these are counted in full
+    return replace(table, index=None, notices=notices, typed={}), types
+
+
+def numbers_in(name: str, cells: Cells, reading: Reading) -> Numbers:
+    numbers = survey(name, cells, reading.model_copy(update={"number_columns": (name,), "text_columns": ()}))
+    assert isinstance(numbers, Numbers)
+    return numbers
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def as_text(cells: pa.ChunkedArray) -> Cells:
+    if is_text(cells.type):
+        return cells
+    if pa.types.is_integer(cells.type) or pa.types.is_string_view(cells.type):
+        return cells.cast(pa.large_string())
+    return pa.array([None if value is None else to_text(value) for value in cells.to_pylist()], pa.large_string())
+
+
+def _kind(column: pd.Series, verbatim: bool) -> str:
+    kinds = {"i": "whole", "f": "number", "M": "date", "b": "flag"}
+    return kinds.get(column.dtype.kind, "verbatim" if verbatim else "text")
+
+
+def _gaps(cells: Cells) -> np.ndarray:
+    return np.asarray(cells.is_null().to_numpy(zero_copy_only=False))
+
+
+def _unread(cells: Cells, values: Any) -> np.ndarray:
+    rows = np.flatnonzero(pd.isna(values) & ~_gaps(cells))
+    return rows[~among(pc.utf8_trim_whitespace(cells.take(rows)), NULLS)] if len(rows) else rows
