@@ -48,6 +48,7 @@ _ALL_AT_ONCE = {
     "rules": "They come from the rows that match your rules.",
     "stream": "They come from a window of rows, kept while the table streamed past.",
     "manual": "They are where you put them.",
+    "best": "Of many starts, this is the one that ends lowest.",
     "minibatch": "They come from a quick k-means fit on a few batches' worth of rows.",
 }
 _STOPS = {
@@ -86,16 +87,17 @@ class Narrator:
     row_name: Callable[[int], str]
 
     def tell(self, frames: Sequence[Frame]) -> list[Words]:
-        told = []
-        for previous, frame in zip([frames[0], *frames], frames, strict=False):
-            title, *sentences = self._story(frame, previous)
-            if frame.skipped:
-                sentences.insert(0, f"({count(frame.skipped, 'step')} skipped.)")
-            if frame is frames[-1]:
-                sentences.append(self._outcome(frame))
-            title += ", searching on a sample" * frame.sampled
-            told.append(Words(title, " ".join(filter(None, sentences)), self._formula(frame), frame.kind))
-        return told
+        return [self.words(frames, at) for at in range(len(frames))]
+
+    def words(self, frames: Sequence[Frame], at: int) -> Words:
+        frame = frames[at]
+        title, *sentences = self._story(frame, frames[max(at - 1, 0)])
+        if frame.skipped:
+            sentences.insert(0, f"({count(frame.skipped, 'step')} skipped.)")
+        if frame is frames[-1]:
+            sentences.append(self._outcome(frame))
+        title += ", searching on a sample" * frame.sampled
+        return Words(title, " ".join(filter(None, sentences)), self._formula(frame), frame.kind)
 
     def _formula(self, frame: Frame) -> str:
         formula = _FORMULAS.get(str(self.init) if frame.kind == "seed" else frame.kind, _INERTIA)

@@ -1,9 +1,10 @@
 // A canvas of rows and centres. It draws the scene that it is given and knows nothing of k-means.
 //
-// map:   { bounds: [[x, y], [x, y]], axes: [title, title or null], colors, symbols, muted }
+// map:   { bounds: [[x, y], [x, y]], axes: [title, title or null], colors, symbols, muted } and any of
+//        { ticks: what a unit stands for on each axis, margin: in em, bold: scales the marks }
 // scene: { points: [[x, y]], labels, centers: [[x, y] or null] } and any of
 //        { shades: 0..1 per point, ringed: [point], focus: [centre], trails: [[[x, y]]], regions: [[[x, y]]],
-//          spokes: true, names: per point }
+//          spokes: true, names: per point, marks: { name: [x, y] } }
 // toData, pointAt and centerAt turn a pointer event into the scene's terms, for gestures.
 
 const polygon = (radii, turn = 0) =>
@@ -47,6 +48,17 @@ function penFor(canvas, width, height) {
   return pen;
 }
 
+function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+// Shows a frame's formula and lights its line of the pseudo-code.
+function showTheory(root, { formula, line }) {
+  const pieces = formula.split(/_\{(.*?)\}/).map((piece, at) => element(at % 2 ? "sub" : "span", piece));
+  root.querySelector(".formula").replaceChildren(...pieces);
+  root.querySelectorAll(".code li").forEach((item, at) => (item.ariaCurrent = at === line ? "step" : null));
+}
+
 function isLight(color) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
   return 0.3 * red + 0.59 * green + 0.11 * blue > 135;
@@ -63,9 +75,9 @@ class Board {
     const style = getComputedStyle(this.canvas);
     const [width, height, em] = [this.canvas.clientWidth, this.canvas.clientHeight, parseFloat(style.fontSize)];
     const [[left, bottom], [right, top]] = this.map.bounds;
-    const plot = { x: this.map.axes[1] ? 3.4 * em : 0, y: 0, height: height - 2.4 * em };
+    const plot = { x: this.map.axes[1] ? 3.4 * em : 0, y: 0, height: height - (this.map.axes[0] ? 2.4 * em : 0) };
     plot.width = width - plot.x;
-    const room = (side, span) => Math.max(side - 2.6 * em, 1) / span;
+    const room = (side, span) => Math.max(side - (this.map.margin ?? 2.6) * em, 1) / span;
     const scale = Math.min(room(plot.width, right - left), room(plot.height, top - bottom));
     Object.assign(this, { width, height, em, plot, ink: style.color, paper: style.backgroundColor });
     Object.assign(this, { family: style.fontFamily, middle: [(left + right) / 2, (bottom + top) / 2] });
@@ -99,8 +111,24 @@ class Board {
     return found;
   }
 
+  // Draws `to`, with its centres travelling there from `from` and drawing out the `trails`.
+  glide(from, to, trails, milliseconds) {
+    const start = performance.now();
+    const moving = from.centers !== to.centers && from.labels[0] >= 0 && to.labels[0] >= 0;
+    const tick = () => {
+      const time = (performance.now() - start) / milliseconds;
+      if (!moving || time >= 1 || matchMedia("(prefers-reduced-motion: reduce)").matches) return this.draw(to);
+      const eased = time * time * (3 - 2 * time);
+      const centers = to.centers.map((end, at) => end.map((value, axis) => value + (from.centers[at][axis] - value) * (1 - eased)));
+      this.draw({ ...to, centers, regions: from.regions, trails: trails.map((trail, at) => [...trail, centers[at]]) });
+      this.animation = requestAnimationFrame(tick);
+    };
+    tick();
+  }
+
   draw(scene) {
     const { pen, plot } = this;
+    cancelAnimationFrame(this.animation);
     this.scene = scene;
     pen.clearRect(0, 0, this.width, this.height);
     this.drawAxes();
@@ -116,7 +144,29 @@ class Board {
     this.drawTrails(scene);
     this.drawCenters(scene);
     this.drawNames(scene);
+    this.drawMarks(scene);
     pen.restore();
+  }
+
+  // On a canvas of its own: the values that are not null, strong up to the one at `now`.
+  drawCurve(canvas, values, now) {
+    const [width, height, edge] = [canvas.clientWidth, canvas.clientHeight, 0.5 * this.em];
+    const [pen, accent] = [penFor(canvas, width, height), getComputedStyle(canvas).color];
+    const known = [...values.entries()].filter(([, value]) => value !== null);
+    const [low, high] = [Math.min, Math.max].map((extreme) => extreme(...known.map(([, value]) => value)));
+    const places = known.map(([, value], index) => [
+      edge + ((width - 2 * edge) * index) / (known.length - 1 || 1),
+      edge + (height - 2 * edge) * (high - low > 1e-9 * high ? (high - value) / (high - low) : 0.5),
+    ]);
+    const reached = places.filter((_, index) => known[index][0] <= now);
+    trace(pen, places, false);
+    this.stroke(this.ink, 2, 0.15, pen);
+    trace(pen, reached, false);
+    this.stroke(accent, 3.5, 1, pen);
+    reached.forEach((place, index) => {
+      traceShape(pen, "circle", place, index === reached.length - 1 ? 0.8 * edge : places.length < 30 ? 3.5 : 0);
+      this.fill(accent, 1, pen);
+    });
   }
 
   stroke(color, width, alpha = 1, pen = this.pen) {
@@ -145,7 +195,7 @@ class Board {
       for (let count = 0; count < 60 && (first + count) * gap < high[axis]; count++) {
         const value = (first + count) * gap;
         const at = this.toScreen([value, value])[axis];
-        const text = value.toLocaleString("en", { maximumFractionDigits: decimals });
+        const text = (value * (this.map.ticks?.[axis] ?? 1)).toLocaleString("en", { maximumFractionDigits: decimals });
         trace(pen, axis ? [[plot.x, at], [this.width, at]] : [[at, 0], [at, plot.height]], false);
         this.stroke(this.ink, 1, 0.07);
         if (axis && at > em / 2) this.write(text, plot.x - 0.3 * em, at, { align: "right", most: 2 * em });
@@ -180,7 +230,7 @@ class Board {
 
   drawRows({ points, labels, shades, ringed = [] }) {
     const pen = penFor(this.rowLayer, this.width, this.height);
-    const radius = this.em * Math.min(0.55, Math.max(0.15, 1.15 * points.length ** -0.25));
+    const radius = (this.map.bold ?? 1) * this.em * Math.min(0.55, Math.max(0.15, 1.15 * points.length ** -0.25));
     points.forEach((point, row) => {
       const shade = shades?.[row];
       traceShape(pen, this.symbol(labels[row]), this.toScreen(point), radius * (shades ? 0.55 + 1.05 * Math.sqrt(shade) : 1));
@@ -216,6 +266,18 @@ class Board {
       const [x, y] = this.toScreen(points[row]);
       this.write(name, x + 0.8 * this.em, y - 0.8 * this.em, { size: 0.9, alpha: 1, align: "left" });
     });
+  }
+
+  drawMarks({ marks = {} }) {
+    for (const [name, place] of Object.entries(marks)) {
+      const [x, y] = this.toScreen(place);
+      traceShape(this.pen, "circle", [x, y], 1.2 * this.em);
+      this.pen.setLineDash([5, 6]);
+      this.stroke(this.ink, 2.5);
+      this.pen.setLineDash([]);
+      const covered = this.scene.centers.some((center) => center && Math.hypot(center[0] - place[0], center[1] - place[1]) * this.scale < this.em);
+      this.write(name, x, y + (covered ? -1.9 * this.em : 1), { size: 1.4, weight: 700, alpha: 1 });
+    }
   }
 
   drawCenters({ centers, focus = [] }) {

@@ -2,13 +2,10 @@
 
 const BEAT = 1700; // milliseconds per frame at normal speed
 const GLIDE = 750;
+const LAID_OUT = 400; // by then the widgets above have their sizes
 const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
 const NAMES_UP_TO = 15;
 const SVG = "http://www.w3.org/2000/svg";
-
-function element(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
 
 // Frames carry only what changed. This gives each its whole scene.
 function scenesOf({ points, names, frames }) {
@@ -30,6 +27,7 @@ class Player {
     Object.assign(this, { root, film, at: 0, timer: null, scenes: scenesOf(film), listening: new AbortController() });
     const [[left, bottom], [right, top]] = film.map.bounds;
     root.classList.toggle("upright", right - left < 1.3 * (top - bottom) && !film.frames[0].sheet);
+    root.classList.toggle("inset", !film.pageKeys);
     this.board = new Board(this.part("board"), film.map);
     this.part("note").textContent = film.note;
     this.part("code").replaceChildren(...film.code.map((line) => element("li", line)));
@@ -41,6 +39,7 @@ class Player {
     this.show(0);
     this.resizes = new ResizeObserver(() => this.redraw());
     this.resizes.observe(this.part("board"));
+    if (!film.pageKeys) setTimeout(() => root.scrollIntoView({ block: "nearest", behavior: "smooth" }), LAID_OUT);
   }
 
   part = (name) => this.root.querySelector(`.${name}`);
@@ -122,29 +121,14 @@ class Player {
     this.part("caption").textContent = this.part("board").ariaLabel = frame.caption;
     this.part("position").textContent = this.part("scrub").ariaValueText = `${at + 1} / ${this.last + 1}`;
     this.part("inertia").textContent = frame.inertiaText;
-    const pieces = frame.formula.split(/_\{(.*?)\}/);
-    this.part("formula").replaceChildren(...pieces.map((piece, index) => element(index % 2 ? "sub" : "span", piece)));
-    [...this.part("code").children].forEach((line, index) => (line.ariaCurrent = index === frame.line ? "step" : null));
+    showTheory(this.root, frame);
     this.drawLegend(frame);
-    this.drawCurve();
+    const inertias = this.film.frames.map(({ inertia }) => inertia);
+    this.board.drawCurve(this.part("curve"), inertias, at);
     if (frame.sheet) this.drawSheet(frame.sheet);
-    const still = !glide || Math.abs(at - from) !== 1 || matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.glide(this.scenes[still ? at : from], this.scenes[at], this.scenes[Math.min(from, at)].trails);
-  }
-
-  glide(from, to, trails) {
-    cancelAnimationFrame(this.animation);
-    const start = performance.now();
-    const moving = from.centers !== to.centers && from.labels[0] >= 0 && to.labels[0] >= 0;
-    const tick = () => {
-      const time = ((performance.now() - start) * Math.max(this.speed, 0.7)) / GLIDE;
-      if (!moving || time >= 1) return this.board.draw(to);
-      const eased = time * time * (3 - 2 * time);
-      const centers = to.centers.map((end, at) => end.map((value, axis) => value + (from.centers[at][axis] - value) * (1 - eased)));
-      this.board.draw({ ...to, centers, regions: from.regions, trails: trails.map((trail, at) => [...trail, centers[at]]) });
-      this.animation = requestAnimationFrame(tick);
-    };
-    tick();
+    const still = !glide || Math.abs(at - from) !== 1;
+    const { trails } = this.scenes[Math.min(from, at)];
+    this.board.glide(this.scenes[still ? at : from], this.scenes[at], trails, GLIDE / Math.max(this.speed, 0.7));
   }
 
   redraw() {
@@ -177,27 +161,6 @@ class Player {
     this.part("legend").replaceChildren(...entries, ...(ringed.length ? [entry(SHAPES.circle, ring, "changed")] : []));
   }
 
-  drawCurve() {
-    const canvas = this.part("curve");
-    const [width, height, edge] = [canvas.clientWidth, canvas.clientHeight, 0.5 * this.board.em];
-    const [pen, accent] = [penFor(canvas, width, height), getComputedStyle(canvas).color];
-    const known = this.film.frames.map((frame, at) => [at, frame.inertia]).filter(([, inertia]) => inertia !== null);
-    const [low, high] = [Math.min, Math.max].map((extreme) => extreme(...known.map(([, inertia]) => inertia)));
-    const places = known.map(([, inertia], index) => [
-      edge + ((width - 2 * edge) * index) / (known.length - 1),
-      edge + (height - 2 * edge) * (high > low ? (high - inertia) / (high - low) : 0.5),
-    ]);
-    const reached = places.filter((_, index) => known[index][0] <= this.at);
-    trace(pen, places, false);
-    this.board.stroke(this.board.ink, 2, 0.15, pen);
-    trace(pen, reached, false);
-    this.board.stroke(accent, 3.5, 1, pen);
-    reached.forEach((place, index) => {
-      traceShape(pen, "circle", place, index === reached.length - 1 ? 0.8 * edge : places.length < 30 ? 3.5 : 0);
-      this.board.fill(accent, 1, pen);
-    });
-  }
-
   showSheet(shown) {
     this.root.classList.toggle("summing", shown);
     this.part("sums").ariaPressed = shown;
@@ -216,7 +179,6 @@ class Player {
 
   close() {
     this.pause();
-    cancelAnimationFrame(this.animation);
     this.listening.abort();
     this.resizes.disconnect();
   }

@@ -1,0 +1,1 @@
+"""The Playground without its page: shapes, scenes, gestures, lessons and links."""

@@ -1,0 +1,136 @@
+// One of the Playground's boards, with its words. It turns the pointer into gestures, and echoes them until Python answers.
+
+const DAB_EVERY = 0.22; // board units along a stroke
+const SPRAY = 0.55; // the brush's radius
+const SPOKES_UP_TO = 300;
+
+class Easel {
+  // `host` gives the data, the tool, the unanswered gestures, and `send`.
+  constructor(host, pane) {
+    const root = host.root.querySelector("template").content.firstElementChild.cloneNode(true);
+    Object.assign(this, { host, pane, root });
+    const { inits, mostCenters, code } = host.data;
+    this.part("init").append(...inits.map(([value, title]) => new Option(title, value)));
+    this.part("init").selectedIndex = pane;
+    this.part("k").append(...Array.from({ length: mostCenters }, (_, at) => new Option(`k = ${at + 1}`, at + 1)));
+    this.part("code").append(...code.map((line) => element("li", line)));
+    this.board = new Board(this.part("board"), this.map);
+    this.listen();
+  }
+
+  part = (name) => this.root.querySelector(`.${name}`);
+  send = (kind, fields) => this.host.send({ kind, pane: this.pane, ...fields });
+
+  get map() {
+    const { map, lesson } = this.host.data;
+    return { ...map, axes: lesson?.axes ?? [null, null], ticks: lesson?.ticks, margin: 0, bold: 1.15 };
+  }
+
+  listen() {
+    const canvas = this.part("board");
+    this.part("seed").onclick = () => this.send("seed", { name: this.part("init").value, k: Number(this.part("k").value) });
+    this.part("unseed").onclick = () => this.send("unseed");
+    canvas.onpointerdown = (event) => event.button === 0 && this.press(event);
+    canvas.onpointermove = (event) => this.slide(event);
+    canvas.onpointerup = canvas.onpointercancel = (event) => this.release(event);
+    canvas.onpointerleave = () => (this.part("eraser").hidden = true);
+    canvas.oncontextmenu = canvas.ondblclick = (event) => {
+      const center = this.board.centerAt(event);
+      if (center < 0 || this.host.tool !== "centres" || (event.type === "dblclick" && this.placedAt > event.timeStamp - 600)) return;
+      event.preventDefault();
+      this.send("remove", { center });
+    };
+  }
+
+  // The nearest place on the board.
+  within = (place) => place.map((value, axis) => Math.min(Math.max(value, 0), this.map.bounds[1][axis]));
+
+  press(event) {
+    this.host.skip();
+    const [{ tool }, at] = [this.host, this.within(this.board.toData(event))];
+    let center = this.board.centerAt(event);
+    const placing = center < 0 && tool === "centres";
+    if (center < 0 && tool === "drag") return;
+    this.part("board").setPointerCapture(event.pointerId);
+    if (placing) [center, this.placedAt] = [this.board.scene.centers.length, event.timeStamp];
+    this.stroke = { tool, center, last: at, begun: placing };
+    if (placing) this.send("place", { at });
+    if (center >= this.host.data.mostCenters) this.stroke = null;
+    if (tool === "paint" || tool === "erase") this.extend(tool, { along: [at] });
+  }
+
+  extend(kind, fields) {
+    this.send(kind, { ...fields, continues: this.stroke.begun });
+    this.stroke.begun = true;
+  }
+
+  slide(event) {
+    this.showCursor(event);
+    if (!this.stroke) return;
+    const [{ tool, center, last }, at] = [this.stroke, this.within(this.board.toData(event))];
+    const way = Math.hypot(at[0] - last[0], at[1] - last[1]);
+    if (tool === "centres" || tool === "drag") {
+      if (this.stroke.begun || way * this.board.scale > 3) this.extend("drag", { center, at }); // a click is no drag
+      return;
+    }
+    const dabs = Math.floor(way / DAB_EVERY);
+    if (!dabs) return;
+    const along = Array.from({ length: dabs }, (_, dab) => {
+      const [reach, angle] = [tool === "paint" ? SPRAY * Math.sqrt(Math.random()) : 0, 2 * Math.PI * Math.random()];
+      const stray = [reach * Math.cos(angle), reach * Math.sin(angle)];
+      return this.within(at.map((value, axis) => last[axis] + ((value - last[axis]) * (dab + 1)) / dabs + stray[axis]));
+    });
+    this.stroke.last = at;
+    this.extend(tool, { along });
+  }
+
+  release(event) {
+    const place = this.board.toData(event);
+    const off = this.within(place).some((value, axis) => Math.abs(value - place[axis]) > 0.4);
+    if (this.stroke?.tool === "centres" && off && event.type === "pointerup") this.extend("remove", { center: this.stroke.center });
+    this.stroke = null;
+  }
+
+  showCursor(event) {
+    const [{ tool, data }, ring] = [this.host, this.part("eraser")];
+    const grabs = (tool === "centres" || tool === "drag") && this.board.centerAt(event) >= 0;
+    this.part("board").style.cursor = grabs ? "grab" : { drag: "default", erase: "none" }[tool] ?? "";
+    ring.hidden = tool !== "erase";
+    Object.assign(ring.style, { left: `${event.offsetX}px`, top: `${event.offsetY}px`, width: `${2 * data.eraser * this.board.scale}px` });
+  }
+
+  fit() {
+    this.board.map = this.map;
+    this.board.fit();
+  }
+
+  // With `before`, the centres glide from there.
+  show(shot, before, milliseconds) {
+    const { lesson } = this.host.data;
+    this.shot = shot;
+    for (const name of ["name", "title", "caption", "inertia"]) this.part(name).textContent = shot[name];
+    this.part("board").ariaLabel = `${shot.title}. ${shot.caption}`;
+    this.part("measure").textContent = lesson?.key === "mean" ? "Sum of squares" : "Inertia";
+    this.part("unseed").disabled = !shot.centers.length;
+    showTheory(this.root, shot);
+    this.board.drawCurve(this.part("curve"), shot.inertias, Infinity);
+    const follows = before?.centers.length === shot.centers.length && before.inertias.length === shot.inertias.length - 1;
+    if (follows && !this.host.unanswered.length) this.board.glide(before, this.scene(), before.trails, milliseconds);
+    else this.echo();
+  }
+
+  echo = () => this.board.draw(this.scene());
+
+  // Python's latest picture, and on top of it what the hand has done since.
+  scene() {
+    let [{ points, lesson }, { labels, centers }] = [this.host.data, this.shot];
+    for (const { kind, pane, center, at, along } of this.host.unanswered) {
+      if (kind === "paint") [points, labels] = [[...points, ...along], [...labels, ...along.map(() => -1)]];
+      if (pane !== this.pane) continue;
+      if (kind === "place") centers = [...centers, at];
+      if (kind === "drag" && center < centers.length) centers = centers.with(center, at);
+    }
+    const regions = lesson?.guess === null && labels[0] < 0 ? [] : this.shot.regions; // they would give the answer away
+    return { ...this.shot, points, labels, centers, regions, marks: lesson?.marks, spokes: points.length <= SPOKES_UP_TO };
+  }
+}

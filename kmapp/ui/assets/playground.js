@@ -1,0 +1,206 @@
+// The Playground's controls. Gestures go to Python one message at a time, and pictures come back.
+
+const BEAT = 900; // milliseconds per step of a short reel
+const LONGEST_REEL = 7000;
+const RESEND = 3000;
+const HINTS = {
+  centres: "Click to place a centre. Drag it about, or off the board to remove it.",
+  paint: "Click for one point, or drag to spray.",
+  erase: "Drag over points to erase them.",
+  drag: "Centres can be dragged.",
+};
+
+class Playground {
+  constructor(root, data) {
+    Object.assign(this, { root, data, easels: [], queue: [], sent: null, chosenTool: "centres", listening: new AbortController() });
+    for (const menu of ["lessons", "shapes"]) {
+      this.part(menu).length = 1;
+      this.part(menu).append(...data[menu].map(([value, title]) => new Option(title, value)));
+    }
+    this.part("easels").replaceChildren();
+    this.resizes = new ResizeObserver(() => this.redraw());
+    this.listen();
+  }
+
+  part = (name) => this.root.querySelector(`.${name}`);
+  get tool() { return this.data.lesson ? "drag" : this.chosenTool; }
+  get unanswered() { return [...(this.sent?.gestures ?? []), ...this.queue]; }
+  get nextLesson() { return this.data.lessons[this.data.lessons.findIndex(([key]) => key === this.data.lesson?.key) + 1]?.[0]; }
+
+  listen() {
+    const on = (target, type, handler) => target.addEventListener(type, handler, { signal: this.listening.signal });
+    const sends = Object.fromEntries(["undo", "assign", "move", "run", "rewind", "split"].map((kind) => [kind, () => this.send({ kind })]));
+    const actions = {
+      ...sends,
+      clear: () => (this.send({ kind: "clear" }), this.choose("paint")),
+      again: () => this.send({ kind: "shape", name: this.data.shape }),
+      leave: () => this.send({ kind: "lesson" }),
+      onward: () => this.send({ kind: "lesson", name: this.nextLesson }),
+      share: () => this.share(),
+      full: () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()),
+    };
+    for (const [name, action] of Object.entries(actions)) on(this.part(name), "click", action);
+    for (const kind of ["lesson", "shape"]) {
+      on(this.part(`${kind}s`), "change", ({ target }) => this.send({ kind, name: target.value }));
+    }
+    for (const button of this.part("tools").children) on(button, "click", () => this.choose(button.value));
+    on(document, "keydown", (event) => this.press(event));
+    // A menu that kept the focus would take the arrow keys and the clicker.
+    on(this.root, "pointerdown", () => (this.pointing = true));
+    on(this.root, "change", () => this.pointing && this.root.focus({ preventScroll: true }));
+  }
+
+  press(event) {
+    this.pointing = false;
+    if (event.composedPath()[0].closest("input, textarea, select, [role=dialog], [role=menu]") || event.altKey) return;
+    const keys = event.ctrlKey || event.metaKey
+      ? { z: "undo" }
+      : { ArrowRight: this.data.next, PageDown: this.data.next, ArrowLeft: "undo", PageUp: "undo", Home: "rewind", End: "run", u: "undo", a: "assign", m: "move", r: "run", f: "full" };
+    if (!keys[event.key]) return;
+    event.preventDefault();
+    this.part(keys[event.key]).click();
+  }
+
+  choose(tool) {
+    this.chosenTool = tool;
+    for (const button of this.part("tools").children) button.ariaPressed = button.value === tool;
+    this.part("hint").textContent = HINTS[this.tool];
+  }
+
+  async share() {
+    const address = this.part("address");
+    address.value = `${location.origin}${location.pathname}?${this.data.link}`;
+    try {
+      await navigator.clipboard.writeText(address.value);
+      this.part("share").textContent = "Copied";
+    } catch { // the clipboard is closed to pages served over plain HTTP
+      address.hidden = false;
+      address.select();
+    }
+  }
+
+  // While Python is busy, the moves of one stroke merge, so the board never falls behind the hand.
+  send(gesture) {
+    this.skip();
+    const last = this.queue.at(-1);
+    if (gesture.continues && last?.kind === gesture.kind && !(last.along?.length > 500)) {
+      Object.assign(last, gesture.along ? { along: [...last.along, ...gesture.along] } : { at: gesture.at });
+    } else this.queue.push(gesture);
+    this.easels.forEach((easel) => easel.echo());
+    this.flush();
+  }
+
+  flush() {
+    if (this.sent || !this.queue.length) return;
+    this.sent = { id: `${Math.random()}`, gestures: this.queue.splice(0, this.data.mostGestures) };
+    const post = () => this.trigger("message", { ...this.sent, posted: Date.now() });
+    this.resending = setInterval(post, RESEND);
+    post();
+  }
+
+  receive(data, trigger) {
+    const [before, answered] = [this.data, this.sent?.id === data.heard];
+    Object.assign(this, { data, trigger });
+    if (answered) {
+      clearInterval(this.resending);
+      this.sent = null;
+    } else requestAnimationFrame(() => this.redraw()); // a new theme's colours arrive after this call
+    this.showControls();
+    this.showLesson(data.lesson);
+    this.arrange(before);
+    this.play(answered ? 0 : data.reel.length - 1);
+    this.flush();
+  }
+
+  arrange(before) {
+    const { reel: [shots], shape, k } = this.data;
+    for (const easel of this.easels.splice(shots.length)) easel.root.remove();
+    if (shape && shape !== before.shape) this.easels.forEach((easel) => (easel.part("k").value = k));
+    while (this.easels.length < shots.length) {
+      const easel = new Easel(this, this.easels.length);
+      easel.part("k").value = this.easels[0]?.part("k").value ?? k;
+      this.part("easels").append(easel.root);
+      this.resizes.observe(easel.part("board"));
+      this.easels.push(easel);
+    }
+    this.easels.forEach((easel) => easel.fit());
+  }
+
+  play(at) {
+    const { reel } = this.data;
+    const beat = Math.min(BEAT, LONGEST_REEL / reel.length);
+    clearTimeout(this.timer);
+    this.easels.forEach((easel, pane) => easel.show(reel[at][pane], easel.shot, 0.8 * beat));
+    this.timer = at < reel.length - 1 ? setTimeout(() => this.play(at + 1), beat) : null;
+    this.root.ariaBusy = Boolean(this.timer);
+  }
+
+  // Python is already at the reel's end, so that is where the next gesture starts from.
+  skip() {
+    if (this.timer) this.play(this.data.reel.length - 1);
+  }
+
+  redraw() {
+    for (const easel of this.easels) {
+      easel.fit();
+      easel.show(easel.shot);
+    }
+  }
+
+  showControls() {
+    const { lesson, shape, next, canUndo, refusal, reel } = this.data;
+    const [asking, two] = [lesson?.guess === null, reel[0].length > 1];
+    const looks = { teaching: Boolean(lesson), answered: Boolean(lesson) && !asking, two, "one-sum": lesson?.key === "mean" };
+    for (const [name, on] of Object.entries(looks)) this.root.classList.toggle(name, on);
+    const [step, begun] = [!asking && next, !asking && reel.at(-1).some((shot) => shot.trails.length)];
+    const usable = {
+      assign: step === "assign", move: step === "move", run: step, rewind: begun,
+      undo: canUndo, again: shape, onward: this.nextLesson,
+    };
+    for (const [name, on] of Object.entries(usable)) this.part(name).disabled = !on;
+    this.part("lessons").value = lesson?.key ?? "";
+    this.part("shapes").value = shape;
+    this.part("split").ariaPressed = two;
+    this.part("refusal").textContent = refusal;
+    this.part("share").textContent = "Copy link";
+    this.part("address").hidden = true;
+    this.choose(this.chosenTool);
+  }
+
+  showLesson(lesson) {
+    if (!lesson || this.lessonShown === (this.lessonShown = `${lesson.key} ${lesson.guess}`)) return;
+    const { guess, right, choices, question, charts = [] } = lesson;
+    const verdict = guess === right ? "✓ You were right." : `✗ You said “${choices[guess]}”.`;
+    const buttons = choices.map((text, choice) => Object.assign(element("button", text), { onclick: () => this.send({ kind: "guess", choice }) }));
+    this.part("story").textContent = lesson.answer ?? lesson.setup;
+    this.part("asking").replaceChildren(...(guess === null ? [element("b", question), ...buttons] : [element("b", verdict)]));
+    this.part("charts").replaceChildren(...charts.map(barChart));
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    clearInterval(this.resending);
+    this.listening.abort();
+    this.resizes.disconnect();
+  }
+}
+
+function barChart([title, bars, best]) {
+  const [figure, row, highest] = [element("figure"), element("div", "", "bars"), Math.max(...bars.map(([, value]) => value))];
+  bars.forEach(([label, value, text], at) => {
+    const bar = element("div", "", at === best ? "bar best" : "bar");
+    bar.style.setProperty("--share", value / highest);
+    bar.append(element("span", text), element("i"), element("span", label));
+    row.append(bar);
+  });
+  figure.append(element("figcaption", title), row);
+  return figure;
+}
+
+// Streamlit calls this again with each answer, and on a change of theme.
+export default function mount({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".playground");
+  if (!root.playground || root.playground.listening.signal.aborted) root.playground = new Playground(root, data);
+  root.playground.receive(data, setTriggerValue);
+  return () => root.playground.close();
+}
