@@ -3,10 +3,12 @@ from functools import partial
 import streamlit as st
 
 from kmapp.insight.replay_arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
+from kmapp.methods import METHODS, METRICS, metric_of
 from kmapp.settings.fitting import MAX_K
 from kmapp.ui.page import page
 from kmapp.ui.player import offline_page, player
 from kmapp.ui.widgets import attempt, preset, setting
+from kmapp.ui.workspace import Workspace
 
 STARTS = {"k-means++": "k-means++", "random": "Random rows", "farthest": "Farthest first"}
 GUIDE = f"""
@@ -21,9 +23,28 @@ GUIDE = f"""
   on the Initializers page.
 """
 
+
+def nothing_to_replay(workspace: Workspace) -> None:
+    analysis, fitting = workspace.analysis, workspace.analysis.settings.fitting
+    method, metric = METHODS[fitting.method], metric_of(analysis.features, fitting)
+    how = method.title + ("" if metric == method.metrics[0] else f" with the {METRICS[metric]} distance")
+    st.info(
+        f"**There are no steps to replay.** These segments come from {how}, which left no record of its steps. "
+        "The replay shows k-means and mini-batch k-means with ordinary distances.",
+        icon=":material/info:",
+    )
+    plain = {"method": "kmeans", "metric": "auto"}
+    if analysis.features.natural_metric == "euclidean" and not plain.items() <= dict(fitting).items():
+        st.button("Switch to k-means", type="primary", on_click=attempt(workspace.change, **plain))
+    st.page_link("pages/playground.py", label="Watch k-means in the Playground", icon=":material/gesture:")
+
+
 with page("Steps", "How did the algorithm get there, on my data?") as workspace:
     analysis = workspace.analysis
     fitting = analysis.settings.fitting
+    if analysis.clustering.trace is None:
+        nothing_to_replay(workspace)
+        st.stop()
     player(analysis, key="replay", page_keys=True)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -22,6 +22,7 @@ script-src 'unsafe-inline'">
 :root {{ color-scheme: light dark; background: light-dark(#fff, #0f131a); --player-height: calc(100vh - 32px); }}
 body {{ margin: 16px 24px; }}
 {css}
+.code {{ font-size: 0.9em; }} /* system fonts run wider than the app's */
 </style>
 {markup}
 <script type="module">
@@ -42,7 +43,8 @@ def player(
 ) -> None:
     """Replay the analysis's fit, or another `clustering` of its features; name that one's `init` to see it seeded.
 
-    With `page_keys`, the keyboard works without a click on the player first.
+    With `page_keys`, the keyboard works without a click on the player first. Without, the player is one part
+    of a page: it leaves room for what is just above it, and scrolls itself into view.
     """
     component = st.components.v2.component(
         "player", html=asset("player.html"), css=asset("player.css"), js=asset(*_SCRIPTS)

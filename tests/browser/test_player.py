@@ -70,3 +70,10 @@ def test_the_offline_file_plays_the_hand_solved_example(new_tab, tmp_path, theme
     expect(page.locator(".play")).to_have_text("Play")
     page.keyboard.press("End")
     expect(page.locator(".title")).to_have_text("Converged")
+
+
+def test_the_player_is_wholly_in_view_on_the_initializers_page(tab):
+    page = tab.visit("initializers").open_sample("iris").page
+    page.get_by_role("tab", name="Replay the worst run").click()
+    expect(page.locator(".player")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("combobox", name="Initializer")).to_be_in_viewport()

@@ -75,3 +75,15 @@ def test_the_page_changes_the_real_fit(open_page):
     assert changed.items() <= app.workspace.analysis.settings.options().items()
     app.toggle[1].set_value(False).run()
     assert app.workspace.analysis.settings.preparation.scale == "standard"
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [({"method": "agglomerative"}, "from Agglomerative,"), ({"metric": "cosine"}, "k-means with the Cosine distance")],
+)
+def test_a_fit_without_a_trace_says_so_and_offers_k_means(open_page, options, named):
+    app = open_page("steps", k=3, **options)
+    assert "no steps to replay" in app.info[0].value and named in app.info[0].value
+    assert not app.error
+    next(button for button in app.button if button.label == "Switch to k-means").click().run()
+    assert not app.info and app.workspace.analysis.clustering.trace
