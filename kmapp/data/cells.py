@@ -41,6 +41,11 @@ _NUMBER = re.compile(
 _NO_VALUE = frozenset(NO_VALUE)
 
 
+def is_sentence(cell: str) -> bool:
+    """Six words or more. A word of Chinese or Japanese is about two characters."""
+    return len(re.findall(r"[\u3040-\u9fff]{2}|[^\W\d_\u3040-\u9fff]{2,}", cell[:300])) >= 6
+
+
 def kind(cell: str) -> Kind:
     """A quick, generous look, for finding the layout. Columns are parsed more strictly."""
     cell = unicodedata.normalize("NFKC", cell).strip()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kmapp.data.cells import CURRENCY, MEASURE, STORED, Kind, kind, rough_number
+from kmapp.data.cells import CURRENCY, MEASURE, STORED, Kind, is_sentence, kind, rough_number
 
 Row = list[str]
 
@@ -66,6 +66,8 @@ def find_header(top: Top) -> range:
     usual = sorted(counts)[len(counts) * 3 // 4]
     wide = [i for i, row in enumerate(top.rows) if _is_wide(row, usual)] or [0]
     data = next((i for i in wide if _is_data(top, i, usual)), None)
+    if top.kinds == ["text"] and is_sentence(opening := top.rows[0][0]) and not opening.endswith(("?", "？", ":")):
+        return range(0)  # the first of many texts, unless it is the question that they answer
     if data is None:  # nothing but words: a header is the row whose values do not come again
         return range(wide[0], wide[0] + (2 * top.recurring(wide[0]) <= counts[wide[0]]))
     labels = [i for i in wide if i < data and top.is_labels(i)]

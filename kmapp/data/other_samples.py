@@ -54,7 +54,7 @@ def tickets(rows: int = 900, seed: int = 0) -> pd.DataFrame:
         ending = rng.choice(["Please check", "Can you look into", "What about", "I also asked about"])
         return f"My {one} {first}, and the {other} {second}. {ending} the {third}."
 
-    stars = rng.normal(np.array([2.2, 2.6, 1.6, 3.0, 3.6])[about], 0.8).round().clip(1, 5).astype(int)
+    stars = np.rint(rng.normal(np.array([2.2, 2.6, 1.6, 3.0, 3.6])[about], 0.8)).clip(1, 5).astype(int)
     messages = [message(*subjects[at]) for at in about]
     return pd.DataFrame({"Ticket ID": [f"T{5001 + at}" for at in range(rows)], "Message": messages, "Stars": stars})
 

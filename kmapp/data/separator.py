@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from kmapp.data.cells import kind
+from kmapp.data.cells import is_sentence, kind
 from kmapp.settings.reading import BLANKS, ONE_COLUMN, WIDE_BLANKS
 
 Record = tuple[int, list[str]]  # the last line that a row takes, from 1, and its cells
@@ -16,6 +16,7 @@ csv.field_size_limit(2**31 - 1)
 # The first wins a tie: text holds commas more often than tabs.
 _CANDIDATES = ("\t", ";", "|", ",", BLANKS, WIDE_BLANKS, " ")
 _QUOTED = re.compile(r'(?<!\S)("(?:[^"]|"")*+)("?)')
+_DELIMITED = re.compile(r'[\t|]|  \S.*  \S|;\S|(?<!\d),\S|,(?!\d{3}\b)\S|", |, "|(^|[,;] )\S*\d\s*([,;] |$)')
 _ONE_NUMBER = re.compile(r"\D*(\d+,\d+|\d{1,3}([. ]\d{3})+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)\D*")
 
 
@@ -48,7 +49,7 @@ def find_separator(lines: list[str]) -> str:
     """The candidate that gives the most rows one width, and leaves the fewest other separators inside cells."""
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("# ")] or lines
-    if _is_one_column_with_commas(lines):
+    if _is_one_column_with_commas(lines) or _is_sentences(lines):
         return ONE_COLUMN
     split = {mark: [row for _, row in islice(records(lines, mark, padded=True), 200)] for mark in _CANDIDATES}
     scores = {mark: _score(rows, mark) for mark, rows in split.items()}
@@ -77,6 +78,18 @@ def _score(rows: list[list[str]], separator: str) -> float:
     unsplit = sum(bool(foreign.search(cell)) and not (blanks and kind(cell) == "number") for cell in cells)
     ragged = sum(len(row) > 1 for row in rows) - len(regular)
     return (len(regular) + (0 if blanks else ragged / 2)) / len(rows) - 0.6 * unsplit / len(cells)
+
+
+def _is_sentences(lines: list[str]) -> bool:
+    """A text on each line, with commas as writers use them: before a space, or inside a number."""
+    body = lines[1:]
+    if not body or 2 * sum(map(is_sentence, body)) <= len(body):
+        return False
+    names = lines[0].split(",")
+    if len(names) > 1 and not any(map(is_sentence, names)) and not re.search(r"[.!?。！？]\s*$", lines[0]):
+        return False
+    aligned = _score([line.split() for line in body], BLANKS) > 0.8
+    return not aligned and sum(bool(_DELIMITED.search(line)) for line in lines) <= 0.2 * len(lines)
 
 
 def _is_one_column_with_commas(lines: list[str]) -> bool:

@@ -38,7 +38,7 @@ def place_map(
         up, across = places.ring(cluster)
         across = unwrapped(across, middles[0][cluster])
         across[1:][np.abs(np.diff(across)) > 180] = np.nan  # a ring around a pole leaves by the side
-        line = {"color": color(cluster), "width": 1.5, "dash": "dot"}
+        line = {"color": MUTED, "width": 1.5}
         drawn.add_scatter(x=across, y=up, mode="lines", line=line, hoverinfo="skip", showlegend=False)
     stretch = 1 / max(np.cos(np.radians((north.min() + north.max()) / 2)), 0.2)
     drawn.update_xaxes(showgrid=True, **_ticks(east, max(np.ptp(east), 1.5 * stretch * np.ptp(north)), "EW"))

@@ -5,11 +5,13 @@ from colorsys import rgb_to_hsv
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from kmapp.data.picture import COLOURS, PLACES
 from kmapp.insight.portraits import Portrait, Trait
 from kmapp.prepare import Features
 
+_KEPT = 0.95  # of the variation in colour
 _HUES = {
     14: "red",
     42: "orange",
@@ -48,6 +50,12 @@ class Palette:
 def palette(features: Features, segments: np.ndarray, k: int) -> Palette:
     means = features.values[[*COLOURS, *PLACES]].groupby(segments).mean().reindex(range(k), fill_value=0).to_numpy()
     return Palette(np.rint(means[:, :3]).astype(np.uint8), means[:, 3:] if PLACES[0] in features.fitted else None)
+
+
+def colours_needed(inertia: pd.Series, suggested: int) -> int:
+    """A photo has no natural groups, and looks wrong in two or three. `inertia` is by k, from 1."""
+    enough = inertia.index[inertia <= (1 - _KEPT) * inertia.iloc[0]]
+    return max(suggested, int(enough[0] if len(enough) else inertia.dropna().index[-1]))
 
 
 def colour_name(red: int, green: int, blue: int) -> str:

@@ -22,11 +22,11 @@ class Places:
         (half, most, _), center = self.reach[:, cluster], self.centers[:, cluster]
         digits = int(np.clip(np.ceil(np.log10(111 / max(most, 0.1))), 1, 3))
         sentences = (
-            f"Centred on {written(*center, digits + 2)}.",
+            f"Centred on {written(center, digits + 2)}.",
             f"Half of its rows are within {number(half)} km of the centre, and 90% within {number(most)} km.",
         )
         traits = tuple(Trait(self.columns[0], True, sentence) for sentence in sentences)
-        return Portrait(f"around {written(*center, digits)}", f"within {number(most)} km", traits)
+        return Portrait(f"around {written(center, digits)}", f"within {number(most)} km", traits)
 
     def table(self, titles: tuple[str, ...]) -> pd.DataFrame:
         heads = ["Latitude", "Longitude", "Half within (km)", "90% within (km)", "All within (km)"]
@@ -62,7 +62,8 @@ def places(features: Features, members: list[np.ndarray]) -> Places:
     )
 
 
-def written(latitude: float, longitude: float, digits: int) -> str:
+def written(place: np.ndarray, digits: int) -> str:
+    latitude, longitude = place
     return (
         f"{abs(latitude):.{digits}f}°{'NS'[int(latitude < 0)]} {abs(longitude):.{digits}f}°{'EW'[int(longitude < 0)]}"
     )

@@ -30,12 +30,13 @@ _TIMED = {
     "peaks": ("peaks early", "peaks midway", "peaks late"),
     "dips": ("dips early", "dips midway", "dips late"),
 }
+_TURNS = {"rising": "halfway by", "falling": "halfway by", "dips": "lowest near"}
 _UNTIMED = {"peaks": "one peak", "dips": "one dip"}
 
 
 class Shape(NamedTuple):
     name: str
-    when: float = 0.5  # 0 to 1: of its peak, its dip, or the middle of its climb
+    when: float = 0.0  # 0 to 1: of its peak, its dip, or the middle of its climb
 
 
 def shape_of(series: np.ndarray) -> Shape:
@@ -48,7 +49,8 @@ def shape_of(series: np.ndarray) -> Shape:
     jagged = last >= 12 and series[1:] @ series[:-1] < 0.3 * last and np.abs(series).max() < 3  # and has no spike
     if jagged or moves not in _BY_MOVES:
         echoes = np.correlate(series[:2000], series[:2000], "full")[min(last, 1999) :] / len(series[:2000])
-        return Shape("regular cycles" if echoes[np.argmax(echoes < 0) :].max() > 0.45 else "irregular")
+        regular = echoes[np.argmax(echoes < 0) :].max() > 0.45
+        return Shape("regular cycles" if regular else "irregular", float(series.argmax() / last))
     below = float(np.mean(smooth < (smooth.min() + smooth.max()) / 2))
     when = {"+": below, "-": 1 - below, "-+": smooth.argmin() / last}.get(moves, smooth.argmax() / last)
     return Shape(_BY_MOVES[moves], float(when))
@@ -74,7 +76,7 @@ def shape_portraits(features: Features, members: list[np.ndarray], unit: str) ->
 
     def portrait(rows: np.ndarray) -> Portrait:
         series, own = geometry.shapes(_values(features, rows, _JUDGED)).T, level(rows)
-        name, share = _commonest([shape_of(one) for one in series])
+        shape, name, share, when = _commonest([shape_of(one) for one in series])
         sampled = f" (of {_JUDGED} sampled)" * (len(rows) > _JUDGED)
         traits = [
             Trait(steps[0], True, f"The commonest shape is “{name}”, in {percent(share)} of its series{sampled}.")
@@ -86,9 +88,9 @@ def shape_portraits(features: Features, members: list[np.ndarray], unit: str) ->
                 span = f"at {first}" if first == last else f"between {first} and {last}"
                 traits.append(Trait(first, word == "Highest", f"{word} {span}, for half of them or more."))
         told = f"Level, which did not count: typically {number(own, unit)}, against {number(overall, unit)} overall."
-        detail = f"highest near {steps[int(np.median(tops))]}"
+        detail = f"{_TURNS.get(shape, 'highest near')} {steps[round(when * (len(steps) - 1))]}"
         return Portrait(
-            name if share >= 0.4 else "mixed shapes", detail, (*traits, Trait(steps[0], own >= overall, told))
+            name if share > 0.5 else "mixed shapes", detail, (*traits, Trait(steps[0], own >= overall, told))
         )
 
     return tuple(portrait(rows) if len(rows) else EMPTY for rows in members)
@@ -112,11 +114,11 @@ def _values(features: Features, rows: np.ndarray, most: int) -> np.ndarray:
     return np.stack(features.encoder.read(features.values.iloc[rows[sample_of(len(rows), most)]]))
 
 
-def _commonest(shapes: list[Shape]) -> tuple[str, float]:
-    """With its timing, where the series agree on one."""
-    name, times = Counter(shape.name for shape in shapes).most_common(1)[0]
-    early, middle, late = np.quantile([shape.when for shape in shapes if shape.name == name], [0.1, 0.5, 0.9])
-    timed = name in _TIMED and late - early <= 0.3
-    return _TIMED[name][int(middle > 0.35) + int(middle > 0.65)] if timed else _UNTIMED.get(name, name), times / len(
-        shapes
-    )
+def _commonest(shapes: list[Shape]) -> tuple[str, str, float, float]:
+    """The shape; its name, with the timing where the series agree on one; its share; and its usual `when`."""
+    shape, times = Counter(one.name for one in shapes).most_common(1)[0]
+    early, middle, late = np.quantile([one.when for one in shapes if one.name == shape], [0.1, 0.5, 0.9])
+    name = _UNTIMED.get(shape, shape)
+    if shape in _TIMED and late - early <= 0.3:
+        name = _TIMED[shape][int(middle > 0.35) + int(middle > 0.65)]
+    return shape, name, times / len(shapes), float(middle)

@@ -197,3 +197,22 @@ def test_paths_and_open_files(tmp_path, values):
 def test_the_digest_follows_content_and_reading(read):
     digests = [read(TEXT).digest, read(TEXT.replace("53", "54")).digest, read(TEXT, header_row=0).digest]
     assert len(set(digests)) == 3 and read(TEXT).digest == digests[0]
+
+
+@pytest.mark.parametrize("header", ["", "review\n", "How did you find our service this time?\n"])
+def test_a_text_on_each_line_is_one_column_whatever_its_commas(header):
+    texts = [
+        "The parcel came late, and the box was torn.",
+        "Quick, friendly, and well worth the 1,200 that we paid",
+        "Nothing at all to complain about this time",
+        "The driver was rude, so we will not order again",
+    ]
+    frame = read_table((header + "\n".join(texts)).encode()).frame
+    assert frame.shape == (4, 1) and frame.iloc[:, 0].tolist() == texts
+
+
+@pytest.mark.parametrize("first", ["topic, remark\n", ""])
+def test_sentences_beside_other_cells_are_still_a_table(first):
+    lines = "".join(f"{at}, The parcel came late and the box was torn\n" for at in range(5))
+    assert read_table((first + lines).encode()).frame.shape == (5, 2)
+    assert read_table((first + lines).replace(", ", ",").encode()).frame.shape == (5, 2)

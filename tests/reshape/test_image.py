@@ -85,6 +85,11 @@ def test_an_image_is_only_an_image_and_a_table_never_one():
         kmapp.analyze(b"BMI,age\n20,30\n25,40\n", kind="image")
 
 
+def test_a_gradient_gets_the_fewest_colours_that_keep_95_percent_of_its_variation():
+    ramp = np.tile(np.arange(256, dtype=np.uint8), (4, 1))
+    assert kmapp.analyze(saved(ramp)).k == 5  # k even steps lose 1 / k² of it
+
+
 def test_colour_names():
     known = {"brown": (139, 69, 19), "orange": (255, 140, 0), "pink": (255, 192, 203), "dark blue": (0, 0, 128)}
     known |= {"teal": (0, 128, 128), "yellow": (255, 220, 0), "light blue": (150, 190, 240), "purple": (140, 40, 200)}
