@@ -22,6 +22,7 @@ from kmapp.engine.silhouette import Silhouette, silhouette
 from kmapp.errors import InputError, Notice
 from kmapp.insight import choose
 from kmapp.insight.cards import Card, cards, likely_value_column, summable
+from kmapp.insight.colours import colours_needed
 from kmapp.insight.edits import Edits, Remark
 from kmapp.insight.examples import typical_and_borderline, unclipped_distances
 from kmapp.insight.naming import suggested_names
@@ -41,6 +42,7 @@ from kmapp.phrases import count
 from kmapp.prepare import Features, prepare
 from kmapp.progress import report
 from kmapp.reports import ReportOptions, build_report, render
+from kmapp.reshape import open_table
 from kmapp.settings import Fitting, Settings
 from kmapp.stages import Stages, bytes_held
 
@@ -62,7 +64,10 @@ class Analysis:
         return f"<kmapp.Analysis of {self.table.name!r}, {count(len(self.table.frame), 'row')}>"
 
     def with_options(self, **options: Any) -> Self:
-        changed = replace(self, settings=self.settings.with_options(**options))
+        settings = self.settings.with_options(**options)
+        if settings.shaping != self.settings.shaping:  # the rows are other rows now
+            return type(self)(open_table(self.table, settings), settings)
+        changed = replace(self, settings=settings)
         differs = changed._fit_key != self._fit_key and self.stages.has("clustering", (self._fit_key, None))
         return replace(changed, earlier=self.settings) if differs else changed
 
@@ -196,6 +201,8 @@ class Analysis:
         fitting = self.settings.fitting
         if fitting.init == "manual" and fitting.centers:
             return len(fitting.centers)
+        if self.features.kind == "image":
+            return colours_needed(self.sweep["inertia"], self.suggestion.k)
         return max(self.suggestion.k, len(fitting.rules) * (fitting.init == "rules"))
 
     def switching_to(self, method: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from kmapp import progress
-from kmapp.cli.options import FIELDS, chosen, setting_options
+from kmapp.cli.options import FIELDS, Sectioned, chosen, setting_options
 from kmapp.errors import InputError
 from kmapp.reports.options import ReportOptions
 from kmapp.settings import Reading, Settings
@@ -52,7 +52,9 @@ def _refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
         taken.append(path.resolve())
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120}
+)
 @click.version_option(package_name="kmapp")
 @click.pass_context
 def main(context: click.Context) -> None:
@@ -61,7 +63,7 @@ def main(context: click.Context) -> None:
         context.invoke(app)
 
 
-@main.command()
+@main.command(cls=Sectioned)
 @click.argument("file", type=FILE, required=False)
 @click.option("--port", type=click.IntRange(1, 65535), help="The first free one from 8501 by default.")
 @click.option("--browser/--no-browser", default=True, help="Whether to open a browser tab.")
@@ -73,7 +75,7 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
         launch(file, port, browser)
 
 
-@main.command()
+@main.command(cls=Sectioned)
 @click.argument("file", type=FILE)
 @click.option("--out", type=FILE, help="Write every row with its segment: .csv, .xlsx or .parquet; .png for an image.")
 @click.option("--distances", is_flag=True, help="Add each row's distance to every centre to --out.")
@@ -107,7 +109,7 @@ def cluster(
     click.echo(printed)
 
 
-@main.command()
+@main.command(cls=Sectioned)
 @click.argument("model", type=FILE)
 @click.argument("file", type=FILE)
 @click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx or .parquet.")
@@ -134,7 +136,7 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
     click.echo(json.dumps(summary, indent=2) if as_json else readable_scores(summary))
 
 
-@main.command()
+@main.command(cls=Sectioned)
 @click.argument("model", type=FILE)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--table", type=FILE, help="A table whose rows can then be asked for by ID.")

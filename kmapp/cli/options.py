@@ -7,10 +7,33 @@ import click
 from pydantic.fields import FieldInfo
 
 from kmapp.errors import InputError
+from kmapp.reports.options import ReportOptions
 from kmapp.settings import Settings
 from kmapp.settings.spelling import flag
 
 FIELDS = {name: field for _, group in Settings() for name, field in type(group).model_fields.items()}
+
+
+_SECTIONS = {
+    "Reports": ReportOptions.model_fields,
+    **{title.capitalize(): type(group).model_fields for title, group in reversed(list(Settings()))},
+}
+
+
+class Sectioned(click.Command):
+    """Lists the command's own options first, then the settings under their groups' names."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], **{title: [] for title in _SECTIONS}}
+        for option in self.get_params(ctx):
+            if line := option.get_help_record(ctx):
+                sections[next((title for title, names in _SECTIONS.items() if option.name in names), "Options")].append(
+                    line
+                )
+        for title, lines in sections.items():
+            if lines:
+                with formatter.section(title):
+                    formatter.write_dl(lines)
 
 
 def setting_options(fields: dict[str, FieldInfo]) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -49,6 +49,7 @@ def figure(*traces: Any, **layout: Any) -> "go.Figure":
         "margin": {"l": 10, "r": 10, "t": 44 if {"title", "title_text"} & layout.keys() else 24, "b": 10},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": MUTED, "activecolor": ACCENT},
         "hoverlabel": {"namelength": -1},
         "legend": {"itemsizing": "constant"},
         "xaxis": {"automargin": True},

@@ -10,7 +10,7 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.silhouette import silhouette
 from kmapp.insight.agreement import Moves, moves
-from kmapp.phrases import count, listed, percent
+from kmapp.phrases import count, listed
 from kmapp.settings import Fitting
 
 MOST_ROWS = 3000
@@ -20,15 +20,15 @@ _ALIKE = 0.8  # an adjusted Rand index
 
 @dataclass(frozen=True, eq=False)
 class Ground:
-    """A sample of the prepared rows in use, and each one's nearest neighbours in it."""
+    """A sample of the prepared rows in use, and the pairs in it that are among each other's nearest."""
 
     X: np.ndarray
     rows: np.ndarray  # positions in the table
-    neighbours: np.ndarray
+    pairs: np.ndarray  # (2, pairs)
 
     def split_share(self, labels: np.ndarray) -> float:
         """The share of neighbouring rows that are put in different clusters. It favours no shape."""
-        own, theirs = labels[:, None], labels[self.neighbours]
+        own, theirs = labels[self.pairs]
         both = (own >= 0) & (theirs >= 0)
         return float(((own != theirs) & both).sum() / max(both.sum(), 1))
 
@@ -51,12 +51,13 @@ class Contender:
 
 
 def ground(X: np.ndarray, rows: np.ndarray) -> Ground:
-    from sklearn.neighbors import NearestNeighbors
+    from sklearn.neighbors import kneighbors_graph
 
     some = np.sort(np.random.default_rng(0).permutation(len(X))[:MOST_ROWS])
-    search = NearestNeighbors(n_neighbors=max(1, min(_NEIGHBOURS, len(some) // 4))).fit(X[some] - X[some[0]])
-    neighbours = search.kneighbors(return_distance=False) if len(some) > 1 else np.zeros((1, 1), int)
-    return Ground(X[some], rows[some], neighbours)
+    if len(some) < 2:
+        return Ground(X, rows, np.empty((2, 0), int))
+    links = kneighbors_graph(X[some] - X[some[0]], max(1, min(_NEIGHBOURS, len(some) // 4)))
+    return Ground(X[some], rows[some], np.array(links.multiply(links.T).nonzero()))
 
 
 def contender(
@@ -97,9 +98,9 @@ def judgement(contenders: Sequence[Contender]) -> str:
             better, key=lambda one: (round(one.split / one.kmeans_split, 1), round(one.noise, 1), one is not in_use)
         )
         return (
-            f"{best.title} suits this data best. Its borders run through the gaps, separating {percent(best.split)} of "
-            f"neighbouring rows where k-means with {count(best.k, 'segment')} separates {percent(best.kmeans_split)}. "
-            f"It is made for {best.suits}."
+            f"{best.title} suits this data best: it is made for {best.suits}. Its borders run through the gaps, while "
+            f"k-means with {count(best.k, 'segment')} cuts through dense areas ({best.kmeans_split:.1%} of "
+            f"neighbouring rows split, against {best.split:.1%})."
         )
     if not others:
         return "Choose a method, or pin a result, to compare with."

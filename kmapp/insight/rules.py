@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kmapp.engine.threads import each
-from kmapp.insight.profiles import OTHER, Measure, Profiles, as_numbers, level_codes
+from kmapp.insight.profiles import OTHER, Measure, Profiles, row_values
 from kmapp.insight.sampling import stratified
 from kmapp.prepare import Features
 from kmapp.progress import report
@@ -37,7 +37,7 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
     """Each is scored on rows that its tree did not see. A row with a gap in a tested column is not picked."""
     measures = [measure for measure in profiles.measures(True) if measure.level != OTHER][:_MOST_MEASURES]
     rows, weights = stratified(labels, MOST_ROWS)
-    X = np.stack([_values(features, measure)[features.rows[rows]] for measure in measures], axis=1)
+    X = np.stack([row_values(features, measure)[features.rows[rows]] for measure in measures], axis=1)
     labels, folds = labels[rows], np.empty(len(rows), int)
     folds[np.lexsort((np.random.default_rng(0).random(len(rows)), labels))] = np.arange(len(rows)) % _FOLDS
 
@@ -51,13 +51,6 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
         return SegmentRule(conditions, right / (weights[picked].sum() or np.nan), right / weights[member].sum())
 
     return tuple(each(rule, range(len(profiles.sizes))))
-
-
-def _values(features: Features, measure: Measure) -> np.ndarray:
-    if measure.level is None:
-        return as_numbers(features.values[measure.column])
-    codes, levels = level_codes(features.values[measure.column])
-    return np.where(codes < 0, np.nan, codes == levels.index(measure.level))
 
 
 def _picks(X: np.ndarray, tests: list[Test]) -> np.ndarray:
@@ -116,6 +109,8 @@ def _worded(tests: list[Test], measures: list[Measure]) -> tuple[str, ...]:
 
 
 def _condition(measure: Measure, above: bool, threshold: float) -> str:
+    if measure.is_term:
+        return f"{measure.column} {'mentions' if above else 'does not mention'} “{measure.level}”"
     if measure.level is not None:
         return f"{measure.column} is {'' if above else 'not '}{measure.level}"
     if measure.is_date:

@@ -83,13 +83,14 @@ class Model(Record):
         """A query that gives each row of a database table its segment."""
         from kmapp.model.sql import as_sql
 
-        step = "" if self.geometry.is_euclidean else f"The {self.geometry.metric} distance"
-        step = "A Gaussian mixture's likelihood" if self.geometry.gaussians else step
         query = as_sql(self, table, schema)
-        if step := step or "Scaling rows to length 1, for the cosine distance," * self.encoder.unit_rows:
-            raise InputError(
-                f"{step} is not written as SQL. Use k-means with the Euclidean distance, or score with kmapp."
-            )
+        beyond_sql = {
+            f"The {self.geometry.metric} distance": not self.geometry.is_euclidean,
+            "A Gaussian mixture's likelihood": bool(self.geometry.gaussians),
+            "Scaling rows for the cosine distance": self.encoder.unit_rows and self.encoder.whole_row != "sphere",
+        }
+        for step in filter(beyond_sql.get, beyond_sql):
+            raise InputError(f"{step} is not written as SQL. Use plain k-means, or score with kmapp.")
         return query
 
     def to_json(self) -> str:

@@ -18,11 +18,9 @@ from kmapp.model.matching import as_table, model_columns
 from kmapp.model.saved import Model
 from kmapp.phrases import count, listed, percent
 from kmapp.prepare import CategoryColumn
+from kmapp.prepare.other_data import unusable_reason
 from kmapp.progress import report
 from kmapp.reshape import open_table
-from kmapp.settings import Reading
-
-TOO_EMPTY = "over half of the values are missing"
 
 _BLOCK_CELLS = 400_000
 _DRIFT = 0.05  # in share points; and three standard errors
@@ -45,7 +43,9 @@ class Scores:
     def added(self) -> pd.DataFrame:
         """Only the results, a line per row."""
         placement, skipped = self.placement, self.placement.labels < 0
-        columns = result_columns(placement, self.model.names, {TOO_EMPTY: np.flatnonzero(skipped)})
+        columns = result_columns(
+            placement, self.model.names, {unusable_reason(self.model.encoder): np.flatnonzero(skipped)}
+        )
         reasons = columns.pop("not_clustered")
         columns["runner_up"] = pd.arrays.IntegerArray(placement.runner_up + np.int64(1), placement.runner_up < 0)
         columns |= {"unusual": self.unusual, "not_clustered": reasons}
@@ -96,7 +96,9 @@ class Scores:
                 where = listed((f"{amount:,} in '{name}'" for name, amount in cells.items()), quote="")
                 found.append(Notice(f"{count(sum(cells.values()), 'cell')} {what}: {where}.", warning=True))
         if skipped:
-            found.append(Notice(f"{count(skipped, 'row')} got no segment: {TOO_EMPTY}.", warning=True))
+            found.append(
+                Notice(f"{count(skipped, 'row')} got no segment: {unusable_reason(self.model.encoder)}.", warning=True)
+            )
         if unusual := int(self.unusual.sum()):
             many = unusual > 0.05 * len(self.unusual)
             remedy = " Check that the columns have the same units as before." * many
@@ -134,9 +136,7 @@ def result_columns(placement: Placement, names: Sequence[str], excluded: dict[st
 
 
 def score(model: Model, source: Any, **reading: Any) -> Scores:
-    table = as_table(source, **reading)
-    if model.settings.shaping.kind == "transactions" and not set(model.columns) <= set(table.frame):
-        table = open_table(table if table.digest else source, model.settings.changed(reading=Reading()))
+    table = open_table(as_table(source, **reading), model.settings)
     frame, unreadable = model_columns(model, table)
     encoder, centers, rows = model.encoder, model.centers, len(frame)
     read, reaches = encoder.read(frame), np.array([segment.reach for segment in model.segments])

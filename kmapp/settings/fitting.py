@@ -74,7 +74,7 @@ class Fitting(Record):
     method: Method = Field(default="kmeans", description="The clustering method.")
     metric: Metric = Field(default="auto", description="The distance; it must suit the method.")
     init: Init = Field(default="k-means++", description="How the first centres are chosen.")
-    refine: bool = Field(default=True, description="Refinement by centre swaps and single-row moves.")
+    refine: bool = Field(default=True, description="Plain Lloyd, without centre swaps and single-row moves.")
     restarts: int | None = Field(default=None, ge=1, le=1000, description="Starts to try; 1 to 10 by table size.")
     max_iter: int | None = Field(default=None, ge=1, description="Iterations per start; 1000 x log10(rows) by default.")
     tol: float = Field(default=1e-4, ge=0, description="Stop at this squared shift, as a share of the variance.")

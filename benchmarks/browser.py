@@ -1,0 +1,66 @@
+"""Driving the real app in Chromium for a benchmark, with the browser tests' own driver."""
+
+import runpy
+import shutil
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+DRIVER = runpy.run_path(str(Path(__file__).parents[1] / "tests/browser/conftest.py"))
+KMAPP = ["-c", "from kmapp.cli import main; main()", "app", "--no-browser", "--port={port}"]
+
+# When the script last stopped running, by the page's own clock.
+WATCH = """new MutationObserver(() => {
+    const running = !document.querySelector('[data-test-script-state="notRunning"]');
+    if (window.wasRunning && !running) window.stoppedAt = performance.now();
+    window.wasRunning = running;
+}).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
+for (const kind of ["click", "change", "keydown"]) addEventListener(kind, () => window.actedAt = performance.now(), true);"""
+
+
+@contextmanager
+def tabs(command, folder, **environment):
+    """Start a server; gives a function that opens a tab on it, and the server's process."""
+    with DRIVER["serving"](*command, **environment) as url, sync_playwright() as playwright:
+        server = next(child for child in psutil.Process().children() if url.split(":")[-1] in " ".join(child.cmdline()))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=DRIVER["FLAGS"])
+
+        def new_tab():
+            page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+            page.add_init_script(WATCH)
+            return DRIVER["Tab"](page, url, Path(folder))
+
+        yield new_tab, server
+
+
+def waited(tab):
+    """Seconds from the last click or upload until the script had drawn everything."""
+    return max(0.0, tab.settle().page.evaluate("window.stoppedAt - (window.actedAt ?? 0)") / 1000)
+
+
+def until_quiet(server):
+    while server.cpu_percent(1) > 5:
+        pass
+
+
+@contextmanager
+def peak_memory(server):
+    """Gives a list whose one item is the highest resident memory so far, in bytes."""
+    peak, done = [0], threading.Event()
+
+    def watch():
+        while not done.is_set():
+            peak[0] = max(peak[0], server.memory_info().rss)
+            time.sleep(0.005)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peak
+    finally:
+        done.set()
+        watcher.join()
