@@ -56,21 +56,22 @@ def matrices(path):
         yield np.ascontiguousarray(np.array([column.to_numpy() for column in file.read_row_group(at).columns]).T)
 
 
-def kmapp_run(path, out, everything=True):
+def kmapp_run(path, out, report=True, **options):
     from kmapp.distributed import cluster_files
     from kmapp.reports import render
     from kmapp.settings import Settings
 
-    result = cluster_files(path, Settings().with_options(k=K), "local", out / "labels.parquet" if everything else None)
+    result = cluster_files(path, Settings().with_options(k=K, **options), "local", out / "labels.parquet")
     result.model.save(out / "model.json")
-    if everything:
+    if report:
         (out / "report.html").write_bytes(render(result.report(), "html"))
     columns = result.model.encoder.columns
     return result.model.centers * [column.scale for column in columns] + [column.center for column in columns]
 
 
-def kmapp_model(path, out):
-    return kmapp_run(path, out, everything=False)
+def kmapp_raw(path, out):
+    """On the values as they are, so that it minimises the same inertia as the peers."""
+    return kmapp_run(path, out, report=False, scale="none", transform="none", outliers="keep")
 
 
 def minibatch(path, out):
@@ -86,7 +87,7 @@ def minibatch(path, out):
 
 
 def dask_ml(path, out):
-    """Its defaults, with the table held in the workers' memory, as its guide advises. Only the labels are written."""
+    """Its defaults, with the table held in the workers' memory. Only the labels are written."""
     import dask.dataframe as dd
     from dask_ml.cluster import KMeans
     from distributed import Client
@@ -100,8 +101,8 @@ def dask_ml(path, out):
 
 
 RUNS = {
-    kmapp_run: "kmapp: labelled table, model and report",
-    kmapp_model: "kmapp: model with exact sizes and means",
+    kmapp_run: "kmapp, defaults: labelled table, model and report",
+    kmapp_raw: "kmapp, unprepared as the peers are: labelled table and model",
     minibatch: "MiniBatchKMeans, streamed: labels",
     dask_ml: "dask-ml KMeans: labels",
 }
@@ -149,13 +150,13 @@ def lines(folder, sizes, python_with_dask_ml, patience):
             generate(path, rows)
         runs = {kmapp_run: sys.executable}
         if rows == max(sizes):
-            runs |= {kmapp_model: sys.executable, minibatch: sys.executable}
+            runs |= {kmapp_raw: sys.executable, minibatch: sys.executable}
             runs |= {dask_ml: python_with_dask_ml} if python_with_dask_ml else {}
         found = {run: measure(run, path, python, patience) for run, python in runs.items()}
         totals = inertias(path, {run: outcome for run, (_, _, outcome) in found.items()})
         for run, (seconds, peak, outcome) in found.items():
             inertia = f"{totals[run]:,.0f}" if run in totals else outcome
-            ratio = f"{totals[run] / totals[kmapp_run]:.6f}x" if {run, kmapp_run} <= totals.keys() else ""
+            ratio = f"{totals[run] / totals[kmapp_raw]:.7f}x" if {run, kmapp_raw} <= totals.keys() else ""
             relative = f"{seconds / found[kmapp_run][0]:.2f}x"
             yield f"{rows:,}", RUNS[run], duration(seconds), relative, f"{peak / 1e9:.2f} GB", inertia, ratio
 
@@ -169,7 +170,7 @@ def main(arguments=()):
     given = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as scratch:
         (folder := given.folder or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        header = "Rows", "Run", "Time", "Against kmapp", "Peak memory", "Inertia", "Against kmapp"
+        header = "Rows", "Run", "Time", "Against defaults", "Peak memory", "Inertia", "Against unprepared"
         print_table(f"{COLUMNS} columns, k = {K}", header, lines(folder, given.rows, given.dask_ml, given.patience))
 
 

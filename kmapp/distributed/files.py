@@ -52,7 +52,7 @@ class Batch:
     notices: tuple[Notice, ...] = ()
 
     def readable(self, name: str) -> pa.ChunkedArray:
-        if name not in self.cells.schema.names:  # a column with no name, which only some lines have
+        if self.cells.schema.get_field_index(name) < 0:  # a column with no name, which only some lines have
             return pa.chunked_array([pa.nulls(len(self.lines), pa.string())])
         cells = self.cells[name]
         return cells if self.misaligned is None else pc.if_else(self.misaligned, None, cells)

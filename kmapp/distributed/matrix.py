@@ -9,10 +9,10 @@ import pandas as pd
 from kmapp.distributed.parts import Part
 from kmapp.distributed.types import Types
 from kmapp.errors import InputError
-from kmapp.model.scoring import TOO_EMPTY
 from kmapp.phrases import number
 from kmapp.prepare import Encoder
 from kmapp.prepare.cells import as_numbers
+from kmapp.prepare.other_data import unusable_reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,11 @@ class Recipe:
     def prepared(self, frame: pd.DataFrame) -> Prepared:
         read, weights = self.encoder.read(frame), self._weights(frame)
         gaps = self.encoder.gap_counts(read)
-        unwanted = {"a value is missing": gaps > 0} if self.drop_gaps else {TOO_EMPTY: 2 * gaps > len(read)}
+        unwanted = (
+            {"a value is missing": gaps > 0}
+            if self.drop_gaps
+            else {unusable_reason(self.encoder): 2 * gaps > len(read)}
+        )
         if weights is not None:
             unwanted["the weight is zero or missing"] = ~(np.isfinite(weights) & (weights > 0))
         kept, excluded = np.ones(len(frame), bool), {}

@@ -8,13 +8,14 @@ bound), so the iterations in between are exact without reading anything. Workers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from kmapp.distributed.matrix import Recipe
 from kmapp.distributed.parts import Part
 from kmapp.distributed.scheduler import Workers
-from kmapp.engine.kernels import ARRIVED, EXTRAS, INERTIA, MASS
+from kmapp.engine.kernels import ARRIVED, INERTIA, MASS
 from kmapp.engine.placement import place
 from kmapp.engine.rows import Rows, Tally, assigned, nearest
 
@@ -70,18 +71,14 @@ class PartRows:
         within = float(np.quantile(margins, self._share)) if len(centers) > 1 else 0.0
         previous = self.last.centers if self.last else None
         work = partial(_sweep, recipe=self.recipe, centers=centers, previous=previous, within=within)
-        found = [
-            one for some in self.workers.each(f"Pass {self.passes} over every row", work, self.parts) for one in some
-        ]
-        self._inner = Tally(
-            centers, sum((one.inner for one in found), np.zeros((len(centers), centers.shape[1] + EXTRAS)))
-        )
-        self._lead, sums = min(one.lead for one in found), self._inner.sums.copy()
-        if any(len(one.border) for one in found):
-            self._border = Rows(np.vstack([one.border for one in found]), np.concatenate([one.masses for one in found]))
+        found = list(chain(*self.workers.each(f"Pass {self.passes} over every row", work, self.parts)))
+        sums, moved = np.sum([one.inner for one in found], axis=0), sum(one.moved for one in found)
+        self._inner, self._lead = Tally(centers, sums.copy()), min(one.lead for one in found)
+        if len(masses := np.concatenate([one.masses for one in found])):
+            self._border = Rows(_drained(found, len(masses)), masses)
             sums += self._border.assign(centers).sums
         sums[:, ARRIVED] = 0  # only the total is ever read; a relocated row had arrived before this step
-        sums[0, ARRIVED], self._relocated = max(0, sum(one.moved for one in found) - self._relocated), 0
+        sums[0, ARRIVED], self._relocated = max(0, moved - self._relocated), 0
         return sums
 
     def first_rows(self, centers: np.ndarray) -> np.ndarray:
@@ -89,6 +86,15 @@ class PartRows:
         work = partial(_first_seen, recipe=self.recipe, centers=centers)
         seen = [cluster for some in self.workers.each("Numbering the segments", work, self.parts) for cluster in some]
         return np.array(list(dict.fromkeys([*seen, *range(len(centers))])))
+
+
+def _drained(found: list[_Swept], rows: int) -> np.ndarray:
+    """The border rows in one matrix. Each piece is let go once it is copied, so they are never held twice."""
+    X = np.empty((rows, found[0].border.shape[1]))
+    while found:
+        piece = found.pop().border
+        X[rows - len(piece) : rows], rows = piece, rows - len(piece)
+    return X
 
 
 def _closing(anchor: np.ndarray, centers: np.ndarray) -> float:

@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -39,19 +40,24 @@ class Workers:
     def each(self, doing: str, work: Callable[[Item], Value], items: Sequence[Item]) -> list[Value]:
         """In the order of `items`, whichever worker ran each and however often, so that sums repeat to the bit."""
         from distributed import KilledWorker, as_completed
+        from distributed.comm import CommClosedError
 
         futures, results = self.client.map(work, items, pure=False, retries=_RETRIES), {}
         try:
             for future in as_completed(futures, loop=self.client.loop):
                 results[future.key] = future.result()
+                future.release()
                 report(doing, len(results) / len(items))
             return [results[future.key] for future in futures]
         except KilledWorker:
             raise InputError(
                 "Workers keep dying on one part of the table, most likely for lack of memory. Give each 1.5 GB."
             ) from None
+        except (CancelledError, CommClosedError):
+            raise InputError("The connection to the scheduler was lost. Check that it is up, and run again.") from None
         finally:
-            self.client.cancel(futures)
+            for future in futures:  # which cancels those that have not run
+                future.release()
 
 
 @contextmanager

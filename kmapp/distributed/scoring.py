@@ -18,8 +18,8 @@ from kmapp.distributed.sample import draw_sample
 from kmapp.distributed.scheduler import LOCAL, connected
 from kmapp.errors import InputError
 from kmapp.model import Model, Scores, load_model
-from kmapp.model.scoring import TOO_EMPTY
 from kmapp.phrases import count
+from kmapp.prepare.other_data import unusable_reason
 from kmapp.settings import Reading
 
 
@@ -69,7 +69,7 @@ def _score(table: Table, model: Model) -> tuple[pd.DataFrame, tuple[Any, ...]]:
 def _summary(overall: _Overall, rows: int, unusual: int) -> dict[str, Any]:
     summary: dict[str, Any] = overall.summary() | {"rows": rows, "unusual": unusual}
     if skipped := rows - summary["rows_scored"]:
-        summary["notices"].append(f"{count(skipped, 'row')} got no segment: {TOO_EMPTY}.")
+        summary["notices"].append(f"{count(skipped, 'row')} got no segment: {unusable_reason(overall.model.encoder)}.")
     if unusual:
         remedy = " Check that the columns have the same units as before." * (unusual > 0.05 * rows)
         summary["notices"].append(f"Unlike the rows that the model was fitted on: {count(unusual, 'row')}.{remedy}")
