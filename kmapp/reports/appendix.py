@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from kmapp.insight.wording import capitalised
+from kmapp.methods import METHODS
 from kmapp.phrases import count, listed
 from kmapp.reports.findings import Findings
 from kmapp.reports.report import Cell, Column, Grid, Line, Points, Slide
@@ -21,7 +21,7 @@ ROLES = {
     "weight": "Weights the rows",
     "ignore": "Left out",
 }
-_ALWAYS_STATED = ("method", "k", "init", "seed", "scale", "transform", "missing", "outliers")
+_ALWAYS_STATED = ("method", "k", "metric", "init", "seed", "scale", "transform", "missing", "outliers")
 _QUOTING_ROWS = ("centers", "rules")  # a start may be typed from a row, or pick one by its label
 _LINES_PER_SLIDE = 17
 _LINE, _CELL = 56, 85  # in ems
@@ -46,7 +46,7 @@ def method_sentences(findings: Findings) -> list[str]:
     if verdict := findings.verdict:
         told += [f"The suggested k is {verdict.suggestion.k}. {verdict.suggestion.reason}", verdict.evidence]
     if findings.stability is not None:
-        told.append("A segment's match is its mean Jaccard similarity over bootstrap refits.")
+        told.append("A segment's stability, or match, is its mean Jaccard similarity over bootstrap refits.")
     return told
 
 
@@ -55,6 +55,9 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     options, defaults = findings.settings.options(), Settings().options()
     names = dict.fromkeys([*_ALWAYS_STATED, *(name for name in options if options[name] != defaults[name])])
     stated = {name: _written(options[name]) for name in names}
+    method = METHODS[findings.settings.fitting.method]
+    stated = {name: value for name, value in stated.items() if name != "init" or method.starts}
+    stated["method"] = method.title
     stated["k"] = f"{findings.k}{' (automatic)' * (options['k'] is None)}"
     if not show_rows:
         stated |= {name: f"{len(options[name])} given" for name in _QUOTING_ROWS if name in stated}
@@ -69,10 +72,10 @@ def _written(value: Any) -> str:
     return "; ".join(map(_written, value)) if isinstance(value, tuple) else str(value)
 
 
-def _without_cells(notice: str, columns: list[str]) -> str:
-    """Whatever is quoted, other than a column's name, may be a cell."""
-    masked = notice
-    for name in sorted(columns, key=len, reverse=True):
+def _without_cells(notice: str, quotable: tuple[str, ...]) -> str:
+    """Whatever is quoted, other than the name of a column or a sheet, may be a cell."""
+    masked = notice = re.sub(r"(?<=\) could be )\S+ or \S*\d", "read in two ways", notice)
+    for name in sorted(quotable, key=len, reverse=True):
         masked = masked.replace(f"'{name}'", "\0" * (len(name) + 2))
     quote = re.search(r"(?<!\w)'.*'", masked, re.DOTALL)
     return f"{notice[: quote.start()]}[not shown]{notice[quote.end() :]}" if quote else notice
@@ -102,8 +105,8 @@ def _in_cells(names: list[str]) -> list[str]:
 
 
 def _decisions(voice: Voice) -> Iterator[Slide]:
-    findings, columns = voice.findings, list(voice.findings.plan)
-    reading = [n if voice.options.show_rows else _without_cells(n, columns) for n in findings.reading_notices]
+    findings, quotable = voice.findings, voice.findings.quotable
+    reading = [n if voice.options.show_rows else _without_cells(n, quotable) for n in findings.reading_notices]
     notices = list(dict.fromkeys([*reading, *findings.notices]))
     room = sum(width(notice) // _LINE + 1.5 for notice in notices)
     title = f"{count(len(notices), 'decision was', 'decisions were')} made automatically"
@@ -117,7 +120,7 @@ def _method(voice: Voice) -> Iterator[Slide]:
     stated = list(stated_settings(voice.findings, voice.options.show_rows).items())
     notes = (*told, *(f"{name}: {value}" for name, value in stated))
     for some, part in pages(stated):
-        lines, cells = tuple(Line(capitalised(name.replace("_", " "))) for name, _ in some), [v for _, v in some]
+        lines, cells = tuple(Line(name.replace("_", "-")) for name, _ in some), [v for _, v in some]
         grid = Grid(("Setting", "Value"), lines, tuple((Cell(value),) for value in cells), numeric=False)
         columns = Column(1.3, (Points("", tuple(map(Line, told))),)), Column(1, (grid,))
         title = f"The same data and settings give the same segments{part}"

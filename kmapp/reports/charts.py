@@ -54,7 +54,9 @@ def bars(block: Bars, box: Box) -> Iterator[Mark]:
     body, count = box.inset(top=HEADING), len(block.series)
     each = min(body.h / len(block.lines), 100)
     names = [clean(line.text) for line in block.lines]
-    share = (0.42 if each > 44 else 0.52) if box.w > 600 else 0.66  # low rows have no room for a second line
+    share = (
+        (0.34 if each > 70 else 0.42 if each > 44 else 0.52) if box.w > 600 else 0.66
+    )  # low rows have no room for a second line
     names_width = min(max(map(width, names)) * 18 + 52, box.w * share)
     size, fitted = fit(names, names_width - 48, each, range(12, 19))
     for at, (line, name) in enumerate(zip(block.lines, fitted, strict=True)):
@@ -111,7 +113,7 @@ def grid(block: Grid, box: Box) -> Iterator[Mark]:
     plain = [line.cluster is None for line in block.lines]
     rows += [[TableCell(name, size, bold=bold, indent=indent)] for name, bold in zip(names, plain, strict=True)]
     columns = [[cells[at].text for cells in block.cells] for at in range(others)]
-    size = min(fit(column, room, each - 1, sizes)[0] for column, room in zip(columns, rooms[1:], strict=True))
+    size = min(size + 3, *(fit(one, room, each - 1, sizes)[0] for one, room in zip(columns, rooms[1:], strict=True)))
     for row, cells, bold in zip(rows[1:], block.cells, plain, strict=True):
         for cell, room in zip(cells, rooms[1:], strict=True):
             (words,) = fit([cell.text], room, each - 1, range(size, size + 1))[1]

@@ -14,14 +14,17 @@ from kmapp.reports.typeset import cut, width
 from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice, pages, topic
 
 _MOST_COLUMNS = 5
+_BY_KIND = {"text": "the words they use", "image": "colour", "geo": "location", "series": "the shape of their curves"}
 _TELLING = 0.05  # the share of a column's variation that lies between segments
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
     if voice.findings.k == 1:
         return
-    if fitted := _telling(voice, fitted=True):
-        yield from _grids(voice, fitted, f"The segments differ most in {_subjects(fitted)}")
+    profiles = voice.findings.profiles
+    fitted = _best_terms(voice) or _telling(voice, fitted=True)
+    if fitted and profiles.kind != "series":  # a series' values at a few steps say nothing of its shape
+        yield from _grids(voice, fitted, f"The segments differ most in {separators(voice)}")
     charted = outcomes(voice)[:2]
     for measure in charted:
         yield from _outcome_bars(voice, measure)
@@ -32,13 +35,15 @@ def slides(voice: Voice) -> Iterator[Slide]:
 
 
 def separators(voice: Voice) -> str:
-    return _subjects(_telling(voice, fitted=True))
+    return _BY_KIND.get(voice.findings.profiles.kind) or _subjects(_telling(voice, fitted=True))
 
 
 def outcomes(voice: Voice) -> list[Measure]:
     """Columns such as churn, in which some segment stands out."""
     cards = voice.findings.cards
-    notable = {measure for card in cards for _, measure in voice.told(card.outcomes, card.cluster)}
+    notable = {
+        measure for card in cards for _, measure in voice.told(card.outcomes, card.cluster) if not measure.is_date
+    }
     return [
         measure for measure in voice.findings.profiles.measures(False) if is_outcome(measure) and measure in notable
     ]
@@ -86,6 +91,13 @@ def _telling(voice: Voice, fitted: bool) -> list[Measure]:
     return chosen
 
 
+def _best_terms(voice: Voice) -> list[Measure]:
+    """For texts, the most telling word of each of the largest segments."""
+    terms = [m for m in voice.findings.profiles.measures(True) if m.is_term and voice.may_tell(m, -1)]
+    best = [terms[at] for at in np.argmax([m.lean for m in terms], axis=0)] if terms else []
+    return list(dict.fromkeys(best))[:_MOST_COLUMNS]
+
+
 def _subjects(measures: list[Measure]) -> str:
     names = [cut(subject(measure.column), 1, 26, 1) for measure in measures[:2]]
     return listed(names[: 1 if sum(map(width, names)) > 32 else 2], quote="")
@@ -98,13 +110,13 @@ def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]
     def cells(at: int) -> tuple[Cell, ...]:
         return tuple(_cell(voice, m, m.mean if mean else m.typical, at) for m, mean in zip(measures, flat, strict=True))
 
-    shares = " and shares" * any(measure.level is not None for measure in measures)
+    shown = {"typical values" if m.level is None else f"shares of {voice.noun}": None for m in measures}
     notes = [f"Typical means the median: half of the {voice.noun} are above it, and half below."]
     for measure in measures:
         high, low = int(np.argmax(measure.lean)) + 1, int(np.argmin(measure.lean)) + 1
         notes.append(f"{topic(measure)} runs highest in segment {high} and lowest in segment {low}.")
     for clusters, part in pages(range(min(voice.findings.k, MOST_SEGMENTS))):
-        lead = f"Typical values{shares}. Orange is above the overall, and blue is below."
+        lead = f"{capitalised(' and '.join(shown))}. Orange is above the overall, and blue is below."
         if not all(voice.may_show(voice.findings.cards[at].size) for at in clusters):
             lead += f" Segments of fewer than {FEWEST} are left blank."
         lines = (*map(voice.line, clusters), Line(f"All {voice.noun}"))
@@ -121,7 +133,7 @@ def _cell(voice: Voice, measure: Measure, values: np.ndarray, at: int) -> Cell:
 
 def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
     means = _means(voice, measure)
-    if measure.is_date or np.nanmin(means) < 0:
+    if np.nanmin(means) < 0:
         return
     title = f"{capitalised(voice.named(highest(voice, measure)))} {outcome_peak(voice, measure)}"
     notes = (

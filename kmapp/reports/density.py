@@ -9,6 +9,7 @@ from kmapp.insight.projection import Projection
 from kmapp.insight.sampling import stratified
 from kmapp.insight.wording import poles
 from kmapp.phrases import count, listed, percent
+from kmapp.reports.findings import COMPASS
 from kmapp.reports.report import Column, Dots, Map, Points, Slide
 from kmapp.reports.voice import PER_SLIDE, Voice
 
@@ -29,15 +30,17 @@ def slides(voice: Voice) -> Iterator[Slide]:
     points, labels = _framed(projection.points[drawn], labels[drawn], segments), labels[drawn]
     densities = {at: _density(points[labels == at]) for at in clusters}
     owners = np.array(clusters)[np.argmax([density for density, _ in densities.values()], axis=0)]
-    dots = _rows(points, labels) if voice.options.show_rows else _dots(densities, owners)
+    dots = tuple(_rows(points, labels) if voice.options.show_rows else _dots(densities, owners))
+    if not dots:
+        return
     middles = {at: _middle(points[labels == at]) for at in segments}
-    figure = Map(tuple(dots), middles, _direction(voice, projection, 0), _direction(voice, projection, 1))
+    figure = Map(dots, middles, _direction(voice, projection, 0), _direction(voice, projection, 1))
     columns = [Column(2 if len(segments) > 8 else 2.5, (figure,))]
     columns += [Column(1, (Points("", tuple(map(voice.line, segments))),))] * (len(segments) <= PER_SLIDE)
     lead = _lead(voice, len(drawn), hidden=findings.k - len(segments), noise=-1 in clusters)
-    notes = [lead, f"The map flattens everything that we know about the {voice.noun} into two directions."]
+    notes = [lead]
     if projection.explained is not None and (kept := float(projection.explained.sum())) < _APART:
-        notes.append(f"It shows {percent(kept)} of their differences, so segments that touch here may be apart.")
+        notes.append(f"A flat map shows {percent(kept)} of the differences, so segments that touch here may be apart.")
     cells = np.clip((points * GRID).astype(int), 0, GRID - 1)
     title = _finding(labels, owners[cells[:, 0], cells[:, 1]])
     yield Slide("map", title, lead, tuple(columns), tuple(notes))
@@ -75,7 +78,7 @@ def _dots(densities: dict[int, tuple[np.ndarray, float]], owners: np.ndarray) ->
     for cluster, (density, one_row) in densities.items():
         falling = np.sort(density, axis=None)[::-1]
         held, left = np.cumsum(falling), (owners == cluster) & (density > 1.2 * one_row)
-        for share, weight in _TIERS:
+        for share, weight in _TIERS if cluster >= 0 else _TIERS[-1:]:  # noise stays in the background
             tier = left & (density >= falling[np.searchsorted(held, share * held[-1])])
             left &= ~tier
             if tier.any():
@@ -99,6 +102,8 @@ def _pairs(points: np.ndarray) -> tuple[tuple[float, float], ...]:
 
 def _direction(voice: Voice, projection: Projection, axis: int) -> str:
     """What grows along an axis, from the columns that weigh most in it."""
+    if projection.axes == COMPASS:
+        return COMPASS[axis]
     if projection.loadings is None or projection.explained is None or projection.explained[axis] < 1e-6:
         return ""
     loadings = projection.loadings.iloc[:, axis]

@@ -12,16 +12,20 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.silhouette import Silhouette
 from kmapp.errors import Notice
 from kmapp.insight.cards import Card
-from kmapp.insight.profiles import Profiles
+from kmapp.insight.places import Places
+from kmapp.insight.profiles import Profiles, as_numbers
 from kmapp.insight.projection import Projection
 from kmapp.insight.rules import SegmentRule, segment_rules
 from kmapp.insight.verdict import Verdict, convergence, silhouette_band
 from kmapp.phrases import number
 from kmapp.prepare import Features
+from kmapp.prepare.geometry import unwrapped
 from kmapp.prepare.roles import ColumnPlan
 from kmapp.settings import Settings
 
 Value = TypeVar("Value")
+
+COMPASS = ("the east", "the north")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,7 @@ class Findings:
     map_labels: np.ndarray | None = None  # the cluster of each of the projection's points
     rules: tuple[SegmentRule, ...] = ()
     reading_notices: tuple[Notice, ...] = ()  # these may quote a cell
+    quotable: tuple[str, ...] = ()  # what else they may quote: the names of columns and sheets
     notices: tuple[Notice, ...] = ()
     fit: tuple[str, ...] = ()  # technical sentences, for the appendix
     sample_rows: int | None = None  # set when all but sizes and means come from a sample of this many rows
@@ -92,9 +97,10 @@ class Analysed(Protocol):
 
 def findings_of(analysis: Analysed) -> Findings:
     features, profiles, labels = analysis.features, analysis.profiles, analysis.clustering.labels
-    several, projection = len(analysis.cards) > 1, analysis.projection()
+    several, projection = len(analysis.cards) > 1, _projection(analysis)
     left_out = {reason: len(rows) for reason, rows in features.excluded.items()}
     left_out["far from every segment"] = int(np.count_nonzero(labels < 0))
+    read = analysis.table.origin or analysis.table
     has_rules = several and profiles.measures(True)
     return Findings(
         source=analysis.table.name,
@@ -111,11 +117,22 @@ def findings_of(analysis: Analysed) -> Findings:
         map_labels=labels[projection.shown],
         rules=analysis.cached("rules", None, lambda: segment_rules(features, profiles, labels)) if has_rules else (),
         reading_notices=analysis.table.notices,
+        quotable=(*features.plan, *read.frame.columns, *read.decisions.sheets),
         notices=(*features.notices, *analysis.fit_notices),
         fit=_fit_sentences(analysis.clustering, analysis.silhouette),
         examples=tuple(tuple(analysis.row_names(typical[:3])) for typical, _ in analysis.examples),
         labelled=analysis.labelled,
     )
+
+
+def _projection(analysis: Analysed) -> Projection:
+    """Places are drawn where they are, since principal components may turn or mirror them."""
+    projection, places = analysis.projection(), analysis.profiles.particulars
+    if not isinstance(places, Places):
+        return projection
+    rows = analysis.features.rows[projection.shown]
+    north, east = (as_numbers(analysis.features.values[column])[rows] for column in places.columns)
+    return Projection(np.stack([unwrapped(east, places.meridian), north], axis=1), projection.shown, COMPASS, "")
 
 
 def _fit_sentences(clustering: Clustering, silhouette: Silhouette) -> tuple[str, ...]:

@@ -37,6 +37,9 @@ def _profile(voice: Voice, card: Card) -> Slide:
     )
     if not traits:
         middle = _without_traits(voice, card)
+    elif voice.findings.profiles.portraits and not all(f"“{m.level}”" in trait.sentence for trait, m in traits):
+        # Such as a curve's shape, which no one column measures.
+        middle = Points("What sets them apart", tuple(Line(voice.sentence(trait)) for trait, _ in traits))
     columns = [Column(1, (_figures(voice, card),)), Column(2.1 if remarks else 3.9, (middle,))]
     columns += [Column(1.8, remarks)] if remarks else []
     notes = [f"Segment {card.cluster + 1}, {card.name}, has {weight(voice, card)}."]
@@ -76,7 +79,8 @@ def _contrast(trait: Trait, measure: Measure, cluster: int) -> Series:
 
 def _without_traits(voice: Voice, card: Card) -> Points:
     if not voice.may_show(card.size):
-        plain = [trait for trait in card.traits if voice.findings.profiles.by_column[trait.column][0].level is None]
+        profiles = voice.findings.profiles
+        plain = [t for t in card.traits if not profiles.portraits and profiles.by_column[t.column][0].level is None]
         lines = [f"{capitalised(poles(trait.column)[trait.higher])}." for trait in plain]
         lines.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
         return Points("Who they are", tuple(map(Line, lines)))
@@ -108,6 +112,6 @@ def _said(voice: Voice, conditions: tuple[str, ...]) -> str:
     """A rule with its columns named as they are spoken, like everywhere else on the slide."""
     columns, said = sorted(voice.findings.profiles.by_column, key=len, reverse=True), []
     for condition in conditions:
-        column = next(column for column in columns if condition.startswith(f"{column} is "))
+        column = next((column for column in columns if condition.startswith(f"{column} ")), "")
         said.append(spoken(column) + condition.removeprefix(column))
     return capitalised(listed(said, quote=""))

@@ -32,7 +32,7 @@ def sheets(voice: Voice, takeaways: list[str]) -> dict[str, tuple[Part, ...]]:
 
 
 def _sentences(heading: str, sentences: list[str]) -> Part:
-    return Part(heading, pd.DataFrame({"": sentences}), {})
+    return Part(heading, pd.DataFrame({"": sentences}, dtype=object), {})
 
 
 def _segments(findings: Findings) -> pd.DataFrame:

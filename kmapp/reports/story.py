@@ -40,7 +40,7 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
             Slide("", title, "Who they are, how they differ, and how far to trust the result", notes=(opening,)),
             *slides,
         ),
-        sheets=sheets.sheets(voice, [_finding(voice), *(line.text for line in _takeaways(voice))]),
+        sheets=sheets.sheets(voice, [f"{_finding(voice)}.", *(line.text for line in _takeaways(voice))]),
         rows=findings.rows,
         labelled=findings.labelled,
     )
@@ -83,6 +83,10 @@ def _takeaways(voice: Voice) -> list[Line]:
     lines = [Line(f"“{findings.cards[at].name}” {', and '.join(parts)}.", at) for at, parts in said.items()]
     if mainly := comparison.separators(voice):
         lines.append(Line(f"The segments differ most in {mainly}."))
+    if (missing := findings.rows - findings.clustered) > 0.01 * findings.rows:
+        lines.append(
+            Line(f"These figures leave out the {percent(missing / findings.rows)} of {voice.noun} in no segment.")
+        )
     return [*lines, Line(f"{trust.judgement(findings)}.")] if findings.verdict else lines
 
 

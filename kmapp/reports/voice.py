@@ -18,9 +18,10 @@ Item = TypeVar("Item")
 
 FEWEST = 5  # the figures of fewer rows than this are as good as the rows themselves
 PER_SLIDE, MOST_SEGMENTS = 12, 48
+_NOUN_BY_KIND = {"transactions": "customers", "text": "texts", "image": "pixels", "geo": "places", "series": "series"}
 _NOUN = re.compile(
     r"(customer|client|user|member|patient|student|employee|respondent|household|account|country|state|city|store"
-    r"|product|company|school|player|order|document)(?: ?(?:id|name|number|no|code|key))?"
+    r"|product|company|school|player|order|ticket|ship|document)(?: ?(?:id|name|number|no|code|key))?"
 )
 
 
@@ -35,8 +36,9 @@ class Voice:
         naming = [name for name, column in self.findings.plan.items() if column.role == "label"]
         naming += [name for name, column in self.findings.plan.items() if column.kind == "identifier"]
         said = (re.sub(r"^cust\b", "customer", spoken(name).lower()) for name in naming)
-        word = next((found[1] for found in map(_NOUN.fullmatch, said) if found), "record")
-        return self.options.rows_are.strip() or re.sub("y$", "ie", word) + "s"
+        word = next((found[1] for found in map(_NOUN.fullmatch, said) if found), "")
+        plural = re.sub("y$", "ie", word) + "s" if word else _NOUN_BY_KIND.get(self.findings.profiles.kind, "records")
+        return self.options.rows_are.strip() or plural
 
     @property
     def value(self) -> str:
@@ -59,9 +61,9 @@ class Voice:
         return bool(measure.counts[cluster]) and self.may_show(measure.counts[cluster]) and common
 
     def worth_telling(self, column: str) -> bool:
-        """A typical latitude means nothing to an audience, unless places are what was clustered."""
-        plan = self.findings.plan.get(column)
-        return plan is None or plan.role == "fit" or plan.kind != "coordinate"
+        """A typical latitude or pixel position means nothing to an audience, unless it is what was clustered."""
+        plan = self.findings.plan[column]
+        return plan.role == "fit" or (plan.kind != "coordinate" and self.findings.profiles.kind != "image")
 
     def told(self, traits: Sequence[Trait], cluster: int) -> list[tuple[Trait, Measure]]:
         """The traits that may be shown, each with the measure that it speaks of."""
@@ -69,7 +71,7 @@ class Voice:
         return [(trait, measure) for trait, measure in pairs if self.may_tell(measure, cluster)]
 
     def sentence(self, trait: Trait) -> str:
-        return trait.sentence.replace("while most rows ", f"while most {self.noun} ")
+        return re.sub(r"(?:(?<=while most )|(?<=of its ))rows\b", lambda _: self.noun, trait.sentence)
 
     def _measure(self, trait: Trait) -> Measure:
         measures = self.findings.profiles.by_column[trait.column]
@@ -77,6 +79,8 @@ class Voice:
 
 
 def topic(measure: Measure) -> str:
+    if measure.is_term:
+        return f"Mentions “{measure.level}”"
     said = capitalised(spoken(measure.column))
     return said if measure.level is None or measure.is_yes else f"{said}: {measure.level}"
 

@@ -77,11 +77,11 @@ def _sheet(sheet: Worksheet, style: Style, title: str, parts: tuple[Part, ...]) 
 
 
 def _widths(tables: list[pd.DataFrame]) -> list[float]:
-    widths = [10.0] * max([2, *(frame.shape[1] for frame in tables)])
+    widths = [12.0] * max([2, *(frame.shape[1] for frame in tables)])
     for frame in tables:
         for at, (name, column) in enumerate(frame.items()):
             words = max((width(value) for value in column if isinstance(value, str)), default=0)
-            widths[at] = max(widths[at], min(words * _EM + 2, 52), min(width(str(name), True) * _EM + 2, 20))
+            widths[at] = max(widths[at], min(words * _EM + 4, 52), min(width(str(name), True) * _EM + 4, 20))
     widths[-1] += max(0, _SENTENCES - sum(widths)) * (len(widths) <= 3)
     return widths
 
@@ -96,14 +96,15 @@ def _sentences(sheet: Worksheet, style: Style, first: int, sentences: list[str],
 
 def _table(sheet: Worksheet, style: Style, first: int, part: Part, widths: list[float]) -> int:
     frame = part.frame
+    sides: list[dict[str, Any]] = []
     sheet.set_row(first, _height(list(frame.columns), widths, bold=True))
     for at, (name, column) in enumerate(frame.items()):
-        side = "left" if name == SEGMENT or isinstance(column.iloc[0], str) else "right"
-        _write(sheet, first, at, name, style(bold=True, font_color=WHITE, bg_color=NAVY, text_wrap=True, align=side))
+        sides.append({"align": "left" if name == SEGMENT or isinstance(column.iloc[0], str) else "right", "indent": 1})
+        _write(sheet, first, at, name, style(bold=True, font_color=WHITE, bg_color=NAVY, text_wrap=True, **sides[-1]))
     for position, values in enumerate(frame.itertuples(index=False, name=None)):
         sheet.set_row(first + 1 + position, _height(list(values), widths))
         for at, (name, value) in enumerate(zip(frame.columns, values, strict=True)):
-            look = {"num_format": part.formats.get(name) or part.formats.get(position, "General")}
+            look = sides[at] | {"num_format": part.formats.get(name) or part.formats.get(position, "General")}
             if name == SEGMENT:
                 hue = color(position)
                 look = {"bg_color": hue, "font_color": ink_on(hue), "align": "center"}
@@ -113,7 +114,7 @@ def _table(sheet: Worksheet, style: Style, first: int, part: Part, widths: list[
 
 def _height(values: list[Any], widths: list[float], bold: bool = False) -> float:
     texts = [(clean(value), room) for value, room in zip(values, widths, strict=False) if isinstance(value, str)]
-    most = max((lines(text, _EM, room - 1, bold) for text, room in texts), default=1)
+    most = max((lines(text, _EM, room - 2, bold) for text, room in texts), default=1)
     return min(_TALLEST, most * _ROW_HEIGHT + 4)
 
 

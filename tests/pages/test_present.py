@@ -1,0 +1,28 @@
+import json
+
+from kmapp.ui import deck
+
+
+def slides(app):
+    (component,) = [one for one in app.get("bidi_component") if one.proto.component_name == "deck"]
+    return json.loads(component.proto.json)["slides"]
+
+
+def test_choices_change_the_slides_and_outlast_a_page_switch(open_page):
+    app = open_page("present", "gapminder", k=3)
+    typical = app.workspace.analysis.row_names(app.workspace.analysis.examples[0][0][:1])[0]
+    assert "142 countries in 3 segments" in slides(app) and typical not in slides(app) and "APPENDIX" in slides(app)
+    app.text_input(key="view:report_title").set_value("World review").run()
+    app.toggle(key="view:report_rows").set_value(True).run()
+    app.pills(key="view:report_leave_out").set_value(["appendix"]).run()
+    app.switch_page("pages/data.py").run().switch_page("pages/present.py").run()
+    assert "World review" in slides(app) and typical in slides(app) and "APPENDIX" not in slides(app)
+
+
+def test_past_the_row_limit_csv_is_offered(open_page, monkeypatch):
+    def offered():
+        return [button.proto.label for button in open_page("present", "iris", k=3).get("download_button")]
+
+    assert offered() == ["PowerPoint", "Web page", "Excel workbook"]
+    monkeypatch.setattr(deck, "MAX_ROWS", 149)
+    assert offered()[-1] == "Every row, as CSV"

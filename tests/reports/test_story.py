@@ -1,0 +1,158 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import kmapp
+from kmapp.data.samples import load_sample
+from kmapp.figures.style import color
+from kmapp.insight.wording import spoken
+from kmapp.reports import ReportOptions, build_report, render
+from kmapp.reports.findings import findings_of
+from kmapp.reports.layout import lay_out
+from kmapp.reports.marks import BarChart, Shape
+from kmapp.reports.options import SECTIONS
+from kmapp.reports.report import Bars, Contrasts, Grid, Map
+from kmapp.reports.trust import judgement
+
+
+def blocks(report, section, kind):
+    slides = [slide for slide in report.slides if slide.section == section]
+    return [block for slide in slides for column in slide.columns for block in column.blocks if isinstance(block, kind)]
+
+
+def test_the_story_runs_in_order_and_sections_can_be_left_out(findings):
+    report = build_report(findings)
+    assert list(dict.fromkeys(slide.section for slide in report.slides)) == ["", *SECTIONS]
+    assert all(slide.notes for slide in report.slides)
+    assert report.title == "2,000 customers in 5 segments"
+    short = build_report(findings, ReportOptions(title="Spring review", leave_out=("map", "segments"), rows_are="fans"))
+    assert {slide.section for slide in short.slides} == {"", *SECTIONS} - {"map", "segments"}
+    assert short.slides[0].title == "Spring review"
+    assert "of fans" in short.slides[1].title
+
+
+def test_sizes_value_and_outcomes_equal_a_group_by_of_the_export(customers, findings):
+    export, report = customers.labelled(), build_report(findings)
+    groups = export.groupby("segment")
+    sizes, value = groups.size() / len(export), groups["Yearly spend"].sum() / export["Yearly spend"].sum()
+    (bars,) = blocks(report, "sizes", Bars)
+    assert bars.series[0].values == pytest.approx(sizes.tolist())
+    assert bars.series[1].values == pytest.approx(value.tolist())
+    assert bars.series[0].labels == tuple(f"{rows / len(export):.0%} ({rows})" for rows in groups.size())
+    best = (value - sizes).idxmax()
+    headline = f"One segment, with {sizes[best]:.0%} of customers, accounts for {value[best]:.0%} of yearly spend"
+    assert report.slides[1].title == headline
+    churned = export["Churned"].astype(str).str.lower().isin(["yes", "true", "1"])
+    churn = churned.groupby(export["segment"]).mean().sort_values(ascending=False)
+    (bars,) = blocks(report, "comparison", Bars)
+    assert [line.cluster + 1 for line in bars.lines[:-1]] == churn.index.tolist()
+    assert bars.series[0].values == pytest.approx([*churn, churned.mean()])
+
+
+def test_profiles_equal_a_group_by_of_the_export(customers, findings):
+    export, report = customers.labelled(), build_report(findings)
+    columns = {spoken(name): name for name in customers.features.fitted}
+    contrasts = blocks(report, "segments", Contrasts)
+    assert [block.cluster for block in contrasts] == [0, 1, 2, 3, 4]
+    for block in contrasts:
+        for series in block.series:
+            manner, said = series.name.split(" ", 1)
+            values, statistic = export[columns[said]], {"Typical": "median", "Average": "mean"}[manner]
+            own = values[export["segment"] == block.cluster + 1]
+            assert series.values == pytest.approx((own.agg(statistic), values.agg(statistic)))
+    grid = blocks(report, "comparison", Grid)[0]
+    for at, heading in enumerate(grid.header[1:]):
+        values = export[columns[heading.lower()]]
+        shown = [float(re.sub("[$,%]", "", cells[at].text)) for cells in grid.cells]
+        assert shown == pytest.approx([*values.groupby(export["segment"]).median(), values.median()], rel=0.005)
+
+
+def test_jargon_stays_in_the_appendix(findings):
+    jargon = re.compile(
+        r"silhouette|inertia|z-score|standard deviation|k-means|jaccard|bootstrap|centroid|\bPCA\b", re.I
+    )
+    told = {slide.section for slide in build_report(findings).slides if jargon.search(repr(slide))}
+    assert told == {"appendix"}
+
+
+def test_the_appendix_has_every_decision_and_changed_setting(findings):
+    notices = tuple(f"Decision {number} was made. " * (1 + number % 5) for number in range(40))
+    settings = findings.settings.with_options(restarts=7)
+    page = render(build_report(replace(findings, notices=notices, settings=settings)), "html").decode()
+    visible = re.sub("<aside.*?</aside>", "", page, flags=re.DOTALL)
+    assert all(f">{notice.strip()}<" in visible for notice in notices)
+    assert re.search(r">restarts</td><td[^>]*>7<", visible)
+
+
+def test_a_segment_keeps_its_number_and_colour(findings):
+    marks = [mark for slide in lay_out(build_report(findings)) for mark in slide]
+    badges = {(mark.label, mark.fill) for mark in marks if isinstance(mark, Shape) and mark.label}
+    assert badges == {(str(at + 1), color(at)) for at in range(5)}
+    bars = [pair for m in marks if isinstance(m, BarChart) for pair in zip(m.categories, m.colors, strict=True)]
+    numbered = {(found[1], hue) for name, hue in bars if (found := re.match(r"(?:Segment )?(\d)", name))}
+    assert numbered == badges
+
+
+def test_trust_is_claimed_only_where_it_was_earned(findings):
+    def at(level, k):
+        structure, suggestion = findings.verdict.structure, findings.verdict.suggestion
+        verdict = replace(
+            findings.verdict, structure=replace(structure, level=level), suggestion=replace(suggestion, k=k)
+        )
+        return replace(findings, verdict=verdict)
+
+    assert "distinct groups" in judgement(at("clear", 5))
+    assert "suggests 3 clear groups" in judgement(at("clear", 3))
+    assert "not natural groups" in judgement(at("none", 5))
+    shaky = replace(at("clear", 5), stability=np.array([0.9, 0.4, 0.9, 0.9, 0.9]))
+    assert "edges are soft" in judgement(shaky)
+    assert "Treat segment 2 with care" in repr(build_report(shaky).slides)
+
+
+def test_one_segment_has_nothing_to_compare(blobs):
+    report = build_report(kmapp.analyze(blobs(60, 2), k=1))
+    assert {slide.section for slide in report.slides} == {"", "headline", "segments", "trust", "appendix"}
+    assert all(render(report, format) for format in ("html", "pptx", "xlsx"))
+
+
+def test_noise_is_counted_and_drawn_in_no_segment(blobs):
+    table = blobs(300, 3)
+    table.iloc[:40] = np.random.default_rng(1).uniform(0, 220, (40, 2))
+    analysis = kmapp.analyze(table, method="dbscan")
+    noise = int(analysis.labelled()["segment"].isna().sum())
+    report = build_report(analysis, ReportOptions(show_rows=True))
+    assert noise >= 20
+    assert f"{noise} of the 300 records are in no segment." in repr(report.slides)
+    assert f"leave out the {noise / 300:.0%} of records" in repr(report.slides[1])
+    assert sum(len(dots.at) for dots in blocks(report, "map", Map)[0].dots if dots.cluster == -1) == noise
+    assert sum(blocks(report, "sizes", Bars)[0].series[0].values) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("kind", ["text", "geo"])
+def test_other_kinds_of_data_are_told_in_their_own_words(kind):
+    findings = findings_of(kmapp.analyze(load_sample(kind), kind=kind, k=3, max_k=3))
+    slide = next(slide for slide in build_report(findings).slides if slide.cluster == 0)
+    block, traits = slide.columns[1].blocks[0], findings.cards[0].traits
+    if kind == "text":
+        assert [series.name for series in block.series] == [f"Mentions {t.sentence.split(' is in')[0]}" for t in traits]
+    else:
+        assert block.lines[0].text == traits[0].sentence
+        (figure,) = blocks(build_report(findings), "map", Map)
+        latitudes = findings.profiles.by_column["Latitude"][0].typical[:-1]
+        assert np.argsort([y for _, y in figure.middles.values()]).tolist() == np.argsort(latitudes).tolist()
+
+
+def test_bad_choices_are_refused_by_name(findings):
+    with pytest.raises(kmapp.InputError, match="leave_out"):
+        ReportOptions.of(leave_out=("charts",))
+    with pytest.raises(kmapp.InputError, match=r"\.pptx"):
+        render(build_report(findings), "pdf")
+
+
+def test_the_options_load_nothing_heavy():
+    code = "import sys, kmapp.reports; print({'pptx', 'jinja2', 'pandas', 'scipy'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
