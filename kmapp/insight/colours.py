@@ -12,6 +12,7 @@ from kmapp.insight.portraits import Portrait, Trait
 from kmapp.prepare import Features
 
 _KEPT = 0.95  # of the variation in colour
+_MOST_UNASKED = 10  # colours
 _HUES = {
     14: "red",
     42: "orange",
@@ -54,6 +55,7 @@ def palette(features: Features, segments: np.ndarray, k: int) -> Palette:
 
 def colours_needed(inertia: pd.Series, suggested: int) -> int:
     """A photo has no natural groups, and looks wrong in two or three. `inertia` is by k, from 1."""
+    inertia = inertia.loc[:_MOST_UNASKED]
     enough = inertia.index[inertia <= (1 - _KEPT) * inertia.iloc[0]]
     return max(suggested, int(enough[0] if len(enough) else inertia.dropna().index[-1]))
 

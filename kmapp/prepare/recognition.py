@@ -66,8 +66,10 @@ def numbered_run(frame: pd.DataFrame) -> tuple[list[str], bool]:
         if is_numeric(cells) and {"#", "@"} & set(pattern):
             runs[pattern].append(str(name))
     pattern = max(runs, key=lambda pattern: len(runs[pattern]), default="")
-    filled = [at for at, name in enumerate(runs[pattern]) if frame[name].count()]
-    names = runs[pattern][filled[0] : filled[-1] + 1] if filled else []
+    names = runs[pattern]
+    for end in (0, -1):
+        while names and not frame[names[end]].count():
+            del names[end]
     years = all(re.search(r"(?<!\d)(19|20)\d\d(?!\d)", name) for name in names)
     return names, years or bool(_TIMELY.search(pattern))
 

@@ -102,6 +102,8 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
         raise InputError(
             "No line has a customer, a date and an amount above zero, so there are no purchases. Check the columns."
         )
+    once = {"amount", "order"} <= parts.keys() and _repeats_order_totals(kept)
+    kept = kept.assign(amount=kept["amount"].mask(kept.duplicated(["customer", "order"]), 0)) if once else kept
     customers = _customers(kept)
     facts = _facts(frame.drop(columns=list(set(parts.values()))).loc[kept.index], kept["customer"])
     ids = customers.index.to_series()
@@ -111,6 +113,9 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
     result.columns = pd.Index([own[0], *customers.columns, *own[1:]])
     currency = table.units.get(parts.get("amount") or parts["price"], "")
     notices = tuple(_notices(parts, lines, kept, nobody, unusable, customers))
+    if once:
+        told = f"'{parts['amount']}' is the same on every line of an order, so it counts once, as the order's total."
+        notices += (Notice(told, warning=True),)
     units = {MONETARY: currency, AVERAGE: currency, RETURNED: "%"}
     return replace(table, frame=result, index=None, typed={}, units=units, notices=table.notices + notices)
 
@@ -131,6 +136,13 @@ def _lines(frame: pd.DataFrame, parts: dict[str, str]) -> pd.DataFrame:
         order = np.where(numbered < 0, -1 - order, numbered)
     amount = size.mask((money < 0) | (quantity < 0), -size)
     return pd.DataFrame({"customer": customer, "day": day, "order": order, "amount": amount})
+
+
+def _repeats_order_totals(lines: pd.DataFrame) -> bool:
+    """The amounts must differ between orders, or this could be a shop where everything has one of a few prices."""
+    orders = lines[lines["order"] >= 0].groupby(["customer", "order"])["amount"].agg(["size", "min", "max"])
+    longer = orders[orders["size"] > 1]
+    return bool((longer["min"] == longer["max"]).all() and longer["min"].nunique() >= max(5, min(20, len(longer) / 4)))
 
 
 def _customers(lines: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from kmapp.data.samples import SAMPLES
 )
 def test_from_upload_to_report(tab, tmp_path, kind, offer, name):
     made, path = SAMPLES[kind].make(), tmp_path / f"mine.{'csv' if offer else 'png'}"
-    path.write_bytes(made.to_csv(index=False).encode() if offer else made)
+    path.write_bytes(made[: 60 if kind == "series" else None].to_csv(index=False).encode() if offer else made)
     tab.visit().upload(path)
     if offer:
         tab.click(offer)

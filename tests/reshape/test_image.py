@@ -4,9 +4,11 @@ import zlib
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
 import kmapp
+from kmapp.cli import main
 from kmapp.errors import InputError
 from kmapp.insight.colours import colour_name
 from kmapp.reshape.image import as_png, recoloured
@@ -88,6 +90,13 @@ def test_an_image_is_only_an_image_and_a_table_never_one():
 def test_a_gradient_gets_the_fewest_colours_that_keep_95_percent_of_its_variation():
     ramp = np.tile(np.arange(256, dtype=np.uint8), (4, 1))
     assert kmapp.analyze(saved(ramp)).k == 5  # k even steps lose 1 / k² of it
+
+
+def test_the_command_line_writes_the_image(tmp_path):
+    pixels = stripes([(200, 0, 0), (0, 0, 200)], [9, 4])
+    (tmp_path / "in.webp").write_bytes(saved(pixels, "WEBP", lossless=True))
+    ran = CliRunner().invoke(main, ["cluster", str(tmp_path / "in.webp"), "--out", str(tmp_path / "out.png")])
+    assert ran.exit_code == 0 and np.array_equal(Image.open(tmp_path / "out.png").convert("RGB"), pixels)
 
 
 def test_colour_names():

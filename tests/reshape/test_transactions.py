@@ -61,6 +61,14 @@ def test_columns_can_be_named_and_mistakes_are_explained():
     assert frame.iloc[:, :4].to_numpy().tolist() == [["ann", 0, 2, 7]]
 
 
+def test_an_order_total_on_each_of_its_lines_counts_once():
+    head = "order_id,customer_id,date,total\n"
+    lines = "".join(f"{order},A,2024-01-01,{10 * order}\n" * 2 for order in range(1, 7))
+    assert rolled(head + lines).frame["Spend"].tolist() == [210] and "counts once" in rolled(head + lines).notices[-1]
+    one_price = "".join(f"{order},A,2024-01-01,10\n" * 2 for order in range(1, 7))
+    assert rolled(head + one_price).frame["Spend"].tolist() == [120]
+
+
 def test_chinese_headers():
     lines = "订单号,客户编号,下单日期,订单金额\n1,甲,2024-01-01,3\n2,甲,2024-01-01,4\n3,乙,2024-01-05,5\n"
     assert rolled(lines).frame.set_index("客户编号").loc["甲"].tolist()[:3] == [4, 2, 7]
