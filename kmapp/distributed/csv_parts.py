@@ -14,6 +14,7 @@ from kmapp.data.footer import LOOKED_AT, find_interruptions
 from kmapp.data.guard import is_export, unguarded
 from kmapp.data.header import column_kinds
 from kmapp.data.layout import Layout, find_layout, layout_notices
+from kmapp.data.table import Skipped
 from kmapp.data.text import read_text
 from kmapp.distributed.files import Batch, File
 from kmapp.errors import InputError, Notice
@@ -45,7 +46,6 @@ class CsvPart:
             raise InputError(f"In '{self.file.path}': {error}") from None
         body, misaligned = layout.body, np.isin(np.arange(len(layout.body)), layout.misaligned)
         kept = (body.lines > repeated + shift) if self.top else np.ones(len(body), bool)
-        kept[self._interruptions(layout)] = False
         cells = dict(zip(layout.names, body.columns, strict=True))
         table = pa.table(unguarded(cells) if is_export(layout.names) else cells)
         notices = layout_notices(layout.decisions) + layout.notices
@@ -69,24 +69,30 @@ class CsvPart:
         except InputError as error:
             raise InputError(re.sub(r"(?<=^Line )[\d,]+", lambda n: _shifted(n[0], shift), str(error))) from None
         lines = np.where(grid.lines > self.top.count(b"\n"), grid.lines + shift, grid.lines)
-        at_end = self.span is None or self.span.stop == self.file.size
-        return find_layout(replace(grid, lines=lines), self.reading.changed(**{} if at_end else _NO_FOOTER), decisions)
+        grid = replace(grid, lines=lines)
+        if self.span is None or self.span.stop == self.file.size:
+            return find_layout(grid, self.reading, decisions)
+        reading = self.reading.changed(footer_rows=0)
+        layout = find_layout(grid, reading, decisions)
+        if self.reading.footer_rows is not None or not (skipped := self._interruptions(layout)):
+            return layout
+        rest = grid.without(np.flatnonzero(np.isin(lines, [row.line for row in skipped])))
+        layout = find_layout(rest, reading, decisions)
+        return replace(layout, decisions=replace(layout.decisions, skipped=(*layout.decisions.skipped, *skipped)))
 
-    def _interruptions(self, layout: Layout) -> list[int]:
+    def _interruptions(self, layout: Layout) -> list[Skipped]:
         """Repeated headers and comments, which a layout with no footer has not looked for."""
-        if self.span is None or self.span.stop == self.file.size or self.reading.footer_rows is not None:
-            return []
-        kinds = column_kinds(layout.body.rows(0, _TOP_LINES, LOOKED_AT))
-        found = find_interruptions(layout.body, kinds, list(self.names) if layout.decisions.header_row else [])
+        body, header = layout.body, layout.names if layout.decisions.header_row else []
+        found = find_interruptions(body, column_kinds(body.rows(0, _TOP_LINES, LOOKED_AT)), _as_written(header))
         if totals := [row for row, reason in found.items() if reason == "totals"]:
             raise InputError(
-                f"'{self.file.path}' has subtotals among its rows (line {layout.body.lines[totals[0]]:,}), and they "
-                "cannot be told from data once the file is split. Export it without subtotals."
+                f"Line {body.lines[totals[0]]:,} is a subtotal, and those cannot be told from data once the file is "
+                "split. Export it without subtotals."
             )
-        return list(found)
-
-
-_NO_FOOTER = {"footer_rows": 0}
+        return [
+            Skipped(int(body.lines[row]), reason, " · ".join(filter(None, body.rows(row, row + 1, LOOKED_AT)[0])))
+            for row, reason in sorted(found.items())
+        ]
 
 
 def csv_parts(file: File, reading: Reading, part_bytes: int) -> list[CsvPart]:
@@ -129,7 +135,7 @@ def _split(file: File, start: bytes, reading: Reading, part_bytes: int) -> list[
     decisions = read_text(memoryview(foreign or head), reading)[1]
     reading = reading.changed(encoding=decisions.encoding, separator=separator)
     grid = read_text(memoryview(head), reading, plain=False)[0]
-    names = _named(find_layout(grid, reading.changed(**_NO_FOOTER), decisions))
+    names = _named(find_layout(grid, reading.changed(footer_rows=0), decisions))
     return [
         CsvPart(file, reading, names, lines[at + 1] - lines[at] + 1, span, lines[at], head if at else b"")
         for at, span in enumerate(spans)
@@ -149,7 +155,11 @@ def _rows_end(block: bytes, separator: str) -> int:
 def _named(layout: Layout) -> tuple[str, ...]:
     """A column with no name may appear in any part, from a single line that is too long."""
     names = list(unguarded(dict.fromkeys(layout.names, pa.array([""])))) if is_export(layout.names) else layout.names
-    return tuple(name for name in names if not (layout.decisions.header_row and re.fullmatch(r"Column \d+", name)))
+    return tuple(filter(None, _as_written(names)) if layout.decisions.header_row else names)
+
+
+def _as_written(names: list[str]) -> list[str]:
+    return [re.sub(r"^Column \d+$", "", name) for name in names]
 
 
 def _whole(file: File) -> bytes:

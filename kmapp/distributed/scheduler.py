@@ -70,6 +70,9 @@ def connected(scheduler: str) -> Iterator[Workers]:
 
     report("Starting the workers" if scheduler == LOCAL else "Reaching the scheduler")
     with ExitStack() as stack:
+        log = logging.getLogger("distributed")  # it prints tracebacks for what is explained here
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         address = stack.enter_context(_local_cluster()) if scheduler == LOCAL else scheduler
         try:
             client = stack.enter_context(Client(address, timeout=PATIENCE, set_as_default=False))

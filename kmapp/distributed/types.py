@@ -40,6 +40,9 @@ class Types:
             cells = batch.readable(name)
             if (ready := self._stored(name, cells)) is not None:
                 values[name] = ready
+                if columns is None and pa.types.is_floating(cells.type) and np.isinf(ready).any():
+                    rows = np.flatnonzero(np.isinf(ready))
+                    unread[name] = Unread(len(rows), int(batch.lines[rows[0]]), str(ready[rows[0]]))
                 continue
             values[name] = self._parsed(name, cells := as_text(cells))
             if self.kinds[name] not in ("text", "verbatim") and len(rows := _unread(cells, values[name])):

@@ -41,6 +41,18 @@ def test_a_split_messy_export_reads_as_in_memory(export, scheduler, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), pd.read_csv(tmp_path / "expected.csv"))
     uneven = next(told for told in expected.notices if "cells where the table has" in told)
     assert f"export.csv: {uneven}" in result.notices
+    repeated = next(told for told in expected.notices if "repeating the column names" in told)
+    assert f"export.csv: {repeated}" in result.notices
+
+
+def test_subtotals_in_a_split_file_are_refused(shop, scheduler, tmp_path):
+    groups = [shop.loc[first : first + 99, ["region", "spend", "visits"]] for first in range(0, len(shop), 100)]
+    totals = [group.sum(numeric_only=True).to_frame().T.assign(region="Subtotal") for group in groups]
+    pd.concat(part for pair in zip(groups, totals, strict=True) for part in pair).to_csv(
+        tmp_path / "in.csv", index=False
+    )
+    with pytest.raises(InputError, match="is a subtotal"):
+        cluster_files(tmp_path / "in.csv", THREE, scheduler)
 
 
 def test_parts_agree_on_types_that_the_sample_did_not_show(shop, scheduler, tmp_path, small_sample):
