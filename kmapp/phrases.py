@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+_TRAILING = ("%", "°")
+
 
 def number(value: float, unit: str = "") -> str:
     """Three significant digits or every whole one, with separators; millions and more in words."""
@@ -19,8 +21,14 @@ def number(value: float, unit: str = "") -> str:
         decimals = max(0, 2 - math.floor(math.log10(size))) if size else 0
         digits = f"{size:,.{decimals}f}"
         digits = digits.rstrip("0").rstrip(".") if decimals else digits
-    sign = "-" if value < 0 else ""
-    return f"{sign}{digits}{word}%" if unit == "%" else f"{sign}{unit}{digits}{word}"
+        if unit and unit not in _TRAILING and not word and len(digits.partition(".")[2]) == 1:
+            digits = f"{size:.2f}"  # money has no tenths
+    return with_unit(f"{'-' if value < 0 else ''}{digits}{word}", unit)
+
+
+def with_unit(digits: str, unit: str) -> str:
+    sign = "-" if digits.startswith("-") else ""
+    return f"{digits}{unit}" if unit in _TRAILING else f"{sign}{unit}{digits.removeprefix('-')}"
 
 
 def percent(share: float) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from kmapp.engine.threads import each
 from kmapp.insight.profiles import OTHER, Measure, Profiles, row_values
 from kmapp.insight.sampling import stratified
+from kmapp.phrases import with_unit
 from kmapp.prepare import Features
 from kmapp.progress import report
 
@@ -115,6 +116,6 @@ def _condition(measure: Measure, above: bool, threshold: float) -> str:
         return f"{measure.column} is {'' if above else 'not '}{measure.level}"
     if measure.is_date:
         return f"{measure.column} is {'after' if above else 'up to'} {measure.text(threshold)}"
-    value = f"{threshold:,.15g}" if abs(threshold) >= 10_000 else f"{threshold:.15g}"
-    value = f"{value}%" if measure.unit == "%" else f"{measure.unit}{value}"
+    is_year = 1800 <= threshold <= 2100 and not measure.unit
+    value = with_unit(f"{threshold:.15g}" if is_year else f"{threshold:,.15g}", measure.unit)
     return f"{measure.column} is {'over' if above else 'at most'} {value}"

@@ -42,7 +42,7 @@ class Verdict:
     @property
     def evidence(self) -> str:
         found = self.structure
-        beyond = f"beats that of structureless copies by up to {found.excess:.2f}"
+        beyond = f"beats that of structureless copies by up to {found.excess:.3f}"
         beyond = beyond if found.excess >= 0.005 else "is no better than that of structureless copies"
         valleys = f"{found.gaps} of {count(found.pairs, 'pair')} of neighbouring segments show a thin zone between them"
         valleys = valleys if found.pairs else "There are too few rows to look for thin zones between segments"

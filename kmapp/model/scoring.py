@@ -22,6 +22,8 @@ from kmapp.prepare.other_data import unusable_reason
 from kmapp.progress import report
 from kmapp.reshape import open_table
 
+TOO_EMPTY = "over half of the values are missing"
+
 _BLOCK_CELLS = 400_000
 _DRIFT = 0.05  # in share points; and three standard errors
 

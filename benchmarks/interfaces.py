@@ -1,0 +1,203 @@
+"""Every feature through each interface that reaches it, ranked by waiting time; and the app beside plain scripts."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from browser import KMAPP, tabs, until_quiet, waited
+from starlette.testclient import TestClient
+from timing import customers, duration, print_table, side_by_side
+
+import kmapp
+from kmapp.methods import METHODS
+from kmapp.service import application
+
+RECIPE = """
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import StandardScaler
+
+def recipe(file):
+    X = StandardScaler().fit_transform(pd.read_csv(file).select_dtypes("number").dropna())
+    fits = [KMeans(k, n_init=10, random_state=0).fit(X) for k in range(2, 11)]
+    return max(fits, key=lambda fit: silhouette_score(X, fit.labels_)).labels_, PCA(2).fit_transform(X)
+"""
+RECIPE_PAGE = """
+import plotly.express as px
+import streamlit as st
+
+st.title("Recipe")
+if file := st.file_uploader("File"):
+    labels, points = recipe(file)
+    st.plotly_chart(px.scatter(x=points[:, 0], y=points[:, 1], color=labels.astype(str)))
+"""
+FIGURES_PAGE = """
+import json, pathlib
+import plotly.graph_objects as go
+import streamlit as st
+
+def page(title):
+    def draw():
+        st.title(title)
+        for at, figure in enumerate(json.loads(pathlib.Path(__file__).with_name("figures.json").read_text())[title]):
+            st.plotly_chart(go.Figure(figure, skip_invalid=True), key=f"{title}{at}")
+    return st.Page(draw, title=title, url_path=title.replace(" ", ""))
+
+st.navigation([page(title) for title in ("Data", "Choose k", "Clusters", "Profiles")]).run()
+"""
+STREAMLIT = [
+    "--server.port={port}",
+    "--server.address=127.0.0.1",
+    "--browser.gatherUsageStats=false",
+    "--server.headless=true",
+]
+COMMAND = [sys.executable, "-c", "from kmapp.cli import main; main()"]
+PAGES = [
+    "Prepare",
+    "Choose k",
+    "Clusters",
+    "Profiles",
+    "Compare",
+    "Steps",
+    "Playground",
+    "Initializers",
+    "Present",
+    "Score",
+]
+
+
+def table(rows, columns, categories=0):
+    X, rng = customers(rows, columns, 5, 1), np.random.default_rng(rows)
+    frame = pd.DataFrame(np.where(np.arange(columns) % 3, X, 100 * np.exp(X)).round(3)).add_prefix("measure_")
+    for at in range(categories):
+        frame[f"answer_{at}"] = np.char.add(
+            "level ", np.digitize(X[:, at % columns] + rng.normal(size=rows), [-1, 0, 1]).astype(str)
+        )
+    return frame.iloc[:, columns:] if categories else frame
+
+
+def timed(action):
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def run(*command):
+    return lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True)
+
+
+def in_python(file, folder):
+    analysis = kmapp.Analysis(kmapp.read_table(file))
+    yield "read", timed(lambda: kmapp.read_table(file))
+    yield "segments and summary", timed(analysis.summary)
+    for ending in ("csv", "parquet"):
+        yield (
+            f"export .{ending}",
+            timed(lambda ending=ending: kmapp.write_table(analysis.labelled(), folder / f"out.{ending}")),
+        )
+    for ending in ("html", "pptx", "xlsx"):
+        yield f"report .{ending}", timed(lambda ending=ending: analysis.report(folder / f"report.{ending}"))
+    yield "score", timed(lambda: analysis.model.score(analysis.table).labelled())
+    for method in list(METHODS)[1:]:
+        began = time.perf_counter()
+        try:
+            _ = analysis.with_options(method=method).clustering
+        except kmapp.InputError:
+            method += " (refused)"
+        yield method, time.perf_counter() - began
+
+
+def elsewhere(file, folder):
+    model = folder / "model.json"
+    yield "command line", "cluster", timed(run(*COMMAND, "cluster", file, "--model", model))
+    yield "command line", "score", timed(run(*COMMAND, "score", model, file, "--out", folder / "scored.csv"))
+    client, rows = TestClient(application(kmapp.load_model(model)), "http://127.0.0.1"), pd.read_csv(file, nrows=200)
+    for some in (rows[:1], rows):
+        body = json.loads(some.to_json(orient="records"))
+        yield (
+            "/predict",
+            f"{len(some)} rows",
+            timed(lambda body=body: client.post("/predict", json=body).raise_for_status()),
+        )
+
+
+def in_browser(tab, file):
+    yield "upload to first segments", waited(tab.visit().upload(file))
+    for page in PAGES:
+        yield page, waited(tab.go(page))
+        for other in tab.page.get_by_role("tab").all()[1:]:
+            other.click()
+            yield f"{page}: {other.inner_text()}", waited(tab)
+
+
+def everything(folder):
+    tables = {"500 × 6": table(500, 6), "200,000 × 12": table(200_000, 12), "1,500 × 600": table(1500, 600)}
+    tables["20,000 × 25 categories"], lines = table(20_000, 5, 25), []
+    kmapp.analyze(table(300, 4)).report(folder / "warm.pptx")
+    with tabs(KMAPP, folder) as (new_tab, server):
+        for title, frame in tables.items():
+            frame.to_csv(file := folder / "timed.csv", index=False)
+            until_quiet(server)
+            lines += [(seconds, title, "Python", what) for what, seconds in in_python(file, folder)]
+            lines += [(seconds, title, where, what) for where, what, seconds in elsewhere(file, folder)]
+            lines += [(seconds, title, "browser", what) for what, seconds in in_browser(tab := new_tab(), file)]
+            tab.page.context.close()
+    ranked = [(duration(seconds), *rest) for seconds, *rest in sorted(lines, reverse=True)]
+    print_table(
+        f"The longest of {len(lines)} waits (median {ranked[len(ranked) // 2][0]})",
+        ["Wait", "Table", "Interface", "Feature"],
+        ranked[:25],
+    )
+
+
+def switches(tab, pages):
+    visits = [(page, waited(tab.go(page))) for page in list(pages) * 4]
+    return {f"Switch to {page}": min(seconds for visited, seconds in visits if visited == page) for page in pages}
+
+
+def goals(folder):
+    file, small, ours, theirs, figures = folder / "cards.csv", folder / "small.csv", {}, {}, {}
+    table(9000, 17).to_csv(file, index=False)
+    table(300, 6).to_csv(small, index=False)
+    drawn = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => ({data: plot.data, layout: plot.layout}))"
+    with tabs(KMAPP, folder) as (new_tab, server):
+        tab = new_tab().visit()
+        until_quiet(server)
+        ours["Upload to first segments, 9,000 × 17"] = waited(tab.upload(file))
+        for page in ("Choose k", "Clusters", "Profiles", "Data"):
+            figures[page] = json.loads(tab.go(page).page.evaluate(f"JSON.stringify({drawn})"))
+        ours |= switches(tab, figures)
+        tab.go("Profiles").click("Rename or add a note")
+        ours["Rename"] = min(waited(tab.fill("Name", f"Name {turn}")) for turn in range(4))
+    (folder / "figures.json").write_text(json.dumps(figures))
+    (folder / "figures.py").write_text(FIGURES_PAGE)
+    (folder / "recipe.py").write_text(RECIPE + RECIPE_PAGE)
+    with tabs(["-m", "streamlit", "run", folder / "recipe.py", *STREAMLIT], folder) as (new_tab, _):
+        (tab := new_tab().visit()).page.locator("input[type=file]").set_input_files(file)
+        tab.page.locator(".js-plotly-plot").wait_for(timeout=600_000)
+        theirs["Upload to first segments, 9,000 × 17"] = waited(tab)
+    with tabs(["-m", "streamlit", "run", folder / "figures.py", *STREAMLIT], folder) as (new_tab, _):
+        theirs |= switches(new_tab().visit(), figures)
+        theirs["Rename"] = theirs["Switch to Profiles"]
+    runs = {
+        "kmapp": run(*COMMAND, "cluster", small),
+        "peer": run(sys.executable, "-c", f"{RECIPE}\nrecipe({str(small)!r})"),
+    }
+    what = "kmapp cluster on 300 × 6, the whole process"
+    ours[what], theirs[what] = side_by_side(runs)[0].values()
+    lines = [(what, duration(ours[what]), duration(theirs[what]), f"{ours[what] / theirs[what]:.2f}x") for what in ours]
+    print_table("Beside plain scripts", ["Work", "kmapp", "Plain script", "Time against it"], lines)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (goals, everything):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(Path(scratch))
