@@ -67,8 +67,8 @@ def sightings(rows: int = 1200, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Ship ID": [f"S{2001 + at}" for at in range(rows)],
-            "Latitude": rng.normal(north, 0.8 * spread).round(4),
-            "Longitude": ((rng.normal(east, spread) + 180) % 360 - 180).round(4),
+            "Latitude": np.round(rng.normal(north, 0.8 * spread), 4),
+            "Longitude": np.round((rng.normal(east, spread) + 180) % 360 - 180, 4),
             "Home port": np.array(list(_PORTS))[port],
             "Speed (knots)": rng.normal(9 + 1.5 * port, 2).clip(0).round(1),
         }

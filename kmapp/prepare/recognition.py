@@ -15,7 +15,7 @@ from kmapp.prepare import headers
 from kmapp.prepare.cells import as_numbers, is_numeric, sample_of
 from kmapp.prepare.geometry import shapes
 from kmapp.prepare.text import is_prose
-from kmapp.reshape.transactions import look_like_transactions
+from kmapp.reshape.parts import look_like_transactions
 from kmapp.settings.shaping import DataKind
 
 FEWEST_STEPS = 6  # for a table to look like series

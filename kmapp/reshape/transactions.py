@@ -1,7 +1,5 @@
 """Lines of sales rolled up to a row per customer: recency, frequency and monetary value."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,75 +10,13 @@ from kmapp.data import Table, read_table
 from kmapp.data.header import unique_names
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, listed, number, percent
+from kmapp.reshape.parts import PARTS, as_dates, find_parts, lacking
 from kmapp.settings import Shaping
 
 RECENCY, FREQUENCY, MONETARY = RFM = ("Days since last order", "Orders", "Spend")
 AVERAGE, TENURE, RETURNED = EXTRAS = ("Average order", "Days since first order", "Returned share")
-PARTS = ("customer", "date", "amount", "quantity", "price", "order")
 
-_WHO = "customer|cust|client|cliente|buyer|shopper|member|user|account|donor|guest|patient|kunden?|клиент|покупатель"
-_WHO += "|客户|顾客|用户|会员|买家|顧客"
-_ORDER = "invoice|order|receipt|transaction|trans|txn|basket|bill|bestell|rechnungs?|factura|pedido|commande"
-_ORDER += "|заказ|订单|交易"
-_KEY = "id|no|nr|num|number|nummer|code|key|ref|编号|号|番号"
-_SUM = "amount|amt|total|revenue|sales?|spend|spent|value|paid|payment|betrag|umsatz|importe|montant"
-_SUM += "|сумма|金额|金額|销售额"
-# For each part, patterns for a whole name in lower case with only its letters; the first to match a column wins.
-_NAMES = {
-    "customer": (f".*({_WHO})unique({_KEY})", f".*({_WHO})({_KEY})|({_KEY})({_WHO})", f"({_WHO})(name|email)?|email"),
-    "date": (f".*({_ORDER}|purchase|sale).*", "date|datetime|timestamp|datum|fecha|дата|日期", "(?!.*(birth|dob)).*"),
-    "amount": (
-        f"(line|net|total|order|sales?|transaction|purchase|payment|invoice|订单|交易|消费)?({_SUM})|(total|line)price",
-        f"(?!.*(tax|vat|discount|ship|unit|qty|quantity|items|id$|no$|number)).*({_SUM}).*",
-    ),
-    "quantity": ("(order|total)?(quantity|qty|units|menge|anzahl|cantidad|quantite|количество|.*数量)(sold|ordered)?",),
-    "price": ("(unit|item|sales?|selling|einzel|stuck)?(price|preis|precio|prix|цена|单价|价格).{0,8}",),
-    "order": (f"({_ORDER})({_KEY})?|({_KEY})({_ORDER})",),
-}
-_HOLDS = {"date": "M", "amount": "iuf", "quantity": "iuf", "price": "iuf"}
 _NOBODY = ["", "guest", "anonymous", "unknown", "none", "null", "n/a", "-"]
-
-
-def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
-    """The column for each part that has one: as the user named it, or else by its name and type."""
-    found = {part: name for part in PARTS if (name := getattr(shaping, f"{part}_column")) is not None}
-    for part, name in found.items():
-        if name not in frame.columns:
-            raise InputError(f"The table has no column called '{name}'. The columns are {listed(frame, most=12)}.")
-        if part in _HOLDS and frame[name].dtype.kind not in _HOLDS[part]:
-            holds = "dates" if part == "date" else "numbers"
-            raise InputError(f"'{name}' does not hold {holds}, so it cannot be the {part}. Choose another column.")
-    letters = {str(name): _letters(str(name)) for name in frame.columns}
-    for part in PARTS:
-        if part in found or (part == "amount" and "price" in found):
-            continue
-        matches = (name for pattern in _NAMES[part] for name in letters if re.fullmatch(pattern, letters[name]))
-        for name in matches:
-            if name not in found.values() and frame[name].dtype.kind in _HOLDS.get(part, "iufO"):
-                found[part] = name
-                break
-    return {part: name for part, name in found.items() if part != "price" or "amount" not in found}
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"\(.*?\)|[\W\d_]|(usd|eur|gbp)$", "", unicodedata.normalize("NFKD", name).casefold())
-
-
-def _lacking(parts: dict[str, str]) -> list[str]:
-    return [
-        part
-        for part in ("customer", "date", "amount")
-        if part not in parts and not (part == "amount" and "price" in parts)
-    ]
-
-
-def look_like_transactions(frame: pd.DataFrame) -> dict[str, str]:
-    """The parts, if all are there and customers come back; else nothing."""
-    parts = find_parts(frame, Shaping())
-    if _lacking(parts):
-        return {}
-    customers = frame[parts["customer"]]
-    return parts if 3 <= customers.nunique() <= 0.9 * customers.count() else {}
 
 
 def rolled_up(table: Table, shaping: Shaping) -> Table:
@@ -88,11 +24,11 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
         return table
     table = table if table.digest else read_table(table.frame, name=table.name)  # rows to score arrive unparsed
     frame, parts = table.frame, find_parts(table.frame, shaping)
-    if lacking := _lacking(parts):
-        options = listed((f"--{part}-column" for part in lacking), quote="")
+    if absent := lacking(parts):
+        options = listed((f"--{part}-column" for part in absent), quote="")
         raise InputError(
             f"Transactions need a customer, a date and an amount, and no column was found for the "
-            f"{listed(lacking, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}."
+            f"{listed(absent, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}."
         )
     lines = _lines(frame, parts)
     nobody = lines["customer"].isna()
@@ -129,7 +65,7 @@ def _lines(frame: pd.DataFrame, parts: dict[str, str]) -> pd.DataFrame:
     money = frame[parts.get("amount") or parts["price"]].astype(float)
     quantity = frame[parts["quantity"]].astype(float) if "quantity" in parts else pd.Series(1.0, frame.index)
     size = money.abs() if "amount" in parts else (money * quantity).abs()
-    day = frame[parts["date"]].dt.tz_localize(None).dt.normalize()
+    day = pd.Series(as_dates(frame[parts["date"]])).dt.normalize()
     order = pd.factorize(day)[0]
     if "order" in parts:  # lines with no number count as one order a day
         numbered = pd.factorize(frame[parts["order"]])[0]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmapp.prepare import other_data, plan_columns
 from kmapp.prepare.recognition import Offer
-from kmapp.reshape.transactions import PARTS, find_parts
+from kmapp.reshape.parts import PARTS, find_parts
 from kmapp.settings import Shaping
 from kmapp.settings.shaping import DataKind
 from kmapp.ui.text import plain

@@ -69,6 +69,12 @@ def test_an_order_total_on_each_of_its_lines_counts_once():
     assert rolled(head + one_price).frame["Spend"].tolist() == [120]
 
 
+@pytest.mark.parametrize("first, last", [(45321, 45323.5), (20240130, 20240201), (1706572800, 1706745600)])
+def test_dates_written_as_numbers(first, last):
+    table = rolled(f"user_id,order_date,amount\nA,{first},5\nB,{last},7\n")
+    assert table.frame["Days since last order"].tolist() == [2, 0] and "2024-02-01" in " ".join(table.notices)
+
+
 def test_chinese_headers():
     lines = "订单号,客户编号,下单日期,订单金额\n1,甲,2024-01-01,3\n2,甲,2024-01-01,4\n3,乙,2024-01-05,5\n"
     assert rolled(lines).frame.set_index("客户编号").loc["甲"].tolist()[:3] == [4, 2, 7]
