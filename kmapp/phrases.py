@@ -1,6 +1,7 @@
 """Numbers and lists as people write them."""
 
 import math
+import re
 from collections.abc import Iterable
 
 _TRAILING = ("%", "°")
@@ -52,3 +53,8 @@ def listed(names: Iterable[object], quote: str = "'", most: int = 6, last: str =
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def printable(text: str) -> str:
+    """A cell or a header could otherwise carry escape sequences that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

@@ -12,6 +12,7 @@ import click
 from kmapp import progress
 from kmapp.cli.options import FIELDS, Sectioned, chosen, setting_options
 from kmapp.errors import InputError
+from kmapp.phrases import printable
 from kmapp.reports.options import ReportOptions
 from kmapp.settings import Reading, Settings
 
@@ -35,8 +36,6 @@ def _working() -> Iterator[None]:
             if sys.stderr.isatty():
                 show("", None)
     except InputError as error:
-        from kmapp.cli.text import printable
-
         click.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)
 
@@ -118,7 +117,7 @@ def cluster(
 @setting_options(Reading.model_fields)
 def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | None, **reading: Any) -> None:
     """Assign the rows in FILE to the segments of a saved MODEL."""
-    from kmapp.cli.text import readable_scores
+    from kmapp.analysis.text import readable_scores
     from kmapp.data.export import format_of, write_table
     from kmapp.model import load_model
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kmapp.analysis import Analysis, analyze
-from kmapp.cli.text import readable_summary
+from kmapp.analysis.text import readable_summary
 from kmapp.data.export import format_of, to_bytes, write_atomically
 from kmapp.errors import InputError
 from kmapp.reports import FORMATS, ReportOptions, build_report, render
@@ -54,7 +54,7 @@ def _here(file: Path, settings: Settings, wanted: Wanted) -> Outcome:
     files = _extras(wanted, lambda: analysis.model, lambda: build_report(analysis, wanted.about))
     if wanted.out:
         files[wanted.out] = _rows(analysis, wanted, wanted.out)
-    return analysis.summary, lambda: readable_summary(analysis), files
+    return analysis.summary, lambda: readable_summary(analysis, analysis.summary(), analysis.notices), files
 
 
 def _rows(analysis: Analysis, wanted: Wanted, out: Path) -> bytes:

@@ -22,7 +22,7 @@ from kmapp.settings import Reading
 
 T = TypeVar("T")
 
-_TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
+TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
 _FLAGS = ("true", "false")
 _MARKS = {".": "point", ",": "comma"}
 
@@ -179,7 +179,7 @@ def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series 
         text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")  # what looks the same is the same
     if not verbatim and not text.null_count and among(text[:20], _FLAGS).all() and among(text, _FLAGS).all():
         return among(text, ("true",)), None
-    null = pc.is_in(text, pa.array([""] if verbatim else _TEXT_NULLS, text.type))
+    null = pc.is_in(text, pa.array([""] if verbatim else TEXT_NULLS, text.type))
     if not verbatim and pc.any(na := pc.equal(text, "NA")).as_py():
         others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
         if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < 0.8:  # among codes it is Namibia

@@ -85,7 +85,7 @@ def _fit(analysis: Analysis, rows: PartRows, total: int, sample_is_whole: bool) 
     report(f"Finding {count(k, 'segment')}")
 
     def settled(start: np.ndarray) -> Trace:
-        return run_lloyd(rows, start, fitting.max_iter or default_max_iter(total), fitting.tol)  # type: ignore[arg-type]
+        return run_lloyd(rows, start, fitting.max_iter or default_max_iter(total), fitting.tol)
 
     if (start := chosen_start(features, k, fitting)) is not None:
         return settled(start)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.text import readable_summary, scores_line
 from kmapp.distributed.labelling import unread_notices
 from kmapp.errors import Notice
-from kmapp.insight.verdict import convergence, silhouette_band
+from kmapp.insight.verdict import convergence
 from kmapp.model import Model
-from kmapp.phrases import count, listed, number, percent
+from kmapp.phrases import count
 from kmapp.reports.options import ReportOptions
 
 if TYPE_CHECKING:
@@ -77,21 +78,7 @@ class Result:
         }
 
     def text(self) -> str:
-        """With no control character from a cell or a header, which a terminal would obey."""
-        sample, verdict, clustered = self.sample, self.sample.verdict, sum(self.sizes)
-        rows = f"{clustered:,} of " * (clustered < self.rows) + count(self.rows, "row")
-        lines = [
-            f"{sample.table.name}: {rows} in {count(sample.k, 'segment')}",
-            f"Fitted on {listed(sample.features.fitted, most=12)}.",
-            self._scores,
-            f"{verdict.headline}. {verdict.suggestion.reason} {verdict.alternatives}".strip(),
-        ]
-        for card in sample.cards:
-            value = "" if card.value_share is None else f", {percent(card.value_share)} of {sample.value_column}"
-            lines += ["", f"{card.cluster + 1}. {card.name} ({count(card.size, 'row')}, {percent(card.share)}{value})"]
-            lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
-        lines += ["", *(f"{'!' if notice.warning else '-'} {notice}" for notice in self.notices)]
-        return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines).rstrip()
+        return readable_summary(self.sample, self.summary(), self.notices)
 
     def report(self, options: ReportOptions = _DEFAULTS) -> "Report":
         from kmapp.reports import build_report
@@ -106,15 +93,9 @@ class Result:
             left_out=self.left_out,
             reading_notices=self._reading_notices,
             notices=self._other_notices,
-            fit=(convergence(trace, self.inertia), self._scores),
+            fit=(convergence(trace, self.inertia), scores_line(self.inertia, self.sample.silhouette.mean)),
             sample_rows=self.sample_rows,
             examples=() if numbered else findings.examples,
             labelled=None,
         )
         return build_report(exact, options)
-
-    @property
-    def _scores(self) -> str:
-        score = self.sample.silhouette.mean
-        quality = f", silhouette {score:.2f} ({silhouette_band(score)})" if score >= -1 else ""
-        return f"Inertia {number(self.inertia)}{quality}."

@@ -65,7 +65,7 @@ def connected(scheduler: str) -> Iterator[Workers]:
     if scheduler != LOCAL and not re.fullmatch(r"(tcp|tls)://\S+:\d{1,5}", scheduler):
         raise InputError(f"'{scheduler}' is not a scheduler. Give 'local', or an address such as tcp://HOST:8786.")
     if not find_spec("distributed"):
-        raise InputError("Running on a scheduler needs Dask. Install it with: pip install 'kmapp[dask]'")
+        raise InputError("Running on a scheduler needs Dask. Install it with: pip install distributed")
     from distributed import Client
 
     report("Starting the workers" if scheduler == LOCAL else "Reaching the scheduler")

@@ -18,8 +18,6 @@ from kmapp.distributed.sample import draw_sample
 from kmapp.distributed.scheduler import LOCAL, connected
 from kmapp.errors import InputError
 from kmapp.model import Model, Scores, load_model
-from kmapp.phrases import count
-from kmapp.prepare.other_data import unusable_reason
 from kmapp.settings import Reading
 
 
@@ -28,10 +26,15 @@ class _Overall(Scores):
     """Scores with sizes but no rows, to word the drift and the notices as in memory."""
 
     totals: np.ndarray = field(default_factory=lambda: np.empty(0))
+    all_counts: tuple[int, int] = (0, 0)
 
     @property
     def sizes(self) -> np.ndarray:
         return self.totals
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        return self.all_counts
 
 
 def score_files(
@@ -57,20 +60,19 @@ def score_files(
         others = unread_notices({name: cells for name, cells in unread.items() if name not in unreadable})
         table = replace(trial.table, notices=(*sample.table.notices, *others))
         nobody = trial.placement.nowhere(0)
-        overall = _Overall(model, table, nobody, np.empty(0, bool), dict(unseen), dict(unreadable), totals=sizes)
-        return _summary(overall, sample.rows, unusual)
+        overall = _Overall(
+            model,
+            table,
+            nobody,
+            np.empty(0, bool),
+            dict(unseen),
+            dict(unreadable),
+            totals=sizes,
+            all_counts=(sample.rows, unusual),
+        )
+        return overall.summary()
 
 
 def _score(table: Table, model: Model) -> tuple[pd.DataFrame, tuple[Any, ...]]:
     scores = model.score(table)
     return scores.added(), (scores.sizes, int(scores.unusual.sum()), Counter(scores.unseen), Counter(scores.unreadable))
-
-
-def _summary(overall: _Overall, rows: int, unusual: int) -> dict[str, Any]:
-    summary: dict[str, Any] = overall.summary() | {"rows": rows, "unusual": unusual}
-    if skipped := rows - summary["rows_scored"]:
-        summary["notices"].append(f"{count(skipped, 'row')} got no segment: {unusable_reason(overall.model.encoder)}.")
-    if unusual:
-        remedy = " Check that the columns have the same units as before." * (unusual > 0.05 * rows)
-        summary["notices"].append(f"Unlike the rows that the model was fitted on: {count(unusual, 'row')}.{remedy}")
-    return summary

@@ -15,7 +15,7 @@ from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, to_text
 from kmapp.data.columns import survey
 from kmapp.data.dates import read_dates, read_iso_dates
 from kmapp.data.numbers import Numbers
-from kmapp.data.parse import _TEXT_NULLS, Source, parse_columns
+from kmapp.data.parse import TEXT_NULLS, Source, parse_columns
 from kmapp.data.table import Decisions, Unread
 from kmapp.distributed.files import Batch
 from kmapp.errors import Notice
@@ -79,7 +79,7 @@ class Types:
             return pd.arrays.BooleanArray(among(text, ("true",)).copy(), ~among(text, ("true", "false")) | _gaps(text))
         if kind == "text" and not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
             text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
-        nulls = [""] if kind == "verbatim" else [*_TEXT_NULLS, *(["NA"] * (name not in self.keeps_na))]
+        nulls = [""] if kind == "verbatim" else [*TEXT_NULLS, *(["NA"] * (name not in self.keeps_na))]
         return pd.array(pc.if_else(pc.is_in(text, pa.array(nulls, text.type)), None, text), dtype="str")
 
 

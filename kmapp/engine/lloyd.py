@@ -2,15 +2,23 @@
 
 import math
 from collections.abc import Generator
+from typing import Protocol
 
 import numpy as np
 
-from kmapp.engine.rows import Rows
+from kmapp.engine.rows import Tally
 from kmapp.engine.trace import Step, Stop, Trace
 from kmapp.progress import report
 
 
-def lloyd(rows: Rows, centers: np.ndarray, max_iter: int, tol: float) -> Generator[Step, None, tuple[Stop, int]]:
+class Assignable(Protocol):
+    """Rows in memory, or in parts on Dask."""
+
+    def assign(self, centers: np.ndarray) -> Tally: ...
+    def fill_empty(self, tally: Tally) -> tuple[Tally, tuple[int, ...]]: ...
+
+
+def lloyd(rows: Assignable, centers: np.ndarray, max_iter: int, tol: float) -> Generator[Step, None, tuple[Stop, int]]:
     """Yield each half-step, ending on an assignment. Returns why it stopped, and after how many iterations.
 
     `tol` bounds the centres' summed squared shift, relative to the data's variance, as in scikit-learn.
@@ -40,7 +48,7 @@ def default_max_iter(rows: int) -> int:
     return math.ceil(1000 * math.log10(max(rows, 2)))
 
 
-def run_lloyd(rows: Rows, start: np.ndarray, max_iter: int, tol: float) -> Trace:
+def run_lloyd(rows: Assignable, start: np.ndarray, max_iter: int, tol: float) -> Trace:
     """Follow the loop to its end, recording every step. The labels are left in `rows`."""
     loop, steps = lloyd(rows, start, max_iter, tol), list[Step]()
     while True:

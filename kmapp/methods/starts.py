@@ -64,7 +64,9 @@ def anchored_names(features: Features, fitting: Fitting, clustering: Clustering)
 
 def example_rule(features: Features) -> Rule:
     """A rule that holds for about half the rows, to be edited."""
-    column = features.values[features.fitted[0]].iloc[features.rows].dropna().sort_values()
+    if not (usable := features.described if features.kind == "text" else features.fitted):
+        raise InputError("Rules need a column besides the text. Choose another start.")
+    column = features.values[usable[0]].iloc[features.rows].dropna().sort_values()
     comparison = ">=" if column.dtype.kind in "ifM" else "="
     middle = {"column": column.name, "comparison": comparison, "value": _as_text(column.iloc[len(column) // 2])}
     return Rule.of(name="My segment", conditions=[middle])
@@ -72,6 +74,8 @@ def example_rule(features: Features) -> Rule:
 
 def example_centers(features: Features, clustering: Clustering) -> list[dict[str, str]]:
     """Each cluster's median or commonest value per column, to be edited. Never a real row: settings get saved."""
+    if features.kind == "text":
+        raise InputError("A centre cannot be typed for text. Start from business rules on other columns instead.")
     rows = features.values[list(features.fitted)].iloc[features.rows].groupby(clustering.labels)
     typical = rows.agg(_typical)
     lines = typical.loc[0:].drop_duplicates().to_dict("records")

@@ -22,8 +22,6 @@ from kmapp.prepare.other_data import unusable_reason
 from kmapp.progress import report
 from kmapp.reshape import open_table
 
-TOO_EMPTY = "over half of the values are missing"
-
 _BLOCK_CELLS = 400_000
 _DRIFT = 0.05  # in share points; and three standard errors
 
@@ -41,6 +39,11 @@ class Scores:
     @property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.placement.labels + 1, minlength=len(self.model.segments) + 1)[1:]
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """All rows, and the unusual ones."""
+        return len(self.unusual), int(self.unusual.sum())
 
     def added(self) -> pd.DataFrame:
         """Only the results, a line per row."""
@@ -89,7 +92,7 @@ class Scores:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        found, skipped = list(self.table.notices), int(np.count_nonzero(self.placement.labels < 0))
+        found, (rows, unusual) = list(self.table.notices), self.counts
         for cells, what in (
             (self.unreadable, "could not be read, and counted as missing"),
             (self.unseen, "held a category that the model never saw"),
@@ -97,12 +100,12 @@ class Scores:
             if cells:
                 where = listed((f"{amount:,} in '{name}'" for name, amount in cells.items()), quote="")
                 found.append(Notice(f"{count(sum(cells.values()), 'cell')} {what}: {where}.", warning=True))
-        if skipped:
+        if skipped := rows - int(self.sizes.sum()):
             found.append(
                 Notice(f"{count(skipped, 'row')} got no segment: {unusable_reason(self.model.encoder)}.", warning=True)
             )
-        if unusual := int(self.unusual.sum()):
-            many = unusual > 0.05 * len(self.unusual)
+        if unusual:
+            many = unusual > 0.05 * rows
             remedy = " Check that the columns have the same units as before." * many
             found.append(
                 Notice(f"Unlike the rows that the model was fitted on: {count(unusual, 'row')}.{remedy}", many)
@@ -112,10 +115,10 @@ class Scores:
     def summary(self) -> dict[str, Any]:
         shares = self.drift().rename(columns={"rows": "size", "then": "fitted_share", "now": "share"})
         return {
-            "rows": len(self.unusual),
+            "rows": self.counts[0],
             "rows_scored": int(self.sizes.sum()),
             "headline": self.headline,
-            "unusual": int(self.unusual.sum()),
+            "unusual": self.counts[1],
             "unseen": self.unseen,
             "unreadable": self.unreadable,
             "segments": shares.reset_index(names="id").to_dict("records"),

@@ -227,12 +227,14 @@ def _width(features: Features, sample: _Sample, preparation: Preparation) -> Ite
 
 
 def _duplicate_rows(features: Features, preparation: Preparation) -> Iterator[Finding]:
-    """Rows equal in every column. One varied column rules out most rows at a small part of the cost."""
+    """Rows equal in every column. A hash of the fitted numbers rules out most rows without a copy of the table."""
     if preparation.drop_duplicates:
         return
-    candidates = features.rows
-    for name in [name for name in features.fitted if is_numeric(features.values[name])][:3]:
-        candidates = candidates[features.values[name].iloc[candidates].duplicated(keep=False).to_numpy()]
+    hashes = np.zeros(len(features.values), np.uint64)
+    for name in [name for name in features.fitted if is_numeric(features.values[name])][:12]:
+        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(features.values[name].to_numpy() + 0)
+    ordered = np.sort(hashes)
+    candidates = features.rows[pd.Series(hashes[features.rows]).isin(ordered[1:][ordered[1:] == ordered[:-1]])]
     if repeats := int(features.values.iloc[candidates].duplicated().sum()):
         sentence = (
             f"{count(repeats, 'row repeats', 'rows repeat')} an earlier one in every column. "

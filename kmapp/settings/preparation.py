@@ -19,19 +19,21 @@ PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "m
 
 
 class Preparation(Record):
-    columns: tuple[str, ...] | None = None  # fit exactly these
-    roles: dict[str, Role] = Field(default_factory=dict)
-    transforms: dict[str, Transform] = Field(default_factory=dict)
-    column_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
-    treat_as: dict[str, Treatment] = Field(default_factory=dict)
-    missing_codes: dict[str, tuple[float, ...]] = Field(default_factory=dict)  # in place of those found; () is none
-    find_codes: bool = True
-    drop_duplicates: bool = False
-    transform: Transform = "auto"
-    scale: Scale = "standard"
-    missing: Missing = "median"
-    outliers: Outliers = "clip"
-    outlier_share: float = Field(default=0.001, gt=0, le=0.5)
-    reduce: Reduction = "none"
-    variance: float = Field(default=0.95, gt=0, le=1)  # the share that PCA keeps
-    components: int = Field(default=30, ge=1)  # how many truncated SVD keeps
+    columns: tuple[str, ...] | None = Field(default=None, description="Fit exactly these columns.")
+    roles: dict[str, Role] = Field(default_factory=dict, description="fit, describe, label, weight or ignore.")
+    transforms: dict[str, Transform] = Field(default_factory=dict, description="One column's transform.")
+    column_weights: dict[str, PositiveFloat] = Field(default_factory=dict, description="How much a column counts.")
+    treat_as: dict[str, Treatment] = Field(default_factory=dict, description="Fit a column as a number or a category.")
+    missing_codes: dict[str, tuple[float, ...]] = Field(
+        default_factory=dict, description="Values that mean missing, as in 'age=-1,999', in place of those found."
+    )
+    find_codes: bool = Field(default=True, description="Take values such as -999 as they are, not as missing.")
+    drop_duplicates: bool = Field(default=False, description="Set aside rows that repeat an earlier one.")
+    transform: Transform = Field(default="auto", description="For skewed columns.")
+    scale: Scale = Field(default="standard", description="How columns are made comparable.")
+    missing: Missing = Field(default="median", description="What to do about gaps.")
+    outliers: Outliers = Field(default="clip", description="Pull far values in, keep them, or set their rows aside.")
+    outlier_share: float = Field(default=0.001, gt=0, le=0.5, description="The share that a detector sets aside.")
+    reduce: Reduction = Field(default="none", description="Reduce the columns before clustering.")
+    variance: float = Field(default=0.95, gt=0, le=1, description="The share of the variance that pca keeps.")
+    components: int = Field(default=30, ge=1, description="How many components svd keeps.")

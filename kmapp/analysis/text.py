@@ -1,39 +1,34 @@
-"""The summary as it reads in a terminal."""
+"""Summaries as they read in a terminal."""
 
 import math
-import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kmapp.phrases import count, listed, number, percent
-
-if TYPE_CHECKING:
-    from kmapp.analysis import Analysis
-
-
-def printable(text: str) -> str:
-    """A cell or a header could otherwise carry escape sequences that the terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+from kmapp.analysis.pipeline import Analysis
+from kmapp.insight.verdict import silhouette_band
+from kmapp.phrases import count, listed, number, percent, printable
 
 
-def readable_summary(analysis: "Analysis") -> str:
-    from kmapp.insight.verdict import silhouette_band
+def scores_line(inertia: float, silhouette: float) -> str:
+    quality = f", silhouette {silhouette:.2f} ({silhouette_band(silhouette)})" if math.isfinite(silhouette) else ""
+    return f"Inertia {number(inertia)}{quality}."
 
-    verdict, score, total = analysis.verdict, analysis.silhouette.mean, len(analysis.table.frame)
-    clustered = int(analysis.clustering.sizes.sum())
-    rows = count(total, "row") if clustered == total else f"{clustered:,} of {count(total, 'row')}"
-    quality = f", silhouette {score:.2f} ({silhouette_band(score)})" if math.isfinite(score) else ""
+
+def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Sequence[str]) -> str:
+    """`summary` and `notices` are the analysis's own or, when it is of a sample, those of the whole table."""
+    verdict, clustered, total = analysis.verdict, summary["rows_clustered"], summary["rows"]
+    rows = f"{clustered:,} of " * (clustered < total) + count(total, "row")
     lines = [
         f"{analysis.table.name}: {rows} in {count(analysis.k, 'segment')}",
         f"Fitted on {listed(analysis.features.fitted, most=12)}.",
-        f"Inertia {number(analysis.clustering.inertia)}{quality}.",
+        scores_line(summary["inertia"], analysis.silhouette.mean),
         f"{verdict.headline}. {verdict.suggestion.reason} {verdict.alternatives}".strip(),
     ]
     for card in analysis.cards:
         value = "" if card.value_share is None else f", {percent(card.value_share)} of {analysis.value_column}"
         lines += ["", f"{card.cluster + 1}. {card.name} ({count(card.size, 'row')}, {percent(card.share)}{value})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
-    return _with_notices(lines, analysis.notices)
+    return _with_notices(lines, notices)
 
 
 def readable_scores(summary: dict[str, Any]) -> str:
