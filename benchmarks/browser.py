@@ -19,7 +19,8 @@ WATCH = """new MutationObserver(() => {
     if (window.wasRunning && !running) window.stoppedAt = performance.now();
     window.wasRunning = running;
 }).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
-for (const kind of ["click", "change", "keydown"]) addEventListener(kind, () => window.actedAt = performance.now(), true);"""
+for (const kind of ["click", "change", "keydown"])
+    addEventListener(kind, () => window.actedAt = performance.now(), true);"""
 
 
 @contextmanager

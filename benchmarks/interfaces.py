@@ -147,7 +147,8 @@ def everything(folder):
             until_quiet(server)
             lines += [(seconds, title, "Python", what) for what, seconds in in_python(file, folder)]
             lines += [(seconds, title, where, what) for where, what, seconds in elsewhere(file, folder)]
-            lines += [(seconds, title, "browser", what) for what, seconds in in_browser(tab := new_tab(), file)]
+            tab = new_tab()
+            lines += [(seconds, title, "browser", what) for what, seconds in in_browser(tab, file)]
             tab.page.context.close()
     ranked = [(duration(seconds), *rest) for seconds, *rest in sorted(lines, reverse=True)]
     print_table(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.geometry import Geometry
@@ -51,7 +52,7 @@ class Job:
         )
         weights = np.ones(len(X)) if self.weights is None else self.weights[member]
         masses = np.maximum(np.bincount(own, weights, 0 if centers is None else len(centers)), 1e-300)
-        means = np.stack([np.bincount(own, weights * column, len(masses)) / masses for column in X.T], axis=1)
+        means = (csr_array((weights, own, np.arange(len(X) + 1)), (len(X), len(masses))).T @ X) / masses[:, None]
         inertia = float(weights @ own_squares(X, own, means))
         fit = Clustering(
             labels.astype(np.int32), inertia, means if centers is None else centers, geometry=self.geometry

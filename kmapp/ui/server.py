@@ -52,6 +52,8 @@ def _warm_up() -> None:
     import_module("kmapp.engine.warmup").warm_up()
     for name in ("sklearn.decomposition", "sklearn.preprocessing", "scipy.stats", "plotly.graph_objects"):
         import_module(name)
+    # kmapp has threads of its own; BLAS's would spin while they wait, and starve everyone else's pages.
+    import_module("threadpoolctl").threadpool_limits(1, "blas")
     # Streamlit collects garbage after every run; this spares it the libraries' million objects.
     gc.collect()
     gc.freeze()

@@ -41,5 +41,5 @@ def test_a_bad_address_and_a_missing_extra_are_explained(monkeypatch):
     with pytest.raises(InputError, match="is not a scheduler"), scheduler.connected("lokal"):
         pass
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"kmapp\[dask\]"), scheduler.connected("local"):
+    with pytest.raises(InputError, match=r"pip install distributed"), scheduler.connected("local"):
         pass
