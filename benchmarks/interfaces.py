@@ -175,8 +175,10 @@ def goals(folder):
         for page in ("Choose k", "Clusters", "Profiles", "Data"):
             figures[page] = json.loads(tab.go(page).page.evaluate(f"JSON.stringify({drawn})"))
         ours |= switches(tab, figures)
-        tab.go("Profiles").click("Rename or add a note")
-        ours["Rename"] = min(waited(tab.fill("Name", f"Name {turn}")) for turn in range(4))
+        tab.go("Profiles")
+        ours["Rename"] = min(
+            waited(tab.click("Rename or add a note").fill("Name", f"Name {turn}")) for turn in range(4)
+        )
     (folder / "figures.json").write_text(json.dumps(figures))
     (folder / "figures.py").write_text(FIGURES_PAGE)
     (folder / "recipe.py").write_text(RECIPE + RECIPE_PAGE)

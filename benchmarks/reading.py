@@ -1,16 +1,14 @@
 """kmapp.read_table beside pandas.read_csv with its defaults. Usage: python benchmarks/reading.py"""
 
 import tempfile
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import duration, print_table, side_by_side
 
 from kmapp.data import read_table
-
-ROUNDS = 5
 
 
 def numbers(rows: int, columns: int) -> pd.DataFrame:
@@ -42,28 +40,16 @@ CASES = [
 ]
 
 
-def best_times(path: Path, *readers: Callable[[Path], object]) -> list[float]:
-    """The readers take turns, so that a busy moment costs each the same."""
-    times = np.empty((ROUNDS, len(readers)))
-    for turn in range(ROUNDS):
-        for j, read in enumerate(readers):
-            start = time.perf_counter()
-            read(path)
-            times[turn, j] = time.perf_counter() - start
-    return times.min(axis=0).tolist()
-
-
-def main() -> None:
-    print("| Table | Rows × columns | kmapp (s) | pandas (s) | kmapp ÷ pandas |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
-        for make, rows, columns in CASES:
-            frame = make(rows, columns)
-            frame.to_csv(path, index=False)
-            pd.testing.assert_frame_equal(read_table(path).frame, frame, check_dtype=False)
-            ours, theirs = best_times(path, read_table, pd.read_csv)
-            print(f"| {make.__name__} | {rows:,} × {columns:,} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.2f} |")
+def lines(path):
+    for make, rows, columns in CASES:
+        frame = make(rows, columns)
+        frame.to_csv(path, index=False)
+        seconds, read = side_by_side({"kmapp": partial(read_table, path), "pandas": partial(pd.read_csv, path)}, 5)
+        pd.testing.assert_frame_equal(read["kmapp"].frame, frame, check_dtype=False)
+        ratio = seconds["pandas"] / seconds["kmapp"]
+        yield make.__name__, f"{rows:,} × {columns:,}", duration(seconds["kmapp"]), f"{ratio:.2f}x"
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        print_table("Reading CSV", ["Columns", "Table", "kmapp", "Faster by"], lines(Path(folder) / "table.csv"))

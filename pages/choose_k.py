@@ -10,6 +10,7 @@ from kmapp.figures.profiles import share_bars
 from kmapp.insight.scores import SCORES, splits
 from kmapp.insight.stability import MOST_ROWS, band
 from kmapp.methods import METHODS
+from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.widgets import attempt, chart, setting, view
@@ -40,7 +41,7 @@ def main_curves(workspace: Workspace) -> None:
         errors = curves["silhouette_error"]
         clickable(workspace, curves["silhouette"], "Silhouette: how distinct they are", suggested, "Suggested", errors)
         sampled = " Measured on a sample; the whiskers are standard errors." if errors.any() else ""
-        st.caption(f"Over 0.7 is strong, over 0.5 good, and over 0.25 weak.{sampled}")
+        st.caption(f"Separation is strong from 0.7, good from 0.5, weak from 0.25, and poor below that.{sampled}")
 
 
 def more_scores(workspace: Workspace) -> None:
@@ -81,8 +82,9 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         st.subheader(verdict.headline, anchor=False, help=verdict.evidence)
         st.markdown(f"{verdict.meaning}\n\n**Why {suggested}?** {verdict.suggestion.reason} {verdict.alternatives}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        k = workspace.analysis.wanted_k
-        setting(workspace, st.number_input, "k", "Segments in use", shown=k, min_value=1, max_value=1000, width=170)
+        k, method = workspace.analysis.wanted_k, METHODS[workspace.analysis.settings.fitting.method]
+        if method.k != "found":
+            k_field(workspace, st)
         widest = int(workspace.analysis.sweep.index[-1])
         setting(
             workspace,
@@ -94,10 +96,13 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
             max_value=100,
             width=170,
         )
-        if k != suggested:
-            st.button(f"Use the suggested {suggested}", on_click=attempt(workspace.change, k=None))
+        if k != suggested and method.k != "found":
+            st.button(
+                f"Use the suggested {suggested}",
+                on_click=attempt(workspace.change, k=None if method.k == "given" else suggested),
+            )
         st.caption("Or click a k in any chart.")
-    if (method := METHODS[workspace.analysis.settings.fitting.method]).module != "means":
+    if method.module != "means":
         own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
         st.caption(f"The verdict and the curves come from k-means, which looks for compact groups.{own}")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}

@@ -45,7 +45,9 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
         )
         noise = f", {percent(found.noise)} noise" if found.noise else ""
         moving = f" · {percent(len(found.moves.moved) / len(found.segments))} of rows move" if at else ""
-        st.caption(f"{count(found.k, 'segment')}{noise}{moving}")
+        fitting = entry.settings.fitting
+        own = {"found": True, "chosen": fitting.k is None}.get(METHODS[fitting.method].k)
+        st.caption(f"{count(found.k, 'segment')}{' by its own count' if own else ''}{noise}{moving}")
     else:
         st.caption(plain(entry.refusal))
     with st.container(horizontal=True):
@@ -57,7 +59,7 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
 
 def scores(_: Workspace) -> None:
     lines = [
-        (one.title, one.k, one.noise, one.silhouette, one.split, one.ari, len(one.moves.moved), one.seconds)
+        (one.title, one.k, 100 * one.noise, one.silhouette, 100 * one.split, one.ari, len(one.moves.moved), one.seconds)
         for one in results
     ]
     heads = [
@@ -71,8 +73,8 @@ def scores(_: Workspace) -> None:
         "Seconds",
     ]
     formats = {
-        "Noise": "percent",
-        "Neighbours split": "percent",
+        "Noise": "%.1f%%",
+        "Neighbours split": "%.1f%%",
         "Silhouette": "%.2f",
         "Agreement (ARI)": "%.2f",
         "Seconds": "%.3f",

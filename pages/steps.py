@@ -4,13 +4,13 @@ import streamlit as st
 
 from kmapp.insight.replay_arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
 from kmapp.methods import METHODS, METRICS, metric_of
-from kmapp.settings.fitting import MAX_K
+from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
 from kmapp.ui.player import offline_page, player
+from kmapp.ui.start_editor import start_chooser, start_options
 from kmapp.ui.widgets import attempt, preset, setting
 from kmapp.ui.workspace import Workspace
 
-STARTS = {"k-means++": "k-means++", "random": "Random rows", "farthest": "Farthest first"}
 GUIDE = f"""
 - **This is the real fit.** Its last frame is the result on the other pages, and a setting changed here changes them
   too. Clusters carry the numbers of the segments that they become, largest first.
@@ -19,8 +19,8 @@ GUIDE = f"""
 - **Regions.** With one or two fitted columns, the map is the very space that k-means works in, and shows the area
   nearest to each centre. Pick two columns under Options to see them.
 - **Homework.** With at most {MOST_ROWS} rows, {MOST_COLUMNS} columns and {MOST_CENTERS} centres,
-  *Arithmetic* writes out every step. Use the values as typed (under Options), and give the starting centres by hand
-  on the Initializers page.
+  *Arithmetic* writes out every step. Use the values as typed (under Options), and choose the initializer
+  *Centres by hand*.
 """
 
 
@@ -48,11 +48,8 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
     player(analysis, key="replay", page_keys=True)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        setting(
-            workspace, st.number_input, "k", "Clusters (k)", shown=analysis.k, min_value=1, max_value=MAX_K, width=160
-        )
-        starts = STARTS | {fitting.init: STARTS.get(fitting.init, fitting.init.capitalize())}
-        setting(workspace, st.selectbox, "init", "Start", options=starts, format_func=starts.get, width=180)
+        k_field(workspace, st)
+        start_chooser(workspace, st)
         reseed = attempt(workspace.change, seed=fitting.seed + 1)
         st.button("Another start", icon=":material/casino:", on_click=reseed, disabled=fitting.init == "manual")
         with st.popover("Options", icon=":material/tune:"):
@@ -73,5 +70,6 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
             icon=":material/download:",
         )
 
+    start_options(workspace)
     with st.expander("Using the replay"):
         st.markdown(GUIDE)

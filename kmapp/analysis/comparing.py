@@ -49,6 +49,7 @@ def differences(settings: Settings, base: Settings) -> str:
     own, theirs, values = chosen_options(settings), chosen_options(base), settings.options()
     names = [name for name in values if own.get(name) != theirs.get(name)]
     shown = {name: "automatic" if values[name] is None else values[name] for name in names}
+    shown |= {"method": METHODS[settings.fitting.method].title} if "method" in shown else {}
     parts = (
         f"{name} {value}" if isinstance(value, str | int | float) else f"other {name}" for name, value in shown.items()
     )

@@ -9,6 +9,7 @@ from kmapp.data.export import with_added
 from kmapp.engine.placement import Placement
 from kmapp.errors import InputError, Notice
 from kmapp.methods import METHODS
+from kmapp.methods.starts import start_notices
 from kmapp.model import Model, Segment
 from kmapp.model.saved import fingerprint, reaches
 from kmapp.model.scoring import per_segment, result_columns
@@ -22,6 +23,7 @@ NOISE_REASON = "noise: in no dense group"
 
 def fit_notices(analysis: "Analysis") -> tuple[Notice, ...]:
     found, trace = list(analysis.clustering.notices), analysis.clustering.trace
+    found += start_notices(analysis.features, analysis.settings.fitting, analysis.clustering)
     if trace and trace.stop == "limit":
         told = f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."
         found.append(Notice(told, warning=True))

@@ -75,7 +75,7 @@ def race_plot(excesses: dict[str, np.ndarray], highlighted: str) -> go.Figure:
             hoveron="points",
             fillcolor="rgba(0,0,0,0)",
             line={"width": 0},
-            marker={"color": PALETTE[2] if name == highlighted else ACCENT, "size": 8, "opacity": 0.55},
+            marker={"color": PALETTE[2] if name == highlighted else ACCENT, "size": 12, "opacity": 0.65},
             hovertemplate="%{x:.2%} above the best<extra></extra>",
         )
         for row, (name, excess) in enumerate(excesses.items())
@@ -88,8 +88,9 @@ def race_plot(excesses: dict[str, np.ndarray], highlighted: str) -> go.Figure:
         xaxis={
             "title": "Final inertia above the best found (further left is better)",
             "tickformat": ".1~%",
+            "tickfont": {"size": 15},
             "range": [-0.03 * widest, 1.05 * widest],
             "showgrid": True,
         },
-        yaxis=named_axis(list(excesses), autorange="reversed"),
+        yaxis=named_axis(list(excesses), autorange="reversed", tickfont={"size": 16}),
     )

@@ -21,7 +21,7 @@ def segment_map(
     titles: Sequence[str],
     row_names: Sequence[str],
     middles: Sequence[Any],
-    height: int = 540,
+    height: int = 480,
     legend: bool = True,
 ) -> go.Figure:
     """`points` and `middles` hold an array per axis. A point's custom data is its position among those drawn."""
@@ -54,7 +54,14 @@ def segment_map(
     for axis, values in zip(frame.values(), points, strict=True):
         axis |= {"hoverformat": ",.4~r"} if values.dtype.kind == "f" else {}
     layout = {"scene": {**frame, "annotations": badges}} if solid else {**frame, "annotations": badges}
-    return figure(*traces, height=height, showlegend=legend, legend=SEGMENT_LEGEND, **layout)
+    return figure(
+        *traces,
+        height=height,
+        showlegend=legend,
+        legend=SEGMENT_LEGEND | {"y": 1, "yanchor": "top"},
+        modebar_orientation="v",
+        **layout,
+    )
 
 
 def _badge(cluster: int, place: dict[str, Any]) -> dict[str, Any]:
@@ -81,7 +88,7 @@ def loadings_bars(loadings: pd.DataFrame, most: int = 10) -> go.Figure:
     return figure(
         *bars,
         title="What the axes are made of",
-        height=min(540, 190 + 40 * len(top)),
+        height=min(480, 190 + 40 * len(top)),
         legend=SEGMENT_LEGEND,
         xaxis={"title": "Loading", "zeroline": True},
         yaxis=named_axis([short(name, 20) for name in top.index], autorange="reversed"),
@@ -98,11 +105,19 @@ def start_map(
 
     edge = {"color": "white", "width": 1.5}
     return figure(
-        dots(points, "Rows", color=MUTED, size=4, opacity=0.3),
-        dots(starts, "Starting centres of every run", color=ACCENT, size=7, opacity=0.55),
-        dots(best, "Best run's start", color=PALETTE[2], size=17, symbol="star", line=edge),
-        dots(worst, "Worst run's start", color=PALETTE[3], size=15, symbol="x", line=edge),
+        dots(points, "Rows", color=MUTED, size=6, opacity=0.45),
+        dots(
+            starts,
+            "Starting centres of every run",
+            color=PALETTE[5],
+            size=10,
+            opacity=0.85,
+            line={"color": PALETTE[9], "width": 1},
+        ),
+        dots(best, "Best run's start", color=PALETTE[2], size=22, symbol="star", line=edge),
+        dots(worst, "Worst run's start", color=PALETTE[3], size=19, symbol="x", line=edge),
         height=480,
+        font_size=15,
         legend=SEGMENT_LEGEND,
         xaxis={"title": axes[0], "zeroline": False},
         yaxis={"title": axes[1], "zeroline": False},

@@ -59,13 +59,13 @@ def suggest(curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | 
         cause = "On yes/no answers the silhouette misleads" if yes_no else "The silhouette has no peak"
         k, reason = bend, f"{cause}, so the elbow decides: beyond {bend}, more segments add little."
     elif peak == bend or (peak < bend and scores[bend] >= scores[peak] - _SAME):
-        k, reason = bend, f"Segments are as distinct at {bend} as at any k, and beyond it more segments add little."
+        k, reason = bend, f"No other number separates the rows better than {bend}, and more segments add little."
     elif peak > bend:
         k, reason = peak, f"Segments are most distinct at {peak}, although the big gains end at {bend}."
     elif scores[bend] < _CLEAR_FALL * scores[peak] and not _stands_out(curves)[bend]:
         k, reason = peak, f"Segments are far more distinct at {peak} than at the elbow, {bend}."
     else:
-        k, reason = bend, f"Beyond {bend}, more segments add little. A split into {peak} is cleaner, but says less."
+        k, reason = bend, f"Beyond {bend}, more segments add little. Fewer are more distinct, but say less."
     local_peaks = scores[scores.ge(scores.shift(1).fillna(-1)) & scores.ge(scores.shift(-1).fillna(np.inf))]
     nearly = local_peaks[local_peaks >= 0.95 * scores[k]].sort_values(ascending=False).index.tolist()
     others = [bend - 1, bend + 1] if yes_no or peak is None else [peak, bend, *nearly]

@@ -90,7 +90,12 @@ def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> li
 
     def adds(measure: Measure) -> float:
         apart = np.abs(measure.lean - measure.lean[cluster]) @ alike / max(alike.sum(), 0.5)
-        return (_strength(measure, cluster) + apart) * (0.6 if _share_words(measure, first) else 1)
+        outdone = (measure.lean * np.sign(measure.lean[cluster])).max() > abs(measure.lean[cluster]) + 0.2
+        return (
+            (_strength(measure, cluster) + apart)
+            * (0.6 if outdone else 1)
+            * (0.6 if _share_words(measure, first) else 1)
+        )
 
     return [*(_phrase(m, cluster) for m in [first, *sorted(rest, key=adds, reverse=True)[:1]]), *middling][:2]
 
@@ -201,5 +206,6 @@ def _sentence(measure: Measure, cluster: int) -> str:
         if measure.text(own) != measure.text(overall) and (own > overall) == (measure.lean[cluster] > 0):
             none = overall == 0 and measure.quantiles is not None and measure.quantiles[0, -1] == 0
             rest = "while most rows have none" if none else f"against {measure.text(overall)} overall"
+            rest = rest if manner == "typically" else f"against an overall average of {measure.text(overall)}"
             return f"{topic}: {manner} {measure.text(own)}, {rest}."
     return ""

@@ -1,16 +1,21 @@
 """A blind review: a colleague sorts real rows into the named segments, and Cohen's kappa says how well they agree."""
 
+import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from kmapp.data import read_table
 from kmapp.engine.silhouette import cluster_members
 from kmapp.errors import InputError
 from kmapp.insight.agreement import cross_counts
+from kmapp.insight.cards import Card
 from kmapp.phrases import count, listed
 
 ROW, ANSWER = "review_row", "your_segment"
+ROWS_SHEET = "Rows to sort"
 MOST_PER_SEGMENT = 100
 AGREED = 0.6
 
@@ -39,6 +44,28 @@ def review_sheet(frame: pd.DataFrame, segments: np.ndarray, each: int = MOST_PER
     return pd.concat([pd.DataFrame({ROW: rows + 1, ANSWER: ""}), shown], axis=1)
 
 
+def review_workbook(sheet: pd.DataFrame, cards: Sequence[Card]) -> bytes:
+    """The rows to sort, and on a second sheet the segments to sort them into."""
+    from kmapp.data.excel import new_workbook, write_sheet
+
+    how = f"Under {ANSWER}, write the number of the segment that fits each row best, or ? if none does."
+    lines = [
+        (card.cluster + 1, card.name, " ".join(trait.sentence for trait in card.traits), card.note) for card in cards
+    ]
+    with new_workbook(file := io.BytesIO()) as book:
+        write_sheet(book, ROWS_SHEET, sheet)
+        guide = write_sheet(book, "Segments", pd.DataFrame(lines, columns=["Number", "Name", "Who they are", "Note"]))
+        guide.set_column(2, 3, 70, book.add_format({"text_wrap": True, "valign": "top"}))
+        guide.write_string(len(cards) + 2, 0, how)
+    return file.getvalue()
+
+
+def read_review(data: bytes, name: str) -> pd.DataFrame:
+    """A blank answer must stay a row, and a short sheet must not lose to the longer descriptions."""
+    table = read_table(data, name=name, footer_rows=0)
+    return (read_table(data, sheet=ROWS_SHEET, footer_rows=0) if ROWS_SHEET in table.decisions.sheets else table).frame
+
+
 def score_review(sheet: pd.DataFrame, frame: pd.DataFrame, segments: np.ndarray, names: tuple[str, ...]) -> Review:
     """An answer is a segment's number or its name. Blank ones are counted and left out."""
     from sklearn.metrics import cohen_kappa_score
@@ -46,7 +73,7 @@ def score_review(sheet: pd.DataFrame, frame: pd.DataFrame, segments: np.ndarray,
     if ROW not in sheet:
         raise InputError(f"This is not a review sheet: it has no '{ROW}' column. Return the one downloaded here.")
     typed = sheet.get(ANSWER, pd.Series(index=sheet.index)).astype("str").str.strip().str.removesuffix(".0")
-    answered = typed.notna() & typed.ne("")
+    answered = typed.notna() & ~typed.isin(["", "?", "-"])
     meanings = {name.casefold(): cluster for cluster, name in enumerate(names)}
     answers = typed[answered].str.casefold().map(meanings | {str(at + 1): at for at in range(len(names))})
     if answers.isna().any():

@@ -50,7 +50,7 @@ class Verdict:
 
 
 def silhouette_band(value: float) -> str:
-    return next((word for least, word in _SILHOUETTE_BANDS if round(value, 2) >= least), "poor")
+    return next((word for least, word in _SILHOUETTE_BANDS if round(value, 2) >= least), "poor") + " separation"
 
 
 def convergence(trace: Trace, inertia: float) -> str:

@@ -1,6 +1,8 @@
 """Starts that carry the user's intent, in original units: rules that pick seed rows, and centres given by hand."""
 
+import math
 import operator
+import re
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,8 +12,8 @@ import pandas as pd
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.seeding import completed, rule_centers
-from kmapp.errors import InputError
-from kmapp.phrases import listed
+from kmapp.errors import InputError, Notice
+from kmapp.phrases import count, listed
 from kmapp.prepare import Features
 from kmapp.settings.fitting import Condition, Fitting, Rule
 
@@ -50,16 +52,39 @@ def matching(features: Features, rule: Rule) -> np.ndarray:
     return np.logical_and.reduce([_meets(features.values, condition) for condition in rule.conditions])[features.rows]
 
 
+def _anchored(features: Features, fitting: Fitting, clustering: Clustering) -> list[tuple[int, str, np.ndarray]]:
+    """For each named rule of several: the cluster that it seeded, its name, and the clusters of its rows now."""
+    if fitting.init != "rules" or len(fitting.rules) < 2 or not clustering.trace:
+        return []
+    seeded = zip(clustering.trace.seeding_order, fitting.rules, strict=False)
+    return [(cluster, rule.name, clustering.labels[matching(features, rule)]) for cluster, rule in seeded if rule.name]
+
+
 def anchored_names(features: Features, fitting: Fitting, clustering: Clustering) -> dict[int, str]:
     """A cluster keeps the name of the rule that seeded it if most of that rule's rows stayed in it."""
-    if fitting.init != "rules" or len(fitting.rules) < 2 or not clustering.trace:
-        return {}
-    seeded = zip(clustering.trace.seeding_order, fitting.rules, strict=False)
     return {
-        cluster: rule.name
-        for cluster, rule in seeded
-        if rule.name and np.mean(clustering.labels[matching(features, rule)] == cluster) > 0.5
+        cluster: name
+        for cluster, name, now in _anchored(features, fitting, clustering)
+        if np.mean(now == cluster) > 0.5
     }
+
+
+def start_notices(features: Features, fitting: Fitting, clustering: Clustering) -> list[Notice]:
+    """How far the fit went from what the user gave."""
+    found = [
+        Notice(
+            f"Of the {count(len(now), 'row')} that the rule '{name}' matches, "
+            f"{np.count_nonzero(now == cluster):,} ended in segment {cluster + 1}, "
+            f"which has {clustering.sizes[cluster]:,}."
+        )
+        for cluster, name, now in _anchored(features, fitting, clustering)
+    ]
+    given = {"manual": len(fitting.centers), "rules": len(fitting.rules) * (len(fitting.rules) > 1)}.get(
+        fitting.init, 0
+    )
+    if clustering.trace and 0 < given < clustering.k:
+        found.append(Notice(f"You gave {given} of the {clustering.k} starting centres; k-means++ chose the rest."))
+    return found
 
 
 def example_rule(features: Features) -> Rule:
@@ -114,6 +139,14 @@ def _column(values: pd.DataFrame, name: str) -> pd.Series:
     return values[name]
 
 
+def _finite(value: float | str) -> float:
+    """60,000 is taken as the cards write it; 1,5 is refused."""
+    grouped = isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", value.strip())
+    if not math.isfinite(found := float(str(value).replace(",", "") if grouped else value)):
+        raise ValueError
+    return found
+
+
 def _typed(column: pd.Series, value: float | str) -> Any:
     try:
         if column.dtype.kind == "b":
@@ -121,7 +154,7 @@ def _typed(column: pd.Series, value: float | str) -> Any:
         if column.dtype.kind == "M":
             return pd.to_datetime(str(value), format="ISO8601")
         if column.dtype.kind in "if":
-            return float(value)
+            return _finite(value)
     except ValueError:
         form = "dates, written like 2024-12-31" if column.dtype.kind == "M" else "numbers, written like 1234.5"
         raise InputError(f"'{column.name}' holds {form}, and '{value}' is not one.") from None

@@ -108,7 +108,9 @@ class Scores:
             many = unusual > 0.05 * rows
             remedy = " Check that the columns have the same units as before." * many
             found.append(
-                Notice(f"Unlike the rows that the model was fitted on: {count(unusual, 'row')}.{remedy}", many)
+                Notice(
+                    f"{count(unusual, 'row is', 'rows are')} unlike those that the model was fitted on.{remedy}", many
+                )
             )
         return tuple(found)
 

@@ -71,7 +71,7 @@ def _contrast(trait: Trait, measure: Measure, cluster: int) -> Series:
     manner = "Typical"
     if measure.level is None and (measure.text(own) == measure.text(overall) or (own > overall) != trait.higher):
         (own, overall), manner = measure.mean[[cluster, -1]], "Average"
-    labels = measure.text(own), f"{measure.text(overall)} overall"
+    labels = measure.text(own), f"{measure.text(overall)} {'overall' if manner == 'Typical' else 'on average'}"
     from_zero = not measure.is_date and min(own, overall) >= 0  # or a bar's length would mean nothing
     name = f"{manner} {spoken(measure.column)}" if measure.level is None else topic(measure)
     return Series(name, (float(own), float(overall)) if from_zero else (), labels)

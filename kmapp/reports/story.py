@@ -133,7 +133,7 @@ def _size_finding(voice: Voice) -> str:
         if voice.may_tell(measure, best) and times >= 1.2:
             return f"{capitalised(voice.named(best))} has {number(round(times, 1))} times the average {voice.value}"
     shares = sorted((card.share for card in findings.cards), reverse=True)
-    if shares[0] <= 1.5 * shares[-1]:
+    if shares[0] <= 1.25 * shares[-1]:
         low, high = percent(shares[-1]), percent(shares[0])
         return f"The segments are alike in size, each with {f'{low} to ' * (low != high)}{high} of {noun}"
     few = next(few for few in range(1, len(shares) + 1) if math.fsum(shares[:few]) >= 0.5)

@@ -18,7 +18,8 @@ def flag(name: str, repeated: bool) -> str:
 def chosen_options(settings: Settings) -> dict[str, Any]:
     """What differs from the defaults, as plain values."""
     groups = settings.model_dump(mode="json", exclude_defaults=True).values()
-    return {name: value for group in groups for name, value in group.items()}
+    unused = {"rules": settings.fitting.init != "rules", "centers": settings.fitting.init != "manual"}
+    return {name: value for group in groups for name, value in group.items() if not unused.get(name)}
 
 
 def command_line(settings: Settings, file: str) -> str:

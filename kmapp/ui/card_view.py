@@ -11,6 +11,7 @@ from kmapp.insight.stability import reliability
 from kmapp.insight.wording import spoken
 from kmapp.phrases import percent
 from kmapp.ui.overview import badge, bar, styles
+from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, view
 from kmapp.ui.workspace import Workspace
 
@@ -29,13 +30,18 @@ def card_view(workspace: Workspace) -> None:
         for column, card in zip(st.columns(across), cards[first : first + across], strict=False):
             with column.container(border=True, height="stretch", vertical_alignment="distribute"):
                 st.html(_card(analysis, card))
-                _editor(workspace, card)
+                if st.button(
+                    "Rename or add a note", icon=":material/edit:", type="tertiary", key=f"edit:{card.cluster}"
+                ):
+                    _editor(workspace, card)
 
 
 def _card(analysis: Analysis, card: Card) -> str:
+    whole = "rows" if analysis.clustering.sizes.sum() > 0.99 * len(analysis.segments) else "clustered rows"
     parts = [
         f'<div class="head">{badge(card.cluster)}{html.escape(card.name)}</div>',
-        f'<div class="share"><b>{percent(card.share)}</b> of rows ({card.size:,})</div>{bar(card.cluster, card.share)}',
+        f'<div class="share"><b>{percent(card.share)}</b> of {whole} ({card.size:,})</div>',
+        bar(card.cluster, card.share),
     ]
     if card.value_share is not None:
         told = f"<b>{percent(card.value_share)}</b> of total {html.escape(spoken(analysis.value_column))}"
@@ -56,28 +62,26 @@ def _card(analysis: Analysis, card: Card) -> str:
 
 
 def _traits(traits: tuple[Trait, ...]) -> str:
-    marks = {True: '<i class="higher" title="Higher">▲</i>', False: '<i title="Lower">▼</i>'}
+    marks = {True: '<i title="Higher">▲</i>', False: '<i title="Lower">▼</i>'}
     lines = "".join(f"<li>{marks[trait.higher]}<span>{html.escape(trait.sentence)}</span></li>" for trait in traits)
     return lines and f"<ul>{lines}</ul>"
 
 
+@st.dialog("Name and note", dismissible=False)  # so that a stray click cannot discard what was typed
 def _editor(workspace: Workspace, card: Card) -> None:
-    with st.popover("Rename or add a note", icon=":material/edit:", type="tertiary", key=f"edit:{card.cluster}"):
-        fields = (
-            (
-                "name",
-                st.text_input,
-                card.name,
-                {"max_chars": LONGEST_NAME, "help": "Clear it to get the suggestion back."},
-            ),
-            ("note", st.text_area, card.note, {"max_chars": 1000}),
+    def save() -> None:
+        name, note = st.session_state.segment_name, st.session_state.segment_note
+        workspace.edit(segment=card.cluster + 1, name=None if name == card.name else name, note=note)
+
+    with st.form("segment", border=False):
+        st.text_input("Name", card.name, LONGEST_NAME, "segment_name", help="Clear it to get the suggestion back.")
+        st.text_area("Note", card.note, max_chars=1000, key="segment_note")
+        row = st.container(horizontal=True)
+        pressed = (
+            row.form_submit_button("Save", type="primary", on_click=attempt(save)),
+            row.form_submit_button("Cancel"),
         )
-        for field, widget, value, more in fields:
-            key = f"{field}:{card.cluster}"
-            st.session_state[key] = value
-            save = attempt(_save, workspace, card.cluster, field, key)
-            widget(field.capitalize(), key=key, on_change=save, width=360, **more)  # type: ignore[operator]
-
-
-def _save(workspace: Workspace, cluster: int, field: str, key: str) -> None:
-    workspace.edit(segment=cluster + 1, **{field: st.session_state[key]})
+    if refusal := st.session_state.pop("refusal", None):
+        st.error(plain(refusal))
+    elif any(pressed):
+        st.rerun()

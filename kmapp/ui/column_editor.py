@@ -50,12 +50,13 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         key=key,
         on_change=attempt(store),
         hide_index=True,
-        height=ROW_HEIGHT * (min(len(plan), MOST_ROWS_SHOWN) + 1) + 3,
+        height=int(ROW_HEIGHT * (min(len(plan), MOST_ROWS_SHOWN + 0.5) + 1))
+        + 3,  # half a row shows that there are more
         placeholder="",
         column_order=["Column", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
         column_config={
-            "Column": config.TextColumn(pinned=True),
+            "Column": config.TextColumn(pinned=True, width=min(280, 30 + 8 * max(6, *map(len, plan)))),
             "Role": config.SelectboxColumn(
                 options=list(ROLES.values()), required=True, help="Only Fit shapes segments."
             ),

@@ -21,7 +21,7 @@ def sample_note(analysis: Analysis, shown: np.ndarray) -> str:
     return sampled if len(shown) < total else ""
 
 
-def projection_figure(analysis: Analysis, projection: Projection, height: int = 540, legend: bool = True) -> go.Figure:
+def projection_figure(analysis: Analysis, projection: Projection, height: int = 480, legend: bool = True) -> go.Figure:
     clustering, shown = analysis.clustering, projection.shown
     middles = projection.middles(clustering.labels, clustering.centers)
     points, labels, names = list(projection.points.T), clustering.labels[shown], analysis.row_names(shown)

@@ -33,12 +33,16 @@ OWN_SETTINGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
 }
 
 
+def k_field(workspace: Workspace, where: Any) -> None:
+    bounds = {"min_value": 1, "max_value": MAX_K, "width": 150, **AUTOMATIC}
+    setting(workspace, where.number_input, "k", "Segments, k", shown=workspace.analysis.wanted_k, **bounds)
+
+
 def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> None:
     analysis, fitting = workspace.analysis, workspace.analysis.settings.fitting
     method = METHODS[fitting.method]
     if method.k != "found":
-        shown = {"shown": analysis.wanted_k, "min_value": 1, "max_value": MAX_K, "width": 150, **AUTOMATIC}
-        setting(workspace, bar.number_input, "k", "Segments, k", **shown)
+        k_field(workspace, bar)
     st.session_state["setting:method"] = fitting.method
     choose = attempt(lambda: workspace.change(**analysis.switching_to(st.session_state["setting:method"])))
     titles = {name: one.title for name, one in METHODS.items()}

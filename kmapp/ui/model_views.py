@@ -15,7 +15,7 @@ from kmapp.settings import Reading
 from kmapp.settings.spelling import command_line, script
 from kmapp.ui.downloads import file_stem, table_download
 from kmapp.ui.opening import overrides
-from kmapp.ui.text import plain
+from kmapp.ui.text import plain, told
 from kmapp.ui.widgets import attempt, chart, notices, view
 from kmapp.ui.workspace import Workspace
 
@@ -51,6 +51,8 @@ def score_rows(model: Model, workspace: Workspace) -> None:
         if file := st.session_state.rows_file:
             data = file.getvalue()
             workspace.view.update(new_rows=(file.name, data, hashlib.sha256(data).digest()), new_reading=Reading())
+        else:
+            workspace.view.pop("new_rows", None)
 
     st.file_uploader("New rows, with the same column names", key="rows_file", on_change=arrived)
     if "new_rows" not in workspace.view:
@@ -61,10 +63,12 @@ def score_rows(model: Model, workspace: Workspace) -> None:
     with st.expander("Change how this file is read"):
         overrides("new", reading, lambda **options: workspace.view.update(new_reading=reading.changed(**options)))
     try:
+        if b'"kmapp_model"' in data[:40]:
+            raise InputError("It is a saved model, not a table. Give it under “Open a saved model”, above.")
         if workspace.view.get("scored", (None,))[0] != key:
             workspace.view["scored"] = key, model.score(read_table(data, reading, name=name))
     except InputError as error:
-        result.error(f"**{plain(name)} was not scored.** {plain(str(error))}", icon=":material/block:")
+        result.error(f"**{plain(name)} was not scored.** {told(error)}", icon=":material/block:")
         return
     with result:
         _show_scores(workspace.view["scored"][1])

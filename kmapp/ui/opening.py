@@ -11,7 +11,7 @@ from kmapp.data.text import ENCODINGS
 from kmapp.errors import InputError
 from kmapp.settings import Reading
 from kmapp.settings.reading import SEPARATORS
-from kmapp.ui.text import plain
+from kmapp.ui.text import plain, told
 from kmapp.ui.widgets import attempt
 from kmapp.ui.workspace import Workspace
 
@@ -73,7 +73,7 @@ def open_waiting_file(workspace: Workspace) -> None:
 
     with st.container(border=True):
         kept = " The table below is still open." if workspace.has_table else ""
-        st.error(f"**{plain(waiting.name)} was not opened.** {plain(waiting.refusal)}{kept}", icon=":material/block:")
+        st.error(f"**{plain(waiting.name)} was not opened.** {told(waiting.refusal)}{kept}", icon=":material/block:")
         with st.expander("Change how this file is read", expanded="(--" in waiting.refusal):
             overrides("waiting", waiting.reading, change)
         st.button("Discard this file", key="discard", on_click=lambda: workspace.view.pop(_WAITING, None))

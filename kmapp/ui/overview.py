@@ -10,7 +10,7 @@ from kmapp.phrases import count, percent
 from kmapp.ui.assets import asset
 from kmapp.ui.kind_view import kind_title, kind_view
 from kmapp.ui.map_view import projection_figure, sample_note
-from kmapp.ui.widgets import chart
+from kmapp.ui.widgets import chart, notices
 from kmapp.ui.workspace import Workspace
 
 
@@ -51,4 +51,7 @@ def first_look(workspace: Workspace) -> None:
             for card in analysis.cards
         )
         st.html("".join(lines))
+    if unplaced := len(analysis.segments) - int(analysis.clustering.sizes.sum()):
+        right.caption(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
     right.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
+    notices(notice for notice in analysis.features.notices if notice.warning)

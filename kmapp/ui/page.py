@@ -16,7 +16,7 @@ from kmapp.phrases import count
 from kmapp.ui.assets import asset
 from kmapp.ui.store import STORE
 from kmapp.ui.tab import find_workspace
-from kmapp.ui.text import plain
+from kmapp.ui.text import plain, told
 from kmapp.ui.widgets import attempt, samples
 from kmapp.ui.workspace import Workspace
 
@@ -43,10 +43,11 @@ def page(title: str, question: str, *, needs_table: bool = True) -> Iterator[Wor
         st.caption(question, width="content")
     card, alerts = st.sidebar.empty(), st.container(key="alerts")
     _show_table(card, workspace)
+    undoing = st.sidebar.empty()
     if st.session_state.get("expired"):
         alerts.info(EXPIRED, icon=":material/hourglass_bottom:")
     if refusal := st.session_state.pop("refusal", None):
-        alerts.error(plain(refusal), icon=":material/block:")
+        alerts.error(told(refusal), icon=":material/block:")
     if needs_table and not workspace.has_table:
         _offer_tables(workspace)
         st.stop()
@@ -54,6 +55,10 @@ def page(title: str, question: str, *, needs_table: bool = True) -> Iterator[Wor
         with progress.listening(_progress_bar(working)):
             yield workspace
         workspace.release_earlier_table()
+        if workspace.can_undo:
+            undoing.button(
+                plain(workspace.undo_label), "back", on_click=workspace.undo, type="tertiary", icon=":material/undo:"
+            )
     except InputError as error:
         _offer_way_back(alerts, workspace, str(error))
     except Exception:
@@ -98,7 +103,7 @@ def _offer_tables(workspace: Workspace) -> None:
 
 def _offer_way_back(alerts: DeltaGenerator, workspace: Workspace, message: str, key: str = "refused") -> None:
     box = alerts.container(key=key)
-    box.error(plain(message), icon=":material/error:")
+    box.error(told(message), icon=":material/error:")
     row = box.container(horizontal=True)
     if workspace.can_undo:
         row.button("Undo the last change", key="undo", icon=":material/undo:", on_click=workspace.undo)

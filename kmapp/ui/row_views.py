@@ -68,10 +68,10 @@ def _why(analysis: Analysis, position: int) -> None:
     placement, features = analysis.placement, analysis.features
     own, rival = int(placement.labels[position]), int(placement.runner_up[position])
     distance, margin = placement.distance[position], placement.margin[position]
-    call = "a close call" if margin < 0.15 * distance else "a clear member" if margin > 0.5 * distance else "a member"
-    call = call if analysis.clustering.by_centers else "a member"
+    call = "only just in" if margin < 0.15 * distance else "clearly in" if margin > 0.5 * distance else "in"
+    call = call if analysis.clustering.by_centers else "in"
     st.markdown(
-        f"{plain(analysis.row_names([position])[0])} is {call} in **{plain(analysis.titles[own])}**, at a distance of "
+        f"{plain(analysis.row_names([position])[0])} is {call} **{plain(analysis.titles[own])}**, at a distance of "
         f"{number(distance)} from its centre. The runner-up is **{plain(analysis.titles[rival])}**, "
         f"whose centre is {number(abs(margin))} {'farther' if margin >= 0 else 'nearer'}."
     )

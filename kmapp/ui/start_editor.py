@@ -74,7 +74,7 @@ def start_options(workspace: Workspace) -> None:
 def _rules_editor(workspace: Workspace) -> None:
     features, rules = workspace.analysis.features, workspace.analysis.settings.fitting.rules
     st.caption(
-        "Lines with the same name form one rule. A single rule's rows are split into all the starting centres; "
+        "Lines with the same name, or none, form one rule. A single rule's rows are split into all the centres; "
         "several rules anchor one centre each, and give it their name."
     )
     lines = [(rule.name, part.column, part.comparison, str(part.value)) for rule in rules for part in rule.conditions]
@@ -84,7 +84,8 @@ def _rules_editor(workspace: Workspace) -> None:
     }
     frame = pd.DataFrame(lines, columns=["Name", "Column", "Comparison", "Value"], dtype="str")
     edited = st.data_editor(frame, num_rows="dynamic", column_config=kinds, key=f"rules:{hash(rules)}", hide_index=True)
-    complete = edited.dropna(subset=["Column", "Comparison", "Value"]).fillna("").rename(columns=str.lower)
+    named = edited.assign(Name=edited["Name"].replace("", None).ffill())  # a blank name continues the rule above
+    complete = named.dropna(subset=["Column", "Comparison", "Value"]).fillna("").rename(columns=str.lower)
     groups = complete.set_index("name").groupby(level=0, sort=False)
     if not edited.equals(frame) and len(complete) == len(edited):
         _apply(workspace, rules=[{"name": name, "conditions": parts.to_dict("records")} for name, parts in groups])

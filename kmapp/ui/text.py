@@ -15,3 +15,8 @@ def plain(text: object) -> str:
     line = " ".join(str(text).split())
     line = _MARKUP.sub(r"\\\g<0>", _AFTER_ESCAPES.sub("\\g<0>\u2060", line))
     return _LIST_NUMBER.sub(r"\1\\\2", line)
+
+
+def told(message: object) -> str:
+    """A notice or refusal for the page, without the command line's name for the option that it mentions."""
+    return plain(re.sub(r" \(--[\w-]+[^()]*\)", "", str(message)))

@@ -2,13 +2,20 @@
 
 import streamlit as st
 
-from kmapp.data import read_table
-from kmapp.data.export import FORMATS, to_bytes
+from kmapp.data.export import FORMATS
 from kmapp.errors import InputError
 from kmapp.figures.profiles import cross_table
 from kmapp.insight.agreement import agreement
 from kmapp.insight.profiles import is_categorical
-from kmapp.insight.review import AGREED, ANSWER, MOST_PER_SEGMENT, review_sheet, score_review
+from kmapp.insight.review import (
+    AGREED,
+    ANSWER,
+    MOST_PER_SEGMENT,
+    read_review,
+    review_sheet,
+    review_workbook,
+    score_review,
+)
 from kmapp.phrases import count
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, chart, view
@@ -46,7 +53,7 @@ def _blind_review(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
     st.subheader("Against a colleague's judgement", anchor=False)
     st.caption(
-        f"Give a colleague the segments' descriptions and this shuffled sheet. They write a segment's number or name "
+        f"Give a colleague this workbook of shuffled rows and descriptions. They write a segment's number or name "
         f"under {plain(ANSWER)} for each row, and you bring the sheet back here."
     )
     left, right = st.columns(2, gap="large")
@@ -56,7 +63,7 @@ def _blind_review(workspace: Workspace) -> None:
     shown = analysis.table.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
     left.download_button(
         "Download the review sheet",
-        lambda: to_bytes(review_sheet(shown, analysis.segments, each), "xlsx"),
+        lambda: review_workbook(review_sheet(shown, analysis.segments, each), analysis.cards),
         "review.xlsx",
         FORMATS["xlsx"],
         icon=":material/download:",
@@ -65,7 +72,7 @@ def _blind_review(workspace: Workspace) -> None:
 
     def keep() -> None:
         file = st.session_state.review_file
-        workspace.view["review"] = file and read_table(file.getvalue(), name=file.name).frame
+        workspace.view["review"] = file and read_review(file.getvalue(), file.name)
 
     right.file_uploader(
         "The filled-in sheet", ["xlsx", "csv", "ods", "xls"], key="review_file", on_change=attempt(keep)

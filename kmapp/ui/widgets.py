@@ -8,7 +8,7 @@ import streamlit as st
 from kmapp.data.samples import SAMPLES, load_sample
 from kmapp.errors import InputError
 from kmapp.settings import Settings
-from kmapp.ui.text import plain
+from kmapp.ui.text import told
 from kmapp.ui.workspace import Workspace
 
 Widget = Callable[..., Any]
@@ -92,9 +92,9 @@ def notices(sentences: Iterable[str]) -> None:
     quiet = []
     for sentence in dict.fromkeys(sentences):
         if getattr(sentence, "warning", False):
-            st.warning(plain(sentence), icon=":material/warning:")
+            st.warning(told(sentence), icon=":material/warning:")
         else:
-            quiet.append(f"- {plain(sentence)}")
+            quiet.append(f"- {told(sentence)}")
     if quiet:
         st.caption("\n".join(quiet))
 

@@ -13,7 +13,7 @@ from kmapp.settings.preparation import PER_COLUMN
 from kmapp.stages import bytes_held
 
 UNDO_DEPTH = 20
-# Options that name a table's columns or answer a question about it, and so mean nothing for another table.
+# Options that name a table's columns or answer a question about it, and so mean nothing once it has other columns.
 ABOUT_ONE_TABLE = (*PER_COLUMN, "rules", "centers", "k", "max_k")
 
 Source = bytes | Path | None
@@ -48,7 +48,7 @@ class Workspace:
 
     @property
     def is_default(self) -> bool:
-        return self.analysis.settings == _defaults(self.analysis.settings)
+        return _is_default(self.analysis.settings)
 
     def nbytes(self, shared: Table | None = None) -> int:
         """An estimate of what closing would free. States of one table share their stages, so one stands for all."""
@@ -61,12 +61,15 @@ class Workspace:
 
     def open(self, table: Table, source: Source = None, **options: Any) -> None:
         """Work on `table`, which was read with the reading options among `options`."""
-        was = (self.analysis.table.origin or self.analysis.table) if self.has_table else None
-        if was and (was.digest, was.name) == (table.digest, table.name):
-            self.change(**options)
-            return
-        settings = _for_another_table(self.analysis.settings) if self.has_table else Settings()
-        settings = settings.with_options(**options)
+        for state in reversed(self._states):
+            was = state.analysis.table.origin or state.analysis.table
+            if (was.digest, was.name) == (table.digest, table.name):  # so its settings and names come back
+                if state is not self._states[-1]:
+                    self._push(state)
+                    self.view.clear()
+                self.change(**options)
+                return
+        settings = Settings().with_options(**options)
         self._replace_table(Analysis(open_table(table, settings), settings), source)
         self.view = {name: kept for name, kept in self.view.items() if name == "model"}  # it may await this table
 
@@ -109,8 +112,15 @@ class Workspace:
             self._states.pop()
 
     def release_earlier_table(self) -> None:
-        """Called once the present table has proved usable, so that two are not held for long."""
-        self._states = [state for state in self._states if state.analysis.table is self.analysis.table]
+        """Called once the present table has proved usable. The one before stays only if it holds someone's work."""
+        others = [state for state in self._states if state.analysis.table is not self.analysis.table]
+        worked = [state for state in others if state.analysis.edits.remarks or not _is_default(state.analysis.settings)]
+        self._states = worked[-1:] + [state for state in self._states if state.analysis.table is self.analysis.table]
+
+    @property
+    def undo_label(self) -> str:
+        name = self._states[-2].analysis.table.name if self.can_undo else self.analysis.table.name
+        return "Undo the last change" if name == self.analysis.table.name else f"Back to {name}"
 
     def close(self) -> None:
         self._states = []
@@ -125,11 +135,15 @@ class Workspace:
         self._states = [*self._states[-UNDO_DEPTH:], state]
 
     def _replace_table(self, analysis: Analysis, source: Source) -> None:
-        self._states = [*self._states[-1:], State(analysis, source)]
+        self._states = [*self._states, State(analysis, source)]
 
 
 def _defaults(settings: Settings) -> Settings:
     return Settings(reading=settings.reading, shaping=settings.shaping)
+
+
+def _is_default(settings: Settings) -> bool:
+    return settings == _defaults(settings)
 
 
 def _bytes_behind(table: Table, shared: Table | None) -> int:

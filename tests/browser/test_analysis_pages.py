@@ -33,7 +33,7 @@ def test_from_upload_through_every_page_to_the_download(tab, tmp_path):
     page.mouse.move(x, y, steps=5)
     expect(page.locator(".hoverlayer").first).to_contain_text("k = 7")
     page.mouse.click(x, y)
-    expect(page.get_by_label("Segments in use", exact=True)).to_have_value("7")
+    expect(page.get_by_label("Segments, k", exact=True)).to_have_value("7")
 
     tab.settle().go("Clusters")
     expect(page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace")).to_have_count(7)

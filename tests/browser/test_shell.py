@@ -43,24 +43,24 @@ with page("Probe", "", needs_table=False) as workspace:
 
 
 def k_field(tab):
-    return tab.page.get_by_label("Clusters (k)", exact=True)
+    return tab.page.get_by_label("Segments, k", exact=True)
 
 
 def test_work_survives_page_switches_and_a_refresh_and_is_private(new_tab):
-    ann = new_tab().visit("steps").open_sample("iris").fill("Clusters (k)", 5).choose("Start", "Random rows")
+    ann = new_tab().visit("steps").open_sample("iris").fill("Segments, k", 5).choose("Initializer", "Random rows")
     ann.go("Data").go("Steps")
     expect(k_field(ann)).to_have_value("5")
 
     ben = new_tab().visit("steps")
     expect(ben.page.locator(".open-table")).to_have_text("No table is open")
-    ben.open_sample("wine").fill("Clusters (k)", 2)
+    ben.open_sample("wine").fill("Segments, k", 2)
 
     for tab, rows, k in [(ann, "150 rows", "5"), (ben, "178 rows", "2")]:
         tab.refresh()
         expect(tab.page.locator(".open-table")).to_contain_text(rows)
         expect(k_field(tab)).to_have_value(k)
         assert tab.page.url == f"{tab.url}/steps"  # no token in the address
-    assert ann.page.get_by_role("combobox", name="Start").input_value() == "Random rows"
+    assert ann.page.get_by_role("combobox", name="Initializer").input_value() == "Random rows"
 
 
 def test_a_tab_whose_workspace_is_gone_is_told(tab):

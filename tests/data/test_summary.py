@@ -6,7 +6,7 @@ def test_columns_and_decisions_in_words(read):
     assert summarise_columns(table).to_numpy().tolist() == [
         ["id", "Text", 0, 4, "All different, such as A", []],
         ["area", "Text", 0, 2, "N (75%), S (25%)", [3, 1]],
-        ["spend", "Number", 1, 2, "€1.5 to €4; median €4", [1, 2]],
+        ["spend", "Number", 1, 2, "€1.50 to €4; median €4", [1, 2]],
         ["day", "Date", 2, 2, "2024-01-02 to 2024-03-04", []],
         ["void", "Number", 4, 0, "", []],
     ]

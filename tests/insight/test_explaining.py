@@ -8,12 +8,10 @@ import pytest
 from sklearn import metrics
 
 import kmapp
-from kmapp.data import read_table
-from kmapp.data.export import to_bytes
 from kmapp.insight import examples
 from kmapp.insight.agreement import agreement, moves
 from kmapp.insight.drivers import contributions, drivers
-from kmapp.insight.review import ANSWER, ROW, review_sheet, score_review
+from kmapp.insight.review import ANSWER, ROW, read_review, review_sheet, review_workbook, score_review
 from kmapp.insight.rules import segment_rules
 
 
@@ -96,7 +94,7 @@ def test_a_review_sheet_is_blind_and_comes_back_as_kappa(shoppers):
     assert np.count_nonzero(np.diff(truth)) > 100
 
     def scored(answers, sheet=sheet):
-        returned = read_table(to_bytes(sheet.assign(**{ANSWER: answers}), "xlsx"), name="review.xlsx").frame
+        returned = read_review(review_workbook(sheet.assign(**{ANSWER: answers}), analysis.cards), "review.xlsx")
         return score_review(returned, shoppers, analysis.segments, analysis.names)
 
     assert scored([analysis.names[at].upper() for at in truth]).kappa == 1

@@ -76,6 +76,11 @@ def test_a_damaged_or_newer_file_says_so(line, damage, cause):
         kmapp.load_model(damage(line.model.to_json()).encode())
 
 
+def test_rules_that_are_no_longer_in_use_are_not_reproduced(line):
+    settings = line.settings.with_options(rules=["x > 5"]).with_options(init="k-means++")
+    assert command_line(settings, "t.csv") == command_line(line.settings, "t.csv")
+
+
 def test_the_script_and_the_command_line_reproduce_the_analysis(fit, frame, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     file, hostile = "-it's $(touch hacked).csv", frame.columns[2]

@@ -110,6 +110,7 @@ def test_the_suggestion_is_one_click_away(open_page):
 
 def test_renaming_a_segment(open_page):
     app = open_page("profiles", "wine")
-    app.text_input(key="name:1").set_value("<b>Reds</b>").run()
+    app.button(key="edit:1").click().run().text_input(key="segment_name").set_value("<b>Reds</b>")
+    next(button for button in app.button if button.label == "Save").click().run()
     assert app.workspace.analysis.names[1] == "<b>Reds</b>"
     assert any("&lt;b&gt;Reds" in element.proto.body for element in app.get("html"))

@@ -18,12 +18,12 @@ def options(workspace):
     return workspace.analysis.settings.options()
 
 
-def test_a_new_table_forgets_what_named_columns_and_keeps_the_rest():
+def test_a_new_table_starts_from_the_defaults():
     workspace = opened()
     workspace.change(columns=["a"], roles={"b": "label"}, init="manual", centers=[{"a": 1}], k=1, scale="robust")
     workspace.view["x"] = "a"
     opened(SECOND, workspace)
-    assert options(workspace) == options(opened(SECOND)) | {"scale": "robust"}
+    assert options(workspace) == options(opened(SECOND))
     assert not workspace.view
 
 
@@ -59,8 +59,18 @@ def test_undo_goes_back_through_settings_and_to_a_table_that_was_just_replaced()
     workspace.undo()
     opened(SECOND, workspace).undo()
     assert (list(workspace.analysis.table.frame), options(workspace)["k"]) == (["a", "b"], 2)
-    opened(SECOND, workspace).release_earlier_table()
+    workspace = opened(SECOND, opened())
+    workspace.release_earlier_table()
     assert not workspace.can_undo
+
+
+def test_a_table_with_work_on_it_can_be_gone_back_to():
+    workspace = opened()
+    workspace.change(k=2)
+    workspace.edit(segment=1, name="Mine")
+    opened(SECOND, workspace).release_earlier_table()
+    assert workspace.can_undo and workspace.analysis.names[0] != "Mine"
+    assert opened(FIRST, workspace).analysis.names[0] == "Mine"
 
 
 def test_idle_workspaces_expire():

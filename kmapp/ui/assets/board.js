@@ -264,7 +264,8 @@ class Board {
   drawNames({ points, names = [] }) {
     names.forEach((name, row) => {
       const [x, y] = this.toScreen(points[row]);
-      this.write(name, x + 0.8 * this.em, y - 0.8 * this.em, { size: 0.9, alpha: 1, align: "left" });
+      const [side, align] = x > 0.8 * this.width ? [-1, "right"] : [1, "left"];
+      this.write(name, x + side * 0.8 * this.em, y - 0.8 * this.em, { size: 0.9, alpha: 1, align });
     });
   }
 
