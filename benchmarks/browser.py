@@ -18,9 +18,11 @@ WATCH = """new MutationObserver(() => {
     const running = !document.querySelector('[data-test-script-state="notRunning"]');
     if (window.wasRunning && !running) window.stoppedAt = performance.now();
     window.wasRunning = running;
-}).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
-for (const kind of ["click", "change", "keydown"])
-    addEventListener(kind, () => window.actedAt = performance.now(), true);"""
+    if (!window.segmentsAt && document.querySelector(".segment-line")) window.segmentsAt = performance.now();
+}).observe(document, {subtree: true, childList: true, attributeFilter: ["data-test-script-state"]});
+for (const kind of ["click", "change", "keydown"]) addEventListener(kind, event => {
+    if (kind !== "change" || event.target.type === "file") window.actedAt = performance.now();
+}, true);"""
 
 
 @contextmanager

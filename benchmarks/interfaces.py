@@ -171,7 +171,8 @@ def goals(folder):
     with tabs(KMAPP, folder) as (new_tab, server):
         tab = new_tab().visit()
         until_quiet(server)
-        ours["Upload to first segments, 9,000 × 17"] = waited(tab.upload(file))
+        ours["Upload to the whole page, verdict included"] = waited(tab.upload(file))
+        ours["Upload to first segments, 9,000 × 17"] = tab.page.evaluate("(segmentsAt - actedAt) / 1000")
         for page in ("Choose k", "Clusters", "Profiles", "Data"):
             figures[page] = json.loads(tab.go(page).page.evaluate(f"JSON.stringify({drawn})"))
         ours |= switches(tab, figures)
@@ -185,7 +186,7 @@ def goals(folder):
     with tabs(["-m", "streamlit", "run", folder / "recipe.py", *STREAMLIT], folder) as (new_tab, _):
         (tab := new_tab().visit()).page.locator("input[type=file]").set_input_files(file)
         tab.page.locator(".js-plotly-plot").wait_for(timeout=600_000)
-        theirs["Upload to first segments, 9,000 × 17"] = waited(tab)
+        theirs |= dict.fromkeys(list(ours)[:2], waited(tab))
     with tabs(["-m", "streamlit", "run", folder / "figures.py", *STREAMLIT], folder) as (new_tab, _):
         theirs |= switches(new_tab().visit(), figures)
         theirs["Rename"] = theirs["Switch to Profiles"]

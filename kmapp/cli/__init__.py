@@ -1,9 +1,12 @@
 """The command line. Each command imports what it needs when it runs, so that help is instant."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +61,11 @@ def _refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
 @click.pass_context
 def main(context: click.Context) -> None:
     """Find and explain the segments in a table. With no command, open the app."""
+    if context.invoked_subcommand in ("cluster", "score"):
+        # Collecting garbage among the libraries' objects, while they load and at exit, is a quarter of a short run.
+        context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if context.invoked_subcommand is None:
         context.invoke(app)
 

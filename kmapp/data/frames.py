@@ -1,12 +1,12 @@
 """DataFrames and Parquet files, whose columns already have types."""
 
-import hashlib
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import xxhash
 from pandas.api import types
 
 from kmapp.data import limits
@@ -100,7 +100,7 @@ def _text(value: Any) -> str | None:
 
 def digest_of(frame: pd.DataFrame, typed: dict[str, pd.Series], index: pd.Index) -> str:
     """Every value counts, as do the cells that only exports show and the index that they carry."""
-    digest = hashlib.sha256(repr([list(frame.columns), list(map(str, frame.dtypes)), list(typed)]).encode())
+    digest = xxhash.xxh3_128(repr([list(frame.columns), list(map(str, frame.dtypes)), list(typed)]).encode())
     labels = pd.Series(index if index.dtype.kind in "iu" else index.to_flat_index().map(str))
     for column in (*(column for _, column in frame.items()), *(cells.astype(str) for cells in typed.values()), labels):
         plain = isinstance(column.dtype, np.dtype) and column.dtype != object

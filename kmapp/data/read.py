@@ -1,12 +1,10 @@
 """Any source in, a Table out."""
 
 import gzip
-import hashlib
 import io
 import os
 import zlib
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
 from kmapp import progress
 from kmapp.data import limits
@@ -53,10 +52,7 @@ def read_table(source: Any, reading: Reading | None = None, *, name: str | None 
     data = _content(source)
     name = name or (Path(source).name if isinstance(source, str | os.PathLike) else "table")
     progress.report("Reading the file")
-    with ThreadPoolExecutor(1) as pool:
-        hashing = pool.submit(hashlib.sha256, data)
-        table = _read_bytes(_unpacked(data), name, reading)
-    digest = hashing.result()
+    table, digest = _read_bytes(_unpacked(data), name, reading), xxhash.xxh3_128(data)
     digest.update(reading.model_dump_json().encode())
     return replace(table, digest=digest.hexdigest())
 

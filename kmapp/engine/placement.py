@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 
 from kmapp.engine.rows import read_only
-from kmapp.engine.threads import in_spans, kernel
+from kmapp.engine.threads import in_spans, inlined, kernel
 from kmapp.engine.tiles import squared_distance
+
+_TILE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +47,36 @@ def _place(
     runner_up: np.ndarray,
     margin: np.ndarray,
 ) -> None:
-    for row in range(len(X)):
-        first, second, best, next_best = -1, -1, np.inf, np.inf
+    """Rows go in tiles, column by column, so that the sums over a tile use vector instructions."""
+    tile, squares = np.empty((X.shape[1], _TILE)), np.empty((len(centers), _TILE))
+    for first in range(0, len(X), _TILE):
+        count = min(_TILE, len(X) - first)
+        for row in range(count):
+            for column in range(X.shape[1]):
+                tile[column, row] = X[first + row, column]
+        squares[:] = 0
         for cluster in range(len(centers)):
-            squares = squared_distance(X, row, centers, cluster)
-            second = first if squares < best else cluster if squares < next_best else second
-            first = cluster if squares < best else first
-            best, next_best = min(best, squares), min(next_best, max(best, squares))
-        labels[row], runner_up[row], distance[row] = first, second, np.sqrt(best)
-        margin[row] = np.sqrt(next_best) - distance[row] if second >= 0 else np.nan
+            sums = squares[cluster]
+            for column in range(X.shape[1]):
+                values, middle = tile[column], centers[cluster, column]
+                for row in range(count):
+                    sums[row] += (values[row] - middle) ** 2
+        for row in range(count):
+            own, rival, best, second = _best_two(squares, row)
+            if second - best <= 1e-12 * best:  # a near tie must fall as it did in the fit, so sum as the fit does
+                for cluster in range(len(centers)):
+                    squares[cluster, row] = squared_distance(X, first + row, centers, cluster)
+                own, rival, best, second = _best_two(squares, row)
+            labels[first + row], runner_up[first + row], distance[first + row] = own, rival, np.sqrt(best)
+            margin[first + row] = np.sqrt(second) - np.sqrt(best) if rival >= 0 else np.nan
+
+
+@inlined
+def _best_two(squares: np.ndarray, row: int) -> tuple[int, int, float, float]:
+    own, rival, best, second = -1, -1, np.inf, np.inf
+    for cluster in range(len(squares)):
+        found = squares[cluster, row]
+        rival = own if found < best else cluster if found < second else rival
+        own = cluster if found < best else own
+        best, second = min(best, found), min(second, max(best, found))
+    return own, rival, best, second

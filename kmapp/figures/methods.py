@@ -45,7 +45,12 @@ def dendrogram(branches: dict[str, Any], cut: float) -> go.Figure:
 
 def k_distance_plot(reaches: np.ndarray, eps: float, least: int) -> go.Figure:
     drawn_rows = np.linspace(0, len(reaches) - 1, min(len(reaches), 600)).astype(int)
-    line = go.Scatter(x=drawn_rows + 1, y=reaches[drawn_rows], mode="lines", line={"color": ACCENT, "width": 2.5})
-    axes = {"xaxis": {"title": "Rows, densest first"}, "yaxis": {"title": f"Radius that holds {least} rows"}}
+    line = go.Scatter(
+        x=(drawn_rows + 1) / len(reaches), y=reaches[drawn_rows], mode="lines", line={"color": ACCENT, "width": 2.5}
+    )
+    axes = {
+        "xaxis": {"title": "Rows, densest first", "tickformat": ".0%"},
+        "yaxis": {"title": f"Radius that holds {least} rows"},
+    }
     mark = {"annotation_text": f"eps = {number(eps)}", "annotation_position": "top left"}
     return figure(line, height=400, **axes).add_hline(eps, line={"color": MUTED, "dash": "dash"}, **mark)

@@ -67,7 +67,8 @@ def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Calla
 
 
 def _quick_fit(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    fit = fit_kmeans(X, distinct_rows(X, None, k), Fitting(restarts=1), effort=0.01)
+    fitting = Fitting(restarts=1, tol=1e-3) if k > 4 else Fitting(restarts=2, tol=1e-3, refine=False)
+    fit = fit_kmeans(X, distinct_rows(X, None, k), fitting, effort=0.01)
     return fit.labels, fit.centers
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.geometry import Geometry
@@ -44,6 +43,8 @@ class Job:
 
         The inertia is always about the means, so that methods can be compared by it.
         """
+        from scipy.sparse import csr_array
+
         member = labels >= 0
         if centers is None:
             labels = np.where(member, np.unique(np.where(member, labels, labels.max()), return_inverse=True)[1], NOISE)

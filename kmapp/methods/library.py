@@ -89,7 +89,11 @@ def dbscan(job: Job) -> Clustering:
         job.fitting.min_samples or int(np.clip(2 * X.shape[1], 5, 20) + np.log2(max(1, len(X) / 50))),
         max(2, len(X) // 3),
     )
-    reaches = np.sort(NearestNeighbors(n_neighbors=least, **job.geometry.keywords).fit(X).kneighbors(X)[0][:, -1])
+    reaches = np.sort(
+        NearestNeighbors(n_neighbors=least, **job.geometry.keywords)
+        .fit(X)
+        .kneighbors(X[:: 1 + len(X) // 1000])[0][:, -1]
+    )
     eps = job.fitting.eps or _suggested_eps(reaches)
     model = DBSCAN(eps, min_samples=least, **job.geometry.keywords).fit(X)
     _require_groups(model.labels_, f"no row has {least} rows within {number(eps)}", "Raise eps")

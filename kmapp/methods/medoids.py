@@ -5,6 +5,7 @@ import numpy as np
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.coreset import coreset
+from kmapp.engine.silhouette import cluster_members
 from kmapp.engine.threads import each, kernel
 from kmapp.methods.job import Job
 from kmapp.progress import report
@@ -26,8 +27,23 @@ def kmedoids(job: Job) -> Clustering:
         found = job.geometry.place(job.X, centers)
         fits.append((np.average(found.distance, weights=job.weights), centers, found.labels, len(X)))
     _, centers, labels, rows = min(fits, key=lambda fit: fit[0])
+    for _ in range(3 if rows < len(job.X) and job.geometry.metric != "dtw" else 0):
+        members = cluster_members(labels, len(centers))
+        centers = np.array([_better_medoid(job, own, center) for own, center in zip(members, centers, strict=True)])
+        labels = job.geometry.place(job.X, centers).labels
     notices = job.sampled_notice(np.arange(rows), "every row then went to its nearest medoid")
     return job.result(labels, centers, notices=notices)
+
+
+def _better_medoid(job: Job, members: np.ndarray, medoid: np.ndarray) -> np.ndarray:
+    """A sample seldom holds the very best row, so the members nearest the cluster's middle are tried too."""
+    if not len(members):
+        return medoid
+    judges = members[:: 1 + len(members) // 20_000]
+    near = np.argsort(job.geometry.place(job.X[members], np.median(job.X[judges], axis=0)[None]).distance)[:40]
+    candidates = np.vstack([medoid, job.X[members[near]]])
+    weights = np.ones(len(judges)) if job.weights is None else job.weights[judges]
+    return candidates[(weights @ job.geometry.between(job.X[judges], candidates)).argmin()]
 
 
 def pair_rows(job: Job) -> int:

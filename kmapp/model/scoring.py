@@ -1,6 +1,6 @@
 """New rows assigned to saved segments."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +11,12 @@ from kmapp.data import Table
 from kmapp.data.export import with_added
 from kmapp.data.header import unique_names
 from kmapp.engine.placement import Placement
-from kmapp.engine.rows import own_squares
 from kmapp.engine.threads import each
 from kmapp.errors import Notice
 from kmapp.model.matching import as_table, model_columns
 from kmapp.model.saved import Model
 from kmapp.phrases import count, listed, percent
-from kmapp.prepare import CategoryColumn
+from kmapp.prepare import CategoryColumn, Encoder
 from kmapp.prepare.other_data import unusable_reason
 from kmapp.progress import report
 from kmapp.reshape import open_table
@@ -149,7 +148,7 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
     read, reaches = encoder.read(frame), np.array([segment.reach for segment in model.segments])
     placement, unusual = Placement.nowhere(rows), np.zeros(rows, bool)
     geometry, memberships = model.geometry, np.empty((rows, len(centers))) if model.geometry.is_soft else None
-    clips = any(column.type == "number" and column.bounds for column in encoder.columns)
+    clipped = _clip_finder(encoder)
     step = max(2000, _BLOCK_CELLS // len(encoder.sources))
 
     def score_block(first: int) -> None:
@@ -162,10 +161,9 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
             labels, far = found.labels.clip(0), found.distance
             if memberships is not None:
                 memberships[span] = geometry.memberships(X, centers)
-            if clips and geometry.is_euclidean:
-                far = np.sqrt(own_squares(encoder.encode(block, clip=False), labels, centers))
-            elif clips:
-                far = geometry.place(encoder.encode(block, clip=False), centers, labels).distance
+            if len(pulled := clipped(X)):
+                far, unclipped = far.copy(), encoder.encode(block, pulled, clip=False)
+                far[pulled] = geometry.place(unclipped, centers, labels[pulled]).distance
         usable = 2 * encoder.gap_counts(block) <= len(encoder.columns)
         unusual[span] = usable & ~(far <= reaches[labels] + 1e-9 * np.abs(centers).max())
         placement.put(span, found, usable)
@@ -175,6 +173,15 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
     unseen = {column.source: int(column.unseen(frame[column.source]).sum()) for column in categories}
     unseen = {name: cells for name, cells in unseen.items() if cells}
     return Scores(model, table, placement, unusual, unseen, unreadable, memberships)
+
+
+def _clip_finder(encoder: Encoder) -> Callable[[np.ndarray], np.ndarray]:
+    """Gives the prepared rows that may have been clipped, so that only those are prepared a second time."""
+    bounded = {column.source: column for column in encoder.columns if column.type == "number" and column.bounds}
+    if not bounded or encoder.projection or encoder.unit_rows:
+        return lambda X: np.arange(len(X) if bounded else 0)
+    low, high = np.array([bounded[name].limits if name in bounded else (-np.inf, np.inf) for name in encoder.sources]).T
+    return lambda X: np.unique(np.flatnonzero((low >= X) | (high <= X)) // X.shape[1])
 
 
 def per_segment(prefix: str, values: np.ndarray) -> dict[str, np.ndarray]:

@@ -37,6 +37,11 @@ class NumberColumn(Record):
     def names(self) -> tuple[str, ...]:
         return (self.source,)
 
+    @property
+    def limits(self) -> np.ndarray:
+        """The bounds as they are once prepared."""
+        return (np.array(self.bounds or (-np.inf, np.inf)) - self.center) / (self.scale / self.weight)
+
     def read(self, cells: pd.Series) -> np.ndarray:
         """x for each cell; not finite for a gap."""
         if self.date:

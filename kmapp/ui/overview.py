@@ -36,15 +36,8 @@ def first_look(workspace: Workspace) -> None:
     styles()
     analysis = workspace.analysis
     left, right = st.columns([2, 1] if kind_title(analysis) else [3, 2], gap="large")
-    with left:
-        if kind_title(analysis):
-            kind_view(workspace, brief=True)
-        else:
-            projection = analysis.projection("pca")
-            chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
-            st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
     with right.container(height=380 if analysis.k > 6 else "content", border=False):
-        st.markdown(f"**{verdict_line(analysis)}**")
+        headline = st.empty()  # the verdict takes longest, so it comes last
         lines = (
             f'<div class="segment-line">{badge(card.cluster)}<span>{html.escape(card.name)}</span>'
             f"<small>{count(card.size, 'row')} · {percent(card.share)}</small>{bar(card.cluster, card.share)}</div>"
@@ -54,4 +47,12 @@ def first_look(workspace: Workspace) -> None:
     if unplaced := len(analysis.segments) - int(analysis.clustering.sizes.sum()):
         right.caption(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
     right.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
+    with left:
+        if kind_title(analysis):
+            kind_view(workspace, brief=True)
+        else:
+            projection = analysis.projection("pca")
+            chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
+            st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
+    headline.markdown(f"**{verdict_line(analysis)}**")
     notices(notice for notice in analysis.features.notices if notice.warning)

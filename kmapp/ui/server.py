@@ -50,8 +50,11 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 def _warm_up() -> None:
     import_module("kmapp.engine.warmup").warm_up()
-    for name in ("sklearn.decomposition", "sklearn.preprocessing", "scipy.stats", "plotly.graph_objects"):
-        import_module(name)
+    # A whole small analysis loads what the libraries, the reader and the figures leave until first use.
+    kmapp = import_module("kmapp")
+    analysis = kmapp.analyze(kmapp.load_sample("customers").frame[:200].to_csv().encode(), k=3)
+    import_module("kmapp.ui.map_view").projection_figure(analysis, analysis.projection()).to_json()
+    analysis.summary()
     # kmapp has threads of its own; BLAS's would spin while they wait, and starve everyone else's pages.
     import_module("threadpoolctl").threadpool_limits(1, "blas")
     # Streamlit collects garbage after every run; this spares it the libraries' million objects.

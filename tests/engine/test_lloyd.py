@@ -84,6 +84,11 @@ def test_keeps_its_digits_at_any_offset_and_scale(offset, unit):
     assert fit.predict(X).tolist() == fit.labels_.tolist() == [fit.labels_[0]] * 3 + [fit.labels_[3]] * 3
 
 
+def test_scoring_breaks_ties_as_the_fit_does():
+    X = np.random.default_rng(0).integers(3, size=(5000, 13)) / 10
+    assert (place(X, X[:9]).labels == nearest(X, X[:9])[0]).all()
+
+
 def test_near_ties_are_settled_in_double_precision():
     rng = np.random.default_rng(0)
     centers = np.vstack([rng.normal(size=(2, 9)), np.full((3, 9), 1e7) + rng.normal(size=(3, 9))])
