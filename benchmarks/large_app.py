@@ -10,6 +10,8 @@ from browser import KMAPP, peak_memory, tabs, until_quiet, waited
 from playwright.sync_api import expect
 from timing import customers, duration, print_table
 
+from kmapp.data.samples import SAMPLES
+
 PAGES = ["Prepare", "Choose k", "Clusters", "Profiles", "Compare", "Steps", "Initializers", "Present", "Score", "Data"]
 
 
@@ -35,13 +37,22 @@ def million(folder, rows=1_000_000, columns=20):
         lines.append(["Slowest page on a second visit", duration(again), "", f"{(peak[0] - idle) / matrix:.1f}x"])
         tab.go("Clusters").fill("Segments, k", 9)
         lines.append(["Changing k", duration(waited(tab)), "", f"{(peak[0] - idle) / matrix:.1f}x"])
+        tab.go("Prepare").choose("Scaling", "Robust")
+        lines.append(
+            [
+                "Segments after changing the scaling",
+                duration(waited(tab.go("Clusters"))),
+                "",
+                f"{(peak[0] - idle) / matrix:.1f}x",
+            ]
+        )
     header = ["Page", "First visit", "Slowest tab", "Peak memory so far, in matrices above the idle server"]
     print_table(f"The app on {rows:,} × {columns}", header, lines)
 
 
 def classroom(folder, pupils=30):
     """Every tab acts before any is waited for. Each has its own sample and k, and every fifth asks for UMAP."""
-    samples = {"iris": "Iris", "wine": "Wine", "gapminder": "Gapminder", "customers": "Customers"}
+    samples = {key: SAMPLES[key].title for key in ("iris", "wine", "gapminder", "customers")}
     plans = [(list(samples)[at % 4], 2 + at % 7, at % 5 == 0) for at in range(pupils)]
     with tabs(KMAPP, folder) as (new_tab, server), peak_memory(server) as peak:
         room = [new_tab().visit("clusters") for _ in plans]
@@ -58,7 +69,7 @@ def classroom(folder, pupils=30):
         for tab, (sample, k, umap) in zip(room, plans, strict=True):
             expect(tab.page.get_by_text("Trustworthiness is" if umap else "This map shows")).to_be_visible(**patient)
             expect(tab.page.locator(".js-plotly-plot").first.locator(".legend .traces")).to_have_count(k, **patient)
-            expect(tab.page.locator(".open-table")).to_contain_text(samples[sample], ignore_case=True)
+            expect(tab.page.locator(".open-table")).to_contain_text(samples[sample], **patient)
             expect(tab.page.get_by_test_id("stAlert")).to_have_count(0)
             tab.check()
         line = [

@@ -11,7 +11,7 @@ import pandas as pd
 Value = TypeVar("Value")
 
 _KEPT = 24  # results per stage
-_KEPT_BYTES = 100e6  # per stage, besides the newest
+_KEPT_BYTES = 22e6  # per stage, besides the newest
 
 
 class Stages:
@@ -25,12 +25,12 @@ class Stages:
             if key in kept:
                 kept[key] = kept.pop(key)
                 return kept[key][0]
-        value = compute()
-        size = bytes_held(value)
-        with self._lock:
-            kept[key] = value, size
-            while len(kept) > _KEPT or sum(size for _, size in list(kept.values())[:-1]) > _KEPT_BYTES:
+            # Before computing, so that two large results are never held at once.
+            while len(kept) >= _KEPT or sum(size for _, size in kept.values()) > _KEPT_BYTES:
                 del kept[next(iter(kept))]
+        value = compute()
+        with self._lock:
+            kept[key] = value, bytes_held(value)
         return value
 
     def has(self, stage: str, key: Hashable) -> bool:

@@ -84,7 +84,7 @@ def scores(_: Workspace) -> None:
     st.caption(
         "The silhouette rewards compact, round segments. **Neighbours split** is the share of neighbouring rows put in "
         f"different segments, and favours no shape. Both use the same rows (at most {MOST_ROWS:,}) and preparation for "
-        "every result, and leave noise out. Agreement is with the result in use: 1 is identical and 0 is chance."
+        "every result, and leave noise out. Agreement with the result in use runs from 0 (chance) to 1."
     )
 
 

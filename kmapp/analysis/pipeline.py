@@ -283,7 +283,8 @@ class Analysis:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The user's, else that of the rule that seeded the segment, else one made from its traits."""
-        given = anchored_names(self.features, self.settings.fitting, self.clustering)
+        fitting = self.settings.fitting
+        given = anchored_names(self.features, fitting, self.clustering) if fitting.init == "rules" else {}
         given |= {cluster: remark.name for cluster, remark in self.remarks.items() if remark.name}
         suggested = self.cached("names", None, lambda: suggested_names(self.profiles))
         names = [given.get(cluster, name) for cluster, name in enumerate(suggested)]

@@ -11,7 +11,7 @@ from kmapp.errors import InputError
 from kmapp.progress import report
 from kmapp.settings.base import Record
 
-_BLOCK_CELLS = 2_000_000
+_BLOCK_CELLS = 400_000
 
 
 class Gaussian(Record):

@@ -82,7 +82,7 @@ def contender(
         silhouette(on.X, labels).mean,
         on.split_share(labels),
         on.split_share(plain),
-        float(adjusted_rand_score(in_use, segments)),
+        float(adjusted_rand_score(in_use[on.rows], labels)),
         moved,
         np.array([matched[at] if at in matched else next(spare) for at in range(fit.k)]),
     )

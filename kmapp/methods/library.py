@@ -23,7 +23,7 @@ _NEAREST = "every other row joined the segment of its nearest sampled row"
 
 
 def agglomerative(job: Job) -> Clustering:
-    rows, euclidean = job.sample(5000), job.geometry.is_euclidean
+    rows, euclidean = job.sample(5000 if len(job.X) <= 100_000 else 3000), job.geometry.is_euclidean
     linkage = job.fitting.linkage or ("ward" if euclidean else "average")
     if linkage == "ward" and not euclidean:
         raise InputError("Ward's linkage needs the Euclidean distance. Choose average, complete or single linkage.")
