@@ -32,6 +32,7 @@ from kmapp.phrases import listed
 from kmapp.settings import Reading
 from kmapp.settings.reading import BLANKS
 
+_WORTH_RETURNING = 50_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _USUAL_DECIMALS: dict[str | None, str] = {",": ".", "|": ".", BLANKS: ".", ";": ","}
 
@@ -54,6 +55,9 @@ def read_table(source: Any, reading: Reading | None = None, *, name: str | None 
     progress.report("Reading the file")
     table, digest = _read_bytes(_unpacked(data), name, reading), xxhash.xxh3_128(data)
     digest.update(reading.model_dump_json().encode())
+    if len(data) > _WORTH_RETURNING:  # Arrow would keep the file's bytes for itself, which is as much as the table
+        del data
+        pa.default_memory_pool().release_unused()
     return replace(table, digest=digest.hexdigest())
 
 

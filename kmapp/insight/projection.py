@@ -19,7 +19,7 @@ from kmapp.progress import report
 MapKind = Literal["pca", "pca3", "umap", "tsne"]
 
 MOST_SHOWN: dict[str, int] = {"pca": 10_000, "pca3": 5000, "umap": 5000, "tsne": 2500}
-_PCA_CELLS = 4_000_000
+_PCA_CELLS = 1_000_000
 _LEAST_ROWS = 10
 
 # UMAP's own threading can abort the process when two calls overlap, so embeddings take turns.
