@@ -59,7 +59,7 @@ def suggest(curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | 
         cause = "On yes/no answers the silhouette misleads" if yes_no else "The silhouette has no peak"
         k, reason = bend, f"{cause}, so the elbow decides: beyond {bend}, more segments add little."
     elif peak == bend or (peak < bend and scores[bend] >= scores[peak] - _SAME):
-        k, reason = bend, f"No other number separates the rows better than {bend}, and more segments add little."
+        k, reason = bend, f"No other k separates the rows clearly better, and more than {bend} add little."
     elif peak > bend:
         k, reason = peak, f"Segments are most distinct at {peak}, although the big gains end at {bend}."
     elif scores[bend] < _CLEAR_FALL * scores[peak] and not _stands_out(curves)[bend]:
