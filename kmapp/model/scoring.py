@@ -164,7 +164,7 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
             if len(pulled := clipped(X)):
                 far, unclipped = far.copy(), encoder.encode(block, pulled, clip=False)
                 far[pulled] = geometry.place(unclipped, centers, labels[pulled]).distance
-        usable = 2 * encoder.gap_counts(block) <= len(encoder.columns)
+        usable = ~encoder.too_empty(block)
         unusual[span] = usable & ~(far <= reaches[labels] + 1e-9 * np.abs(centers).max())
         placement.put(span, found, usable)
 

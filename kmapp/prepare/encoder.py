@@ -160,9 +160,9 @@ class Encoder(Record):
         """rows x dimensions, C-contiguous float64. Columns are matched by name, and others are passed over."""
         return self.encode(self.read(frame), clip=clip, reduce=reduce)
 
-    def too_empty(self, frame: pd.DataFrame) -> np.ndarray:
+    def too_empty(self, read: list[np.ndarray]) -> np.ndarray:
         """Which rows lack over half of the fitted columns."""
-        return 2 * self.gap_counts(self.read(frame)) > len(self.columns)
+        return 2 * self.gap_counts(read) > len(self.columns)
 
     def read(self, frame: pd.DataFrame) -> list[np.ndarray]:
         """An array per column, for `encode` and `gap_counts`."""
