@@ -167,3 +167,9 @@ def test_reports_and_distances_from_the_command_line(file, tmp_path):
 def test_a_method_that_cannot_be_saved_leaves_no_file(file, tmp_path):
     result = run(file, "--method", "birch", "--out", tmp_path / "out.csv", "--model", tmp_path / "model.json")
     assert result.exit_code == 2 and "cannot be saved" in result.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("columns", "fitted"), [("1", ["1"]), ([0, 2], ["0", "2"]), (pd.RangeIndex(2), ["0", "1"])])
+def test_columns_can_be_named_as_the_dataframe_names_them(columns, fitted):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
+    assert kmapp.analyze(frame, k=2, columns=columns).summary()["features"] == fitted

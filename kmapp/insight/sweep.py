@@ -31,8 +31,8 @@ def sweep(
     """
     matrix = checked_matrix(X)
     weights, fitting = checked_weights(sample_weight, len(matrix)), Fitting.of(seed=random_state)
-    wanted = [Fitting.of(k=k).k or 0 for k in ks]
-    supported = distinct_rows(matrix, weights, max(wanted, default=1))
+    wanted = [int(k) if k > len(matrix) else Fitting.of(k=k).k or 0 for k in ks]
+    supported = distinct_rows(matrix, weights, max((k for k in wanted if k <= len(matrix)), default=1))
     sample = search_sample(matrix, weights, supported, np.random.default_rng(random_state), _EFFORT)
     points: dict[int, dict[str, Any]] = {}
 

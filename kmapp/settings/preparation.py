@@ -1,8 +1,9 @@
 """Which columns count, and how they become numbers to cluster."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, field_validator
 
 from kmapp.settings.base import Record
 
@@ -37,3 +38,11 @@ class Preparation(Record):
     reduce: Reduction = Field(default="none", description="Reduce the columns before clustering.")
     variance: float = Field(default=0.95, gt=0, le=1, description="The share of the variance that pca keeps.")
     components: int = Field(default=30, ge=1, description="How many components svd keeps.")
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _as_names(cls, columns: Any) -> Any:
+        """One name alone will do, and so will a DataFrame's numeric labels, which the reader turns into text."""
+        if isinstance(columns, str):
+            return (columns,)
+        return [str(name) for name in columns] if isinstance(columns, Iterable) else columns

@@ -31,8 +31,8 @@ def test_a_sweep_is_as_good_as_ten_restarts_and_its_figures_are_true():
 
 
 def test_a_k_that_the_data_cannot_support_is_nan_and_the_rest_come_back():
-    curves = kmapp.sweep([[0], [0], [1], [5]], [4, 2, 3])
-    assert curves["inertia"].tolist() == pytest.approx([np.nan, 2 / 3, 0], nan_ok=True)
+    curves = kmapp.sweep([[0], [0], [1], [5]], [4, 2, 3, 5000])
+    assert curves["inertia"].tolist() == pytest.approx([np.nan, 2 / 3, 0, np.nan], nan_ok=True)
 
 
 def test_the_elbow_does_not_move_with_the_range():
