@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import chardet
@@ -24,6 +25,7 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp932", "cp12
 NOT_A_TABLE = "The file is not a table that kmapp reads. Save it as CSV, Excel or Parquet."
 _NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."
 
+_EXAMINED_BYTES = 10_000_000  # for the encoding
 _HEAD_LINES, _HEAD_BYTES = 200, 500_000
 _LARGE_BYTES, _END_BYTES = 2_000_000, 4000
 _LONGEST_LINE = 50_000_000
@@ -49,31 +51,22 @@ def read_text(data: memoryview, reading: Reading, plain: bool = True) -> tuple[G
 
 
 def _to_utf8(data: memoryview, encoding: str | None) -> tuple[memoryview, str]:
-    marked = 3 * (data[:3] == codecs.BOM_UTF8)
-    ascii_only = np.frombuffer(data, np.uint8)[marked:].max(initial=0) < 128  # then the start says all that there is
-    shown = b"" if encoding else bytes(data[:20_000] if ascii_only else data)
-    found = (
-        encoding
-        or chardet.detect(shown, max_bytes=len(shown) + 1, prefer_superset=True, include_encodings=ENCODINGS)[
-            "encoding"
-        ]
-    )
-    if not found:
+    start = bytes(data[: _EXAMINED_BYTES + 1])
+    guess = partial(chardet.detect, max_bytes=_EXAMINED_BYTES, include_encodings=("ascii", *ENCODINGS))
+    if not (name := encoding or guess(start, prefer_superset=False, compat_names=False)["encoding"]):
         raise InputError(_NOT_TEXT)
     try:
-        found = codecs.lookup(found).name
-        if ascii_only and found in ENCODINGS and found != "utf-16":
-            data, found = data[marked:], encoding or ("utf-8-sig" if marked else "utf-8")
-        else:
-            data = memoryview(str(data, found).removeprefix("\ufeff").encode())
+        name = codecs.lookup(name).name.replace("ascii", "utf-8")  # the rest of a long file may go beyond ASCII
+        if name != "utf-8" or np.frombuffer(data, np.uint8).max(initial=0) > 127:  # ASCII needs no copy
+            data = memoryview(str(data, name).removeprefix("\ufeff").encode())
     except LookupError:
-        raise InputError(f"There is no encoding called '{found}'. Try utf-8, utf-16 or cp1252.") from None
+        raise InputError(f"There is no encoding called '{name}'. Try utf-8, utf-16 or cp1252.") from None
     except UnicodeError as error:
         line = bytes(data[: getattr(error, "start", 0)]).count(b"\n") + 1
         raise InputError(
-            f"Line {line:,} is not valid {found}. Set the encoding (--encoding), or save the file as UTF-8."
+            f"Line {line:,} is not valid {name}. Set the encoding (--encoding), or save the file as UTF-8."
         ) from None
-    return data[:-1] if data[-1:] == b"\x1a" else data, found
+    return data[:-1] if data[-1:] == b"\x1a" else data, name
 
 
 def _lines(data: memoryview) -> Iterator[str]:

@@ -216,3 +216,12 @@ def test_sentences_beside_other_cells_are_still_a_table(first):
     lines = "".join(f"{at}, The parcel came late and the box was torn\n" for at in range(5))
     assert read_table((first + lines).encode()).frame.shape == (5, 2)
     assert read_table((first + lines).replace(", ", ",").encode()).frame.shape == (5, 2)
+
+
+def test_letters_past_the_examined_start_are_read_as_utf8_or_refused_by_line(monkeypatch):
+    monkeypatch.setattr("kmapp.data.text._EXAMINED_BYTES", 100)
+    text = "name,x\n" + "Smith,1\n" * 50 + "Müller,2\n"
+    assert read_table(text.encode()).frame["name"].iloc[-1] == "Müller"
+    with pytest.raises(InputError, match="Line 52 is not valid utf-8"):
+        read_table(text.encode("cp1252"))
+    assert read_table(text.encode("cp1252"), encoding="cp1252").frame["name"].iloc[-1] == "Müller"
