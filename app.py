@@ -1,7 +1,5 @@
 """The app's navigation. Start it with `kmapp` or `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from kmapp.ui import server
@@ -33,11 +31,7 @@ def navigate() -> None:
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide", initial_sidebar_state=230)
     st.logo(asset("logo.svg"), icon_image=asset("icon.svg"), size="large")
     groups = {
-        group: [
-            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
-            for name, title, icon in pages
-            if (Path(__file__).parent / f"pages/{name}.py").exists()
-        ]
+        group: [st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:") for name, title, icon in pages]
         for group, pages in PAGES.items()
     }
     st.navigation(groups, expanded=True).run()

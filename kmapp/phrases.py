@@ -27,6 +27,11 @@ def number(value: float, unit: str = "") -> str:
     return with_unit(f"{'-' if value < 0 else ''}{digits}{word}", unit)
 
 
+def as_written(value: object) -> str:
+    """A cell in full, without the .0 or the stray last digits of a float."""
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
 def with_unit(digits: str, unit: str) -> str:
     sign = "-" if digits.startswith("-") else ""
     return f"{digits}{unit}" if unit in _TRAILING else f"{sign}{unit}{digits.removeprefix('-')}"

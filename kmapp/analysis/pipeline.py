@@ -38,7 +38,7 @@ from kmapp.methods.distances import RESHAPING, embedded, flat_space
 from kmapp.methods.job import Job
 from kmapp.methods.starts import anchored_names
 from kmapp.model import Model, restoring
-from kmapp.phrases import count
+from kmapp.phrases import as_written, count
 from kmapp.prepare import Features, prepare
 from kmapp.progress import report
 from kmapp.reports import ReportOptions, build_report, render
@@ -313,7 +313,7 @@ class Analysis:
         rows, column = self.features.rows[positions], self.features.label_column
         labels = self.table.frame[column].iloc[rows].tolist() if column else [None] * len(rows)
         return [
-            f"Row {row + 1:,}" if pd.isna(label) else f"{label:.15g}" if isinstance(label, float) else str(label)
+            f"Row {row + 1:,}" if pd.isna(label) else as_written(label)
             for row, label in zip(rows.tolist(), labels, strict=True)
         ]
 

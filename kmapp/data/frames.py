@@ -26,14 +26,17 @@ def read_parquet(data: memoryview) -> pd.DataFrame:
         limits.check_bytes(sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)))
         table = file.read()
         table.validate(full=True)
-        # Whole numbers with gaps would otherwise pass through floats and lose digits.
-        exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-        frame = table.replace_schema_metadata().to_pandas(types_mapper=exact.get)
+        frame = from_arrow(table)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError):
         raise InputError("The Parquet file is damaged or cut short. Save it again, or save it as CSV.") from None
     return frame.rename(columns={"__index_level_0__": "index"})
+
+
+def from_arrow(table: pa.Table) -> pd.DataFrame:
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}  # with gaps, floats would lose their digits
+    return table.replace_schema_metadata().to_pandas(types_mapper=exact.get)
 
 
 def parse_frame(frame: pd.DataFrame, reading: Reading) -> Parsed:

@@ -171,12 +171,18 @@ def _without_exponent(cells: Cells, source: Source) -> Cells:
     return pc.replace_substring(cells, STORED, "") if source.stored else cells
 
 
+def tidied(cells: Cells, verbatim: bool) -> Cells:
+    """Trimmed and, unless verbatim, spelled so that what looks the same is the same."""
+    text = pc.utf8_trim_whitespace(cells)
+    if verbatim or pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        return text
+    return pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
+
+
 def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series | None]:
     """Tidied text or flags, and the cells that this changed."""
     cells = _without_exponent(cells, source)
-    text = pc.utf8_trim_whitespace(cells)
-    if not verbatim and not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")  # what looks the same is the same
+    text = tidied(cells, verbatim)
     if not verbatim and not text.null_count and among(text[:20], _FLAGS).all() and among(text, _FLAGS).all():
         return among(text, ("true",)), None
     null = pc.is_in(text, pa.array([""] if verbatim else TEXT_NULLS, text.type))

@@ -33,8 +33,8 @@ from kmapp.settings import Reading
 from kmapp.settings.reading import BLANKS
 
 _WORTH_RETURNING = 50_000_000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_USUAL_DECIMALS: dict[str | None, str] = {",": ".", "|": ".", BLANKS: ".", ";": ","}
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+USUAL_DECIMALS: dict[str | None, str] = {",": ".", "|": ".", BLANKS: ".", ";": ","}
 
 
 def read_table(source: Any, reading: Reading | None = None, *, name: str | None = None, **options: Any) -> Table:
@@ -48,7 +48,7 @@ def read_table(source: Any, reading: Reading | None = None, *, name: str | None 
     if isinstance(source, pd.Series) or (isinstance(source, np.ndarray) and source.ndim in (1, 2)):
         source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
-        table = _table(name or "table", parse_frame(source, reading), Decisions(), reading)
+        table = table_of(name or "table", parse_frame(source, reading), Decisions(), reading)
         return replace(table, digest=digest_of(table.frame, table.typed, source.index), index=source.index.copy())
     data = _content(source)
     name = name or (Path(source).name if isinstance(source, str | os.PathLike) else "table")
@@ -115,8 +115,8 @@ def _read_bytes(data: memoryview, name: str, reading: Reading) -> Table:
     if is_picture(data):
         return read_picture(data, name)
     if data[:5] == b"PAR1\x15" or data[:4] == data[-4:] == b"PAR1":
-        return _table(name, parse_frame(read_parquet(data), reading), Decisions("Parquet"), reading)
-    if bytes(data[:4]) in _WORKBOOKS:
+        return table_of(name, parse_frame(read_parquet(data), reading), Decisions("Parquet"), reading)
+    if bytes(data[:4]) in WORKBOOKS:
         from kmapp.data.workbook import read_workbook
 
         return _from_grid(*read_workbook(bytes(data), reading), name, reading)
@@ -131,7 +131,7 @@ def _from_grid(grid: Grid, decisions: Decisions, name: str, reading: Reading) ->
     progress.report("Reading the columns")
     parsed = _parse(layout, reading)
     parsed.notices[:0] = layout_notices(layout.decisions) + layout.notices
-    return _table(name, parsed, layout.decisions, reading)
+    return table_of(name, parsed, layout.decisions, reading)
 
 
 def _parse(layout: Layout, reading: Reading) -> Parsed:
@@ -141,7 +141,7 @@ def _parse(layout: Layout, reading: Reading) -> Parsed:
     else:
         columns = unguarded(columns) if is_export(layout.names) else columns
         scanned = {name: layout.body.numbers[j] for j, name in enumerate(columns) if j in layout.body.numbers}
-        source = Source(layout.body.lines, "line", _USUAL_DECIMALS.get(layout.decisions.separator), scanned=scanned)
+        source = Source(layout.body.lines, "line", USUAL_DECIMALS.get(layout.decisions.separator), scanned=scanned)
     rows = layout.misaligned
     if len(rows) and source.scanned:
         raise NeedsText
@@ -157,7 +157,7 @@ def _parse(layout: Layout, reading: Reading) -> Parsed:
     return parsed
 
 
-def _table(name: str, parsed: Parsed, decisions: Decisions, reading: Reading) -> Table:
+def table_of(name: str, parsed: Parsed, decisions: Decisions, reading: Reading) -> Table:
     decimal = next((mark for mark, _ in Counter(parsed.decimals).most_common(1)), None)
     decisions = replace(decisions, decimal=decimal, date_order=parsed.date_order, unread=parsed.unread)
     if "," in parsed.decimals and not reading.decimal:

@@ -1,12 +1,15 @@
 """A parsed table: what every later stage starts from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from kmapp.errors import Notice
+from kmapp.errors import InputError, Notice
+from kmapp.phrases import listed
 from kmapp.settings import Shaping
 
 
@@ -78,3 +81,12 @@ class Table:
                 column.iloc[cells.index.to_numpy()] = cells.to_numpy()
                 frame[name] = column
         return frame
+
+
+def require_columns(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in frame.columns:
+            known = {str(column).casefold(): column for column in frame.columns}
+            close = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)
+            remedy = f"Did you mean '{known[close[0]]}'?" if close else f"The columns are {listed(frame, most=12)}."
+            raise InputError(f"The table has no column called '{name}'. {remedy}")

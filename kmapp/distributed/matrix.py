@@ -8,11 +8,8 @@ import pandas as pd
 
 from kmapp.distributed.parts import Part
 from kmapp.distributed.types import Types
-from kmapp.errors import InputError
-from kmapp.phrases import number
 from kmapp.prepare import Encoder
-from kmapp.prepare.cells import as_numbers
-from kmapp.prepare.other_data import unusable_reason
+from kmapp.prepare.rows import row_weights, usable_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +35,11 @@ class Recipe:
     drop_gaps: bool
 
     def prepared(self, frame: pd.DataFrame) -> Prepared:
-        read, weights = self.encoder.read(frame), self._weights(frame)
-        gaps = self.encoder.gap_counts(read)
-        unwanted = (
-            {"a value is missing": gaps > 0}
-            if self.drop_gaps
-            else {unusable_reason(self.encoder): 2 * gaps > len(read)}
-        )
-        if weights is not None:
-            unwanted["the weight is zero or missing"] = ~(np.isfinite(weights) & (weights > 0))
-        kept, excluded = np.ones(len(frame), bool), {}
-        for reason, marked in unwanted.items():
-            excluded[reason] = np.flatnonzero(kept & marked)
-            kept &= ~marked
-        rows = np.flatnonzero(kept)
-        X = self.encoder.encode(read, None if kept.all() else rows)
-        return Prepared(X, None if weights is None else weights[rows], rows, excluded)
+        read = self.encoder.read(frame)
+        weights = row_weights(frame[self.weight_column], self.weight_codes) if self.weight_column else None
+        kept = usable_rows(self.encoder, self.encoder.gap_counts(read), weights, self.drop_gaps)
+        X = self.encoder.encode(read, kept.rows if kept.excluded else None)
+        return Prepared(X, None if weights is None else weights[kept.rows], kept.rows, kept.excluded)
 
     def matrices(self, part: Part) -> Iterator[Prepared]:
         """Only the columns that are fitted are read."""
@@ -61,15 +47,3 @@ class Recipe:
         for batch in part.batches(columns):
             if len((prepared := self.prepared(self.types.table(batch, columns).frame)).X):
                 yield prepared
-
-    def _weights(self, frame: pd.DataFrame) -> np.ndarray | None:
-        if not self.weight_column:
-            return None
-        weights = as_numbers(frame[self.weight_column])
-        weights = np.where(np.isin(weights, self.weight_codes), np.nan, weights)
-        if (weights < 0).any():
-            raise InputError(
-                f"Row weights cannot be negative, and '{self.weight_column}' goes down to "
-                f"{number(np.nanmin(weights))}. Give it another role."
-            )
-        return weights

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from kmapp.data.read import WORKBOOKS
 from kmapp.distributed import csv_parts
 from kmapp.distributed import parquet_parts as parquet
 from kmapp.distributed.csv_parts import CsvPart
@@ -16,13 +17,11 @@ from kmapp.settings import Reading
 
 Part = ParquetPart | CsvPart
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
 
 def split(workers: Workers, files: list[File], reading: Reading) -> Sequence[Part]:
     """Parts depend on the files alone, never on the cluster."""
     by_start = {file.start(4): file.path for file in reversed(files) if file.size}
-    if workbook := next(filter(None, map(by_start.get, _WORKBOOKS)), None):
+    if workbook := next(filter(None, map(by_start.get, WORKBOOKS)), None):
         raise InputError(f"'{workbook}' is a workbook, which cannot be read in parts. Leave out --scheduler.")
     if b"PAR1" not in by_start:
         return _text_parts(workers, files, reading)

@@ -10,7 +10,7 @@ from kmapp.distributed.labelling import unread_notices
 from kmapp.errors import Notice
 from kmapp.insight.verdict import convergence
 from kmapp.model import Model
-from kmapp.phrases import count
+from kmapp.prepare.rows import left_out_notices
 from kmapp.reports.options import ReportOptions
 
 if TYPE_CHECKING:
@@ -56,16 +56,12 @@ class Result:
             f"Sizes, means, the inertia and the labels are exact, from all {self.rows:,} rows. Roles, preparation, "
             f"the suggested k, names, medians and the silhouette come from a sample of {self.sample_rows:,}."
         )
-        left_out = (
-            Notice(f"{count(rows, 'row was', 'rows were')} not clustered ({reason}).", rows > 0.1 * self.rows)
-            for reason, rows in self.left_out.items()
-        )
         estimated = (
             Notice(f"In the sample: {one}", one.warning) if _COUNTS_ROWS.search(one) else one
             for one in told
             if " not clustered (" not in one
         )
-        return (sampled, *left_out, *estimated)
+        return (sampled, *left_out_notices(self.left_out, self.rows), *estimated)
 
     def summary(self) -> dict[str, Any]:
         summary = self.sample.summary()

@@ -13,6 +13,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.prepare import Features, prepare
 from kmapp.prepare.headers import Header
 from kmapp.prepare.notices import LEFT_OUT, about
+from kmapp.prepare.pipeline import with_codes_blanked
 from kmapp.settings import Settings
 
 _LANDMARKS = 200
@@ -104,12 +105,11 @@ def _extended(features: Features, frame: pd.DataFrame, recipe: Recipe, shares: n
     """`frame` is the prepared table with more rows at its end, all of which can be clustered."""
     more = frame.iloc[len(features.values) :]
     prepared, rows = recipe.prepared(more), np.concatenate([features.rows, more.index])
-    blanked = {name: more[name].mask(more[name].isin(plan.codes)) for name, plan in features.plan.items() if plan.codes}
     own = 1 if features.weights is None else np.concatenate([features.weights, prepared.masses])
     return replace(
         features,
         X=np.vstack([features.X, prepared.X]),
         rows=rows,
         weights=own * shares[rows],
-        values=pd.concat([features.values, more.assign(**blanked)]),
+        values=pd.concat([features.values, with_codes_blanked(more, features.plan)]),
     )

@@ -9,7 +9,9 @@ import pandas as pd
 from kmapp.engine.rows import read_only
 from kmapp.engine.threads import kernel
 from kmapp.insight.profiles import OTHER, Measure, Profiles, as_numbers
-from kmapp.prepare import Features, cells
+from kmapp.phrases import as_written
+from kmapp.prepare import Features
+from kmapp.prepare.cells import without_codes
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,13 @@ class Summed:
         """By cluster: how many rows have a value, then a sum per measure."""
         values, totals = frame[self.column], np.zeros((1 + len(self.levels), k))
         if self.codes:
-            numbers = cells.as_numbers(values)
-            values = pd.Series(np.where(np.isin(numbers, self.codes), np.nan, numbers))
+            values = pd.Series(without_codes(values, self.codes))
         if self.levels == (None,):
             _add_up(read_only(as_numbers(values)), labels, totals)
             return totals
         codes, found = pd.factorize(values)
         lines = {level: at for at, level in enumerate(self.levels, 1)}
-        names = (f"{level:.15g}" if isinstance(level, float) else str(level) for level in found.tolist())
+        names = map(as_written, found.tolist())
         line = np.array([lines.get(name, lines.get(OTHER, 0)) for name in names], int)
         counted = (codes >= 0) & (labels >= 0)
         totals += np.bincount(line[codes[counted]] * k + labels[counted], minlength=totals.size).reshape(totals.shape)

@@ -1,6 +1,5 @@
 """What each column holds, decided once on the sample and then applied to every batch."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,11 +13,12 @@ from kmapp.data import Table, read_table
 from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, to_text
 from kmapp.data.columns import survey
 from kmapp.data.dates import read_dates, read_iso_dates
+from kmapp.data.frames import from_arrow
 from kmapp.data.numbers import Numbers
-from kmapp.data.parse import TEXT_NULLS, Source, parse_columns
+from kmapp.data.parse import TEXT_NULLS, Source, parse_columns, tidied
+from kmapp.data.read import USUAL_DECIMALS, table_of
 from kmapp.data.table import Decisions, Unread
 from kmapp.distributed.files import Batch
-from kmapp.errors import Notice
 from kmapp.settings import Reading
 
 
@@ -70,15 +70,13 @@ class Types:
             numbers = numbers_in(name, cells, self.reading)
             marks = [self.decimals.get(name), *numbers.marks, self.decisions.decimal]
             return numbers.resolved(next(filter(None, marks), self.usual_decimal))
-        text = pc.utf8_trim_whitespace(cells)
+        text = tidied(cells, verbatim=kind != "text")
         if kind == "date":
             text = pc.if_else(pa.array(among(text, NO_VALUE)), None, text)
             dates = read_iso_dates(text) or read_dates(text)
             return dates.readings[self.decisions.date_order or min(dates.evidence, default="day-first")]
         if kind == "flag":
             return pd.arrays.BooleanArray(among(text, ("true",)).copy(), ~among(text, ("true", "false")) | _gaps(text))
-        if kind == "text" and not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-            text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
         nulls = [""] if kind == "verbatim" else [*TEXT_NULLS, *(["NA"] * (name not in self.keeps_na))]
         return pd.array(pc.if_else(pc.is_in(text, pa.array(nulls, text.type)), None, text), dtype="str")
 
@@ -87,15 +85,10 @@ def decide_types(name: str, sample: Batch, reading: Reading, separator: str | No
     """Parse the sample as a whole file would be parsed. `separator` is None for Parquet."""
     usual, cells = "," if separator == ";" else ".", {one: sample.readable(one) for one in sample.cells.schema.names}
     if separator:
-        parsed = parse_columns(dict(cells), Source(sample.lines, "line", usual if separator != "\t" else None), reading)
-        decimal = next((mark for mark, _ in Counter(parsed.decimals).most_common(1)), None)
-        decisions = Decisions("text", None, separator, decimal, date_order=parsed.date_order, unread=parsed.unread)
-        frame, notices = pd.DataFrame(parsed.columns, copy=False), tuple(parsed.notices)
-        notices += (Notice("Numbers have a decimal comma."),) * (decimal == "," and not reading.decimal)
-        table = Table(name, frame, name, None, parsed.units, notices, decisions, parsed.typed)
+        parsed = parse_columns(dict(cells), Source(sample.lines, "line", USUAL_DECIMALS.get(separator)), reading)
+        table = table_of(name, parsed, Decisions("text", separator=separator), reading)
     else:
-        exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-        table = read_table(sample.cells.to_pandas(types_mapper=exact.get), reading, name=name)
+        table = read_table(from_arrow(sample.cells), reading, name=name)
     kinds = {str(one): _kind(column, one in reading.text_columns) for one, column in table.frame.items()}
     written = [one for one, kind in kinds.items() if kind in ("whole", "number") and is_text(cells[one].type)]
     marks = {one: numbers_in(one, cells[one], reading).marks for one in written}
@@ -111,7 +104,7 @@ def decide_types(name: str, sample: Batch, reading: Reading, separator: str | No
         usual,
     )
     notices = tuple(told for told in table.notices if "could not be read" not in told)  # these are counted in full
-    return replace(table, index=None, notices=notices, typed={}), types
+    return replace(table, digest=name, index=None, notices=notices, typed={}), types
 
 
 def numbers_in(name: str, cells: Cells, reading: Reading) -> Numbers:

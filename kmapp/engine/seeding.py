@@ -138,7 +138,9 @@ def start_centers(X: np.ndarray, weights: Weights, k: int, rng: Rng, fitting: Fi
     return completed(X, weights, k, rng, INITIALIZERS[fitting.init](X, weights, k, rng, fitting))
 
 
-def rule_centers(X: np.ndarray, weights: Weights, k: int, rng: Rng, matches: Sequence[np.ndarray]) -> np.ndarray:
+def rule_centers(
+    X: np.ndarray, weights: Weights, k: int, rng: Rng, matches: Sequence[np.ndarray], names: Sequence[str] = ()
+) -> np.ndarray:
     """Centres from the rows that each rule matches. One rule is split by Ward; several anchor a centre each."""
     if len(matches) > k:
         raise InputError(f"{len(matches)} rules anchor more centres than k = {k}. Raise k, or remove a rule.")
@@ -146,7 +148,8 @@ def rule_centers(X: np.ndarray, weights: Weights, k: int, rng: Rng, matches: Seq
     needed = k if len(matches) == 1 else 1
     for position, (rows, mass) in enumerate(seeds, 1):
         if (found := len(rows) if mass is None else int(np.count_nonzero(mass))) < needed:
-            raise InputError(f"Rule {position} matches {count(found, 'row')} but needs at least {needed}. Loosen it.")
+            rule = f"The rule '{names[position - 1]}'" if names and names[position - 1] else f"Rule {position}"
+            raise InputError(f"{rule} matches {count(found, 'row')} but needs at least {needed}. Loosen it.")
     if len(matches) == 1:
         return completed(X, weights, k, rng, _hierarchical(*seeds[0], k, rng, Fitting()))
     anchors = np.array([np.average(rows, axis=0, weights=mass) for rows, mass in seeds])

@@ -13,8 +13,9 @@ from kmapp.insight.places import Places, places
 from kmapp.insight.portraits import EMPTY, Portrait
 from kmapp.insight.shapes import shape_portraits
 from kmapp.insight.topics import Topics, topics
-from kmapp.phrases import number, percent
+from kmapp.phrases import as_written, number, percent
 from kmapp.prepare import Features
+from kmapp.prepare.answers import YES_NO
 from kmapp.prepare.geometry import middle_meridian, unwrapped
 from kmapp.progress import report
 from kmapp.settings.shaping import DataKind
@@ -22,7 +23,6 @@ from kmapp.settings.shaping import DataKind
 MOST_LEVELS, MOST_TERMS = 12, 32
 DEGREES = "°"
 OTHER = "(other)"
-_YES = {"yes", "y", "true", "1", "ja", "oui", "sí", "si", "sim", "да", "是", "はい"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +179,7 @@ def as_numbers(values: pd.Series) -> np.ndarray:
 def level_codes(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     """A code per row (-1 for a gap), and the levels as text: the commonest, with the rest pooled."""
     codes, levels = pd.factorize(values, sort=True)
-    names = [f"{level:.15g}" if isinstance(level, float) else str(level) for level in levels]
+    names = list(map(as_written, levels))
     if len(names) <= MOST_LEVELS:
         return codes, names
     kept = np.argsort(-np.bincount(codes + 1)[1:], kind="stable")[: MOST_LEVELS - 1]
@@ -195,7 +195,7 @@ def _levels(values: pd.Series, segments: np.ndarray, k: int, fitted: bool) -> tu
     counts = table.sum(axis=1)
     shares = table / np.where(counts > 0, counts, np.nan)[:, None]
     lean = np.nan_to_num(shares[:-1] - shares[-1])
-    yes = [code for code, name in enumerate(names) if name.lower() in _YES] if len(names) == 2 else []
+    yes = [code for code, name in enumerate(names) if YES_NO.get(name.lower())] if len(names) == 2 else []
     if values.dtype.kind in "if" and names != ["0", "1"]:
         yes = []
     measures = tuple(

@@ -3,18 +3,19 @@
 import math
 import operator
 import re
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from kmapp.data.table import require_columns
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.seeding import completed, rule_centers
 from kmapp.errors import InputError, Notice
-from kmapp.phrases import count, listed
+from kmapp.phrases import as_written, count, listed
 from kmapp.prepare import Features
+from kmapp.prepare.answers import YES_NO
 from kmapp.settings.fitting import Condition, Fitting, Rule
 
 _COMPARE = {
@@ -36,7 +37,8 @@ def chosen_start(features: Features, k: int, fitting: Fitting) -> np.ndarray | N
     if fitting.init == "rules":
         if not fitting.rules:
             raise InputError("The 'rules' start needs a rule, such as: spend > 500. Add one, or choose another start.")
-        return rule_centers(X, weights, k, rng, [matching(features, rule) for rule in fitting.rules])
+        matches = [matching(features, rule) for rule in fitting.rules]
+        return rule_centers(X, weights, k, rng, matches, [rule.name for rule in fitting.rules])
     if not fitting.centers:
         raise InputError("The 'manual' start needs centres, such as: age=30, spend=500. Add them, or choose another.")
     if len(fitting.centers) > k:
@@ -93,7 +95,7 @@ def example_rule(features: Features) -> Rule:
         raise InputError("Rules need a column besides the text. Choose another start.")
     column = features.values[usable[0]].iloc[features.rows].dropna().sort_values()
     comparison = ">=" if column.dtype.kind in "ifM" else "="
-    middle = {"column": column.name, "comparison": comparison, "value": _as_text(column.iloc[len(column) // 2])}
+    middle = {"column": column.name, "comparison": comparison, "value": as_written(column.iloc[len(column) // 2])}
     return Rule.of(name="My segment", conditions=[middle])
 
 
@@ -104,19 +106,16 @@ def example_centers(features: Features, clustering: Clustering) -> list[dict[str
     rows = features.values[list(features.fitted)].iloc[features.rows].groupby(clustering.labels)
     typical = rows.agg(_typical)
     lines = typical.loc[0:].drop_duplicates().to_dict("records")
-    return [{str(name): _as_text(value) for name, value in line.items() if pd.notna(value)} for line in lines]
+    return [{str(name): as_written(value) for name, value in line.items() if pd.notna(value)} for line in lines]
 
 
 def _typical(cells: pd.Series) -> Any:
     return cells.median() if cells.dtype.kind in "ifM" else cells.mode().get(0)
 
 
-def _as_text(value: Any) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
-
-
 def _meets(values: pd.DataFrame, condition: Condition) -> np.ndarray:
-    column = _column(values, condition.column)
+    require_columns(values, [condition.column])
+    column = values[condition.column]
     value = _typed(column, condition.value)
     if isinstance(value, str) and condition.comparison not in ("=", "!="):
         raise InputError(f"'{column.name}' holds text, so a rule can compare it only with = or !=.")
@@ -126,17 +125,10 @@ def _meets(values: pd.DataFrame, condition: Condition) -> np.ndarray:
 def _as_rows(features: Features, centers: tuple[dict[str, float | str], ...]) -> pd.DataFrame:
     """A column that a centre leaves out is a gap, which the Encoder fills with its typical value."""
     for name in {name for center in centers for name in center} - set(features.fitted):
-        _column(features.values, name)
+        require_columns(features.values, [name])
         raise InputError(f"A centre sets '{name}', which is not fitted. The fitted columns: {listed(features.fitted)}.")
     typed = [{name: _typed(features.values[name], value) for name, value in center.items()} for center in centers]
     return pd.DataFrame(typed, columns=list(features.fitted))
-
-
-def _column(values: pd.DataFrame, name: str) -> pd.Series:
-    if name not in values:
-        hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, list(values.columns), n=1))
-        raise InputError(f"There is no column called '{name}'.{hint}")
-    return values[name]
 
 
 def _finite(value: float | str) -> float:
@@ -150,12 +142,13 @@ def _finite(value: float | str) -> float:
 def _typed(column: pd.Series, value: float | str) -> Any:
     try:
         if column.dtype.kind == "b":
-            return {"true": True, "yes": True, "1.0": True, "1": True}.get(str(value).lower(), False)
+            return bool(YES_NO[as_written(value).strip().lower()])
         if column.dtype.kind == "M":
             return pd.to_datetime(str(value), format="ISO8601")
         if column.dtype.kind in "if":
             return _finite(value)
-    except ValueError:
-        form = "dates, written like 2024-12-31" if column.dtype.kind == "M" else "numbers, written like 1234.5"
+    except (KeyError, ValueError):
+        forms = {"b": "true or false", "M": "dates, written like 2024-12-31"}
+        form = forms.get(column.dtype.kind, "numbers, written like 1234.5")
         raise InputError(f"'{column.name}' holds {form}, and '{value}' is not one.") from None
-    return _as_text(value)
+    return as_written(value)

@@ -17,7 +17,7 @@ from kmapp.model.matching import as_table, model_columns
 from kmapp.model.saved import Model
 from kmapp.phrases import count, listed, percent
 from kmapp.prepare import CategoryColumn, Encoder
-from kmapp.prepare.other_data import unusable_reason
+from kmapp.prepare.rows import too_empty_reason
 from kmapp.progress import report
 from kmapp.reshape import open_table
 
@@ -48,7 +48,7 @@ class Scores:
         """Only the results, a line per row."""
         placement, skipped = self.placement, self.placement.labels < 0
         columns = result_columns(
-            placement, self.model.names, {unusable_reason(self.model.encoder): np.flatnonzero(skipped)}
+            placement, self.model.names, {too_empty_reason(self.model.encoder): np.flatnonzero(skipped)}
         )
         reasons = columns.pop("not_clustered")
         columns["runner_up"] = pd.arrays.IntegerArray(placement.runner_up + np.int64(1), placement.runner_up < 0)
@@ -101,7 +101,7 @@ class Scores:
                 found.append(Notice(f"{count(sum(cells.values()), 'cell')} {what}: {where}.", warning=True))
         if skipped := rows - int(self.sizes.sum()):
             found.append(
-                Notice(f"{count(skipped, 'row')} got no segment: {unusable_reason(self.model.encoder)}.", warning=True)
+                Notice(f"{count(skipped, 'row')} got no segment: {too_empty_reason(self.model.encoder)}.", warning=True)
             )
         if unusual:
             many = unusual > 0.05 * rows
@@ -164,7 +164,7 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
             if len(pulled := clipped(X)):
                 far, unclipped = far.copy(), encoder.encode(block, pulled, clip=False)
                 far[pulled] = geometry.place(unclipped, centers, labels[pulled]).distance
-        usable = ~encoder.too_empty(block)
+        usable = ~encoder.too_empty(encoder.gap_counts(block))
         unusual[span] = usable & ~(far <= reaches[labels] + 1e-9 * np.abs(centers).max())
         placement.put(span, found, usable)
 

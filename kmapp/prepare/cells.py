@@ -28,6 +28,12 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     return cells.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
+def without_codes(cells: pd.Series, codes: tuple[float, ...]) -> np.ndarray:
+    """As numbers, with NaN for each value that stands for a missing one."""
+    numbers = as_numbers(cells)
+    return np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+
+
 def as_days(cells: pd.Series) -> np.ndarray:
     """Days since 1970-01-01, with the time of day as a fraction."""
     if cells.dtype.kind != "M":

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from kmapp.errors import InputError
 from kmapp.phrases import listed
 from kmapp.prepare import geometry
-from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, is_numeric
+from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, is_numeric, without_codes
 from kmapp.prepare.text import TextColumn
 from kmapp.prepare.transforms import Curve
 from kmapp.settings.base import Record
@@ -46,8 +46,9 @@ class NumberColumn(Record):
         """x for each cell; not finite for a gap."""
         if self.date:
             return as_days(cells)
-        values = as_scores(cells, self.scores) if self.scores and not is_numeric(cells) else as_numbers(cells)
-        return np.where(np.isin(values, self.codes), np.nan, values) if self.codes else values
+        if self.scores and not is_numeric(cells):
+            cells = pd.Series(as_scores(cells, self.scores))
+        return without_codes(cells, self.codes)
 
     def gaps(self, read: np.ndarray) -> np.ndarray:
         return ~np.isfinite(read)
@@ -160,9 +161,9 @@ class Encoder(Record):
         """rows x dimensions, C-contiguous float64. Columns are matched by name, and others are passed over."""
         return self.encode(self.read(frame), clip=clip, reduce=reduce)
 
-    def too_empty(self, read: list[np.ndarray]) -> np.ndarray:
+    def too_empty(self, gap_counts: np.ndarray) -> np.ndarray:
         """Which rows lack over half of the fitted columns."""
-        return 2 * self.gap_counts(read) > len(self.columns)
+        return 2 * gap_counts > len(self.columns)
 
     def read(self, frame: pd.DataFrame) -> list[np.ndarray]:
         """An array per column, for `encode` and `gap_counts`."""

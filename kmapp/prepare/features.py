@@ -1,6 +1,6 @@
 """A prepared table: the matrix to cluster, and everything that was decided on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,8 @@ from kmapp.prepare.encoder import Encoder
 from kmapp.prepare.plan import ColumnPlan, having
 from kmapp.prepare.text import Mentions
 from kmapp.settings.shaping import DataKind
+
+Metric = Literal["euclidean", "cosine", "dtw"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +26,10 @@ class Features:
     values: pd.DataFrame  # the whole table with missing-value codes blanked, and nothing else done to it
     plan: dict[str, ColumnPlan]
     encoder: Encoder
-    clipped: dict[str, np.ndarray]  # column -> positions of the rows whose value was pulled in
-    distant_group: np.ndarray  # positions of clipped rows that lie close together, far from the rest
+    clipped: dict[str, np.ndarray] = field(default_factory=dict)  # column -> the rows whose value was pulled in
+    distant_group: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # clipped, and close together
     notices: tuple[Notice, ...] = ()
-    natural_metric: Literal["euclidean", "cosine", "dtw"] = "euclidean"  # what this kind of data calls for
+    natural_metric: Metric = "euclidean"  # what this kind of data calls for
     kind: DataKind = "table"  # never "auto"
     mentions: Mentions | None = None  # for text
 

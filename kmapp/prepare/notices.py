@@ -9,6 +9,7 @@ from kmapp.prepare import roles
 from kmapp.prepare.cells import level_text
 from kmapp.prepare.encoder import CategoryColumn, NumberColumn
 from kmapp.prepare.features import Features
+from kmapp.prepare.rows import left_out_notices
 from kmapp.settings.preparation import Preparation
 
 # A word written [one|many] agrees with the number of columns.
@@ -20,11 +21,10 @@ LEFT_OUT = {
     "empty": "[is|are] empty",
     "result": "came from an earlier export",
 }
+_ONLY_DESCRIBES = "so [it describes|they describe] the segments without shaping them."
 BY_REASON = {
-    roles.GAPPY[1]: "[is|are] over half missing, so [it describes|they describe] the segments without shaping them.",
-    roles.LOPSIDED[
-        1
-    ]: "[has|have] one value in most rows, so [it describes|they describe] the segments without shaping them.",
+    roles.GAPPY[1]: f"[is|are] over half missing, {_ONLY_DESCRIBES}",
+    roles.LOPSIDED[1]: f"[has|have] one value in most rows, {_ONLY_DESCRIBES}",
     roles.SURVEY_WEIGHT[1]: "[looks|look] like a survey weight. Set the role to weight to use [it|one].",
     roles.SURVEY[1]: "[is a yes/no question|are yes/no questions], fitted as unscaled 0 or 1.",
     roles.BY_KIND["rating"][1]: "[is|are] on a rating scale and fitted as numbers.",
@@ -69,9 +69,7 @@ def _gaps(features: Features, preparation: Preparation, rows_filled: int) -> Ite
         values = listed(map(level_text, codes), quote="", last="or")
         why = ", because it stands apart from the other values" if guessed else ""
         yield Notice(f"In {listed(names)}, {values} counts as missing{why}.", warning=guessed)
-    for reason, rows in features.excluded.items():
-        many = len(rows) > 0.1 * len(features.values)
-        yield Notice(f"{count(len(rows), 'row was', 'rows were')} not clustered ({reason}).", warning=many)
+    yield from left_out_notices({why: len(rows) for why, rows in features.excluded.items()}, len(features.values))
     if rows_filled and features.kind == "series":
         yield Notice(f"{count(rows_filled, 'row has', 'rows have')} gaps, filled in from the steps on either side.")
     elif rows_filled:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from kmapp.data import Table
 from kmapp.data.picture import PLACES
+from kmapp.data.table import require_columns
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, listed
 from kmapp.prepare import recognition
@@ -80,10 +81,8 @@ def _columns_of(kind: DataKind, plan: Plan, table: Table) -> list[str]:
     if kind == "series":
         names = recognition.numbered_run(frame)[0]
         return names if len(names) >= SHORTEST_SERIES else [n for n in having(plan, "fit") if is_numeric(frame[n])]
-    pair = _pair(list(plan), table)
-    if absent := [name for name in (shaping.latitude_column, shaping.longitude_column) if name and name not in plan]:
-        raise InputError(f"The table has no column called '{absent[0]}'. The columns are {listed(plan, most=12)}.")
-    return pair
+    require_columns(frame, filter(None, (shaping.latitude_column, shaping.longitude_column)))
+    return _pair(list(plan), table)
 
 
 def _pair(names: list[str], table: Table) -> list[str]:
@@ -145,15 +144,6 @@ def _are(fitted: list[str]) -> str:
 
 def _readers(names: list[str], plan: Plan) -> tuple[NumberColumn, ...]:
     return tuple(NumberColumn(source=name, codes=plan[name].codes) for name in names)
-
-
-def unusable_reason(encoder: Encoder) -> str:
-    """Why a row that `encoder.too_empty` marks has no segment."""
-    if encoder.whole_row == "sphere":
-        return "the coordinates are missing, out of range or exactly 0, 0"
-    if encoder.columns[0].type == "text":
-        return "the text is empty or has none of the common words"
-    return "over half of the values are missing"
 
 
 def offered(table: Table, plan: Plan, preparation: Preparation) -> tuple[recognition.Offer, ...]:

@@ -1,22 +1,23 @@
 """From a table to the matrix that is clustered."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from kmapp.data.table import Table
 from kmapp.errors import InputError, Notice
-from kmapp.phrases import count, listed, number
+from kmapp.phrases import count, listed
 from kmapp.prepare import other_data, outliers
-from kmapp.prepare.cells import as_numbers, each, is_numeric
+from kmapp.prepare.cells import each, without_codes
 from kmapp.prepare.encoder import EncodedColumn, Encoder, NumberColumn
 from kmapp.prepare.estimate import Overshoot, estimate, reader_for, transform_of
-from kmapp.prepare.features import Features
+from kmapp.prepare.features import Features, Metric
 from kmapp.prepare.neighbours import filled_from_neighbours
 from kmapp.prepare.notices import notices_for
 from kmapp.prepare.reduction import projection_for
 from kmapp.prepare.roles import ColumnPlan, having, plan_columns
+from kmapp.prepare.rows import Kept, row_weights, usable_rows
 from kmapp.prepare.text import TextColumn, mentions_in
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
@@ -32,24 +33,10 @@ SET_ASIDE = {
 }
 
 
-@dataclass
-class _Kept:
-    """The rows still to be clustered, and why each of the others is not."""
-
-    rows: np.ndarray
-    excluded: dict[str, np.ndarray] = field(default_factory=dict)
-
-    def drop(self, unwanted: np.ndarray, reason: str, remedy: str) -> None:
-        if unwanted.all():
-            raise InputError(f"No row is left to cluster ({reason}). {remedy}")
-        if unwanted.any():
-            self.excluded[reason], self.rows = self.rows[unwanted], self.rows[~unwanted]
-
-
 def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:  # noqa: B008
     report("Looking at the columns")
     plan = plan_columns(table, preparation)
-    values = _without_codes(table.frame, plan)
+    values = with_codes_blanked(table.frame, plan)
     kind = other_data.kind_of(plan, table, preparation)
     if kind in other_data.FIXED_RECIPE:
         return _by_recipe(kind, table, values, plan, preparation)
@@ -70,22 +57,11 @@ def _by_recipe(
         read = [text.placed(mentions)]
     else:
         read = encoder.read(values)
-    weights, gaps = _row_weights(values, plan), encoder.gap_counts(read)
-    plain = preparation.changed(missing="median")
-    kept = _usable_rows(values, gaps, encoder, weights, plain)
-    features = Features(
-        X=encoder.encode(read, kept.rows),
-        rows=kept.rows,
-        weights=None if weights is None else weights[kept.rows],
-        excluded=kept.excluded,
-        values=values,
-        plan=plan,
-        encoder=encoder,
-        clipped={},
-        distant_group=np.empty(0, int),
-        natural_metric="dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean",
-        kind=kind,
-        mentions=mentions,
+    weights, gaps = _weights(values, plan), encoder.gap_counts(read)
+    kept = _usable(values, gaps, encoder, weights, preparation.changed(missing="median"))
+    metric: Metric = "dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean"
+    features = replace(
+        _encoded(encoder, read, kept, weights, values, plan), natural_metric=metric, kind=kind, mentions=mentions
     )
     told = notices_for(features, preparation, int(np.count_nonzero(gaps[kept.rows])))
     return replace(features, notices=(*other_data.kind_notices(kind, encoder, table, preparation), *told))
@@ -96,9 +72,8 @@ def _measured(values: pd.DataFrame, plan: dict[str, ColumnPlan], preparation: Pr
     encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation) for name in cells))
     _check_width(encoder, len(values))
     read = [column.read(cells[column.source]) for column in encoder.columns]
-    weights = _row_weights(values, plan)
-    gaps = encoder.gap_counts(read)
-    kept = _usable_rows(values, gaps, encoder, weights, preparation)
+    weights, gaps = _weights(values, plan), encoder.gap_counts(read)
+    kept = _usable(values, gaps, encoder, weights, preparation)
 
     def estimated() -> tuple[Encoder, dict[str, Overshoot]]:
         return _estimated(encoder, read, kept.rows, weights, cells, plan, preparation)
@@ -109,22 +84,30 @@ def _measured(values: pd.DataFrame, plan: dict[str, ColumnPlan], preparation: Pr
     if preparation.outliers in SET_ASIDE:
         unusual = _outliers(estimated()[0], read, kept.rows, plan, preparation)
         kept.drop(unusual, SET_ASIDE[preparation.outliers], "Clip or keep outliers instead.")
+        kept.require_some()
     encoder, overshoots = estimated()
-    picked = kept.rows if kept.excluded else None
     if preparation.reduce != "none":
-        encoder = encoder.changed(projection=projection_for(encoder.encode(read, picked), preparation))
-    features = Features(
-        X=encoder.encode(read, picked),
-        rows=kept.rows,
-        weights=None if weights is None else weights[kept.rows],
-        excluded=kept.excluded,
-        values=values,
-        plan=plan,
-        encoder=encoder,
+        unreduced = encoder.encode(read, kept.rows if kept.excluded else None)
+        encoder = encoder.changed(projection=projection_for(unreduced, preparation))
+        del unreduced  # as large as the table
+    features = replace(
+        _encoded(encoder, read, kept, weights, values, plan),
         clipped={name: kept.rows[overshoot.rows] for name, overshoot in overshoots.items()},
         distant_group=kept.rows[outliers.distant_group(list(overshoots.values()))],
     )
     return replace(features, notices=notices_for(features, preparation, int(np.count_nonzero(gaps[kept.rows]))))
+
+
+def _encoded(
+    encoder: Encoder,
+    read: list[np.ndarray],
+    kept: Kept,
+    weights: np.ndarray | None,
+    values: pd.DataFrame,
+    plan: dict[str, ColumnPlan],
+) -> Features:
+    X = encoder.encode(read, kept.rows if kept.excluded else None)
+    return Features(X, kept.rows, None if weights is None else weights[kept.rows], kept.excluded, values, plan, encoder)
 
 
 def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
@@ -136,12 +119,8 @@ def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
     raise InputError(f"There is nothing to cluster on: {reasons}. Add a measurement, or choose a column to fit.")
 
 
-def _without_codes(frame: pd.DataFrame, plan: dict[str, ColumnPlan]) -> pd.DataFrame:
-    blanked = {}
-    for name, column in plan.items():
-        if column.codes:
-            numbers = as_numbers(frame[name])
-            blanked[name] = np.where(np.isin(numbers, column.codes), np.nan, numbers)
+def with_codes_blanked(frame: pd.DataFrame, plan: dict[str, ColumnPlan]) -> pd.DataFrame:
+    blanked = {name: without_codes(frame[name], column.codes) for name, column in plan.items() if column.codes}
     if not blanked:
         return frame
     return pd.DataFrame({name: blanked.get(str(name), cells) for name, cells in frame.items()}, copy=False)
@@ -156,37 +135,20 @@ def _check_width(encoder: Encoder, rows: int) -> None:
         )
 
 
-def _row_weights(values: pd.DataFrame, plan: dict[str, ColumnPlan]) -> np.ndarray | None:
+def _weights(values: pd.DataFrame, plan: dict[str, ColumnPlan]) -> np.ndarray | None:
     for role in ("label", "weight"):
         if len(claimants := having(plan, role)) > 1:
             raise InputError(f"Only one column can be the row {role}, and {listed(claimants)} are. Keep one.")
-    if not (names := having(plan, "weight")):
-        return None
-    if not is_numeric(values[names[0]]):
-        raise InputError(f"'{names[0]}' does not hold numbers, so it cannot weight the rows. Give it another role.")
-    weights = as_numbers(values[names[0]])
-    if (weights < 0).any():
-        lowest = number(np.nanmin(weights))
-        raise InputError(
-            f"Row weights cannot be negative, and '{names[0]}' goes down to {lowest}. Give it another role."
-        )
-    return weights
+    return next((row_weights(values[name], plan[name].codes) for name in having(plan, "weight")), None)
 
 
-def _usable_rows(
+def _usable(
     values: pd.DataFrame, gaps: np.ndarray, encoder: Encoder, weights: np.ndarray | None, preparation: Preparation
-) -> _Kept:
-    kept = _Kept(np.arange(len(values)))
-    if preparation.missing == "drop":
-        kept.drop(gaps > 0, "a value is missing", "Fill the gaps instead, or leave out the emptiest columns.")
-    else:
-        remedy = "Check which columns are fitted." if encoder.unit_rows else "Leave out the emptiest columns."
-        kept.drop(2 * gaps > len(encoder.columns), other_data.unusable_reason(encoder), remedy)
-    if weights is not None:
-        usable = np.isfinite(weights) & (weights > 0)
-        kept.drop(~usable[kept.rows], "the weight is zero or missing", "Choose another weight column.")
+) -> Kept:
+    kept = usable_rows(encoder, gaps, weights, preparation.missing == "drop")
     if preparation.drop_duplicates:
         kept.drop(values.duplicated().to_numpy()[kept.rows], "repeats an earlier row", "Keep duplicate rows.")
+    kept.require_some()
     return kept
 
 

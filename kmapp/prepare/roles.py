@@ -1,13 +1,11 @@
 """A role for every column, with its reason."""
 
 from dataclasses import replace
-from difflib import get_close_matches
 
 import pandas as pd
 
-from kmapp.data.table import Table
+from kmapp.data.table import Table, require_columns
 from kmapp.errors import InputError
-from kmapp.phrases import listed
 from kmapp.prepare import headers
 from kmapp.prepare.cells import each
 from kmapp.prepare.kinds import FEW_ROWS, Column, Kind, examine
@@ -48,7 +46,7 @@ MANY_COUNTS = 20
 def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan]:
     """The automatic roles with the user's on top. It may leave nothing to fit; `prepare` is what refuses that."""
     frame = table.frame
-    _check_names(frame, preparation)
+    require_columns(frame, (name for option in PER_COLUMN for name in getattr(preparation, option) or ()))
     if not len(frame):
         raise InputError("The table has no rows. Check that the header row and the sheet are the right ones.")
     default_codes = None if preparation.find_codes else ()
@@ -73,17 +71,6 @@ def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan
     }
     plan = with_kind(plan, table, preparation)
     return _with_binary(_with_label(_with_choices(plan, preparation), columns), columns, preparation)
-
-
-def _check_names(frame: pd.DataFrame, preparation: Preparation) -> None:
-    for name in (name for option in PER_COLUMN for name in getattr(preparation, option) or ()):
-        if name not in frame.columns:
-            known = {str(column).casefold(): column for column in frame.columns}
-            close = get_close_matches(name.casefold(), known, n=1, cutoff=0.5)
-            remedy = (
-                f"Did you mean '{known[close[0]]}'?" if close else f"The columns are {listed(frame.columns, most=12)}."
-            )
-            raise InputError(f"The table has no column called '{name}'. {remedy}")
 
 
 def _decide(columns: list[Column], frame: pd.DataFrame) -> dict[str, Decision]:

@@ -5,8 +5,8 @@ import unicodedata
 
 import pandas as pd
 
+from kmapp.data.table import require_columns
 from kmapp.errors import InputError
-from kmapp.phrases import listed
 from kmapp.settings import Shaping
 
 PARTS = ("customer", "date", "amount", "quantity", "price", "order")
@@ -36,9 +36,8 @@ _DATED = re.compile("date|datum|fecha|timestamp|дата|日期")
 def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
     """The column for each part that has one: as the user named it, or else by its name and type."""
     found = {part: name for part in PARTS if (name := getattr(shaping, f"{part}_column")) is not None}
+    require_columns(frame, found.values())
     for part, name in found.items():
-        if name not in frame.columns:
-            raise InputError(f"The table has no column called '{name}'. The columns are {listed(frame, most=12)}.")
         if not _can_be(part, frame[name], chosen=True):
             holds = "dates" if part == "date" else "numbers"
             raise InputError(f"'{name}' does not hold {holds}, so it cannot be the {part}. Choose another column.")

@@ -57,6 +57,7 @@ def test_centres_by_hand_are_in_original_units_and_set_k():
         ({"rules": ["spent > 5"]}, "Did you mean 'spend'"),
         ({"rules": ["region > North"]}, "only with = or !="),
         ({"rules": ["spend > 90.5"]}, "matches 1 row but needs at least 2"),
+        ({"rules": ["Top: spend > 80", "Rich: spend > 999"]}, "The rule 'Rich' matches 0 rows"),
         ({"rules": ["spend > 80", "spend > 85"]}, "same rows"),
         ({"centers": ["region=North"]}, "not fitted"),
         ({"centers": ["spend=1", "spend=1"]}, "the same once prepared"),
@@ -66,3 +67,12 @@ def test_centres_by_hand_are_in_original_units_and_set_k():
 def test_a_start_that_cannot_work_says_why(options, cause):
     with pytest.raises(kmapp.InputError, match=cause):
         kmapp.analyze(FRAME, k=2, **options)
+
+
+def test_a_rule_on_a_flag_takes_yes_or_no_and_refuses_other_words():
+    frame = FRAME.assign(member=FRAME["spend"] > 40)
+    for word in ("yes", "TRUE", "1"):
+        named = kmapp.analyze(frame, k=2, rules=[f"In: member = {word}", "Out: member = no"]).labelled()
+        assert (named["segment_name"][frame["spend"] > 80] == "In").all()
+    with pytest.raises(kmapp.InputError, match="'member' holds true or false, and 'maybe' is not one"):
+        kmapp.analyze(frame, k=2, rules=["member = maybe"])
