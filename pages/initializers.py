@@ -1,6 +1,7 @@
 """How much does the start matter?"""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -8,8 +9,10 @@ import streamlit as st
 from kmapp.figures.fit import race_plot
 from kmapp.figures.maps import start_map
 from kmapp.insight.advice import advice
-from kmapp.insight.race import AS_GOOD, Race, race, rerun
+from kmapp.insight.race import AS_GOOD, Race, race, reached, rerun
 from kmapp.phrases import count, percent
+from kmapp.ui.assets import asset
+from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
 from kmapp.ui.player import player
 from kmapp.ui.start_editor import INITS
@@ -17,15 +20,30 @@ from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.widgets import chart, view
 from kmapp.ui.workspace import Workspace
 
-USUAL = ["random", "k-means++", "farthest", "parallel", "pca-grid"]
+USUAL = ["random", "k-means++", "farthest", "parallel"]
 REFINED = "k-means++, then refined"
 
 
+def project(figure: Any, key: str) -> None:
+    """As high as the screen allows, with lettering for the back of a room."""
+    lettering = {"tickfont_size": 20, "title_font_size": 20}
+    figure.update_xaxes(**lettering).update_yaxes(**lettering)
+    figure.update_layout(height=None, legend={"font_size": 20, "itemsizing": "trace"})
+    with st.container(key=key, height=400, border=False):
+        chart(figure, height="stretch", config={"displayModeBar": False})
+
+
 def results(raced: Race, workspace: Workspace) -> None:
-    standings = raced.standings()
-    excesses = {INITS[init]: raced.runs["excess"][raced.runs["init"] == init].to_numpy() for init in standings.index}
-    chart(race_plot({REFINED: raced.refined, **excesses}, REFINED), config={"displayModeBar": False})
-    number = st.column_config.NumberColumn
+    runs = {REFINED: raced.refined} | {INITS[init]: raced.excesses(init) for init in raced.standings().index}
+    scored = {f"{name}  <b>{percent(reached(excess))}</b>": excess for name, excess in runs.items()}
+    project(race_plot(scored, next(iter(scored))).update_traces(marker_size=18), "race_results")
+    st.caption(
+        f"A dot is one run. The bold figure is the share of runs that ended within {percent(AS_GOOD)} of the best."
+    )
+
+
+def details(raced: Race, workspace: Workspace) -> None:
+    standings, number = raced.standings(), st.column_config.NumberColumn
     columns = {
         "init": st.column_config.TextColumn("Initializer"),
         "reached": st.column_config.ProgressColumn("Reached the best", format="percent", min_value=0, max_value=1),
@@ -36,15 +54,14 @@ def results(raced: Race, workspace: Workspace) -> None:
         "quality": number("Start quality", format="%.0f", help="From 0 to 100: how evenly the centres are spaced."),
     }
     st.dataframe(standings.assign(seconds=1000 * standings["seconds"]).rename(index=INITS), column_config=columns)
-    st.caption(f"A run reached the best if it ended within {percent(AS_GOOD)} of it. Other figures are medians.")
+    st.caption("Iterations, seeding time and start quality are medians.")
 
 
 def pick(raced: Race, workspace: Workspace) -> str:
     inits = list(raced.standings().index)
     worst = raced.runs["init"].iloc[raced.runs["inertia"].argmax()]
-    return view(
-        workspace, st.selectbox, "race_one", worst, "Initializer", options=inits, format_func=INITS.get, width=260
-    )
+    choices = {"options": inits, "format_func": INITS.get, "width": 260, "label_visibility": "collapsed"}
+    return view(workspace, st.selectbox, "race_one", worst, "Initializer", **choices)
 
 
 def starts(raced: Race, workspace: Workspace) -> None:
@@ -52,17 +69,19 @@ def starts(raced: Race, workspace: Workspace) -> None:
     every = np.vstack(raced.runs["start"][raced.runs["init"] == init].tolist())
     best, worst = (projection.place(raced.run(init, worst)["start"]) for worst in (False, True))
     step = 1 + len(projection.points) // 2500
-    chart(start_map(projection.points[::step], projection.axes, projection.place(every), best, worst))
+    project(start_map(projection.points[::step], projection.axes, projection.place(every), best, worst), "race_starts")
     st.caption(projection.faithfulness + " The grey rows are a sample." * (step > 1))
 
 
 def worst_run(raced: Race, workspace: Workspace) -> None:
-    analysis, run = workspace.analysis, raced.run(init := pick(raced, workspace), worst=True)
-    fitting = analysis.settings.fitting.changed(init=init, seed=int(run["seed"]), method="kmeans")
-    clustering = analysis.cached(
-        "rerun", run["start"].tobytes(), lambda: rerun(analysis.features, fitting, run["start"])
-    )
-    st.caption(f"Seed {run['seed']} ended {percent(run['excess'])} above the best inertia.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        run = raced.run(init := pick(raced, workspace), worst=True)
+        st.markdown(
+            f"In the race, this start (seed {run['seed']}) ended {percent(run['excess'])} above the best inertia."
+        )
+    analysis, start = workspace.analysis, run["start"]
+    again = partial(rerun, analysis.features, analysis.settings.fitting, start)
+    clustering = analysis.cached("rerun", start.tobytes(), again)
     player(analysis, clustering, key="worst_run", init=init)
 
 
@@ -74,25 +93,36 @@ def tips(workspace: Workspace) -> None:
     st.caption("These are rules of thumb from the table's shape. The race shows what holds on the table itself.")
 
 
-with page("Initializers", "How much does the start matter?") as workspace:
-    analysis, fitting = workspace.analysis, workspace.analysis.settings.fitting
+def entrants(workspace: Workspace) -> tuple[list[str], int]:
+    fitting = workspace.analysis.settings.fitting
     unset = {"rules": not fitting.rules, "manual": not fitting.centers}
     offered = {"options": [init for init in INITS if not unset.get(init)], "format_func": INITS.get}
-    left, right = st.columns([4, 1], gap="large")
-    inits = view(
-        workspace, left.pills, "race", USUAL, "Initializers in the race", selection_mode="multi", wrap=True, **offered
+    inits = view(workspace, st.pills, "race", USUAL, "Initializers", selection_mode="multi", wrap=True, **offered)
+    return inits, view(workspace, st.number_input, "race_seeds", 20, "Runs each", min_value=2, max_value=200, step=10)
+
+
+def answer(raced: Race, rows: int) -> str:
+    excess = raced.runs["excess"]
+    worst = f"The worst ended {percent(excess.max())} above it. " * bool(reached(excess) < 1)
+    sampled = f" Raced on a weighted sample of {count(raced.rows, 'row')}." * (raced.rows < rows)
+    return (
+        f"**{percent(reached(excess))} of {len(excess)} runs reached the lowest inertia found.**  \n{worst}"
+        f"With refinement, {percent(reached(raced.refined))} of runs reached it.{sampled}"
     )
-    seeds = view(workspace, right.number_input, "race_seeds", 20, "Seeds each", min_value=2, max_value=200, step=10)
+
+
+with page("Initializers", "How much does the start matter?") as workspace:
+    st.html(f"<style>{asset('race.css')}</style>")
+    analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
+    headline = bar.container(key="race_answer")
+    k_field(workspace, bar)
+    with bar.popover("Who races", icon=":material/tune:"):
+        inits, seeds = entrants(workspace)
     if not inits:
-        st.info("Choose at least one initializer.")
+        st.info("Choose at least one initializer under *Who races*.")
         st.stop()
-    k = analysis.wanted_k or analysis.default_k()
+    k, fitting = analysis.wanted_k or analysis.default_k(), analysis.settings.fitting
     raced = analysis.cached("race", (tuple(inits), seeds), lambda: race(analysis.features, k, fitting, inits, seeds))
-    reached, refined = (percent((excess <= AS_GOOD).mean()) for excess in (raced.runs["excess"], raced.refined))
-    sampled = f" On a weighted sample of {count(raced.rows, 'row')}." if raced.rows < len(analysis.features.X) else ""
-    st.markdown(
-        f"**With k = {k}, {reached} of plain runs reached the best result**, and the worst ended "
-        f"{percent(round(raced.runs['excess'].max(), 9))} above it. With refinement, {refined} did.{sampled}"
-    )
-    tabs = {"Results": results, "Starting centres": starts, "Replay the worst run": worst_run}
+    headline.markdown(answer(raced, len(analysis.features.X)))
+    tabs = {"Results": results, "Starting centres": starts, "Replay the worst run": worst_run, "Details": details}
     lazy_tabs(workspace, "race", {**{name: partial(body, raced) for name, body in tabs.items()}, "Advice": tips})

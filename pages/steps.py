@@ -39,28 +39,31 @@ def nothing_to_replay(workspace: Workspace) -> None:
     st.page_link("pages/playground.py", label="Watch k-means in the Playground", icon=":material/gesture:")
 
 
+def controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> None:
+    fitting, features = workspace.analysis.settings.fitting, workspace.analysis.features
+    k_field(workspace, bar)
+    start_chooser(workspace, bar)
+    reseed = attempt(workspace.change, seed=fitting.seed + 1)
+    bar.button("Another start", icon=":material/casino:", on_click=reseed, disabled=fitting.init == "manual")
+    with bar.popover("Options", icon=":material/tune:"):
+        columns = list(dict.fromkeys([*features.fitted, *features.described]))
+        setting(workspace, st.multiselect, "columns", "Columns to fit", shown=features.fitted, options=columns)
+        preset(workspace, "One plain run: no restarts, no refinement", restarts=1, refine=False)
+        as_typed = "Values as typed: no scaling, transform or clipping"
+        preset(workspace, as_typed, scale="none", transform="none", transforms={}, outliers="keep")
+    start_options(workspace)
+
+
 with page("Steps", "How did the algorithm get there, on my data?") as workspace:
-    analysis = workspace.analysis
-    fitting = analysis.settings.fitting
+    analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
+    if METHODS[analysis.settings.fitting.method].module == "means":
+        controls(workspace, bar)  # before the fit, so that a refused start can be mended here
     if analysis.clustering.trace is None:
         nothing_to_replay(workspace)
-        st.stop()
-    player(analysis, key="replay", page_keys=True)
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        k_field(workspace, st)
-        start_chooser(workspace, st)
-        reseed = attempt(workspace.change, seed=fitting.seed + 1)
-        st.button("Another start", icon=":material/casino:", on_click=reseed, disabled=fitting.init == "manual")
-        with st.popover("Options", icon=":material/tune:"):
-            features = analysis.features
-            columns = list(dict.fromkeys([*features.fitted, *features.described]))
-            setting(workspace, st.multiselect, "columns", "Columns to fit", shown=features.fitted, options=columns)
-            preset(workspace, "One plain run: no restarts, no refinement", restarts=1, refine=False)
-            as_typed = "Values as typed: no scaling, transform or clipping"
-            preset(workspace, as_typed, scale="none", transform="none", transforms={}, outliers="keep")
-        st.space("stretch")
-        st.download_button(
+    else:
+        player(analysis, key="replay")
+        bar.space("stretch")
+        bar.download_button(
             "Download the animation",
             partial(offline_page, analysis),
             "k-means-steps.html",
@@ -69,7 +72,4 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
             on_click="ignore",
             icon=":material/download:",
         )
-
-    start_options(workspace)
-    with st.expander("Using the replay"):
-        st.markdown(GUIDE)
+        st.expander("Using the replay").markdown(GUIDE)

@@ -21,6 +21,11 @@ MOST_CELLS = 400_000
 AS_GOOD = 1e-3  # a run within this share of the best inertia has reached it
 
 
+def reached(excesses: np.ndarray | pd.Series) -> float:
+    """The share of runs that reached the best."""
+    return float(np.mean(excesses <= AS_GOOD))
+
+
 @dataclass(frozen=True, eq=False)
 class Race:
     runs: pd.DataFrame  # init, seed, inertia, excess (over the best, as a share), iterations, seconds, quality, start
@@ -30,7 +35,7 @@ class Race:
     def standings(self) -> pd.DataFrame:
         """A line per initializer, the most reliable first."""
         table = self.runs.groupby("init", sort=False).agg(
-            reached=("excess", lambda excess: (excess <= AS_GOOD).mean()),
+            reached=("excess", reached),
             typical=("excess", "median"),
             worst=("excess", "max"),
             iterations=("iterations", "median"),
@@ -38,6 +43,9 @@ class Race:
             quality=("quality", "median"),
         )
         return table.sort_values(["reached", "typical"], ascending=[False, True], kind="stable")
+
+    def excesses(self, init: str) -> np.ndarray:
+        return np.array(self.runs["excess"][self.runs["init"] == init])
 
     def run(self, init: str, worst: bool) -> pd.Series:
         own = self.runs[self.runs["init"] == init]
@@ -61,7 +69,9 @@ def race(features: Features, k: int, fitting: Fitting, inits: Sequence[str], see
     table = pd.DataFrame(runs, columns=["init", "seed", "inertia", "iterations", "seconds", "quality", "start"])
     best = min([*table["inertia"], *refined])
     scale = best or Rows(X, weights).assign(X[:1]).inertia or 1.0
-    return Race(table.assign(excess=(table["inertia"] - best) / scale), (np.array(refined) - best) / scale, len(X))
+    # Rounded, since the same optimum is summed in different orders.
+    plain, improved = (np.round((np.array(ends) - best) / scale, 9) for ends in (table["inertia"], refined))
+    return Race(table.assign(excess=plain), improved, len(X))
 
 
 def rerun(features: Features, fitting: Fitting, start: np.ndarray) -> Clustering:

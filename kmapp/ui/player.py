@@ -33,27 +33,16 @@ mount({{ parentElement: document, data: {data} }});
 """
 
 
-def player(
-    analysis: Analysis,
-    clustering: Clustering | None = None,
-    *,
-    key: str,
-    init: str | None = None,
-    page_keys: bool = False,
-) -> None:
-    """Replay the analysis's fit, or another `clustering` of its features; name that one's `init` to see it seeded.
-
-    With `page_keys`, the keyboard works without a click on the player first. Without, the player is one part
-    of a page: it leaves room for what is just above it, and scrolls itself into view.
-    """
+def player(analysis: Analysis, clustering: Clustering | None = None, *, key: str, init: str | None = None) -> None:
+    """Replay the analysis's fit, or another `clustering` of its features; name that one's `init` to see it seeded."""
     component = st.components.v2.component(
         "player", html=asset("player.html"), css=asset("player.css"), js=asset(*_SCRIPTS)
     )
-    component(key=key, data=film(analysis, clustering, init) | {"pageKeys": page_keys})
+    component(key=key, data=film(analysis, clustering, init))
 
 
 def offline_page(analysis: Analysis) -> str:
-    data = json.dumps(film(analysis) | {"pageKeys": True}, separators=(",", ":"))
+    data = json.dumps(film(analysis), separators=(",", ":"))
     return _OFFLINE.format(
         title=html.escape(f"k-means on {analysis.table.name}, step by step"),
         css=asset("player.css"),

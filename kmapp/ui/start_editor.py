@@ -53,22 +53,16 @@ def start_options(workspace: Workspace) -> None:
         setting(workspace, st.number_input, "density_alpha", "Pull of dense areas (α)", **pull)
     elif init == "stream":
         row = st.container(horizontal=True)
-        setting(
-            workspace,
-            row.number_input,
-            "window",
-            "Rows in the window",
-            min_value=1,
-            max_value=10**6,
-            step=500,
-            width=220,
-        )
+        size = {"min_value": 1, "max_value": 10**6, "step": 500, "width": 220}
+        setting(workspace, row.number_input, "window", "Rows in the window", **size)
         choices = {"options": list(REPLACEMENTS), "format_func": REPLACEMENTS.get, "width": 260}
         setting(workspace, row.selectbox, "replacement", "A new row replaces", **choices)
     elif init == "rules":
-        _rules_editor(workspace)
+        with st.expander("Your rules", expanded=True):
+            _rules_editor(workspace)
     elif init == "manual":
-        _centers_editor(workspace)
+        with st.expander("Your starting centres", expanded=True):
+            _centers_editor(workspace)
 
 
 def _rules_editor(workspace: Workspace) -> None:

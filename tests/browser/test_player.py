@@ -77,3 +77,28 @@ def test_the_player_is_wholly_in_view_on_the_initializers_page(tab):
     page.get_by_role("tab", name="Replay the worst run").click()
     expect(page.locator(".player")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("combobox", name="Initializer")).to_be_in_viewport()
+    page.keyboard.press("PageDown")
+    expect(page.locator(".title")).to_have_text("Seed 1 of 3")
+
+
+def test_homework_is_typed_above_the_player_and_a_clicker_works_from_any_field(tab, tmp_path):
+    (file := tmp_path / "points.csv").write_text("x\n0\n2\n3\n10\n")
+    page = tab.visit().upload(file).page
+    tab.go("Steps").click("Options")
+    page.get_by_text("Values as typed: no").click()
+    page.keyboard.press("Escape")
+    tab.settle().choose("Initializer", "Centres by hand")
+    expect(grid := page.get_by_test_id("stDataFrame")).to_be_in_viewport(ratio=1)
+    for line, value in enumerate(["-1", "3"], 1):  # a minus is also the player's key for slower
+        grid.click(position={"x": 200, "y": 35 * line + 17})
+        tab.settle()
+        page.keyboard.press(value[0])
+        page.locator(".gdg-input").fill(value)
+        page.keyboard.press("Enter")
+        tab.settle()
+    expect(page.get_by_label("Speed")).to_have_value("1")
+    page.get_by_label("Segments, k", exact=True).focus()
+    page.keyboard.press("PageDown")
+    page.get_by_label("Speed").focus()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".inertia")).to_have_text("51")

@@ -87,3 +87,17 @@ def test_a_fit_without_a_trace_says_so_and_offers_k_means(open_page, options, na
     assert not app.error
     next(button for button in app.button if button.label == "Switch to k-means").click().run()
     assert not app.info and app.workspace.analysis.clustering.trace
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        {"init": "rules", "rules": [{"conditions": [{"column": "x", "comparison": ">", "value": 99}]}]},
+        {"init": "manual", "centers": [{"x": 1}, {"x": 1}]},
+    ],
+)
+def test_a_refused_start_can_be_mended_on_the_page(open_page, start):
+    app = open_page("steps", pd.DataFrame({"x": [0, 2, 3, 10]}), k=2, **start)
+    assert app.error and len(app.dataframe) == 1
+    app.selectbox(key="setting:init").select("random").run()
+    assert not app.error and not app.dataframe

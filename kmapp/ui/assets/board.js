@@ -4,8 +4,10 @@
 //        { ticks: what a unit stands for on each axis, margin: in em, bold: scales the marks }
 // scene: { points: [[x, y]], labels, centers: [[x, y] or null] } and any of
 //        { shades: 0..1 per point, ringed: [point], focus: [centre], trails: [[[x, y]]], regions: [[[x, y]]],
-//          spokes: true, names: per point, marks: { name: [x, y] } }
+//          names: per point, marks: { name: [x, y] } }
 // toData, pointAt and centerAt turn a pointer event into the scene's terms, for gestures.
+
+const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
 
 const polygon = (radii, turn = 0) =>
   radii.map((radius, at) => {
@@ -50,6 +52,16 @@ function penFor(canvas, width, height) {
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function toggleFullScreen(root) {
+  return document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen();
+}
+
+// Whether the focused element needs a key itself. A field or a tab has no use for a clicker's PageUp and PageDown.
+function keptBy(target, key) {
+  const busy = "[role=dialog], [role=menu], [role=listbox], [role=combobox][aria-expanded=true], textarea, .stDataFrame";
+  return Boolean(target.closest(key.startsWith("Page") ? busy : `${busy}, input, select, [role=tab]`));
 }
 
 // Shows a frame's formula and lights its line of the pseudo-code.
@@ -137,7 +149,7 @@ class Board {
     pen.rect(plot.x, plot.y, plot.width, plot.height);
     pen.clip();
     this.drawRegions(scene);
-    if (scene.spokes) this.drawSpokes(scene);
+    if (scene.points.length <= SPOKES_UP_TO) this.drawSpokes(scene);
     if (this.drawnLabels !== scene.labels) this.drawRows(scene); // while centres glide, the rows are one picture
     pen.globalAlpha = 1;
     pen.drawImage(this.rowLayer, 0, 0, this.width, this.height);

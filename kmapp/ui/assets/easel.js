@@ -2,7 +2,6 @@
 
 const DAB_EVERY = 0.22; // board units along a stroke
 const SPRAY = 0.55; // the brush's radius
-const SPOKES_UP_TO = 300;
 
 class Easel {
   // `host` gives the data, the tool, the unanswered gestures, and `send`.
@@ -131,6 +130,6 @@ class Easel {
       if (kind === "drag" && center < centers.length) centers = centers.with(center, at);
     }
     const regions = lesson?.guess === null && labels[0] < 0 ? [] : this.shot.regions; // they would give the answer away
-    return { ...this.shot, points, labels, centers, regions, marks: lesson?.marks, spokes: points.length <= SPOKES_UP_TO };
+    return { ...this.shot, points, labels, centers, regions, marks: lesson?.marks };
   }
 }

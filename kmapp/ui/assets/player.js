@@ -2,14 +2,12 @@
 
 const BEAT = 1700; // milliseconds per frame at normal speed
 const GLIDE = 750;
-const LAID_OUT = 400; // by then the widgets above have their sizes
-const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
 const NAMES_UP_TO = 15;
 const SVG = "http://www.w3.org/2000/svg";
 
 // Frames carry only what changed. This gives each its whole scene.
 function scenesOf({ points, names, frames }) {
-  const always = { points, spokes: points.length <= SPOKES_UP_TO, names: points.length <= NAMES_UP_TO ? names : [] };
+  const always = { points, names: points.length <= NAMES_UP_TO ? names : [] };
   let scene = { labels: new Int16Array(points.length).fill(-1), centers: [], trails: [] };
   return frames.map((frame) => {
     const labels = scene.labels.slice();
@@ -27,7 +25,6 @@ class Player {
     Object.assign(this, { root, film, at: 0, timer: null, scenes: scenesOf(film), listening: new AbortController() });
     const [[left, bottom], [right, top]] = film.map.bounds;
     root.classList.toggle("upright", right - left < 1.3 * (top - bottom) && !film.frames[0].sheet);
-    root.classList.toggle("inset", !film.pageKeys);
     this.board = new Board(this.part("board"), film.map);
     this.part("note").textContent = film.note;
     this.part("code").replaceChildren(...film.code.map((line) => element("li", line)));
@@ -39,7 +36,6 @@ class Player {
     this.show(0);
     this.resizes = new ResizeObserver(() => this.redraw());
     this.resizes.observe(this.part("board"));
-    if (!film.pageKeys) setTimeout(() => root.scrollIntoView({ block: "nearest", behavior: "smooth" }), LAID_OUT);
   }
 
   part = (name) => this.root.querySelector(`.${name}`);
@@ -53,7 +49,7 @@ class Player {
     forward: () => this.step(this.at + 1),
     end: () => this.step(this.last),
     sums: () => this.film.frames[0].sheet && this.showSheet(!this.root.classList.contains("summing")),
-    full: () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()),
+    full: () => toggleFullScreen(this.root),
   };
 
   listen() {
@@ -62,16 +58,15 @@ class Player {
     on(this.part("scrub"), "input", (event) => this.step(Number(event.target.value), false));
     on(this.part("board"), "pointermove", (event) => this.point(event));
     on(this.part("board"), "pointerleave", () => (this.part("tip").hidden = true));
-    on(this.film.pageKeys ? document : this.root, "keydown", (event) => this.press(event));
+    on(document, "keydown", (event) => this.press(event));
     on(matchMedia("(prefers-color-scheme: dark)"), "change", () => this.redraw());
   }
 
   press(event) {
     const target = event.composedPath()[0];
     const ours = this.root.contains(target);
-    const typing = target.closest(ours ? "select" : "input, textarea, select, [role=dialog], [role=menu], [role=listbox]");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === " " && target.closest("button") && (!ours || target.matches(".sums, .full"))) return;
+    if ((!ours && keptBy(target, event.key)) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === " " && target.matches(ours ? ".sums, .full, .speed" : "button, summary")) return;
     const { first, back, play, forward, end, sums, full } = this.actions;
     const hasten = (by) => () => {
       const menu = this.part("speed");

@@ -37,7 +37,7 @@ class Playground {
       leave: () => this.send({ kind: "lesson" }),
       onward: () => this.send({ kind: "lesson", name: this.nextLesson }),
       share: () => this.share(),
-      full: () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()),
+      full: () => toggleFullScreen(this.root),
     };
     for (const [name, action] of Object.entries(actions)) on(this.part(name), "click", action);
     for (const kind of ["lesson", "shape"]) {
@@ -52,7 +52,7 @@ class Playground {
 
   press(event) {
     this.pointing = false;
-    if (event.composedPath()[0].closest("input, textarea, select, [role=dialog], [role=menu]") || event.altKey) return;
+    if (keptBy(event.composedPath()[0], event.key) || event.altKey) return;
     const keys = event.ctrlKey || event.metaKey
       ? { z: "undo" }
       : { ArrowRight: this.data.next, PageDown: this.data.next, ArrowLeft: "undo", PageUp: "undo", Home: "rewind", End: "run", u: "undo", a: "assign", m: "move", r: "run", f: "full" };
