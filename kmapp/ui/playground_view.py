@@ -10,7 +10,7 @@ from kmapp.errors import InputError
 from kmapp.figures.style import MUTED, PALETTE, SYMBOLS
 from kmapp.insight.teaching.gestures import MOST_GESTURES, read_gestures
 from kmapp.insight.teaching.lessons import LESSONS, lesson
-from kmapp.insight.teaching.links import link_to
+from kmapp.insight.teaching.links import link_to, linked_scene
 from kmapp.insight.teaching.playground import ERASER, Playground
 from kmapp.insight.teaching.scene import MOST_CENTERS, Scene
 from kmapp.insight.teaching.shapes import SHAPES, WORLD
@@ -29,6 +29,14 @@ _FIXED = {
     "mostCenters": MOST_CENTERS,
     "mostGestures": MOST_GESTURES,
 }
+
+
+def open_link(playground: Playground, link: dict[str, str]) -> None:
+    """A refusal shows on the board until the next gesture, as any other does."""
+    try:
+        playground.open(linked_scene(link))
+    except InputError as error:
+        st.session_state["playground:outcome"] = ([playground.scene], str(error))
 
 
 @st.fragment

@@ -74,7 +74,8 @@ def test_paint_place_step_drag_and_undo(tab):
     hand.drag(means[0], (14.5, 9.5))
     dragged = hand.drawn()
     assert dragged["centers"][0] == pytest.approx([14.5, 9.5], abs=0.05)
-    assert np.array_equal(dragged["labels"], np.square(points[:, None] - dragged["centers"]).sum(axis=2).argmin(axis=1))
+    exact = np.array([dragged["centers"][0], means[1]])  # a drawn mean is rounded, which can turn a near tie
+    assert np.array_equal(dragged["labels"], np.square(points[:, None] - exact).sum(axis=2).argmin(axis=1))
     hand.drag((14.5, 9.5), (16.5, 9))
     assert len(hand.drawn()["centers"]) == 1
     hand.press("Undo")

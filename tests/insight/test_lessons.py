@@ -114,7 +114,7 @@ def test_the_inertia_falls_with_k_and_the_silhouette_peaks_at_four():
     falls = -np.diff(inertias)
     assert falls.min() > 0 and falls[:2].min() > 10 * falls[2:].max() and chosen(taught) == "k = 8"
     assert max(widths) == widths[2] == pytest.approx(silhouette_score(points, four.labels), abs=1e-4)
-    assert f"{eight.inertia:.0f} against {four.inertia:.0f}" in taught.answer and "silhouette, at 4" in taught.answer
+    assert f"{eight.inertia:.0f} against {four.inertia:.0f}" in taught.answer and "silhouette: k = 4" in taught.answer
 
 
 def test_no_start_finds_the_rings_but_dbscan_does():

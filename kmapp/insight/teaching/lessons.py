@@ -11,6 +11,7 @@ import numpy as np
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.seeding import start_quality
 from kmapp.engine.silhouette import silhouette
+from kmapp.insight.race import AS_GOOD
 from kmapp.insight.replay_words import digits
 from kmapp.insight.teaching.scene import NOWHERE, Pane, Scene, Start
 from kmapp.insight.teaching.shapes import clouds, on_board, shape_points
@@ -122,7 +123,7 @@ def _bad_start() -> Lesson:
         for init in ("random", "k-means++")
     }
     ends = {init: np.array([_end(pane) for pane in panes]) for init, panes in runs.items()}
-    found = {init: end <= 1.001 * ends["k-means++"].min() for init, end in ends.items()}
+    found = {init: end <= (1 + AS_GOOD) * ends["k-means++"].min() for init, end in ends.items()}
     merging = (pane for pane in runs["random"] if pane.finished().frame.sizes.max() == 2 * len(points) / len(groups))
     clearest = max(merging, key=lambda pane: start_quality(pane.start.centers))  # no centre hides another
     unlucky = replace(clearest, steps=0, title="Random points")
@@ -209,7 +210,7 @@ def _choosing_k() -> Lesson:
         ("k = 4, the true number", "k = 8"),
         1,
         f"k = 8 does: {number(inertias[8])} against {number(inertias[4])}. More centres always lower the best "
-        f"inertia, so look for the elbow where it stops falling fast, or for the highest silhouette, at {peak}.",
+        f"inertia. Look for the elbow, where it stops falling fast, or the highest silhouette: k = {peak}.",
         list(scene.onwards()),
         (
             _bars("Inertia by k", inertias.items(), "{:.0f}".format),

@@ -54,6 +54,7 @@ def _words(pane: Pane) -> Words:
     if not len(points):
         return Words("An empty board", "Choose Paint and draw some points, or pick a shape.", "", "seed")
     if trace is None:
-        return Words("No centres yet", f"{count(len(points), 'point')}, waiting for a start.", "", "seed")
+        in_lesson = f"{count(len(points), 'point')}, waiting for your answer."
+        return Words("No centres yet", in_lesson if pane.title else "Click the board, or press Seed.", "", "seed")
     narrator = Narrator(trace, pane.start.init, len(points), False, lambda _: "a point")
     return narrator.words(frames, pane.at)
