@@ -1,77 +1,110 @@
 """Frames to Excel sheets, with text that stays text."""
 
-from datetime import datetime
-from math import isfinite
-from numbers import Integral, Real
-from typing import IO, Any
+import io
+from datetime import datetime, time
+from math import inf
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import pandas as pd
-from xlsxwriter import Workbook
-from xlsxwriter.worksheet import Worksheet
 
 from kmapp import progress
 from kmapp.errors import InputError
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own, less the header
-_BATCH_ROWS = 5000
+_TOO_MANY_DIGITS = 10**15  # Excel keeps 15
 
 
-def new_workbook(file: IO[bytes], *, streamed: bool = False) -> Workbook:
-    """Nothing written to it becomes a formula or a link. A streamed one holds a row at a time, so write in order."""
-    memory = "constant_memory" if streamed else "in_memory"
-    return Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False, "use_zip64": True, memory: True})
+class Block(NamedTuple):
+    """Cells on a sheet, with xlsxturbo's options for them. Several may share a sheet, from the top down."""
+
+    frame: pd.DataFrame
+    sheet: str
+    options: Any
 
 
-def write_sheet(book: Workbook, title: str, frame: pd.DataFrame) -> Worksheet:
-    """A new sheet with a frozen, filterable header. The index is not written."""
+def workbook(*blocks: Block) -> bytes:
+    """Always streamed: that holds less memory, and the other mode takes text within <r> and </r> for markup."""
+    import xlsxturbo
+
+    progress.report("Writing the workbook")
+    xlsxturbo.dfs_to_xlsx(blocks, file := io.BytesIO(), constant_memory=True, compression_level=3)
+    return file.getvalue()
+
+
+def table_block(sheet: str, frame: pd.DataFrame, **options: Any) -> Block:
+    """Under a frozen, filterable header. The index is not written."""
     for size, limit, noun in ((len(frame), MAX_ROWS, "rows"), (frame.shape[1], MAX_COLUMNS, "columns")):
         if size > limit:
             raise InputError(
                 f"Excel holds at most {limit:,} {noun}, and the table has {size:,}. Save it as CSV instead."
             )
-    sheet = book.add_worksheet(title)
-    bold = book.add_format({"bold": True, "bottom": 1})
-    formats = [book.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")]
-    for j, (name, column) in enumerate(frame.items()):
-        _write_text(sheet, 0, j, str(name), bold)
-        longest = max((len(str(value)) for value in column.iloc[:100]), default=0)
-        sheet.set_column(
-            j, j, min(max(len(str(name)) + 4, min(longest, 12 if column.dtype.kind == "f" else 40) + 2), 42)
-        )
-    for start in range(0, len(frame), _BATCH_ROWS):
-        progress.report("Writing the workbook", start / len(frame))
-        batch = frame.iloc[start : start + _BATCH_ROWS]
-        for i, row in enumerate(batch.astype(object).where(batch.notna(), None).to_numpy().tolist(), start + 1):
-            for j, value in enumerate(row):
-                if value is not None:
-                    _write_value(sheet, i, j, value, formats)
-    sheet.freeze_panes(1, 0)
-    if not frame.empty:
-        sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
-    return sheet
+    columns = [_storable(column) for _, column in frame.reset_index(drop=True).items()]
+    look = {
+        "header_format": {"bold": True, "border_bottom": True},
+        "column_widths": dict(enumerate(map(_width, columns))),
+        "freeze_panes": True,
+        "autofilter": not frame.empty,
+    }
+    cells = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(list(map(str, frame.columns)), axis=1)
+    return Block(cells, sheet, look | options)
 
 
-def _write_value(sheet: Worksheet, i: int, j: int, value: Any, date_formats: list[Any]) -> None:
-    if isinstance(value, bool):
-        sheet.write_boolean(i, j, value)
-    elif (
-        isinstance(value, float | Real)
-        and isfinite(value)
-        and not (isinstance(value, Integral) and abs(int(value)) >= 1e15)
-    ):
-        sheet.write_number(i, j, value)  # Excel keeps 15 digits, so longer whole numbers go as text
-    elif isinstance(value, datetime) and value.tzinfo is None and value.year > 1900:
-        sheet.write_datetime(i, j, value, date_formats[bool(value.hour or value.minute or value.second)])
+def _width(column: pd.Series) -> int:
+    longest = max((len(str(value)) for value in column.iloc[:100]), default=0)
+    return min(max(len(str(column.name)) + 4, min(longest, 12 if column.dtype.kind == "f" else 40) + 2), 42)
+
+
+def _storable(column: pd.Series) -> pd.Series:
+    """Most columns can go as they are; the others are put right cell by cell."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        plain = _is_plain(pd.Series(column.cat.categories))
     else:
-        _write_text(sheet, i, j, str(value))
+        plain = _is_plain(column)
+    return column if plain else pd.Series(list(map(_cell, column.tolist())), name=column.name, dtype=object)
 
 
-def _write_text(sheet: Worksheet, i: int, j: int, text: str, style: Any = None) -> None:
-    if len(text) > MAX_CHARACTERS:
+def _is_plain(column: pd.Series) -> bool:
+    if isinstance(column.dtype, pd.StringDtype):
+        return not column.str.len().gt(MAX_CHARACTERS).any()
+    if column.dtype.kind in "iuf":
+        limit = inf if column.dtype.kind == "f" else _TOO_MANY_DIGITS
+        return not (column.ge(limit) | column.le(-limit)).any()
+    return column.dtype.kind == "b"
+
+
+def _cell(value: Any) -> Any:
+    """What Excel would drop or alter goes as text, and a date at midnight shows no time."""
+    if isinstance(value, str) and len(value) > MAX_CHARACTERS:
         raise InputError(
-            f"Row {i:,} has a cell over the {MAX_CHARACTERS:,} characters that Excel holds. Save it as CSV instead."
+            f"A cell that starts with '{value[:20]}' is over the {MAX_CHARACTERS:,} characters that Excel holds. "
+            "Save the table as CSV instead."
         )
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup
-        sheet.write_rich_string(i, j, text[:1], text[1:2], text[2:])
-    else:
-        sheet.write_string(i, j, text, style)
+    if isinstance(value, datetime) and value is not pd.NaT:
+        return str(value) if value.tzinfo else value.date() if value.time() == time() else value
+    infinite = isinstance(value, float) and abs(value) == inf
+    return str(value) if infinite or (isinstance(value, Integral) and abs(int(value)) >= _TOO_MANY_DIGITS) else value
+
+
+def new_workbook(file: io.BytesIO) -> Any:
+    """For the review sheet, which is written cell by cell."""
+    from xlsxwriter import Workbook
+
+    return Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True})
+
+
+def write_sheet(book: Any, title: str, frame: pd.DataFrame) -> Any:
+    cells, _, options = table_block(title, frame)
+    sheet, dated = book.add_worksheet(title), book.add_format({"num_format": "yyyy-mm-dd"})
+    for i, row in enumerate([list(cells), *cells.astype(object).where(cells.notna(), None).to_numpy().tolist()]):
+        for j, value in enumerate(row):
+            if hasattr(value, "year"):
+                sheet.write_datetime(i, j, value, dated)
+            elif value is None or isinstance(value, Integral | float):
+                sheet.write(i, j, value)
+            else:
+                sheet.write_string(i, j, str(value) + " " * str(value).endswith("</r>"))
+    for j, size in options["column_widths"].items():
+        sheet.set_column(j, j, size)
+    sheet.freeze_panes(1, 0)
+    return sheet

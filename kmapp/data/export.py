@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from kmapp.data.excel import table_block, workbook
 from kmapp.data.guard import guarded
 from kmapp.data.header import unique_names
 from kmapp.data.table import Table
@@ -41,13 +42,10 @@ def format_of(path: str | Path) -> str:
 def to_bytes(frame: pd.DataFrame, format: str) -> bytes:
     """The index is not written."""
     format = format_of(f"table.{format.lstrip('.')}")
-    buffer = io.BytesIO()
     if format == "xlsx":
-        from kmapp.data.excel import new_workbook, write_sheet
-
-        with new_workbook(buffer, streamed=frame.size > 500_000) as book:
-            write_sheet(book, "Table", frame)
-    elif format == "csv":
+        return workbook(table_block("Table", frame))
+    buffer = io.BytesIO()
+    if format == "csv":
         buffer.write(codecs.BOM_UTF8)  # without it Excel assumes the local code page
         names = guarded(pa.array([str(name) for name in frame.columns], pa.string())).to_pylist()
         pyarrow.csv.write_csv(pa.table([_csv_column(column) for _, column in frame.items()], names), buffer)

@@ -18,7 +18,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Pt
 
-from kmapp.data.excel import new_workbook, write_sheet
+from kmapp.data.excel import table_block, workbook
 from kmapp.figures.style import PALETTE
 from kmapp.reports import layout
 from kmapp.reports.marks import (
@@ -209,9 +209,7 @@ class _TextOnlyData(CategoryChartData):
     @property
     def xlsx_blob(self) -> bytes:
         frame = pd.DataFrame({"": [category.label for category in self.categories], "values": self[0].values})
-        with new_workbook(file := io.BytesIO()) as book:
-            write_sheet(book, "Sheet1", frame.set_axis(["Category", self[0].name], axis=1))
-        return file.getvalue()
+        return workbook(table_block("Sheet1", frame.set_axis(["Category", self[0].name], axis=1)))
 
 
 def _bars(slide: Any, mark: BarChart) -> None:

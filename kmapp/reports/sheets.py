@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from kmapp.insight.cards import Card
 from kmapp.insight.profiles import Measure
 from kmapp.reports import appendix
 from kmapp.reports.findings import Findings
@@ -18,21 +19,21 @@ def sheets(voice: Voice, takeaways: list[str]) -> dict[str, tuple[Part, ...]]:
     columns = [(name, appendix.ROLES[column.role], column.reason) for name, column in findings.plan.items()]
     settings = pd.DataFrame(appendix.stated_settings(findings).items(), columns=["Setting", "Value"])
     return {
-        "Summary": (_sentences("Main findings", takeaways), _summary(findings)),
+        "Summary": (sentences("Main findings", takeaways), _summary(findings), *map(_portrait, findings.cards)),
         "Profiles": (_profiles(findings, "Means, and shares of rows", True), _profiles(findings, "Medians", False)),
         "Rules": _rules(findings),
         "Method": (
-            _sentences("Data", [f"Source: {findings.source}", *appendix.data_sentences(findings)]),
-            _sentences("Fit", appendix.method_sentences(findings)),
-            _sentences("Automatic decisions", [*findings.reading_notices, *findings.notices] or ["None."]),
+            sentences("Data", [f"Source: {findings.source}", *appendix.data_sentences(findings)]),
+            sentences("Fit", appendix.method_sentences(findings)),
+            sentences("Automatic decisions", [*findings.reading_notices, *findings.notices] or ["None."]),
             Part("Settings (any other is at its default)", settings, {}),
             Part("Columns", pd.DataFrame(columns, columns=["Column", "Role", "Why"]), {}),
         ),
     }
 
 
-def _sentences(heading: str, sentences: list[str]) -> Part:
-    return Part(heading, pd.DataFrame({"": sentences}, dtype=object), {})
+def sentences(heading: str, lines: list[str]) -> Part:
+    return Part(heading, pd.DataFrame({"": lines}, dtype=object), {})
 
 
 def _segments(findings: Findings) -> pd.DataFrame:
@@ -46,11 +47,12 @@ def _summary(findings: Findings) -> Part:
         frame[value] = [card.value_share for card in cards]
     if findings.stability is not None:
         frame["Stability"] = findings.stability
-    frame["How they differ"] = [" ".join(trait.sentence for trait in card.traits) for card in cards]
-    frame["Outcomes and other traits"] = [" ".join(trait.sentence for trait in card.outcomes) for card in cards]
-    frame["Note"] = [card.note for card in cards]
-    frame = frame.loc[:, frame.ne("").any()]
-    return Part("Segments", frame, {"Rows": _COUNT, "Share of rows": _SHARE, value: _SHARE, "Stability": "0.00"})
+    return Part("Segments", frame, {"Rows": _COUNT, "Share of rows": _SHARE, value: _SHARE, "Stability": "0%"})
+
+
+def _portrait(card: Card) -> Part:
+    told = [card.note, *(trait.sentence for trait in (*card.traits, *card.outcomes))]
+    return sentences(f"{card.cluster + 1} · {card.name}", list(filter(None, told)) or ["Close to the overall picture."])
 
 
 def _profiles(findings: Findings, heading: str, means: bool) -> Part:
@@ -60,7 +62,7 @@ def _profiles(findings: Findings, heading: str, means: bool) -> Part:
     for measure in measures:
         values = (measure.mean if means else measure.typical).tolist()
         shown = map(measure.text, values) if measure.is_date else values
-        rows.append([measure.title, "Formed the segments" if measure.fitted else "Only describes them", *shown])
+        rows.append([measure.title, appendix.ROLES["fit" if measure.fitted else "describe"], *shown])
     header = ["Column", "Role", *(f"{card.cluster + 1} · {card.name}" for card in findings.cards), "Overall"]
     formats: dict[str | int, str] = dict(enumerate([_COUNT, *map(_number_format, measures)]))
     return Part(heading, pd.DataFrame(rows, columns=header, dtype=object), formats)
@@ -75,7 +77,7 @@ def _number_format(measure: Measure) -> str:
 
 def _rules(findings: Findings) -> tuple[Part, ...]:
     if not findings.rules:
-        return (_sentences("Rules of thumb", ["There are no rules: they need two segments or more to tell apart."]),)
+        return (sentences("Rules of thumb", ["There are no rules: they need two segments or more to tell apart."]),)
     frame = _segments(findings).assign(
         Rule=[rule.text for rule in findings.rules],
         Right=[rule.precision for rule in findings.rules],
@@ -86,4 +88,4 @@ def _rules(findings: Findings) -> tuple[Part, ...]:
         "Finds (coverage): the share of the segment that the rule picks.",
         "Both are measured on rows that the rule did not learn from.",
     ]
-    return Part("Rules of thumb", frame, {"Right": _SHARE, "Finds": _SHARE}), _sentences("How to read them", key)
+    return Part("Rules of thumb", frame, {"Right": _SHARE, "Finds": _SHARE}), sentences("How to read them", key)

@@ -1,47 +1,37 @@
-"""A report as an Excel workbook."""
+"""A report as an Excel workbook. Streamed rows cannot be given a height, so no text is wrapped."""
 
-import io
-import math
-from collections.abc import Callable
-from functools import cache
-from numbers import Real
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
-from xlsxwriter.worksheet import Worksheet
 
 from kmapp.data import excel
 from kmapp.figures.style import color
 from kmapp.reports.marks import INK, NAVY, RULE, WHITE, ink_on
 from kmapp.reports.report import Part, Report
-from kmapp.reports.sheets import SEGMENT
-from kmapp.reports.typeset import clean, lines, width
+from kmapp.reports.sheets import SEGMENT, sentences
+from kmapp.reports.typeset import clean, width
 
-Style = Callable[..., Any]
+Look = dict[str, Any]
+Row = tuple[list[Any], list[Look]]  # its values, and the look of each
 
-_SIZE, _ROW_HEIGHT, _TALLEST = 10, 13.5, 400
+_FONT: Look = {"font_name": "Arial", "font_size": 10, "font_color": INK}
+_HEAD: Look = {"bold": True, "font_color": WHITE, "bg_color": NAVY}
+_CELL: Look = {"border_bottom": True, "border_color": RULE}
 _EM = 1.9  # in Excel's column widths
-_SENTENCES = 110  # the least width of a sheet that has some
+_NARROWEST, _WIDEST = 12, 160
 
 
 def render(report: Report) -> bytes:
-    file, rows = io.BytesIO(), _rows(report)
-    with excel.new_workbook(file, streamed=isinstance(rows, pd.DataFrame) and rows.size > 500_000) as book:
-        book.set_properties({"title": report.title})
-
-        @cache
-        def style(**more: Any) -> Any:
-            return book.add_format(
-                {"font_name": "Arial", "font_size": _SIZE, "font_color": INK, "valign": "top"} | more
-            )
-
-        for name, parts in report.sheets.items():
-            if name == "Method" and isinstance(rows, pd.DataFrame):
-                excel.write_sheet(book, "Rows", rows)
-            elif name == "Method":
-                _sheet(book.add_worksheet("Rows"), style, report.title, (Part("Rows", pd.DataFrame({"": [rows]}), {}),))
-            _sheet(book.add_worksheet(name), style, report.title, parts)
-    return file.getvalue()
+    blocks, rows = list[excel.Block](), _rows(report)
+    for name, parts in report.sheets.items():
+        if name == "Method" and isinstance(rows, str):
+            blocks += _sheet("Rows", report.title, (sentences("Rows", [rows]),))
+        elif name == "Method" and isinstance(rows, pd.DataFrame):
+            blocks.append(excel.table_block("Rows", rows))
+        blocks += _sheet(name, report.title, parts)
+    return excel.workbook(*blocks)
 
 
 def _rows(report: Report) -> pd.DataFrame | str:
@@ -57,72 +47,44 @@ def _rows(report: Report) -> pd.DataFrame | str:
     return frame
 
 
-def _sheet(sheet: Worksheet, style: Style, title: str, parts: tuple[Part, ...]) -> None:
+def _sheet(name: str, title: str, parts: tuple[Part, ...]) -> Iterator[excel.Block]:
+    """A block for each run of rows that look alike."""
     widths = _widths([part.frame for part in parts if "" not in part.frame])
-    for at, size in enumerate(widths):
-        sheet.set_column(at, at, size)
-    sheet.hide_gridlines(2)
-    sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
-    sheet.set_row(0, 26)
-    _write(sheet, 0, 0, title, style(bold=True, font_size=16))
-    row = 2
-    for heading, frame, formats in parts:
-        _write(sheet, row, 0, heading, style(bold=True, font_size=12))
-        if "" in frame:
-            row = _sentences(sheet, style, row + 1, frame[""].tolist(), widths)
-        else:
-            row = _table(sheet, style, row + 1, Part(heading, frame, formats), widths)
-        row += 1
+    rows: list[Row] = [([title], [{"bold": True, "font_size": 16}])]
+    for part in parts:
+        rows += [([None], [{}]), ([part.heading], [{"bold": True, "font_size": 12}])]
+        rows += [([line], [{}]) for line in part.frame[""]] if "" in part.frame else _table(part)
+    first = 0
+    for looks, run in groupby(rows, key=lambda row: row[1]):
+        formats = {str(at): _FONT | look for at, look in enumerate(looks)}
+        frame = pd.DataFrame([list(map(_cleaned, values)) for values, _ in run], columns=list(formats), dtype=object)
+        options = {"startrow": first, "header": False, "column_formats": formats}
+        yield excel.Block(frame, name, options if first else options | {"column_widths": dict(enumerate(widths))})
+        first += len(frame)
 
 
 def _widths(tables: list[pd.DataFrame]) -> list[float]:
-    widths = [12.0] * max([2, *(frame.shape[1] for frame in tables)])
+    widths = [float(_NARROWEST)] * max((frame.shape[1] for frame in tables), default=0)
     for frame in tables:
         for at, (name, column) in enumerate(frame.items()):
-            words = max((width(value) for value in column if isinstance(value, str)), default=0)
-            widths[at] = max(widths[at], min(words * _EM + 4, 52), min(width(str(name), True) * _EM + 4, 20))
-    widths[-1] += max(0, _SENTENCES - sum(widths)) * (len(widths) <= 3)
+            words = max(width(value) for value in (name, *column) if isinstance(value, str))
+            widths[at] = max(widths[at], min(words * _EM + 4, _WIDEST))
     return widths
 
 
-def _sentences(sheet: Worksheet, style: Style, first: int, sentences: list[str], widths: list[float]) -> int:
-    for row, sentence in enumerate(sentences, first):
-        sheet.set_row(row, _height([sentence], [sum(widths)]))
-        sheet.merge_range(row, 0, row, len(widths) - 1, "", style(text_wrap=True))
-        _write(sheet, row, 0, sentence, style(text_wrap=True))
-    return first + len(sentences)
+def _table(part: Part) -> Iterator[Row]:
+    names = list(part.frame.columns)
+    sides = [{"align_horizontal": "left" if isinstance(value, str) else "right"} for value in part.frame.iloc[0]]
+    if names[0] == SEGMENT:
+        sides[0] = {"align_horizontal": "center"}
+    yield names, [_HEAD | side for side in sides]
+    for position, values in enumerate(part.frame.itertuples(index=False, name=None)):
+        codes = [part.formats.get(name) or part.formats.get(position, "General") for name in names]
+        looks = [_CELL | side | {"num_format": code} for side, code in zip(sides, codes, strict=True)]
+        if names[0] == SEGMENT:
+            looks[0] |= {"bg_color": color(position), "font_color": ink_on(color(position))}
+        yield list(values), looks
 
 
-def _table(sheet: Worksheet, style: Style, first: int, part: Part, widths: list[float]) -> int:
-    frame = part.frame
-    sides: list[dict[str, Any]] = []
-    sheet.set_row(first, _height(list(frame.columns), widths, bold=True))
-    for at, (name, column) in enumerate(frame.items()):
-        sides.append({"align": "left" if name == SEGMENT or isinstance(column.iloc[0], str) else "right", "indent": 1})
-        _write(sheet, first, at, name, style(bold=True, font_color=WHITE, bg_color=NAVY, text_wrap=True, **sides[-1]))
-    for position, values in enumerate(frame.itertuples(index=False, name=None)):
-        sheet.set_row(first + 1 + position, _height(list(values), widths))
-        for at, (name, value) in enumerate(zip(frame.columns, values, strict=True)):
-            look = sides[at] | {"num_format": part.formats.get(name) or part.formats.get(position, "General")}
-            if name == SEGMENT:
-                hue = color(position)
-                look = {"bg_color": hue, "font_color": ink_on(hue), "align": "center"}
-            _write(sheet, first + 1 + position, at, value, style(text_wrap=True, bottom=1, bottom_color=RULE, **look))
-    return first + 1 + len(frame)
-
-
-def _height(values: list[Any], widths: list[float], bold: bool = False) -> float:
-    texts = [(clean(value), room) for value, room in zip(values, widths, strict=False) if isinstance(value, str)]
-    most = max((lines(text, _EM, room - 2, bold) for text, room in texts), default=1)
-    return min(_TALLEST, most * _ROW_HEIGHT + 4)
-
-
-def _write(sheet: Worksheet, row: int, column: int, value: Any, look: Any) -> None:
-    if isinstance(value, str):
-        text = clean(value)[: excel.MAX_CHARACTERS - 1]
-        sheet.write_string(row, column, text + " " * text.endswith("</r>"), look)  # or XlsxWriter sees its own markup
-    elif isinstance(value, Real) and math.isfinite(value):
-        sheet.write_number(row, column, value, look)
-    else:
-        sheet.write_blank(row, column, None, look)
+def _cleaned(value: Any) -> Any:
+    return clean(value)[: excel.MAX_CHARACTERS] if isinstance(value, str) else value

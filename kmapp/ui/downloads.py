@@ -8,10 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.data import Table
+from kmapp.data.excel import MAX_COLUMNS, MAX_ROWS
 from kmapp.data.export import FORMATS, to_bytes
 
 TITLES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
-EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_000
+_ADDED_COLUMNS = 384  # room for those that come with the segment
 
 
 def file_stem(name: str) -> str:
@@ -20,12 +21,13 @@ def file_stem(name: str) -> str:
 
 def table_download(table: Table, labelled: Callable[..., pd.DataFrame], offer_distances: bool = False) -> None:
     """The file is made only when its button is pressed."""
+    rows, columns = table.frame.shape
     with st.popover("Download the table", icon=":material/download:", type="primary"):
         st.caption("Every row and column, with its segment.")
         if offer_distances and st.checkbox("Add its distance to every centre", help="As features for another model."):
             labelled = partial(labelled, distances=True)
         for format, title in TITLES.items():
-            too_large = format == "xlsx" and (len(table.frame) > EXCEL_ROWS or table.frame.shape[1] > EXCEL_COLUMNS)
+            too_large = format == "xlsx" and (rows > MAX_ROWS or columns + _ADDED_COLUMNS > MAX_COLUMNS)
             st.download_button(
                 f"Too large for {title}" if too_large else title,
                 partial(lambda format: to_bytes(labelled(), format), format),

@@ -1,12 +1,13 @@
 import io
+from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 from kmapp.data import read_table
-from kmapp.data.excel import new_workbook, write_sheet
 from kmapp.data.export import FORMATS, to_bytes, with_added, write_table
 from kmapp.errors import InputError
 
@@ -33,10 +34,42 @@ def test_csv_guards_text_and_not_numbers(labelled):
     assert list(raw.iloc[0, 1:]) == ["00000", "-2", "2024-01-01", "False", "1"]
 
 
-def test_a_streamed_sheet_is_the_same(labelled, values):
-    with new_workbook(buffer := io.BytesIO(), streamed=True) as book:
-        write_sheet(book, "Rows", labelled)
-    assert values(read_table(buffer.getvalue())) == values(labelled)
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+def test_xlsx_text_is_never_retyped_or_taken_for_markup(dtype):
+    texts = [
+        "007",
+        "1.5",
+        "true",
+        "NaN",
+        "2024-01-01",
+        " a ",
+        "<r><t>&</t></r>",
+        "<r></is><f>1</f></r>",
+        "_x0041_",
+        "a\nb",
+    ]
+    data = to_bytes(pd.DataFrame({"<r>*</r>": pd.Series(texts, dtype=dtype)}), "xlsx")
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    assert rows == [[text] for text in ["<r>*</r>", *texts]]
+
+
+@pytest.mark.parametrize("dtype", [None, object, "category"])
+def test_xlsx_keeps_what_excel_would_drop_or_alter(dtype):
+    columns = {
+        "id": (pd.array([10**15 + 1, 7, None], "Int64"), ["1000000000000001", 7, None]),
+        "ratio": ([-np.inf, 0.1 + 0.2, np.nan], ["-inf", 0.1 + 0.2, None]),
+        "flag": (pd.array([True, False, None]), [True, False, None]),
+        "zoned": (pd.to_datetime(["2024-01-01 09:00+02:00", None, None]), ["2024-01-01 09:00:00+02:00", None, None]),
+        "day": (pd.to_datetime(["2024-03-01", "1850-01-02", None]), [datetime(2024, 3, 1), "1850-01-02", None]),
+        "time": (pd.to_datetime(["2024-03-01 08:30", None, None]), [datetime(2024, 3, 1, 8, 30), None, None]),
+        "row": ([1, 2, 3], [1, 2, 3]),
+    }
+    frame = pd.DataFrame({name: pd.Series(given, dtype=dtype) for name, (given, _) in columns.items()})
+    sheet = openpyxl.load_workbook(io.BytesIO(to_bytes(frame.set_axis([5, 5, 0]), "xlsx"))).active
+    assert {name: cells for name, *cells in sheet.iter_cols(values_only=True)} == {
+        name: kept for name, (_, kept) in columns.items()
+    }
+    assert (sheet["E2"].number_format, sheet.freeze_panes, sheet.auto_filter.ref) == ("yyyy-mm-dd", "A2", "A1:G4")
 
 
 def test_other_files_keep_their_apostrophes(read):

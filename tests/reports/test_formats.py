@@ -60,7 +60,7 @@ def test_no_formula_in_a_deck_or_a_workbook(awkward, unpacked):
         parts = unpacked(render(awkward, format))
         sheets = [text for name, text in parts.items() if "worksheets/sheet" in name]
         assert sheets and not any("<f>" in text for text in sheets)
-        assert any(">=1+1<" in text for name, text in parts.items() if "sharedStrings" in name)
+        assert any(">=1+1<" in text for text in sheets)
 
 
 def test_html_holds_no_markup_of_the_users(awkward):
@@ -89,7 +89,8 @@ def test_the_workbook_equals_a_group_by_of_its_own_rows(customers, findings):
     groups = rows.groupby("segment")
     summary = [row for row in book["Summary"].values if isinstance(row[0], int)]
     assert [row[:3] for row in summary] == [(at, one["segment_name"].iloc[0], len(one)) for at, one in groups]
-    assert summary[0][-1] == "Keep the loyalty offer."
+    lines = [row[0] for row in book["Summary"].values]
+    assert lines[lines.index(customers.titles[0]) + 1] == "Keep the loyalty offer."
     means, medians = (row[2:] for row in book["Profiles"].values if row[0] == "Age")
     assert means == pytest.approx([*groups["Age"].mean(), rows["Age"].mean()])
     assert medians == pytest.approx([*groups["Age"].median(), rows["Age"].median()])
