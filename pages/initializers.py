@@ -113,8 +113,8 @@ def answer(raced: Race, rows: int) -> str:
 
 with page("Initializers", "How much does the start matter?") as workspace:
     st.html(f"<style>{asset('race.css')}</style>")
-    analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
-    headline = bar.container(key="race_answer")
+    bar = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="bottom")
+    analysis, headline = workspace.analysis, bar.container(key="race_answer")
     k_field(workspace, bar)
     with bar.popover("Who races", icon=":material/tune:"):
         inits, seeds = entrants(workspace)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from kmapp.engine.rows import Rows
 from kmapp.engine.seeding import start_centers, start_quality
 from kmapp.methods.starts import chosen_start
 from kmapp.prepare import Features
-from kmapp.progress import report
+from kmapp.progress import listening, report
 from kmapp.settings import Fitting
 
 MOST_CELLS = 400_000
@@ -55,23 +56,30 @@ class Race:
 def race(features: Features, k: int, fitting: Fitting, inits: Sequence[str], seeds: int) -> Race:
     rng = np.random.default_rng(fitting.seed)
     X, weights = coreset(features.X, features.weights, max(2000, 20 * k, MOST_CELLS // features.X.shape[1]), k, rng)
-    runs, refined = [], []
-    for seed in range(fitting.seed, fitting.seed + seeds):  # in turn, so that seeding times are comparable
-        report("Racing the initializers", (seed - fitting.seed) / seeds)
-        for init in inits:
-            own, began = fitting.changed(init=init, seed=seed), time.perf_counter()
-            start = chosen_start(features, k, own)
-            start = start_centers(X, weights, k, np.random.default_rng(seed), own) if start is None else start
-            seconds, fit = time.perf_counter() - began, fit_kmeans(X, k, own, weights, start)
-            assert fit.trace
-            runs.append((init, seed, fit.inertia, fit.trace.iterations, seconds, start_quality(start), start))
-        refined.append(fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, sample=(X, weights)).inertia)
+    runs, refined, caller = list[tuple[object, ...]](), list[float](), copy_context()
+
+    def tell(*_: object) -> None:
+        caller.run(report, "Racing the initializers", len(refined) / seeds)
+
+    with listening(tell):  # the fits' own reports would hide how far the race has come
+        for seed in range(fitting.seed, fitting.seed + seeds):  # in turn, so that seeding times are comparable
+            tell()
+            runs += [_run(features, X, weights, k, fitting.changed(init=init, seed=seed)) for init in inits]
+            refined.append(fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, sample=(X, weights)).inertia)
     table = pd.DataFrame(runs, columns=["init", "seed", "inertia", "iterations", "seconds", "quality", "start"])
     best = min([*table["inertia"], *refined])
     scale = best or Rows(X, weights).assign(X[:1]).inertia or 1.0
     # Rounded, since the same optimum is summed in different orders.
     plain, improved = (np.round((np.array(ends) - best) / scale, 9) for ends in (table["inertia"], refined))
     return Race(table.assign(excess=plain), improved, len(X))
+
+
+def _run(features: Features, X: np.ndarray, weights: np.ndarray | None, k: int, own: Fitting) -> tuple[object, ...]:
+    began, start = time.perf_counter(), chosen_start(features, k, own)
+    start = start_centers(X, weights, k, np.random.default_rng(own.seed), own) if start is None else start
+    seconds, fit = time.perf_counter() - began, fit_kmeans(X, k, own, weights, start)
+    assert fit.trace
+    return own.init, own.seed, fit.inertia, fit.trace.iterations, seconds, start_quality(start), start
 
 
 def rerun(features: Features, fitting: Fitting, start: np.ndarray) -> Clustering:

@@ -7,6 +7,7 @@ import kmapp
 from kmapp.insight.advice import advice
 from kmapp.insight.race import race, rerun
 from kmapp.insight.sampling import stratified
+from kmapp.progress import listening
 
 
 def test_the_pca_map_is_scikit_learns(customers):
@@ -51,6 +52,13 @@ def test_a_race_runs_plain_lloyd_and_its_worst_run_can_be_repeated(customers):
     again = rerun(features, fitting, worst["start"])
     assert again.inertia == worst["inertia"] and {step.kind for step in again.trace.steps} == {"assign", "move"}
     assert raced.standings().loc["random", "worst"] == worst["excess"]
+
+
+def test_a_race_reports_only_its_own_progress(customers):
+    heard = []
+    with listening(lambda *said: heard.append(said)):
+        race(customers.features, 30, customers.settings.fitting, ["random"], 2)
+    assert len(heard) > 2 and set(heard) == {("Racing the initializers", 0), ("Racing the initializers", 0.5)}
 
 
 @pytest.mark.parametrize(

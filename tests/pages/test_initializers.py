@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from kmapp.insight.race import race
 
@@ -16,6 +17,8 @@ def test_the_answer_counts_the_runs_at_the_k_on_the_page(open_page):
     ends, best = raced.runs["inertia"], analysis.clustering.inertia
     assert f"**{np.mean(ends <= 1.001 * best):.0%} of 80 runs" in headline(app)
     assert "The worst ended" in headline(app)
+    app.workspace.view["tabs:race"] = "Details"
+    assert app.run().dataframe[0].value["reached"].mean() == pytest.approx(np.mean(ends <= 1.001 * best))
 
 
 def test_no_worst_run_is_named_when_all_end_alike(open_page):
