@@ -23,6 +23,7 @@ _SWAP_BUDGET = 5e6
 _CHAIN_BUDGET = 2.5e5
 _SWAP_CEILING = 1e8
 
+_FEW_ROWS, _WIDE = 2000, 100
 _SAMPLING_DOUBT = 0.005  # a share of the inertia
 
 
@@ -108,10 +109,12 @@ def _refined(
     wanted = _affordable(_SWAP_BUDGET * effort, X, k, round((16 + 7 * k) * effort**2), 40 * k)
     patience = _affordable(_SWAP_CEILING * effort, X, k, max(4, round(24 * effort)), wanted)
     chains = _affordable(_CHAIN_BUDGET * effort**2, X, k, 1, min(round(4 * effort), 1 + k // 3))
+    # Among few rows, single ones decide which optimum is best. In many columns that triples a light search's time.
+    thorough = len(X) <= _FEW_ROWS and (effort >= 1 or X.shape[1] <= _WIDE)
 
     def refined(chain: tuple[Trace, np.random.Generator]) -> Trace:
         run, own = chain
-        return replace(run, steps=(*run.steps, *refine(X, weights, run.steps[-1], patience, own, finish)))
+        return replace(run, steps=(*run.steps, *refine(X, weights, run.steps[-1], patience, own, thorough, finish)))
 
     return each(refined, list(zip(runs, rng.spawn(chains), strict=False)))
 

@@ -18,14 +18,22 @@ from kmapp.progress import report
 Swaps = tuple[np.ndarray, np.ndarray]  # the centres that leave, and the places they go to
 
 _AT_ONCE = 4  # lots of swaps tried side by side; fixed, so that the outcome is the same on any number of threads
-_SMALL = 2000  # up to so many rows, single rows decide which optimum is best, so each trial gets Hartigan's moves
 _HARTIGAN_PASSES = 20
 
 
 def refine(
-    X: np.ndarray, weights: np.ndarray | None, start: Step, patience: int, rng: np.random.Generator, finish: bool
+    X: np.ndarray,
+    weights: np.ndarray | None,
+    start: Step,
+    patience: int,
+    rng: np.random.Generator,
+    thorough: bool,
+    finish: bool,
 ) -> Iterator[Step]:
-    """Yield each improvement on `start`, until `patience` swaps in a row have failed."""
+    """Yield each improvement on `start`, until `patience` swaps in a row have failed.
+
+    Hartigan's moves go into every trial if `thorough`, and come last if `finish`.
+    """
     shown_labels, shown = assigned(X, start.centers)[0], start
 
     def step(kind: StepKind, rows: Rows, tally: Tally, relocated: tuple[int, ...] = ()) -> Step:
@@ -33,7 +41,7 @@ def refine(
         shift = float(np.linalg.norm(tally.centers - shown.centers))
         return Step(kind, tally.centers, tally.inertia, moved, shift, relocated)
 
-    passes = _HARTIGAN_PASSES if len(X) <= _SMALL else 0
+    passes = _HARTIGAN_PASSES if thorough else 0
     rows, tally = _settled(Rows(X, weights), start.centers, passes)
     for _ in range(20 + 2 * len(start.centers)):
         if not (found := _better_swap(rows, tally, patience, passes, rng)):

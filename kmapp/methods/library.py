@@ -35,7 +35,7 @@ def agglomerative(job: Job) -> Clustering:
 
 def birch(job: Job) -> Clustering:
     """By default a subcluster is as wide as one of about a hundred k-means clusters would be."""
-    rows, threshold = job.sample(30_000), job.fitting.threshold
+    rows, threshold = job.sample(30_000 if job.X.shape[1] <= 20 else 10_000), job.fitting.threshold
     X = job.X[rows] - job.X[rows].mean(axis=0)
     if threshold is None:
         few = X[:: 1 + len(X) // 3000]
@@ -74,10 +74,10 @@ def spectral(job: Job) -> Clustering:
         raise InputError(f"Spectral clustering into {k} needs at least {k + 2} rows. Choose a smaller k.")
     labels = piece if k == pieces else np.zeros(len(X), int)
     if k not in (1, pieces):
+        # Factorising a graph is quick only if it is nearly flat; elsewhere iterating is up to 100 times faster.
+        options = {"eigen_solver": "arpack" if X.shape[1] <= 3 else "lobpcg", "assign_labels": "cluster_qr"}
+        model = SpectralClustering(k, affinity="precomputed", random_state=job.fitting.seed % 2**32, **options)
         with warnings.catch_warnings(action="ignore"):  # that the graph is in pieces, which is what it looks for
-            model = SpectralClustering(
-                k, affinity="precomputed", assign_labels="cluster_qr", random_state=job.fitting.seed % 2**32
-            )
             labels = model.fit_predict(graph)
     return job.result(job.extended(rows, labels), notices=job.sampled_notice(rows, _NEAREST))
 
@@ -122,7 +122,9 @@ def hdbscan(job: Job) -> Clustering:
     )
     size = max(2, min(size, len(X) // 2))
     least = min(job.fitting.min_samples or min(size, 10), len(X))
-    labels = HDBSCAN(size, least, metric=metric.pop("metric"), metric_params=metric or None, copy=True).fit_predict(X)
+    search = "brute" if job.geometry.is_euclidean and X.shape[1] > 30 else "auto"  # where a tree prunes nothing
+    model = HDBSCAN(size, least, metric=metric.pop("metric"), metric_params=metric or None, algorithm=search, copy=True)
+    labels = model.fit_predict(X)
     _require_groups(labels, "the rows form one cloud, or none", "Lower the smallest group's size")
     reach = np.inf
     if len(rows) < len(job.X):
