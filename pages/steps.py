@@ -4,6 +4,7 @@ import streamlit as st
 
 from kmapp.insight.replay_arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
 from kmapp.methods import METHODS, METRICS, metric_of
+from kmapp.ui.assets import asset
 from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
 from kmapp.ui.player import offline_page, player
@@ -51,10 +52,12 @@ def controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> No
         preset(workspace, "One plain run: no restarts, no refinement", restarts=1, refine=False)
         as_typed = "Values as typed: no scaling, transform or clipping"
         preset(workspace, as_typed, scale="none", transform="none", transforms={}, outliers="keep")
-    start_options(workspace)
+    with st.container(key="start_options"):
+        start_options(workspace)
 
 
 with page("Steps", "How did the algorithm get there, on my data?") as workspace:
+    st.html(f"<style>{asset('teaching.css')}</style>")
     analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
     if METHODS[analysis.settings.fitting.method].module == "means":
         controls(workspace, bar)  # before the fit, so that a refused start can be mended here

@@ -19,7 +19,9 @@ def test_the_player_runs_in_the_browser_and_ends_on_the_result(tab):
     page, sent = tab.page, []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     tab.visit("steps").open_sample("iris")
-    assert page.locator(".controls").bounding_box()["y"] < 720 and sent
+    expect(page.locator(".player")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Another start")).to_be_in_viewport(ratio=1)
+    assert sent
     sent.clear()
 
     page.keyboard.press("ArrowRight")
@@ -97,6 +99,8 @@ def test_homework_is_typed_above_the_player_and_a_clicker_works_from_any_field(t
         page.keyboard.press("Enter")
         tab.settle()
     expect(page.get_by_label("Speed")).to_have_value("1")
+    page.get_by_text("Your starting centres").click()
+    expect(page.locator(".player")).to_be_in_viewport(ratio=1)
     page.get_by_label("Segments, k", exact=True).focus()
     page.keyboard.press("PageDown")
     page.get_by_label("Speed").focus()
