@@ -31,11 +31,11 @@ def nothing_to_replay(workspace: Workspace) -> None:
     how = method.title + ("" if metric == method.metrics[0] else f" with the {METRICS[metric]} distance")
     st.info(
         f"**There are no steps to replay.** These segments come from {how}, which left no record of its steps. "
-        "The replay shows k-means and mini-batch k-means with ordinary distances.",
+        "The replay shows k-means and mini-batch k-means, with any distance but DTW.",
         icon=":material/info:",
     )
-    plain = {"method": "kmeans", "metric": "auto"}
-    if analysis.features.natural_metric == "euclidean" and not plain.items() <= dict(fitting).items():
+    plain = {"method": "kmeans", "metric": "euclidean" if analysis.features.natural_metric == "dtw" else "auto"}
+    if not plain.items() <= dict(fitting).items():
         st.button("Switch to k-means", type="primary", on_click=attempt(workspace.change, **plain))
     st.page_link("pages/playground.py", label="Watch k-means in the Playground", icon=":material/gesture:")
 

@@ -42,6 +42,7 @@ class Trace:
     restarts: int = 1
     sampled_steps: int = 0  # so many leading steps ran on a weighted sample; their figures are estimates
     sample_rows: int = 0
+    sphere_steps: int = 0  # so many last steps kept the centres at length 1, for the cosine distance
     renumbered: tuple[int, ...] = ()  # the clusters in the order they were seeded, once that is no longer 0, 1, 2...
 
     @property

@@ -35,6 +35,7 @@ class Frame:
     iteration: int = 0
     skipped: int = 0  # steps left out since the frame before
     sampled: bool = False  # the fit was still searching on a sample
+    on_sphere: bool = False  # the centres are kept at length 1
     chances: np.ndarray | None = None  # k-means++: of being drawn next
     row: int | None = None  # the row that a seed was put on
     distance: float = 0.0  # from a seed to the nearest earlier one; in a move, the longest way that a centre went
@@ -122,6 +123,7 @@ def _steps(X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.nd
             iteration=int(iterations[at]),
             skipped=at - previous - 1,
             sampled=sampled,
+            on_sphere=at >= len(trace.steps) - trace.sphere_steps,
             distance=distance,
         )
         before, previous = inertia, at

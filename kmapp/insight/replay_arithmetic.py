@@ -55,12 +55,13 @@ def _means(X: np.ndarray, weights: np.ndarray | None, names: Sequence[str], fram
         own = None if weights is None else weights[members]
         mass = digits(len(members) if own is None else own.sum())
         means = [
-            f"({_sum(values, own)}) / {mass} = {digits(mean)}" if len(members) else "no rows"
-            for values, mean in zip(X[members].T, center, strict=True)
+            f"({_sum(values, own)}) / {mass} = {digits(np.average(values, weights=own))}" if len(members) else "no rows"
+            for values in X[members].T
         ]
         who = listed((names[row] for row in members.tolist()), quote="", most=12)
         rows.append([str(cluster + 1), who, "\n".join(means), _point(center)])
-    return Sheet(["Cluster", "Rows", "Mean of each column", "New centre"], rows, [], _inertia(X, weights, frame))
+    header = ["Cluster", "Rows", "Mean of each column", "New centre" + ", at length 1" * frame.on_sphere]
+    return Sheet(header, rows, [], _inertia(X, weights, frame))
 
 
 def _inertia(X: np.ndarray, weights: np.ndarray | None, frame: Frame) -> str:

@@ -20,6 +20,7 @@ LLOYD = {
     "stop": "until nothing changes",
 }
 REFINEMENT = {"swap": "try swaps; keep those that help", "transfer": "move single rows where it helps"}
+SPHERE = {"sphere": "go on with centres of length 1"}
 MINIBATCH = {
     "seed": "choose k starting centres",
     "repeat": "repeat",
@@ -37,6 +38,7 @@ _FORMULAS = {
     "random": "P(x_{i}) = w_{i} / Σ w_{i}",
     "assign": "c(i) = argmin_{j} ‖x_{i} − μ_{j}‖²",
     "move": "μ_{j} = Σ_{c(i)=j} w_{i} x_{i} / n_{j}",
+    "sphere": "μ_{j} ← μ_{j} / ‖μ_{j}‖",
     "batch": "μ_{j} ← μ_{j} + w_{i} (x_{i} − μ_{j}) / n_{j}",
     "swap": "keep if J_{after} < J_{before}",
     "transfer": "d_{b}² n_{b}/(n_{b}+1) < d_{a}² n_{a}/(n_{a}−1)",
@@ -67,7 +69,8 @@ class Words(NamedTuple):
 
 def pseudo_code(trace: Trace) -> dict[str, str]:
     kinds = {step.kind for step in trace.steps}
-    return MINIBATCH if "batch" in kinds else LLOYD | {kind: line for kind, line in REFINEMENT.items() if kind in kinds}
+    code = MINIBATCH if "batch" in kinds else LLOYD | {kind: line for kind, line in REFINEMENT.items() if kind in kinds}
+    return code | SPHERE if trace.sphere_steps else code
 
 
 def digits(value: float, significant: int = 4) -> str:
@@ -90,17 +93,18 @@ class Narrator:
         return [self.words(frames, at) for at in range(len(frames))]
 
     def words(self, frames: Sequence[Frame], at: int) -> Words:
-        frame = frames[at]
-        title, *sentences = self._story(frame, frames[max(at - 1, 0)])
+        frame, previous = frames[at], frames[max(at - 1, 0)]
+        title, *sentences = self._story(frame, previous)
         if frame.skipped:
             sentences.insert(0, f"({count(frame.skipped, 'step')} skipped.)")
         if frame is frames[-1]:
             sentences.append(self._outcome(frame))
         title += ", searching on a sample" * frame.sampled
-        return Words(title, " ".join(filter(None, sentences)), self._formula(frame), frame.kind)
+        line = "sphere" if frame.on_sphere else frame.kind
+        return Words(title, " ".join(filter(None, sentences)), self._formula(line), line)
 
-    def _formula(self, frame: Frame) -> str:
-        formula = _FORMULAS.get(str(self.init) if frame.kind == "seed" else frame.kind, _INERTIA)
+    def _formula(self, line: str) -> str:
+        formula = _FORMULAS.get(str(self.init) if line == "seed" else line, _INERTIA)
         if self.weighted:
             return formula.replace("/ n_{j}", "/ Σ w_{i}")
         return formula.replace("w_{i} / Σ w_{i}", "1 / n").replace("w_{i} ", "")
@@ -113,6 +117,9 @@ class Narrator:
                 return "The task", f"Place {count(k, 'centre')} among {count(self.rows, 'row')}.", aim
             case "seed":
                 return self._seed(frame)
+            case "assign" if frame.on_sphere and not previous.on_sphere:
+                why = "The cosine distance compares directions, so each centre is stretched to length 1, like the rows."
+                return "Keep only the directions", why, _reassigned(frame)
             case "assign" if previous.sampled and not frame.sampled:
                 sample = f"So far the centres followed a weighted sample of {count(self.trace.sample_rows, 'row')}."
                 return f"Iteration {frame.iteration}: assign", sample, f"From here on they follow all {self.rows:,}."
@@ -120,7 +127,10 @@ class Narrator:
                 title = "Assign every row" if previous.kind == "batch" else f"Iteration {frame.iteration}: assign"
                 return title, _reassigned(frame), _left_empty(frame)
             case "move":
-                moved = f"Each centre moved to the mean of its rows, by at most {number(frame.distance)}"
+                goal = "mean direction" if frame.on_sphere else "mean"
+                moved = f"Each centre moved to the {goal} of its rows, by at most {number(frame.distance)}"
+                if frame.distance <= 1e-12 * np.abs(frame.centers).max():
+                    moved = f"Each centre is already at the {goal} of its rows"
                 return f"Iteration {frame.iteration}: move", _refilled(frame), f"{moved}; {_change(frame)}."
             case "batch":
                 return "Mini-batch", "Random batches of rows nudged the centres.", _reassigned(frame)

@@ -65,7 +65,9 @@ def convergence(trace: Trace, inertia: float) -> str:
     if trace.sample_rows:
         told += f" It searched on a weighted sample of {trace.sample_rows:,} rows, then settled on every row."
     swaps = sum(step.kind == "swap" for step in trace.steps)
-    if swaps or inertia < trace.plain_inertia * (1 - 5e-4):
+    if trace.sphere_steps:
+        told += " For the cosine distance, its last steps kept the centres at length 1, which raises the inertia."
+    elif swaps or inertia < trace.plain_inertia * (1 - 5e-4):
         how = count(swaps, "centre swap") if swaps else "moving single rows"
         gain = percent(max(0.0, 1 - inertia / trace.plain_inertia))
         told += f" Refinement, by {how}, lowered the inertia by {gain}, from {number(trace.plain_inertia)}."

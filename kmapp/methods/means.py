@@ -41,11 +41,19 @@ def minibatch(job: Job) -> Clustering:
 
 def _spherical_if_asked(job: Job, fit: Clustering) -> Clustering:
     """The direction of the mean is what maximises the cosines, so the same loop goes on with centres of length 1."""
-    if not job.unit_rows:
+    if not (job.unit_rows and fit.trace):
         return fit
     rows, limit = _SphericalRows(job.X, job.weights), job.fitting.max_iter or default_max_iter(len(job.X))
-    last = run_lloyd(rows, _unit(fit.centers), limit, job.fitting.tol).steps[-1]
-    return Clustering(rows.labels, last.inertia, last.centers)
+    run = run_lloyd(rows, _unit(fit.centers), limit, job.fitting.tol)
+    trace = replace(
+        fit.trace,
+        steps=fit.trace.steps + run.steps,
+        stop=run.stop,
+        iterations=fit.trace.iterations + run.iterations,
+        plain_inertia=run.plain_inertia,  # the figures from before the scaling do not compare with it
+        sphere_steps=len(run.steps),
+    )
+    return Clustering.traced(rows.labels, trace)
 
 
 def _averaged_curves(job: Job) -> Clustering:

@@ -90,7 +90,9 @@ def _plane(analysis: Analysis) -> Plane:
         note = f"A projection of {len(names)} dimensions ({kept} of the variation), so distances are approximate."
         return Plane(projection.place, (projection.axes[0], projection.axes[1]), False, note)
     as_typed = preparation.scale == preparation.transform == "none" and not preparation.transforms
-    titles = [name if as_typed else f"{name} (as prepared)" for name in names]
+    titles = [
+        name if as_typed and not analysis.features.encoder.unit_rows else f"{name} (as prepared)" for name in names
+    ]
     note = "Each tinted region is exactly the area nearest to its centre."
     if len(names) == 2:
         return Plane(lambda points: points, (titles[0], titles[1]), True, note)

@@ -34,7 +34,10 @@ PAGES = {
     },
     "compare": {"tabs:compare": ["Maps", "Scores", "Who moves"], "methods": [[method] for method in METHODS]},
     "steps": {},
-    "initializers": {"race_seeds": [2], "tabs:race": ["Results", "Starting centres", "Replay the worst run", "Advice"]},
+    "initializers": {
+        "race_seeds": [2],
+        "tabs:race": ["Results", "Starting centres", "Replay the worst run", "Details", "Advice"],
+    },
     "present": {},
     "score": {"tabs:score": ["SQL", "Reproduce"]},
 }

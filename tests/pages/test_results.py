@@ -31,7 +31,8 @@ VIEWS = {
     "compare": [{"tabs:compare": tab, "methods": ["kmeans", "dbscan"]} for tab in ("Maps", "Scores", "Who moves")],
     "score": [{"tabs:score": tab} for tab in ("Score new rows", "Save the model", "SQL", "Reproduce")],
     "initializers": [
-        {"race_seeds": 2, "tabs:race": tab} for tab in ("Results", "Starting centres", "Replay the worst run", "Advice")
+        {"race_seeds": 2, "tabs:race": tab}
+        for tab in ("Results", "Starting centres", "Replay the worst run", "Details", "Advice")
     ],
 }
 RNG = np.random.default_rng(0)

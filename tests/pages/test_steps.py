@@ -24,6 +24,7 @@ def last_labels(packed):
 @pytest.mark.parametrize(
     "options",
     [{}, {"k": 1}, {"k": 14}, {"method": "minibatch"}]
+    + [{"metric": "cosine"}, {"metric": "cosine", "method": "minibatch"}]
     + [{"init": init, "k": 4} for init in ("random", "farthest", "density", "parallel", "pca-grid", "stream")],
     ids=str,
 )
@@ -35,6 +36,16 @@ def test_the_last_frame_is_the_result_on_the_other_pages(options):
     centers = [frame["centers"] for frame in packed["frames"] if "centers" in frame][-1]
     assert centers == pytest.approx(analysis.projection("pca").place(analysis.clustering.centers), abs=1e-3)
     json.dumps(packed, allow_nan=False)
+
+
+def test_a_cosine_fit_is_replayed_down_to_its_centres_of_length_one():
+    table = pd.DataFrame({"x": [3.0, 8, -5, -6], "y": [4.0, 6, 0, -8]})
+    analysis = analyze(table, k=2, metric="cosine", columns=["x", "y"], **AS_TYPED)
+    *_, scaled, moved, _, end = film(analysis)["frames"]
+    assert scaled["title"] == "Keep only the directions" and "inertia rose from 0.44 to 0.4625" in scaled["caption"]
+    assert moved["caption"].startswith("Each centre is already at the mean direction")
+    assert moved["sheet"].rows[0][2:] == ["(0.6 + 0.8) / 2 = 0.7\n(0.8 + 0.6) / 2 = 0.7", "(0.7071, 0.7071)"]
+    assert end["inertia"] == pytest.approx(8 - 2 * (np.hypot(1.4, 1.4) + np.hypot(1.6, 0.8)))
 
 
 def test_regions_are_drawn_only_where_they_are_exact():
@@ -79,7 +90,10 @@ def test_the_page_changes_the_real_fit(open_page):
 
 @pytest.mark.parametrize(
     ("options", "named"),
-    [({"method": "agglomerative"}, "from Agglomerative,"), ({"metric": "cosine"}, "k-means with the Cosine distance")],
+    [
+        ({"method": "agglomerative"}, "from Agglomerative,"),
+        ({"table": "series", "kind": "series"}, "with the DTW distance"),
+    ],
 )
 def test_a_fit_without_a_trace_says_so_and_offers_k_means(open_page, options, named):
     app = open_page("steps", k=3, **options)
