@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-_TRAILING = ("%", "°")
+_TRAILING = {"%": "", "°": "", "元": "", "円": "", "zł": " ", "Kč": " ", "kr": " ", "kr.": " "}  # and the gap before
 
 
 def number(value: float, unit: str = "") -> str:
@@ -22,7 +22,7 @@ def number(value: float, unit: str = "") -> str:
         decimals = max(0, 2 - math.floor(math.log10(size))) if size else 0
         digits = f"{size:,.{decimals}f}"
         digits = digits.rstrip("0").rstrip(".") if decimals else digits
-        if unit and unit not in _TRAILING and not word and len(digits.partition(".")[2]) == 1:
+        if unit not in ("", "%", "°") and not word and len(digits.partition(".")[2]) == 1:
             digits = f"{size:.2f}"  # money has no tenths
     return with_unit(f"{'-' if value < 0 else ''}{digits}{word}", unit)
 
@@ -34,7 +34,7 @@ def as_written(value: object) -> str:
 
 def with_unit(digits: str, unit: str) -> str:
     sign = "-" if digits.startswith("-") else ""
-    return f"{digits}{unit}" if unit in _TRAILING else f"{sign}{unit}{digits.removeprefix('-')}"
+    return f"{digits}{_TRAILING[unit]}{unit}" if unit in _TRAILING else f"{sign}{unit}{digits.removeprefix('-')}"
 
 
 def percent(share: float) -> str:

@@ -14,15 +14,20 @@ Cells: TypeAlias = pa.Array | pa.ChunkedArray  # text, null where empty
 
 # How programs write an empty cell, and how people and spreadsheets say that there is no value. All lower case.
 NULLS = ("", "na", "nan", "null", "<na>", "nat", "\\n")
-NO_VALUE = (
+GAP_WORDS = (
     *NULLS,
     *("n/a", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "none", "nil", "missing", "unknown", "tbd"),
-    *("-", "--", "---", "–", "—", ".", "..", "...", "…", "?", "inf", "-inf", "+inf", "infinity", "-infinity"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "…", "?"),
+)
+NO_VALUE = (
+    *GAP_WORDS,
+    *("inf", "-inf", "+inf", "infinity", "-infinity"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"),
 )
 CURRENCY = (
     r"(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪₫฿₱₦元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|kr\.?|zł|Kč|Rs\.?"
 )
+SPANS = ("year", "month", "week", "day", "hour")
 MEASURE = r"°[CF]?|[kcm]?m|[km]?g|m[lL]|lbs?|oz|km/h|mph|kWh?|min|ms|[KMG]B"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -36,7 +41,9 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
-    rf"[-+−–( ]*(?:{CURRENCY})?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[ )]*(?:{CURRENCY}|{MEASURE}|%)?[-)]?"
+    rf"[-+−–( ]*(?:{CURRENCY}|%)?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[ )]*(?:{CURRENCY}|{MEASURE}|%)?[-)]?"
+    rf"|(?:{CURRENCY}) *-|- *(?:{CURRENCY})"  # zero, in accounts
+    rf"|-?(?:{CURRENCY}) ?[\d.,]+ ?(?:[kKmMB]|bn)|-?\d+[.,]\d+ ?[kKMB]|-?[\d.,]+ ?[kKM] ?(?:{CURRENCY})"
 )
 _NO_VALUE = frozenset(NO_VALUE)
 

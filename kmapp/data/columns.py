@@ -1,19 +1,21 @@
 """What one column of text holds: numbers, dates, true and false, identifiers or words."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, kind, matches, quoted
+from kmapp.data.cells import NO_VALUE, NULLS, SPANS, Cells, among, kind, matches, quoted
 from kmapp.data.dates import Dates, read_dates, read_iso_dates
 from kmapp.data.numbers import EITHER, PLAIN, Numbers, read_numbers, read_plain_numbers, whole_if_all_are
 from kmapp.phrases import listed
 from kmapp.settings import Reading
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|code|zip|postcode|sku|phone|mobile|isbn|version))$|[a-z](ID|Id|Code)$")
+_SPAN = re.compile(rf"\s*[\d.,]+ ?({'|'.join(SPANS)})s?\s*")
+_MOST_CLASSES = 12
 _IDENTIFIER = r"^(0\d+|-?\d{16,}|\+\d{9,})$"
 
 
@@ -61,7 +63,8 @@ def survey(name: str, cells: Cells, reading: Reading) -> Content:
     if plain and not (coded and plain.evidence):
         return plain
     kinds = [kind(cell) for cell in sample]
-    if not forced and "number" not in kinds and "date" not in kinds and "text" in kinds:
+    spans = len({cell for cell in sample if _SPAN.fullmatch(cell)}) > 2 and len(pc.unique(cells)) > _MOST_CLASSES
+    if not (forced or spans) and "number" not in kinds and "date" not in kinds and "text" in kinds:
         return Words()
     if not forced and set(kinds) == {"date"} and read_iso_dates(pa.array(sample)) and (iso := read_iso_dates(cells)):
         return iso
@@ -94,6 +97,9 @@ def _few(odd: int, good: int) -> bool:
 
 def _judged(numbers: Numbers, cells: Cells, absent: np.ndarray) -> Numbers | Words:
     """Numbers with a few stray cells, or text that happens to hold numbers?"""
+    lettered = matches(cells, r"^\d+ ?[kKMB]$")
+    if lettered.any() and not matches(cells, r"\d[.,]\d+ ?[kKMB]$").any():  # 1.2K is a number, and 12B may be a flat
+        numbers = replace(numbers, values=np.where(lettered, np.nan, numbers.values))
     found = ~np.isnan(numbers.values)
     if not found.any():
         return numbers if absent.all() else Words()
@@ -106,7 +112,7 @@ def _judged(numbers: Numbers, cells: Cells, absent: np.ndarray) -> Numbers | Wor
         with_digits = int(matches(odd, r"\d").sum())
         if len(pc.unique(odd.filter(matches(odd, r"^([A-Z]+[-/]?\d+[A-Z]*|\d+[A-Z]{1,2})$")))) >= 3:
             return Words()  # codes such as C536379 among 536380
-        classes = with_digits > max(1, good / 50) and len(np.unique(numbers.values[found])) <= 12  # 1, 2, 3+
+        classes = with_digits > max(1, good / 50) and len(np.unique(numbers.values[found])) <= _MOST_CLASSES  # 1, 2, 3+
         stand_in = not with_digits and len(pc.unique(odd)) <= 2 and len(odd) <= good  # "refused"
         if classes or not (_few(len(odd), good) or stand_in):
             return Words(f"it mixes numbers with cells such as {quoted(odd[0].as_py())}" if good >= len(odd) else "")

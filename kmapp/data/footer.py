@@ -3,15 +3,19 @@
 import re
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data.cells import Kind, kind, matches, rough_number
+from kmapp.data.cells import Kind, kind, matches, quoted, rough_number
 from kmapp.data.grid import Grid
 from kmapp.data.header import Row, filled
 from kmapp.data.numbers import read_numbers
+from kmapp.errors import Notice
 
 LOOKED_AT = 100  # columns; enough to tell what a row is
-_SEARCHED = 50_000  # rows
+_SEARCHED, _ENDS = 50_000, 5000  # rows
+_LABEL_COLUMNS = 4
 
 _SUMS = (
     "(grand |sub-? ?)?totals?|sum|summe|(gesamt|zwischen)(summe|ergebnis)?|insgesamt|totale|totaal|totalt|suma|summa|"
@@ -23,6 +27,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _SUBTOTAL = rf"(?i)^\s*({_SUMS})(\s|:|$)|\s(sub)?total\s*$"
+_ONLY_A_TOTAL = rf"(?i)^({_SUMS}):?$|\s(sub)?total$"
 _NOTE = re.compile(
     r"[*#†©¹²³]|//|--|[`=_~]{3}|\(?\d+ (rows?|records?)\b|\(\w\) |(注|来源|数据来源|出典|资料来源)|end of "
     r"|(data )?(sources?|notes?|quelle|hinweis|stand|fuente|источник)\s*:"
@@ -127,15 +132,34 @@ def find_interruptions(body: Grid, kinds: list[Kind], header: Row) -> dict[int, 
 
 
 def _subtotals(body: Grid, kinds: list[Kind]) -> dict[int, str]:
+    """In a pivot table a group's name is written once, so its column may look empty. One column may be all it sums."""
     labelled = np.zeros(len(body), bool)
-    for j in {0, *[j for j, found in enumerate(kinds) if found == "text"][:2]}:
+    for j in {0, *[j for j, found in enumerate(kinds) if found in ("text", "empty")][:_LABEL_COLUMNS]}:
         labelled |= matches(body.columns[j], _SUBTOTAL)
     rows = np.flatnonzero(labelled).tolist()
     numeric = [j for j, found in enumerate(kinds) if found == "number"]
+
+    def sums_up(at: int, group: range) -> bool:
+        cells = body.rows(at, at + 1, LOOKED_AT)[0]
+        given = [j for j in numeric if kind(cells[j]) == "number"]
+        large = [j for j in given if _digits(cells[j]) >= 30]  # small numbers add up by chance
+        roughly = _adds_up(body, at, group, given[:4]) >= len(given[:4]) / 2 > 0
+        return roughly or _adds_up(body, at, group, large, exactly=True) > 0
+
     totals = {}
     if len(rows) <= min(len(body) / 2, 2000):
         for before, at, after in zip([-1, *rows], rows, [*rows[1:], len(body)], strict=False):
-            groups = (range(before + 1, at), range(at + 1, after))
-            if any(_adds_up(body, at, group, numeric[:4]) >= len(numeric[:4]) / 2 > 0 for group in groups):
+            if sums_up(at, range(before + 1, at)) or sums_up(at, range(at + 1, after)):
                 totals[at] = "totals"
     return totals
+
+
+def totals_left(frame: pd.DataFrame) -> list[Notice]:
+    """Rows that are called a total and were kept: in a DataFrame, or because their numbers are not sums."""
+    worded = [cells for _, cells in frame.iloc[:, :LOOKED_AT].items() if cells.dtype == "str"]
+    for cells in worded[:_LABEL_COLUMNS]:
+        ends = cells if len(cells) <= 2 * _ENDS else pd.concat([cells[:_ENDS], cells[-_ENDS:]])
+        if len(found := ends[matches(pa.array(ends), _ONLY_A_TOTAL)]):
+            told = f"Row {found.index[0] + 1:,} is called {quoted(found.iloc[0])} but counts as data."
+            return [Notice(f"{told} If such rows are totals, remove them: they would distort the segments.", True)]
+    return []

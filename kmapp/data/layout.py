@@ -177,21 +177,22 @@ def layout_notices(decisions: Decisions) -> list[Notice]:
     """What was decided, where it is not what a plain file would give."""
     notices = []
     if decisions.encoding not in (None, "utf-8", "utf-8-sig", "utf-16"):
-        notices.append(
-            f"The text was read as {decisions.encoding}. If letters look wrong, set the encoding (--encoding)."
-        )
+        told = f"The text was read as {decisions.encoding}. If letters look wrong, set the encoding (--encoding)."
+        notices.append(Notice(told, warning=decisions.encoding == "cp1251"))  # what a wrong guess mostly is
     if others := [sheet for sheet in decisions.sheets if sheet != decisions.sheet]:
         notices.append(
-            f"The sheet '{decisions.sheet}' was read. Set the sheet (--sheet) for {listed(others, last='or')}."
+            Notice(
+                f"The sheet '{decisions.sheet}' was read. To use {listed(others, last='or')} instead, "
+                "set the sheet (--sheet)."
+            )
         )
     if decisions.header_row == 0:
-        notices.append(
-            "There is no row of column names, so columns are numbered. If there is, set the header row (--header-row)."
-        )
+        told = "There is no row of column names, so columns are numbered."
+        notices.append(Notice(f"{told} If there is, set the header row (--header-row)."))
     described = {"title": "above the table", "units": "under the column names", "header": "repeating the column names"}
     for reason in dict.fromkeys(row.reason for row in decisions.skipped):
         rows = [row for row in decisions.skipped if row.reason == reason]
         what = described.get(reason, "of totals" if reason == "totals" else "of notes")
         lines = f"{'line' if len(rows) == 1 else 'lines'} {listed((row.line for row in rows), quote='')}"
-        notices.append(f"Skipped {count(len(rows), 'row')} {what} ({lines}): {quoted(rows[0].text)}.")
-    return [Notice(text) for text in notices]
+        notices.append(Notice(f"Skipped {count(len(rows), 'row')} {what} ({lines}): {quoted(rows[0].text)}."))
+    return notices

@@ -7,13 +7,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data.cells import CURRENCY, MEASURE, Cells, matches
+from kmapp.data.cells import CURRENCY, MEASURE, SPANS, Cells, matches
 
 EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 and 1,234 read both ways
 PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d\d?)?|NA|", re.ASCII)  # as a program writes them
 _NO_EVIDENCE = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
-_UNIT = rf"^(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?[ )]*)" + (
-    rf"(?P<suffix>{CURRENCY}|{MEASURE}|%)?(?P<after>[-)]?)$"
+_UNIT = (
+    rf"^(?P<before>[-+( ]*)(?P<prefix>{CURRENCY}|%)?(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?[ )]*)"
+    rf"(?P<suffix>{CURRENCY}|{MEASURE}|{'|'.join(SPANS)}|%)?(?P<after>[-)]?)$"
+)
+_MONEY = f"(?:{CURRENCY})"
+_SHORTHAND = (
+    (rf"^({_MONEY}) *-$|^- *({_MONEY})$", r"\1\2 0"),
+    (rf"({_MONEY} ?[\d.,]+) ?m$", r"\1M"),  # without a currency, it is metres
+    (rf"(\d) ?[kK]( ?{_MONEY}?\)?)$", r"\1e3\2"),
+    (rf"(\d) ?M( ?{_MONEY}?\)?)$", r"\1e6\2"),
+    (rf"(\d) ?(?:B|bn)( ?{_MONEY}?\)?)$", r"\1e9\2"),
+    (rf"(\d ?(?:{'|'.join(SPANS)}))s$", r"\1"),
 )
 _DECIMAL = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
@@ -130,6 +140,8 @@ def _bare(cells: pa.Array) -> tuple[pa.Array, dict[str, np.ndarray]]:
     text = pc.utf8_normalize(text, "NFKC")
     for old, new in (("−", "-"), ("–", "-"), ("’", "'")):
         text = pc.replace_substring(text, old, new)
+    for old, new in _SHORTHAND if matches(text, r"[-a-zA-Z]").any() else ():
+        text = pc.replace_substring_regex(text, old, new, max_replacements=1)
     parts = pc.extract_regex(text, _UNIT)
     unit, text = joined(parts, "prefix", "suffix"), joined(parts, "before", "digits", "after")
     for old, new in ((r"^ *\( *(.*?) *\)$|^(.*\d) *-$", r"-\1\2"), (r"^ *([-+]?) *", r"\1")):

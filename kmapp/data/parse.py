@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data.cells import CURRENCY, NULLS, STORED, Cells, among, matches, quoted
+from kmapp.data.cells import CURRENCY, GAP_WORDS, NULLS, STORED, Cells, among, matches, quoted
 from kmapp.data.columns import Content, Words, completed, survey
 from kmapp.data.dates import Dates
 from kmapp.data.numbers import Numbers, whole_if_all_are
@@ -23,6 +23,7 @@ from kmapp.settings import Reading
 T = TypeVar("T")
 
 TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
+_MOST_LEVELS = 50
 _FLAGS = ("true", "false")
 _MARKS = {".": "point", ",": "comma"}
 
@@ -160,7 +161,8 @@ def _set_aside(parsed: Parsed, name: str, cells: Cells, missing: np.ndarray, sou
         rows = rows[~among(pc.utf8_trim_whitespace(cells.filter(missing)), NULLS)]
         if len(rows):
             parsed.typed[name] = as_typed(cells, rows, source)
-            parsed.unread[name] = Unread(len(rows), int(source.lines[rows[0]]), parsed.typed[name].iloc[0])
+            at = int(among(pc.utf8_trim_whitespace(cells.take(rows)), GAP_WORDS).argmin())
+            parsed.unread[name] = Unread(len(rows), int(source.lines[rows[at]]), parsed.typed[name].iloc[at])
 
 
 def as_typed(cells: Cells, rows: np.ndarray, source: Source) -> pd.Series:
@@ -179,6 +181,22 @@ def tidied(cells: Cells, verbatim: bool) -> Cells:
     return pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
 
 
+def usual_case(text: Cells) -> dict[str, str]:
+    """Among a few levels, 'emea' is a slip for the commoner 'EMEA'. In shorter codes the case may mean something."""
+    if len(pc.unique(text[:2000])) > _MOST_LEVELS or len(counts := pc.value_counts(text.drop_null())) > _MOST_LEVELS:
+        return {}
+    levels = [one["values"] for one in sorted(counts.to_pylist(), key=lambda one: (one["counts"], one["values"]))]
+    usual = {level.lower(): level for level in levels}
+    return {level: usual[level.lower()] for level in levels if len(level) > 2 and level != usual[level.lower()]}
+
+
+def respelt(text: Cells, spellings: dict[str, str]) -> Cells:
+    if not spellings:
+        return text
+    places = pc.index_in(text, pa.array(list(spellings), text.type))
+    return pc.coalesce(pc.take(pa.array(list(spellings.values()), text.type), places), text)
+
+
 def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series | None]:
     """Tidied text or flags, and the cells that this changed."""
     cells = _without_exponent(cells, source)
@@ -188,8 +206,9 @@ def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series 
     null = pc.is_in(text, pa.array([""] if verbatim else TEXT_NULLS, text.type))
     if not verbatim and pc.any(na := pc.equal(text, "NA")).as_py():
         others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
-        if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < 0.8:  # among codes it is Namibia
+        if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < 0.5:  # among codes it is Namibia
             null = pc.or_kleene(null, na)
+    text = text if verbatim else respelt(text, usual_case(text))
     changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(text, cells)))
     if not len(changed):
         return pd.array(text, dtype="str"), None
@@ -206,14 +225,14 @@ def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:
     outcome = "Such cells count as missing, and exports keep them."
     if len(unread) > 3:
         cells = count(sum(found.cells for found in unread.values()), "cell")
-        name, first = next(iter(unread.items()))
+        name, first = max(unread.items(), key=lambda item: item[1].odd)
         example = f"such as {quoted(first.example)} in '{name}' on {source.line} {first.line:,}"
-        return [Notice(f"{cells} in {listed(unread)} could not be read, {example}. {outcome}", warning=True)]
+        return [Notice(f"{cells} in {listed(unread)} could not be read, {example}. {outcome}", first.odd)]
     return [
         Notice(
-            f"{count(found.cells, 'cell')} in '{name}' could not be read: {quoted(found.example)} on "
-            f"{source.line} {found.line:,}{' is the first' * (found.cells > 1)}. {outcome}",
-            warning=True,
+            f"{count(found.cells, 'cell')} in '{name}' could not be read{', such as' if found.cells > 1 else ':'} "
+            f"{quoted(found.example)} on {source.line} {found.line:,}. {outcome}",
+            warning=found.odd,
         )
         for name, found in unread.items()
     ]

@@ -19,6 +19,7 @@ from kmapp import progress
 from kmapp.data import limits
 from kmapp.data.cells import Cells
 from kmapp.data.columns import NeedsText
+from kmapp.data.footer import totals_left
 from kmapp.data.frames import digest_of, parse_frame, read_parquet
 from kmapp.data.grid import Grid
 from kmapp.data.guard import is_export, unguarded
@@ -167,4 +168,5 @@ def table_of(name: str, parsed: Parsed, decisions: Decisions, reading: Reading) 
     if absent := [name for name in (*reading.number_columns, *reading.text_columns) if name not in parsed.columns]:
         parsed.notices.append(Notice(f"There is no column {listed(absent, last='or')} to set the type of.", True))
     frame = pd.DataFrame(parsed.columns, copy=False)
+    parsed.notices += totals_left(frame) if reading.footer_rows is None else []
     return Table(name, frame, "", None, parsed.units, tuple(parsed.notices), decisions, parsed.typed)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from kmapp.data.cells import GAP_WORDS
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import listed
 from kmapp.settings import Shaping
@@ -25,8 +26,13 @@ class Unread(NamedTuple):
     """The cells of a column of numbers or dates that held something else."""
 
     cells: int
-    line: int  # of the first
+    line: int  # of the example
     example: str
+
+    @property
+    def odd(self) -> bool:
+        """Whether any is more than a way of writing that there is no value; the example is then one of those."""
+        return self.example.strip().lower() not in GAP_WORDS
 
 
 @dataclass(frozen=True)

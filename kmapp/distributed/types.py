@@ -15,7 +15,7 @@ from kmapp.data.columns import survey
 from kmapp.data.dates import read_dates, read_iso_dates
 from kmapp.data.frames import from_arrow
 from kmapp.data.numbers import Numbers
-from kmapp.data.parse import TEXT_NULLS, Source, parse_columns, tidied
+from kmapp.data.parse import TEXT_NULLS, Source, parse_columns, respelt, tidied, usual_case
 from kmapp.data.read import USUAL_DECIMALS, table_of
 from kmapp.data.table import Decisions, Unread
 from kmapp.distributed.files import Batch
@@ -26,6 +26,7 @@ from kmapp.settings import Reading
 class Types:
     kinds: dict[str, str]  # whole, number, date, flag, text, or verbatim for text that is not tidied
     decimals: dict[str, str]  # the mark in cells such as 1.234, where a column's own cells show one
+    spellings: dict[str, dict[str, str]]  # per column of text, the usual case of its levels
     keeps_na: frozenset[str]  # columns in which NA is Namibia
     lossy: frozenset[str]  # dates that exports give back as typed
     worded: frozenset[str]  # columns in which the sample has cells that are no value
@@ -77,6 +78,7 @@ class Types:
             return dates.readings[self.decisions.date_order or min(dates.evidence, default="day-first")]
         if kind == "flag":
             return pd.arrays.BooleanArray(among(text, ("true",)).copy(), ~among(text, ("true", "false")) | _gaps(text))
+        text = respelt(text, self.spellings.get(name, {}))
         nulls = [""] if kind == "verbatim" else [*TEXT_NULLS, *(["NA"] * (name not in self.keeps_na))]
         return pd.array(pc.if_else(pc.is_in(text, pa.array(nulls, text.type)), None, text), dtype="str")
 
@@ -96,6 +98,7 @@ def decide_types(name: str, sample: Batch, reading: Reading, separator: str | No
     types = Types(
         kinds,
         {one: found[0] for one, found in marks.items() if len(found) == 1},
+        {one: usual_case(tidied(as_text(cells[one]), False)) for one, kind in kinds.items() if kind == "text"},
         frozenset(one for one, kind in kinds.items() if kind == "text" and table.frame[one].eq("NA").any()),
         frozenset(lossy),
         frozenset(table.decisions.unread.keys() - lossy),

@@ -18,6 +18,8 @@ _ORDER += "|заказ|订单|交易"
 _KEY = "id|no|nr|num|number|nummer|code|key|ref|编号|号|番号"
 _SUM = "amount|amt|total|revenue|sales?|spend|spent|value|paid|payment|betrag|umsatz|importe|montant"
 _SUM += "|сумма|金额|金額|销售额"
+_HOW_MANY = "quantity|qty|units|menge|anzahl|cantidad|quantite|количество|.*数量"
+_LINE = "item|lineitem|product"
 # For each part, patterns for a whole name in lower case with only its letters; the first to match a column wins.
 _NAMES = {
     "customer": (f".*({_WHO})unique({_KEY})", f".*({_WHO})({_KEY})|({_KEY})({_WHO})", f"({_WHO})(name|email)?|email"),
@@ -26,8 +28,8 @@ _NAMES = {
         f"(line|net|total|order|sales?|transaction|purchase|payment|invoice|订单|交易|消费)?({_SUM})|(total|line)price",
         f"(?!.*(tax|vat|discount|ship|unit|qty|quantity|items|id$|no$|number)).*({_SUM}).*",
     ),
-    "quantity": ("(order|total)?(quantity|qty|units|menge|anzahl|cantidad|quantite|количество|.*数量)(sold|ordered)?",),
-    "price": ("(unit|item|sales?|selling|einzel|stuck)?(price|preis|precio|prix|цена|单价|价格).{0,8}",),
+    "quantity": (f"({_LINE}|order|total|line)?({_HOW_MANY})(sold|ordered)?",),
+    "price": (f"({_LINE}|unit|sales?|selling|einzel|stuck)?(price|preis|precio|prix|цена|单价|价格).{{0,8}}",),
     "order": (f"({_ORDER})({_KEY})?|({_KEY})({_ORDER})",),
 }
 _DATED = re.compile("date|datum|fecha|timestamp|дата|日期")

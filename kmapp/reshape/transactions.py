@@ -26,6 +26,7 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
     frame, parts = table.frame, find_parts(table.frame, shaping)
     if absent := lacking(parts):
         options = listed((f"--{part}-column" for part in absent), quote="")
+        options += ", or --price-column and --quantity-column" * ("amount" in absent)
         raise InputError(
             f"Transactions need a customer, a date and an amount, and no column was found for the "
             f"{listed(absent, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}."

@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from kmapp.data import Decisions, read_table
-from kmapp.data.text import ENCODINGS
 from kmapp.errors import InputError
 from kmapp.settings import Reading
 from kmapp.settings.reading import SEPARATORS
@@ -17,6 +16,9 @@ from kmapp.ui.workspace import Workspace
 
 _WAITING = "waiting_file"
 _DECIMALS = {".": "point (1,234.5)", ",": "comma (1.234,5)"}
+_SCRIPTS = {"cp1252": "Western", "cp1250": "Central European", "cp1254": "Turkish", "cp1253": "Greek"}
+_SCRIPTS |= {"cp1251": "Cyrillic", "gb18030": "Chinese", "cp932": "Japanese", "cp949": "Korean"}
+_ENCODINGS = {"utf-8": "utf-8", "utf-16": "utf-16"} | {name: f"{name} ({told})" for name, told in _SCRIPTS.items()}
 _DATE_ORDERS = {"day-first": "day first (31/12)", "month-first": "month first (12/31)"}
 
 
@@ -124,7 +126,7 @@ def overrides(
     if format in ("text", None):
         with third:
             field(st.selectbox, "separator", "Separator", SEPARATORS, accept_new_options=True)
-            field(st.selectbox, "encoding", "Encoding", {name: name for name in ENCODINGS}, accept_new_options=True)
+            field(st.selectbox, "encoding", "Encoding", _ENCODINGS, accept_new_options=True)
     for place, name in zip(st.columns(2), ("number_columns", "text_columns"), strict=True) if columns else ():
         with place:
             options = list(dict.fromkeys([*columns, *getattr(reading, name)]))

@@ -80,8 +80,8 @@ def test_text_that_looks_the_same_is_one_value(column):
 def test_cells_that_are_not_numbers_are_counted_stated_and_kept(column, values):
     table = column(["1.5", " ", "n/a", "#DIV/0!", "about 3", "NaN", "inf", "2", "4"])
     assert values(table)["x"] == [1.5, *[None] * 6, 2, 4]
-    assert table.decisions.unread == {"x": (4, 4, "n/a")}
-    assert any("4 cells in 'x'" in notice and "line 4" in notice for notice in table.notices)
+    assert table.decisions.unread == {"x": (4, 5, "#DIV/0!")}
+    assert any("4 cells in 'x'" in notice and "line 5" in notice for notice in table.notices)
     assert values(table.as_typed())["x"] == [1.5, None, "n/a", "#DIV/0!", "about 3", None, "inf", 2, 4]
 
 
@@ -153,3 +153,43 @@ def test_the_frame_can_be_written_to(read):
     frame = read("x,y,d\n1,1.5,2024-01-01\n2,2.5,2024-01-02\n").frame
     frame.iloc[0] = frame.iloc[1]
     assert frame.duplicated().sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["$1.2K", "$368", "$11.0K", "($2.5M)", "$1bn"], [1200, 368, 11_000, -2_500_000, 1e9]),
+        (["£1.2m", "£40k", "£3m"], [1_200_000, 40_000, 3_000_000]),
+        (["1.1K", "950", "12K", "2.3M"], [1100, 950, 12_000, 2_300_000]),
+        (["1,5k €", "20 €", "2k €"], [1500, 20, 2000]),
+        ([" $115.75 ", " $-   ", "$ -", "-", "$3"], [115.75, 0, 0, None, 3]),
+        (["%10,6", "%2,0"], [10.6, 2]),
+        (["1.2m", "3.5m", "5 m"], [1.2, 3.5, 5]),
+        (["5km", "7 km"], [5, 7]),
+        (["1 month", *(f"{n} months" for n in range(2, 20))], list(range(1, 20))),
+    ],
+)
+def test_shorthand_numbers(column, values, cells, expected):
+    assert values(column(cells))["x"] == expected
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["36 months", "60 months", "12 months"] * 9, ["1M", "3M", "6M"], ["12", "12B", "7", "7B", "3B", "9"]],
+)
+def test_classes_and_codes_that_look_like_shorthand_stay_text(column, values, cells):
+    assert values(column(cells))["x"] == cells
+
+
+def test_only_a_cell_that_is_more_than_a_gap_is_a_warning(column):
+    assert [told.warning for told in column(["1.5", "-", "N/A", "2", "3", "4"]).notices] == [False]
+    [told] = column(["1.5", "-", "about 2", "2", "3", "4", "5", "6"]).notices
+    assert told.warning and "'about 2' on line 4" in told
+
+
+def test_a_level_in_another_case_joins_the_usual_one_and_is_exported_as_typed(column, values):
+    typed = ["EMEA", "emea", "NA", "APAC", "EMEA", "Apac", "APAC", "NA", "LATAM"]
+    table = column(typed)
+    assert values(table)["x"] == [cell.upper() for cell in typed]
+    assert table.as_typed()["x"].tolist() == typed
+    assert values(column(["a", "A", "Aa", "aa", "aa"]))["x"] == ["a", "A", "Aa", "aa", "aa"]

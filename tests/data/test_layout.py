@@ -1,5 +1,6 @@
 import gzip
 
+import pandas as pd
 import pytest
 
 from kmapp.data import read_table
@@ -225,3 +226,22 @@ def test_letters_past_the_examined_start_are_read_as_utf8_or_refused_by_line(mon
     with pytest.raises(InputError, match="Line 52 is not valid utf-8"):
         read_table(text.encode("cp1252"))
     assert read_table(text.encode("cp1252"), encoding="cp1252").frame["name"].iloc[-1] == "Müller"
+
+
+@pytest.mark.parametrize("named_once", [False, True])
+@pytest.mark.parametrize("others", [",,", ",9,4"])
+def test_subtotals_of_one_column_are_skipped_wherever_their_label_is(named_once, others):
+    lines, spends = ["account,branch,spend,orders,discount"], []
+    for group, branch in enumerate(["North", "South", "West"]):
+        own = [100.25 + 7 * group + at for at in range(50)]
+        lines += [f"A{group}{at},{branch * (not at or not named_once)},{x},{at % 9},4" for at, x in enumerate(own)]
+        lines.append(f",{branch} Total,{sum(own)}{others}")
+        spends += own
+    assert read_table("\n".join(lines).encode()).frame["spend"].tolist() == spends
+
+
+def test_a_total_that_is_kept_is_a_warning():
+    frame = pd.DataFrame({"name": ["Total Energies", "Acme", "Bolt", "Grand Totals"], "spend": [1, 2, 3, 6]})
+    [told] = read_table(frame).notices
+    assert told.warning and "Row 4 is called 'Grand Totals'" in told
+    assert not read_table(frame[:3]).notices

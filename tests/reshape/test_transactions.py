@@ -97,3 +97,8 @@ def test_customers_are_named_scored_and_restored():
     for rows in (lines.frame.astype({"Order date": str}), result.table.frame):
         assert np.array_equal(model.score(rows).placement.labels, result.segments)
     assert kmapp.restore(model, lines).names == result.names
+
+
+def test_a_shop_export_with_line_item_columns_is_quantity_times_price():
+    renamed = LINES.replace("Quantity", "Lineitem quantity").replace("UnitPrice", "Lineitem price")
+    pd.testing.assert_frame_equal(rolled(renamed).frame, rolled(LINES).frame)
