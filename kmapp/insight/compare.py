@@ -15,6 +15,7 @@ from kmapp.settings import Fitting
 
 MOST_ROWS = 3000
 _NEIGHBOURS = 8
+_CHANCE = 0.002  # a share of the neighbouring pairs
 _ALIKE = 0.8  # an adjusted Rand index
 
 
@@ -92,7 +93,13 @@ def judgement(contenders: Sequence[Contender]) -> str:
     """The first contender is the result in use."""
     in_use, *others = contenders
     usable = [one for one in contenders if one.k > 1 and one.largest <= 0.9 and one.noise <= 0.25]
-    better = [one for one in usable if one.split < 0.5 * one.kmeans_split - 0.002]
+    unbeaten = [
+        one
+        for one in usable
+        if one.split < in_use.split - _CHANCE
+        or (one.split <= in_use.split + _CHANCE and not one.silhouette < in_use.silhouette)
+    ]
+    better = [one for one in unbeaten if one.split < 0.5 * one.kmeans_split - _CHANCE]
     if better:
         best = min(
             better, key=lambda one: (round(one.split / one.kmeans_split, 1), round(one.noise, 1), one is not in_use)
@@ -110,10 +117,12 @@ def judgement(contenders: Sequence[Contender]) -> str:
             "All find much the same segments, so these belong to the data and not to the method. Keep the one in use."
         )
     if finer := [
-        one for one in usable if one.split < 0.25 * in_use.split - 0.002 and one.silhouette >= in_use.silhouette
+        one for one in usable if one.split < 0.25 * in_use.split - _CHANCE and one.silhouette >= in_use.silhouette
     ]:
         title, k = finer[0].title, finer[0].k
         return f"The data falls most cleanly into the {k} segments of {title}. k-means can find those too: try k = {k}."
+    if in_use.split <= _CHANCE and in_use.k > 1:
+        return "The borders of the result in use already run through the gaps, and no other does better. Keep it."
     agree = f" Much the same as the result in use: {listed(alike, quote='')}." if alike else ""
     return (
         "No method finds gaps that k-means misses, so k-means suits this data: its segments are compact and easy to "

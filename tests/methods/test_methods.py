@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -219,3 +220,11 @@ def test_tiny_and_repetitive_tables_give_a_result_or_a_message(method, rows):
         assert "Choose" in str(error) or "use k-means" in str(error)
     else:
         assert len(analysis.labelled()) == len(rows) and len(analysis.stability) == analysis.summary()["k"]
+
+
+@pytest.mark.parametrize(("split", "silhouette"), [(0.018, 0.27), (0.0, 0.5)])
+def test_a_finer_result_is_not_recommended_over_a_clean_one_that_it_does_not_beat(split, silhouette):
+    in_use = replace(compare(fit(BLOBS[0]), [], [])[0].result, split=0.0, kmeans_split=0.0, silhouette=0.73)
+    finer = replace(in_use, title="Other", k=9, split=split, kmeans_split=0.084, silhouette=silhouette, ari=0.6)
+    assert judgement([in_use, finer]).endswith("Keep it.")
+    assert judgement([replace(in_use, split=0.05, kmeans_split=0.05), finer]).startswith("Other suits this data best")
