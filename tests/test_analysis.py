@@ -173,3 +173,12 @@ def test_a_method_that_cannot_be_saved_leaves_no_file(file, tmp_path):
 def test_columns_can_be_named_as_the_dataframe_names_them(columns, fitted):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
     assert kmapp.analyze(frame, k=2, columns=columns).summary()["features"] == fitted
+
+
+def test_habits_from_other_tools_are_understood(file, monkeypatch):
+    assert json.loads(CliRunner().invoke(main, ["cluster", str(file), "-k", "2", "--json"]).output)["k"] == 2
+    with pytest.raises(kmapp.InputError, match="Did you mean 'k'"):
+        kmapp.analyze(file, n_clusters=3)
+    opened = []
+    monkeypatch.setattr("kmapp.ui.launch.launch", lambda path, *_: opened.append(path))
+    assert CliRunner().invoke(main, [str(file)]).exit_code == 0 and opened == [file]

@@ -54,8 +54,17 @@ def _refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
         taken.append(path.resolve())
 
 
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """`kmapp FILE` is `kmapp app FILE`."""
+        opens = args[0] not in self.commands and Path(args[0]).is_file()
+        return super().resolve_command(ctx, ["app", *args] if opens else args)
+
+
 @click.group(
-    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120}
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(package_name="kmapp")
 @click.pass_context
@@ -131,6 +140,8 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
 
     with _working():
         _refuse_overwriting([model, file], [out])
+        if file.suffix.lower() == ".json" != model.suffix.lower():
+            raise InputError("The model comes first: kmapp score MODEL FILE. Swap the two.")
         if scheduler:
             from kmapp.distributed import score_files
 

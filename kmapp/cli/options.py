@@ -58,7 +58,7 @@ def _option(name: str, field: FieldInfo) -> Any:
     told += "" if field.default in (None, "") else f" [default: {field.default}]"
     if get_origin(kind) is Literal:
         return click.option(f"--{spelt}", name, metavar=f"[{'|'.join(get_args(kind))}]", help=told)
-    return click.option(f"--{spelt}", name, metavar="TEXT" if kind is str else "N", help=told)
+    return click.option(*["-k"] * (name == "k"), f"--{spelt}", name, metavar="TEXT" if kind is str else "N", help=told)
 
 
 def _is_plain(annotation: Any) -> bool:

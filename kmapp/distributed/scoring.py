@@ -54,11 +54,12 @@ def score_files(
     with drafting(out) as draft, connected(scheduler) as workers:
         parts = split(workers, files, overrides)
         sample = draw_sample(workers, parts, "table", overrides)
-        trial = model.score(sample.only(np.arange(1)))  # so that a missing column is refused before the long pass
+        some = np.flatnonzero(sample.by_chance)
+        trial = model.score(sample.only(some[:: 1 + len(some) // 1000]))  # a missing column is refused before the pass
         found, unread = label_parts(workers, parts, sample.types, partial(_score, model=model), draft)
         sizes, unusual, unseen, unreadable = (sum(some[1:], some[0]) for some in zip(*found, strict=True))
         others = unread_notices({name: cells for name, cells in unread.items() if name not in unreadable})
-        table = replace(trial.table, notices=(*sample.table.notices, *others))
+        table = replace(trial.table, notices=(*sample.table.notices, *others), decisions=sample.types.decisions)
         nobody = trial.placement.nowhere(0)
         overall = _Overall(
             model,
@@ -67,6 +68,7 @@ def score_files(
             np.empty(0, bool),
             dict(unseen),
             dict(unreadable),
+            trial.rescaled,
             totals=sizes,
             all_counts=(sample.rows, unusual),
         )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kmapp.data.cells import CURRENCY
 from kmapp.data.table import require_columns
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
@@ -132,7 +133,8 @@ def _as_rows(features: Features, centers: tuple[dict[str, float | str], ...]) ->
 
 
 def _finite(value: float | str) -> float:
-    """60,000 is taken as the cards write it; 1,5 is refused."""
+    """$60,000 and 12% are taken as the cards write them; 1,5 is refused."""
+    value = re.sub(f"{CURRENCY}|%", "", value) if isinstance(value, str) else value
     grouped = isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", value.strip())
     if not math.isfinite(found := float(str(value).replace(",", "") if grouped else value)):
         raise ValueError

@@ -1,5 +1,6 @@
 """New rows brought into the form that the model's columns had when it was fitted."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.data import Table, read_table, retype
+from kmapp.data.cells import SPANS
 from kmapp.errors import InputError
 from kmapp.model.saved import Model
 from kmapp.phrases import listed
@@ -93,7 +95,7 @@ def _known_spelling(column: CategoryColumn) -> Callable[[str], str]:
 
 
 def _key(level: str) -> str:
-    text = level.strip().casefold()
+    text = re.sub(rf"(?<=\d) ?({'|'.join(SPANS)})s?$", "", level.strip().casefold())  # a file may give it as a number
     return _FLAGS.get(text) or (text.removesuffix(".0").lstrip("0") or "0" if text[:1].isdigit() else text)
 
 

@@ -15,13 +15,14 @@ from kmapp.engine.threads import each
 from kmapp.errors import Notice
 from kmapp.model.matching import as_table, model_columns
 from kmapp.model.saved import Model
-from kmapp.phrases import count, listed, percent
+from kmapp.phrases import count, listed, number, percent
 from kmapp.prepare import CategoryColumn, Encoder
 from kmapp.prepare.rows import too_empty_reason
 from kmapp.progress import report
 from kmapp.reshape import open_table
 
 _BLOCK_CELLS = 400_000
+_FEWEST_TO_JUDGE = 20
 _DRIFT = 0.05  # in share points; and three standard errors
 
 
@@ -33,6 +34,7 @@ class Scores:
     unusual: np.ndarray
     unseen: dict[str, int]  # cells per column with a category that the model never saw
     unreadable: dict[str, int]
+    rescaled: dict[str, float]  # columns that seem to be in other units, and how many times larger their values are
     memberships: np.ndarray | None = None
 
     @property
@@ -79,6 +81,8 @@ class Scores:
 
     @property
     def headline(self) -> str:
+        if self.rescaled:
+            return f"These segments may be wrong: {listed(self.rescaled)} may not be in the model's units."
         drift = self.drift()
         moved = drift.loc[(drift["now"] - drift["then"]).abs().sort_values(ascending=False).index].query("drifted")
         if moved.empty:
@@ -92,8 +96,14 @@ class Scores:
     @property
     def notices(self) -> tuple[Notice, ...]:
         found, (rows, unusual) = list(self.table.notices), self.counts
+        for name, times in self.rescaled.items():
+            size = f"{number(max(times, 1 / times))} times {'larger' if times > 1 else 'smaller'}"
+            told = f"The values of '{name}' are about {size} than when the model was fitted. Check their units."
+            found.append(Notice(told, warning=True))
+        told_already = self.table.decisions.unread
+        unreadable = {name: cells for name, cells in self.unreadable.items() if name not in told_already}
         for cells, what in (
-            (self.unreadable, "could not be read, and counted as missing"),
+            (unreadable, "could not be read, and counted as missing"),
             (self.unseen, "held a category that the model never saw"),
         ):
             if cells:
@@ -172,7 +182,19 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
     categories = (column for column in encoder.columns if isinstance(column, CategoryColumn))
     unseen = {column.source: int(column.unseen(frame[column.source]).sum()) for column in categories}
     unseen = {name: cells for name, cells in unseen.items() if cells}
-    return Scores(model, table, placement, unusual, unseen, unreadable, memberships)
+    return Scores(model, table, placement, unusual, unseen, unreadable, _rescaled(encoder, read), memberships)
+
+
+def _rescaled(encoder: Encoder, read: list[np.ndarray]) -> dict[str, float]:
+    """By the median, which the Encoder keeps as its fill value: 0.12 for 12%, or cents for dollars."""
+    found = {}
+    for column, values in zip(encoder.columns, read, strict=True) if len(read[0]) >= _FEWEST_TO_JUDGE else ():
+        if column.type == "number" and not column.date and column.fill > 0:
+            some = values[:: 1 + len(values) // 1000]
+            some = some[np.isfinite(some)]
+            if len(some) >= _FEWEST_TO_JUDGE and some.min() >= 0 and (times := np.median(some) / column.fill):
+                found |= {column.source: 10.0 ** round(np.log10(times))} if not 1 / 50 < times < 50 else {}
+    return found
 
 
 def _clip_finder(encoder: Encoder) -> Callable[[np.ndarray], np.ndarray]:

@@ -12,6 +12,8 @@ from kmapp.settings.shaping import Shaping
 
 __all__ = ["Fitting", "Preparation", "Reading", "Search", "Settings", "Shaping"]
 
+_AS_IN_SCIKIT_LEARN = {"n_clusters": "k", "n_init": "restarts", "random_state": "seed", "algorithm": "method"}
+
 
 class Settings(Record):
     """One group per stage of the pipeline. Option names are unique across groups, so callers use them flat."""
@@ -28,7 +30,8 @@ class Settings(Record):
     def with_options(self, **options: Any) -> Self:
         known = self.options()
         for name in options.keys() - known.keys():
-            hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, known, n=1))
+            close = [_AS_IN_SCIKIT_LEARN[name]] if name in _AS_IN_SCIKIT_LEARN else get_close_matches(name, known, n=1)
+            hint = "".join(f" Did you mean '{one}'?" for one in close)
             raise InputError(f"There is no setting called '{name}'.{hint}")
         for given, init in (("rules", "rules"), ("centers", "manual")):
             if options.get(given):

@@ -30,7 +30,7 @@ def test_rule_text_is_split_never_run():
 
 
 def test_segments_keep_their_rules_names_and_are_not_refined():
-    analysis = kmapp.analyze(FRAME, k=3, rules=["Top: spend > 80", "Locals: region = North and spend < 12"])
+    analysis = kmapp.analyze(FRAME, k=3, rules=["Top: spend > $80", "Locals: region = North and spend < 12"])
     assert (analysis.names[0], analysis.names[2]) == ("Locals", "Top")
     assert {step.kind for step in analysis.clustering.trace.steps} == {"assign", "move"}
 

@@ -115,3 +115,26 @@ def test_cluster_then_score_on_the_command_line(frame, tmp_path, monkeypatch):
     assert "no clear drift" in run(main, ["score", "m.json", "new.csv", "--out", "again.csv"]).stdout
     refused = run(main, ["score", "old.csv", "new.csv", "--out", "no.csv"])
     assert refused.exit_code == 2 and "not a model" in refused.stderr and not (tmp_path / "no.csv").exists()
+
+
+@pytest.mark.parametrize(("factor", "said"), [(0.01, "100 times smaller"), (1000, "1,000 times larger")])
+def test_a_column_in_other_units_is_named_before_any_drift(fit, frame, factor, said):
+    model = fit().model
+    scores = model.score(frame.assign(spend=frame["spend"] * factor))
+    assert "'spend' may not be in the model's units" in scores.headline
+    assert any(said in told and told.warning for told in scores.notices)
+    assert not model.score(frame.nlargest(60, "spend")).rescaled
+
+
+def test_levels_that_a_file_gives_as_numbers_still_match(tmp_path):
+    terms = pd.DataFrame({"term": ["12 months", "36 months", "60 months"] * 20})
+    analysis = kmapp.analyze(terms, k=3)
+    new = pd.DataFrame({"term": [f"{months} months" for months in range(12, 61)]})
+    new.to_csv(tmp_path / "new.csv", index_label="id")
+    scored = analysis.model.score(tmp_path / "new.csv").labelled()["segment"]
+    assert scored[[0, 24, 48]].tolist() == analysis.labelled()["segment"][:3].tolist()
+
+
+def test_a_swapped_model_and_file_are_named(tmp_path):
+    result = CliRunner().invoke(main, ["score", "new.csv", "model.json", "--out", str(tmp_path / "out.csv")])
+    assert result.exit_code == 2 and "Swap the two" in result.output
