@@ -3,6 +3,7 @@
 import streamlit as st
 
 from kmapp.insight.cards import summable
+from kmapp.insight.wording import headed
 from kmapp.ui.card_view import card_view
 from kmapp.ui.downloads import table_download
 from kmapp.ui.overview import verdict_line
@@ -21,10 +22,10 @@ with page("Profiles", "Who is in each segment?") as workspace:
         st.selectbox(
             "Value column",
             ["", *summable(analysis.profiles)],
-            format_func=lambda column: column or "None",
+            format_func=lambda column: headed(column) or "None",
             key="value_column",
             on_change=attempt(lambda: workspace.edit(value_column=st.session_state.value_column)),
-            help="Each card shows its segment's share of this column's total.",
+            help="Such as revenue. Cards and slides then show each segment's share of its total.",
             width=220,
         )
         table_download(analysis.table, analysis.labelled, offer_distances=True)

@@ -3,13 +3,12 @@
 import streamlit as st
 
 from kmapp.analysis.outputs import cannot_score
-from kmapp.ui.model_views import choose_model, model_in_use, tabs_for
+from kmapp.ui.model_views import choose_model, tabs_for
 from kmapp.ui.page import page
 from kmapp.ui.tabs import lazy_tabs
 
 with page("Score", "Which segment do new rows belong to?", needs_table=False) as workspace:
-    choose_model(workspace)
-    if model := model_in_use(workspace):
+    if model := choose_model(workspace):
         lazy_tabs(workspace, "score", tabs_for(model))
     elif workspace.has_table:
         st.info(cannot_score(workspace.analysis))

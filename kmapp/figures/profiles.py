@@ -7,14 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
-from kmapp.figures.style import ACCENT, MUTED, color, figure, safe, symbol
+from kmapp.figures.style import ABOVE, BELOW, MUTED, color, figure, safe, symbol
 from kmapp.insight.distributions import Distribution
+from kmapp.insight.naming import measure_name
 from kmapp.insight.profiles import Measure
+from kmapp.insight.wording import headed
 from kmapp.phrases import percent
 
-# Light throughout, so that dark text can be read on every cell in both themes.
-_LOW_TO_HIGH = [[0, "#6AA8E0"], [0.5, "#F3F3F1"], [1, "#F29B4B"]]
-_NONE_TO_ALL = [[0, "#F3F3F1"], [1, "#6AA8E0"]]
+_LOW_TO_HIGH = [[0, BELOW], [0.5, "#F8F8F6"], [1, ABOVE]]
+_NONE_TO_ALL = [[0, "#F8F8F6"], [1, ABOVE]]
 
 
 def share_bars(titles: Sequence[str], shares: Sequence[float], texts: Sequence[str], title: str) -> go.Figure:
@@ -61,14 +62,14 @@ def heatmap(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
     """Each cell shows the median or share, and is coloured by how the segment ranks against all rows."""
     leans = np.array([[*measure.lean, 0] for measure in measures])
     texts = [[measure.text(value) for value in measure.typical] for measure in measures]
-    rows, columns = [short(measure.title) for measure in measures], [*segment_heads(titles), "Overall"]
+    rows, columns = [short(measure_name(measure)) for measure in measures], [*segment_heads(titles), "Overall"]
     return _grid(leans, texts, rows, columns, colorscale=_LOW_TO_HIGH, zmin=-0.8, zmax=0.8)
 
 
 def driver_grid(shares: pd.DataFrame, titles: Sequence[str], most: int = 15) -> go.Figure:
     top = shares[shares.max().nlargest(most).index].T
     texts = [[f"{share:.0%}" if abs(share) >= 0.005 else "" for share in line] for line in top.to_numpy()]
-    rows = [short(name) for name in top.index]
+    rows = [short(headed(name)) for name in top.index]
     return _grid(top.to_numpy(), texts, rows, segment_heads(titles), colorscale=_NONE_TO_ALL, zmin=0)
 
 
@@ -87,7 +88,7 @@ def profile_lines(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figu
             mode="lines+markers",
             name=short(title, 48),
             marker={"color": color(cluster), "symbol": symbol(cluster), "size": 10},
-            text=[safe(f"{measure.title}: {measure.text(measure.typical[cluster])}") for measure in measures],
+            text=[safe(f"{measure_name(measure)}: {measure.text(measure.typical[cluster])}") for measure in measures],
             hoverinfo="text+name",
         )
         for cluster, title in enumerate(titles)
@@ -101,16 +102,16 @@ def profile_lines(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figu
         height=170 + 30 * len(measures),
         legend=SEGMENT_LEGEND,
         xaxis={**ticks, "range": [-1, 1], "side": "top", "showgrid": True, "zeroline": True, "zerolinecolor": MUTED},
-        yaxis=named_axis([short(measure.title) for measure in measures], autorange="reversed"),
+        yaxis=named_axis([short(measure_name(measure)) for measure in measures], autorange="reversed"),
     )
 
 
-def column_bars(values: pd.Series, texts: Sequence[str], axis_title: str, hues: Sequence[str] = ()) -> go.Figure:
+def column_bars(values: pd.Series, texts: Sequence[str], axis_title: str, hues: Sequence[str]) -> go.Figure:
     """A bar per column of the table."""
     bars = go.Bar(
         x=values.to_numpy(),
         orientation="h",
-        marker_color=list(hues) or ACCENT,
+        marker_color=list(hues),
         text=[safe(text) for text in texts],
         textposition="outside",
         cliponaxis=False,
@@ -126,7 +127,7 @@ def column_bars(values: pd.Series, texts: Sequence[str], axis_title: str, hues: 
             "zeroline": True,
             "range": [values.min() - room if values.min() < 0 else 0, max(values.max(), 0) + room],
         },
-        yaxis=named_axis([short(str(name)) for name in values.index], autorange="reversed"),
+        yaxis=named_axis([short(headed(str(name))) for name in values.index], autorange="reversed"),
     )
 
 
@@ -146,7 +147,9 @@ def distribution_panels(spread: Distribution, titles: Sequence[str]) -> go.Figur
         drawn.update_layout({f"yaxis{axis[1:]}": {"domain": [max(0, top - 1 / k), top - 0.24 / k], **scale}})
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.24 / k, "xanchor": "left", "yanchor": "bottom"}
         drawn.add_annotation(text=f"<b>{short(title, 70)}</b>", showarrow=False, **place)
-    ticks = named_axis([short(label, 24) for label in spread.labels], title=short(spread.column, 70), anchor=axis)
+    ticks = named_axis(
+        [short(label, 24) for label in spread.labels], title=short(headed(spread.column), 70), anchor=axis
+    )
     return drawn.update_traces(hoverinfo="text", selector={"type": "bar"}).update_layout(xaxis=ticks)
 
 
@@ -155,7 +158,7 @@ def drift_bars(drift: pd.DataFrame) -> go.Figure:
     titles = [f"{number} · {name}" for number, name in drift["name"].items()]
     texts = [f"{percent(now)} (was {percent(then)})" for then, now in zip(drift["then"], drift["now"], strict=True)]
     widest = drift[["then", "now"]].to_numpy().max(axis=1)
-    drawn = share_bars(titles, drift["now"].tolist(), [""] * len(drift), "Share of the new rows, and when fitted")
+    drawn = share_bars(titles, drift["now"].tolist(), [""] * len(drift), "Share of the new rows")
     mark = {"symbol": "line-ns", "size": 24, "line": {"color": MUTED, "width": 3}}
     drawn.add_scatter(x=drift["then"], mode="markers", marker=mark, hoverinfo="skip")
     drawn.add_scatter(

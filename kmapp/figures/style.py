@@ -24,6 +24,9 @@ SYMBOLS = (
 )
 ACCENT = "#2F76C4"
 MUTED = "#8B8F98"
+# For shaded cells: like no segment's colour, and light enough for dark text in both themes.
+ABOVE, BELOW = "#F7D354", "#A9AFB9"
+SHADING = "Yellow is above the overall, and grey is below."
 
 
 def color(cluster: int) -> str:

@@ -23,6 +23,7 @@ _VALUE_WORDS = (
     "gdp",
 )
 _NOT_A_TOTAL = re.compile(r"\b(score|rate|ratio|share|frequency|average|mean|per|number|index|transactions)\b|%")
+FIRM, LOOSE = 0.75, 0.6  # in stability
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Card:
     value_share: float | None  # of the value column's total
     traits: tuple[Trait, ...]  # from fitted columns
     outcomes: tuple[Trait, ...]  # from describe-only columns
+
+
+def firmness(stability: float) -> tuple[str, str]:
+    """A word for a segment, and what becomes of it in a refit."""
+    if stability >= FIRM:
+        return "Stable", "comes back"
+    return ("Shifting", "changes at its edges") if stability >= LOOSE else ("Fragile", "tends to break up")
 
 
 def summable(profiles: Profiles) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kmapp.insight.portraits import Portrait, Trait
 from kmapp.insight.profiles import OTHER, Measure, Profiles
-from kmapp.insight.wording import capitalised, poles, spoken, subject
+from kmapp.insight.wording import capitalised, headed, poles, spoken, subject
 from kmapp.phrases import percent
 from kmapp.reshape.transactions import FREQUENCY, MONETARY, RECENCY, RFM, TENURE
 
@@ -172,6 +172,13 @@ def _share_words(a: Measure, b: Measure) -> bool:
     return bool(set(subject(a.column).split()) & set(subject(b.column).split()))
 
 
+def measure_name(measure: Measure) -> str:
+    if measure.is_term:
+        return f"Mentions “{measure.level}”"
+    said = headed(measure.column)
+    return said if measure.level is None or measure.is_yes else f"{said}: {measure.level}"
+
+
 def is_outcome(measure: Measure) -> bool:
     """Named like something that a business wants more or less of, which readers look for first."""
     return (measure.is_yes or measure.level is None) and bool(_OUTCOME.search(spoken(measure.column).lower()))
@@ -197,7 +204,7 @@ def _notable(measure: Measure, cluster: int) -> bool:
 
 
 def _sentence(measure: Measure, cluster: int) -> str:
-    topic, own, overall = capitalised(spoken(measure.column)), measure.typical[cluster], measure.typical[-1]
+    topic, own, overall = headed(measure.column), measure.typical[cluster], measure.typical[-1]
     if measure.level is not None:
         holds = ": yes" if measure.is_yes else f" is “{measure.level}”"
         return f"{topic}{holds} for {percent(own)}, against {percent(overall)} overall."

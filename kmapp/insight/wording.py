@@ -1,6 +1,7 @@
 """Column names as they would be said aloud."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 _SPELT_OUT = {"avg": "average", "freq": "frequency", "qty": "quantity", "prods": "products", "trx": "transactions"}
@@ -54,6 +55,20 @@ def spoken(column: str) -> str:
     if len(words) > 1 and words[-1] in _UNITS:
         words[-1] = f"({words[-1]})"
     return " ".join(words)
+
+
+def headed(column: str) -> str:
+    """The spoken name, to start a sentence or to label a line of a table or chart."""
+    return capitalised(spoken(column))
+
+
+def respoken(conditions: Iterable[str], columns: Iterable[str]) -> str:
+    """A rule whose conditions each start with a column, with those columns as they are spoken."""
+    columns, said = sorted(columns, key=len, reverse=True), []
+    for condition in conditions:
+        column = next((column for column in columns if condition.startswith(f"{column} ")), "")
+        said.append(spoken(column) + condition.removeprefix(column))
+    return capitalised(" and ".join(said))
 
 
 def subject(column: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate, groupby
 from typing import Any
 
 from kmapp.methods import METHODS
@@ -23,8 +24,8 @@ ROLES = {
 }
 _ALWAYS_STATED = ("method", "k", "metric", "init", "seed", "scale", "transform", "missing", "outliers")
 _QUOTING_ROWS = ("centers", "rules")  # a start may be typed from a row, or pick one by its label
-_LINES_PER_SLIDE = 17
-_LINE, _CELL = 56, 85  # in ems
+_LINES_PER_SLIDE, _GROUPS_PER_SLIDE = 17, 9
+_LINE, _SIDE = 56, 400  # in ems: a line across the slide, and the names that half a slide holds
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
@@ -34,7 +35,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
 
 
 def data_sentences(findings: Findings) -> list[str]:
-    told = [f"{findings.clustered:,} of {count(findings.rows, 'row')} are in a segment."]
+    some = "All" if findings.clustered == findings.rows else f"{findings.clustered:,} of"
+    told = [f"{some} {count(findings.rows, 'row')} are in a segment."]
     told += [f"Not in one: {rows:,} ({reason})." for reason, rows in findings.left_out.items()]
     if findings.sample_rows:
         told.append(f"Sizes and means are exact; the rest is from a sample of {findings.sample_rows:,} rows.")
@@ -82,26 +84,27 @@ def _without_cells(notice: str, quotable: tuple[str, ...]) -> str:
 
 
 def _data(findings: Findings) -> Iterator[Slide]:
+    """Those that formed the segments on the left, and the others on the right."""
     groups = defaultdict(list)
-    for role in ROLES:
-        for name, column in findings.plan.items():
-            if column.role == role:
-                groups[ROLES[role], column.reason].append(cut(name, 1, 24, 1))
+    for name, column in findings.plan.items():
+        groups[column.role, column.reason].append(cut(name, 1, 24, 1))
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
-    rows = [(role, reason, names) for (role, reason), group in groups.items() for names in _in_cells(group)]
     told = data_sentences(findings)
-    for some, part in pages(rows, 6):
-        cells = tuple((Cell(reason), Cell(names)) for _, reason, names in some)
-        grid = Grid(("Role", "Why", "Columns"), tuple(Line(role) for role, *_ in some), cells, numeric=False)
-        yield Slide("appendix", title + part, " ".join(told), (Column(1, (grid,)),), tuple(told))
+    for some, part in pages(sorted(groups, key=lambda group: list(ROLES).index(group[0])), _GROUPS_PER_SLIDE):
+        sides: dict[bool, list[Points]] = defaultdict(list)
+        for role, alike in groupby(some, key=lambda group: group[0]):
+            room = _SIDE / sum((other == "fit") == (role == "fit") for other, _ in some)
+            lines = (Line(f"{group[1]} — {_within(groups[group], room)}") for group in alike)
+            sides[role == "fit"].append(Points(ROLES[role], tuple(lines)))
+        columns = tuple(Column(1, tuple(blocks)) for blocks in sides.values())
+        yield Slide("appendix", title + part, " ".join(told), columns, tuple(told))
 
 
-def _in_cells(names: list[str]) -> list[str]:
-    """Over as many as three table cells, of which the last says how many more there are."""
-    each = max(3, int(_CELL * len(names) / sum(width(name) + 1 for name in names)))
-    cells = [", ".join(names[first : first + each]) for first in range(0, min(len(names), 3 * each), each)]
-    return cells if len(names) <= 3 * each else [*cells[:2], listed(names[2 * each :], quote="", most=each)]
+def _within(names: list[str], room: float) -> str:
+    """As many as fit so many ems, and how many more there are."""
+    fitting = sum(used <= room for used in accumulate(width(f"{name}, ") for name in names))
+    return listed(names, quote="", most=max(3, fitting))
 
 
 def _decisions(voice: Voice) -> Iterator[Slide]:

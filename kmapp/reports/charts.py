@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from kmapp.figures.style import color
+from kmapp.figures.style import ABOVE, BELOW, color
 from kmapp.reports.marks import (
-    ABOVE,
     ACCENT,
-    BELOW,
     GREY,
     PADDING,
     PANEL,
+    RULE,
     SOFT,
     WHITE,
     BarChart,
@@ -25,7 +24,7 @@ from kmapp.reports.marks import (
     Text,
     tint,
 )
-from kmapp.reports.report import Bars, Cell, Contrasts, Grid, Map
+from kmapp.reports.report import Bars, Cell, Contrasts, Curves, Dots, Grid, Map, Swatch
 from kmapp.reports.typeset import LEADING, clean, fit, lines, width
 
 HEADING = 24
@@ -54,9 +53,8 @@ def bars(block: Bars, box: Box) -> Iterator[Mark]:
     body, count = box.inset(top=HEADING), len(block.series)
     each = min(body.h / len(block.lines), 100)
     names = [clean(line.text) for line in block.lines]
-    share = (
-        (0.34 if each > 70 else 0.42 if each > 44 else 0.52) if box.w > 600 else 0.66
-    )  # low rows have no room for a second line
+    # Low rows have no room for a second line.
+    share = (0.34 if each > 70 else 0.42 if each > 44 else 0.52) if box.w > 600 else 0.66
     names_width = min(max(map(width, names)) * 18 + 52, box.w * share)
     size, fitted = fit(names, names_width - 48, each, range(12, 19))
     for at, (line, name) in enumerate(zip(block.lines, fitted, strict=True)):
@@ -100,11 +98,11 @@ def grid(block: Grid, box: Box) -> Iterator[Mark]:
         first = min(max(longest, box.w * 0.3), box.w - 92 * others)
         widths = (first, *[(box.w - first) / others] * others)
     else:
-        widths = tuple(box.w * share for share in ((0.19, 0.25, 0.56) if others > 1 else (0.42, 0.58)))
+        widths = (0.42 * box.w, 0.58 * box.w)
     rooms = [room - 2 * PADDING for room in widths]
     size, header = fit(list(block.header[1:]), min(rooms[1:]), 44 if len(block.lines) > 8 else 54, range(11, 15), True)
     top = max(lines(words, size, min(rooms[1:]), True) for words in header) * size * LEADING + 8
-    each = min((box.h - top) / len(block.lines), 72 if block.numeric else 58 if others > 1 else 38)
+    each = min((box.h - top) / len(block.lines), 72 if block.numeric else 38)
     side: Any = "center" if block.numeric else "left"
     rows = [[TableCell(block.header[0], size, SOFT, bold=True)]]
     rows[0] += [TableCell(words, size, SOFT, bold=True, align=side) for words in header]
@@ -132,14 +130,7 @@ def _shade(cell: Cell) -> str:
 def dot_map(block: Map, box: Box) -> Iterator[Mark]:
     plot = box.inset(top=20, bottom=20)
     yield Shape(plot, PANEL)
-    # Longest series first, or LibreOffice loses those before it.
-    yield DotChart(
-        plot,
-        tuple(
-            DotSeries(f"Segment {at + 1}" if at >= 0 else "No segment", color(at), round(10 * weight), points)
-            for at, weight, points in sorted(block.dots, key=lambda dots: -len(dots.at))
-        ),
-    )
+    yield DotChart(plot, _series(block.dots), "A map of the segments, each in its colour")
     if block.upwards:
         yield text(box._replace(h=17), f"↑ Towards {block.upwards}", range(11, 14), color=SOFT)
     if block.across:
@@ -149,6 +140,33 @@ def dot_map(block: Map, box: Box) -> Iterator[Mark]:
     for cluster, (x, y) in block.middles.items():
         placed.append(spot := _free_spot(plot.x + x * plot.w, plot.y + (1 - y) * plot.h, plot, placed))
         yield badge(cluster, *spot, _BADGE + 4)._replace(ringed=True)
+
+
+def curves(block: Curves, box: Box) -> Iterator[Mark]:
+    plot = box.inset(top=HEADING * bool(block.heading), bottom=22)
+    if block.heading:
+        yield heading(box, block.heading)
+    yield Shape(plot, PANEL)
+    yield DotChart(
+        plot, _series(block.lines), f"Typical curves, from {clean(block.first)} to {clean(block.last)}", True
+    )
+    below = Box(box.x, plot.y + plot.h + 4, box.w / 2, 17)
+    yield text(below, block.first, range(11, 14), color=SOFT)
+    yield text(below._replace(x=box.x + below.w), block.last, range(11, 14), color=SOFT, align="right")
+
+
+def swatch(block: Swatch, box: Box) -> Iterator[Mark]:
+    yield heading(box, block.heading)
+    yield Shape(box.inset(top=HEADING), RULE)  # an edge, for a colour close to white
+    yield Shape(box.inset(1, HEADING + 1, 1, 1), block.color)
+
+
+def _series(every: tuple[Dots, ...]) -> tuple[DotSeries, ...]:
+    """Longest first, or LibreOffice loses those before it."""
+    return tuple(
+        DotSeries(f"Segment {at + 1}" if at >= 0 else "No segment", color(at), round(10 * weight), points)
+        for at, weight, points in sorted(every, key=lambda dots: -len(dots.at))
+    )
 
 
 def _free_spot(x: float, y: float, plot: Box, taken: list[tuple[float, float]]) -> tuple[float, float]:

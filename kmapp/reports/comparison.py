@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kmapp.insight.naming import is_outcome
+from kmapp.figures.style import SHADING
+from kmapp.insight.naming import is_outcome, measure_name
 from kmapp.insight.profiles import OTHER, Measure
 from kmapp.insight.wording import capitalised, spoken, subject
 from kmapp.phrases import listed
+from kmapp.reports import curves
 from kmapp.reports.report import Bars, Cell, Column, Grid, Line, Series, Slide
 from kmapp.reports.typeset import cut, width
-from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice, pages, topic
+from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 
 _MOST_COLUMNS = 5
 _BY_KIND = {"text": "the words they use", "image": "colour", "geo": "location", "series": "the shape of their curves"}
@@ -21,10 +23,15 @@ _TELLING = 0.05  # the share of a column's variation that lies between segments
 def slides(voice: Voice) -> Iterator[Slide]:
     if voice.findings.k == 1:
         return
-    profiles = voice.findings.profiles
-    fitted = _best_terms(voice) or _telling(voice, fitted=True)
-    if fitted and profiles.kind != "series":  # a series' values at a few steps say nothing of its shape
-        yield from _grids(voice, fitted, f"The segments differ most in {separators(voice)}")
+    title = f"The segments differ most in {separators(voice)}"
+    if voice.findings.curves is not None:
+        yield from curves.slides(voice, title)
+    elif voice.findings.profiles.kind not in (
+        "geo",
+        "image",
+    ):  # a table of degrees or channels tells an audience nothing
+        fitted = _best_terms(voice) or _telling(voice, fitted=True)
+        yield from _grids(voice, fitted, title) if fitted else ()
     charted = outcomes(voice)[:2]
     for measure in charted:
         yield from _outcome_bars(voice, measure)
@@ -53,9 +60,13 @@ def highest(voice: Voice, measure: Measure) -> int:
     return int(np.argmax(np.nan_to_num(_means(voice, measure)[:-1], nan=-np.inf)))
 
 
+def against_overall(measure: Measure, cluster: int) -> str:
+    own, overall = (measure.text(measure.mean[at]) for at in (cluster, -1))
+    return f"{own}, the same as overall" if own == overall else f"{own}, against {overall} overall"
+
+
 def outcome_peak(voice: Voice, measure: Measure) -> str:
-    own, overall = (measure.text(measure.mean[at]) for at in (highest(voice, measure), -1))
-    return f"has the highest {outcome_name(measure)}: {own}, against {overall} overall"
+    return f"has the highest {outcome_name(measure)}: {against_overall(measure, highest(voice, measure))}"
 
 
 def outcome_range(voice: Voice, measure: Measure) -> str:
@@ -105,7 +116,7 @@ def _subjects(measures: list[Measure]) -> str:
 
 def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]:
     flat = [m.level is None and len(set(map(m.text, m.typical))) == 1 for m in measures]  # equal medians say nothing
-    header = ("Segment", *(topic(m) + " (average)" * mean for m, mean in zip(measures, flat, strict=True)))
+    header = ("Segment", *(measure_name(m) + " (average)" * mean for m, mean in zip(measures, flat, strict=True)))
 
     def cells(at: int) -> tuple[Cell, ...]:
         return tuple(_cell(voice, m, m.mean if mean else m.typical, at) for m, mean in zip(measures, flat, strict=True))
@@ -114,9 +125,9 @@ def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]
     notes = [f"Typical means the median: half of the {voice.noun} are above it, and half below."]
     for measure in measures:
         high, low = int(np.argmax(measure.lean)) + 1, int(np.argmin(measure.lean)) + 1
-        notes.append(f"{topic(measure)} runs highest in segment {high} and lowest in segment {low}.")
+        notes.append(f"{measure_name(measure)} runs highest in segment {high} and lowest in segment {low}.")
     for clusters, part in pages(range(min(voice.findings.k, MOST_SEGMENTS))):
-        lead = f"{capitalised(' and '.join(shown))}. Orange is above the overall, and blue is below."
+        lead = f"{capitalised(' and '.join(shown))}. {SHADING}"
         if not all(voice.may_show(voice.findings.cards[at].size) for at in clusters):
             lead += f" Segments of fewer than {FEWEST} are left blank."
         lines = (*map(voice.line, clusters), Line(f"All {voice.noun}"))
@@ -138,7 +149,7 @@ def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
     title = f"{capitalised(voice.named(highest(voice, measure)))} {outcome_peak(voice, measure)}"
     notes = (
         f"{outcome_range(voice, measure)}.",
-        f"{topic(measure)} played no part in forming the segments. They show where it is high, not why.",
+        f"{measure_name(measure)} played no part in forming the segments. They show where it is high, not why.",
     )
     for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
         values = tuple(means[[*clusters, -1]].tolist())

@@ -48,10 +48,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
 
 def _lead(voice: Voice, points: int, hidden: int, noise: bool) -> str:
     if voice.options.show_rows:
-        lead, points = (
-            f"Each dot is one of the {voice.noun}. Similar ones lie close together.",
-            min(points, MOST_POINTS),
-        )
+        lead = f"Each dot is one of the {voice.noun}. Similar ones lie close together."
+        points = min(points, MOST_POINTS)
     else:
         lead = f"Similar {voice.noun} lie close together. Larger dots show where a segment gathers."
     lead += " Drawn from a sample." * (points < voice.findings.clustered)
@@ -104,6 +102,8 @@ def _direction(voice: Voice, projection: Projection, axis: int) -> str:
     """What grows along an axis, from the columns that weigh most in it."""
     if projection.axes == COMPASS:
         return COMPASS[axis]
+    if voice.findings.curves is not None:  # two of a curve's steps would name no direction
+        return ""
     if projection.loadings is None or projection.explained is None or projection.explained[axis] < 1e-6:
         return ""
     loadings = projection.loadings.iloc[:, axis]

@@ -16,6 +16,7 @@ from kmapp.insight.places import Places
 from kmapp.insight.profiles import Profiles, as_numbers
 from kmapp.insight.projection import Projection
 from kmapp.insight.rules import SegmentRule, segment_rules
+from kmapp.insight.shapes import typical_series
 from kmapp.insight.verdict import Verdict, convergence, silhouette_band
 from kmapp.phrases import number
 from kmapp.prepare import Features
@@ -51,6 +52,7 @@ class Findings:
     fit: tuple[str, ...] = ()  # technical sentences, for the appendix
     sample_rows: int | None = None  # set when all but sizes and means come from a sample of this many rows
     examples: tuple[tuple[str, ...], ...] = ()  # per cluster, the labels of typical rows
+    curves: pd.DataFrame | None = None  # for series: each cluster's typical shape, with a column per step
     labelled: Callable[[], pd.DataFrame] | None = None  # every row with its segment
 
     @property
@@ -101,7 +103,6 @@ def findings_of(analysis: Analysed) -> Findings:
     left_out = {reason: len(rows) for reason, rows in features.excluded.items()}
     left_out["far from every segment"] = int(np.count_nonzero(labels < 0))
     read = analysis.table.origin or analysis.table
-    has_rules = several and profiles.measures(True)
     return Findings(
         source=analysis.table.name,
         rows=len(analysis.table.frame),
@@ -115,14 +116,23 @@ def findings_of(analysis: Analysed) -> Findings:
         stability=analysis.stability if several else None,
         projection=projection,
         map_labels=labels[projection.shown],
-        rules=analysis.cached("rules", None, lambda: segment_rules(features, profiles, labels)) if has_rules else (),
+        rules=rules_of(analysis),
         reading_notices=analysis.table.notices,
         quotable=(*features.plan, *read.frame.columns, *read.decisions.sheets),
         notices=(*features.notices, *analysis.fit_notices),
         fit=_fit_sentences(analysis.clustering, analysis.silhouette),
         examples=tuple(tuple(analysis.row_names(typical[:3])) for typical, _ in analysis.examples),
+        curves=_curves(features, analysis.clustering) if features.kind == "series" else None,
         labelled=analysis.labelled,
     )
+
+
+def rules_of(analysis: Analysed) -> tuple[SegmentRule, ...]:
+    """There are none where there is nothing to tell apart, or nothing to tell it by."""
+    profiles, labels = analysis.profiles, analysis.clustering.labels
+    if len(profiles.sizes) < 2 or not profiles.measures(True):
+        return ()
+    return analysis.cached("rules", None, lambda: segment_rules(analysis.features, profiles, labels))
 
 
 def _projection(analysis: Analysed) -> Projection:
@@ -133,6 +143,10 @@ def _projection(analysis: Analysed) -> Projection:
     rows = analysis.features.rows[projection.shown]
     north, east = (as_numbers(analysis.features.values[column])[rows] for column in places.columns)
     return Projection(np.stack([unwrapped(east, places.meridian), north], axis=1), projection.shown, COMPASS, "")
+
+
+def _curves(features: Features, clustering: Clustering) -> pd.DataFrame:
+    return pd.DataFrame(typical_series(features, clustering)[0], columns=list(features.encoder.sources))
 
 
 def _fit_sentences(clustering: Clustering, silhouette: Silhouette) -> tuple[str, ...]:

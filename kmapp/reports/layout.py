@@ -9,7 +9,7 @@ from kmapp.reports import charts
 from kmapp.reports.charts import HEADING, badge, heading, text
 from kmapp.reports.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Shape, Text
 from kmapp.reports.options import SECTIONS, Section
-from kmapp.reports.report import Bars, Contrasts, Figures, Grid, Map, Points, Report, Slide
+from kmapp.reports.report import Bars, Contrasts, Curves, Figures, Grid, Map, Points, Report, Slide, Swatch
 from kmapp.reports.typeset import LEADING, clean, cut, fit, lines
 
 MARGIN, _GAP = 48, 28
@@ -126,4 +126,6 @@ _DRAW: dict[type, Any] = {
     Contrasts: charts.contrasts,
     Grid: charts.grid,
     Map: charts.dot_map,
+    Curves: charts.curves,
+    Swatch: charts.swatch,
 }

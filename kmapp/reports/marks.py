@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 WIDTH, HEIGHT = 960, 540
 INK, SOFT, NAVY, WHITE = "#1B2430", "#566170", "#16283F", "#FFFFFF"
 PANEL, RULE, GREY, ACCENT, PALE = "#F2F5F9", "#DAE0E8", "#B9C1CC", "#2368B5", "#C5D3E6"
-ABOVE, BELOW = "#F5A142", "#6FA8DC"
 PADDING = 7  # at each side of a table's cell
 
 Align = Literal["left", "center", "right"]
@@ -74,7 +73,8 @@ class DotSeries(NamedTuple):
 class DotChart(NamedTuple):
     box: Box
     series: tuple[DotSeries, ...]
-    description: str = "A map of the segments, each in its colour"
+    description: str
+    joined: bool = False  # each series is then a line, as thick as its diameter
 
 
 class TableCell(NamedTuple):

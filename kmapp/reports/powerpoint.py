@@ -235,9 +235,13 @@ def _dots(slide: Any, mark: DotChart) -> None:
         series = data.add_series(told.name)
         for x, y in told.at:
             series.add_data_point(x, y)
-    chart = _chart(slide, XL_CHART_TYPE.XY_SCATTER, mark.box, data, mark.description)
+    kind = XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS if mark.joined else XL_CHART_TYPE.XY_SCATTER
+    chart = _chart(slide, kind, mark.box, data, mark.description)
     chart.category_axis.minimum_scale, chart.category_axis.maximum_scale, chart.value_axis.maximum_scale = 0, 1, 1
     for series, told in zip(chart.plots[0].series, mark.series, strict=True):
-        series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, told.diameter
-        _paint(series.marker.format.fill, told.color)
-        series.marker.format.line.fill.background()
+        if mark.joined:
+            series.format.line.color.rgb, series.format.line.width = _rgb(told.color), Pt(told.diameter)
+        else:
+            series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, told.diameter
+            _paint(series.marker.format.fill, told.color)
+            series.marker.format.line.fill.background()

@@ -85,7 +85,21 @@ class Map:
     upwards: str
 
 
-Block = Figures | Points | Bars | Contrasts | Grid | Map
+@dataclass(frozen=True)
+class Curves:
+    heading: str
+    lines: tuple[Dots, ...]
+    first: str  # the names of the steps at either end
+    last: str
+
+
+@dataclass(frozen=True)
+class Swatch:
+    heading: str
+    color: str
+
+
+Block = Figures | Points | Bars | Contrasts | Grid | Map | Curves | Swatch
 
 
 class Column(NamedTuple):

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from kmapp.insight.cards import Card
-from kmapp.insight.naming import Trait
+from kmapp.insight.cards import Card, firmness
+from kmapp.insight.colours import Palette
+from kmapp.insight.naming import Trait, measure_name
 from kmapp.insight.profiles import Measure
-from kmapp.insight.wording import capitalised, poles, spoken
+from kmapp.insight.wording import capitalised, poles, respoken, spoken
 from kmapp.phrases import listed, percent
-from kmapp.reports.comparison import outcome_name, outcomes
-from kmapp.reports.report import Block, Column, Contrasts, Figure, Figures, Line, Points, Series, Slide
-from kmapp.reports.trust import firmness
+from kmapp.reports import curves
+from kmapp.reports.comparison import against_overall, outcome_name, outcomes
+from kmapp.reports.report import Block, Column, Contrasts, Figure, Figures, Line, Points, Series, Slide, Swatch
 from kmapp.reports.typeset import cut, width
-from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice, topic
+from kmapp.reports.voice import FEWEST, MOST_SEGMENTS, Voice
 
 _SHORT_NOTE = 70  # in ems; a longer one gets a slide of its own
 _USEFUL_RULE = 0.7
@@ -40,6 +41,9 @@ def _profile(voice: Voice, card: Card) -> Slide:
     elif voice.findings.profiles.portraits and not all(f"“{m.level}”" in trait.sentence for trait, m in traits):
         # Such as a curve's shape, which no one column measures.
         middle = Points("What sets them apart", tuple(Line(voice.sentence(trait)) for trait, _ in traits))
+    if isinstance(middle, Points) and (picture := _picture(voice, card)):
+        remarks = (middle, *remarks)
+        middle = picture
     columns = [Column(1, (_figures(voice, card),)), Column(2.1 if remarks else 3.9, (middle,))]
     columns += [Column(1.8, remarks)] if remarks else []
     notes = [f"Segment {card.cluster + 1}, {card.name}, has {weight(voice, card)}."]
@@ -49,6 +53,16 @@ def _profile(voice: Voice, card: Card) -> Slide:
         notes.append(f"When the analysis is repeated, this segment {firmness(stability[card.cluster])[1]}.")
     title = f"{cut(card.name, 1, 48, 1)}: {weight(voice, card)}"
     return Slide("segments", title, "", tuple(columns), tuple(notes), card.cluster)
+
+
+def _picture(voice: Voice, card: Card) -> Block | None:
+    """Where a kind of data is better seen than described."""
+    findings = voice.findings
+    if not voice.may_show(card.size):
+        return None
+    if isinstance(palette := findings.profiles.particulars, Palette):
+        return Swatch("Their colour", palette.code(card.cluster))
+    return None if findings.curves is None else curves.chart(voice, [card.cluster], "Their typical curve")
 
 
 def _figures(voice: Voice, card: Card) -> Figures:
@@ -73,7 +87,7 @@ def _contrast(trait: Trait, measure: Measure, cluster: int) -> Series:
         (own, overall), manner = measure.mean[[cluster, -1]], "Average"
     labels = measure.text(own), f"{measure.text(overall)} {'overall' if manner == 'Typical' else 'on average'}"
     from_zero = not measure.is_date and min(own, overall) >= 0  # or a bar's length would mean nothing
-    name = f"{manner} {spoken(measure.column)}" if measure.level is None else topic(measure)
+    name = f"{manner} {spoken(measure.column)}" if measure.level is None else measure_name(measure)
     return Series(name, (float(own), float(overall)) if from_zero else (), labels)
 
 
@@ -85,7 +99,9 @@ def _without_traits(voice: Voice, card: Card) -> Points:
         lines.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
         return Points("Who they are", tuple(map(Line, lines)))
     measures = [m for m in voice.findings.profiles.measures(True) if voice.may_tell(m, card.cluster)][:4]
-    lines = [f"{topic(m)}: {'typically ' * (m.level is None)}{m.text(m.typical[card.cluster])}." for m in measures]
+    lines = [
+        f"{measure_name(m)}: {'typically ' * (m.level is None)}{m.text(m.typical[card.cluster])}." for m in measures
+    ]
     return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, lines)))
 
 
@@ -93,25 +109,13 @@ def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
     findings, cluster = voice.findings, card.cluster
     said = {"Analyst’s note": [card.note] * (0 < width(card.note) <= _SHORT_NOTE)}
     results = [measure for measure in outcomes(voice)[:2] if voice.may_tell(measure, cluster)]
-    said["Outcomes"] = [
-        f"{capitalised(outcome_name(m))}: {m.text(m.mean[cluster])}, against {m.text(m.mean[-1])} overall."
-        for m in results
-    ]
+    said["Outcomes"] = [f"{capitalised(outcome_name(m))}: {against_overall(m, cluster)}." for m in results]
     others = [voice.sentence(trait) for trait, measure in voice.told(card.outcomes, cluster) if measure not in results]
     said["Also notable"] = others[: max(0, 3 - len(results) - bool(card.note) - voice.options.show_rows)]
     rule = findings.rules[cluster] if findings.rules and voice.may_show(card.size) else None
     if rule and rule.conditions and min(rule.precision, rule.coverage) >= _USEFUL_RULE:
         finds = f"This finds {percent(rule.coverage)} of them, and is right {percent(rule.precision)} of the time."
-        said["How to spot them"] = [f"{_said(voice, rule.conditions)}. {finds}"]
+        said["How to spot them"] = [f"{respoken(rule.conditions, findings.profiles.by_column)}. {finds}"]
     if voice.options.show_rows and findings.examples and findings.examples[cluster]:
         said["Typical members"] = [listed((cut(name, 1, 16, 1) for name in findings.examples[cluster]), quote="")]
     return tuple(Points(heading, tuple(map(Line, lines))) for heading, lines in said.items() if lines)
-
-
-def _said(voice: Voice, conditions: tuple[str, ...]) -> str:
-    """A rule with its columns named as they are spoken, like everywhere else on the slide."""
-    columns, said = sorted(voice.findings.profiles.by_column, key=len, reverse=True), []
-    for condition in conditions:
-        column = next((column for column in columns if condition.startswith(f"{column} ")), "")
-        said.append(spoken(column) + condition.removeprefix(column))
-    return capitalised(listed(said, quote=""))

@@ -81,7 +81,7 @@ def _takeaways(voice: Voice) -> list[Line]:
         card = min(findings.cards, key=lambda card: card.size)
         said.setdefault(card.cluster, [f"is the smallest, with {percent(card.share)}"])
     lines = [Line(f"“{findings.cards[at].name}” {', and '.join(parts)}.", at) for at, parts in said.items()]
-    if mainly := comparison.separators(voice):
+    if (mainly := comparison.separators(voice)) and not _finding(voice).endswith(f"by {mainly}"):
         lines.append(Line(f"The segments differ most in {mainly}."))
     if (missing := findings.rows - findings.clustered) > 0.01 * findings.rows:
         lines.append(
@@ -97,7 +97,7 @@ def _headline(voice: Voice) -> Iterator[Slide]:
         Figure(f"{findings.k:,}", "segment" + "s" * (findings.k > 1)),
     ]
     if card := _richest(findings):
-        figures.append(Figure(percent(card.value_share or 0), f"of {voice.value} is in segment {card.cluster + 1}"))
+        figures.append(Figure(percent(card.value_share or 0), f"of {voice.value}, from one segment"))
     elif findings.k > 1:
         figures.append(Figure(percent(max(card.share for card in findings.cards)), "are in the largest segment"))
     columns = Column(1, (Figures(tuple(figures)),)), Column(2.9, (Points("", tuple(lines)),))

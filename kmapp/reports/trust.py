@@ -1,36 +1,28 @@
 """How far to trust the segments, for people who know no statistics."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from kmapp.insight.cards import FIRM, LOOSE
 from kmapp.phrases import count, listed, percent
 from kmapp.reports.findings import Findings
 from kmapp.reports.report import Bars, Column, Line, Points, Series, Slide
 from kmapp.reports.voice import PER_SLIDE, Voice
 
-_FIRM, _LOOSE = 0.75, 0.6
-
-
-def firmness(stability: float) -> tuple[str, str]:
-    """A word for a segment, and what becomes of it in a refit."""
-    if stability >= _FIRM:
-        return "Stable", "comes back"
-    return ("Shifting", "changes at its edges") if stability >= _LOOSE else ("Fragile", "tends to break up")
-
 
 def judgement(findings: Findings) -> str:
-    """The verdict is on the table at its suggested k, so it vouches only for that many segments."""
-    assert findings.verdict
-    level, natural = findings.verdict.structure.level, findings.verdict.suggestion.k
-    if level == "none":
-        return "The segments are practical slices, not natural groups" if findings.k > 1 else "No natural groups appear"
-    if natural != findings.k:
-        groups = f"{natural} clear groups" if level == "clear" else f"{natural} loose groups"
-        return f"The data suggests {groups}; using {count(findings.k, 'segment')} is a practical choice"
-    if level == "clear" and (findings.stability is None or findings.stability.min() >= _LOOSE):
-        return "The segments are distinct groups, well beyond chance"
-    return "The segments are a fair summary, but their edges are soft"
+    """The verdict is on the table at its suggested k, so it vouches only for that many segments, if they are stable."""
+    verdict = findings.verdict
+    assert verdict
+    level, natural = verdict.structure.level, verdict.suggestion.k
+    if findings.k != natural:
+        groups = {"clear": f"{natural} clear", "weak": f"{natural} loose", "none": "no natural"}[level]
+        return f"The data suggests {groups} groups; using {count(findings.k, 'segment')} is a practical choice"
+    if level == "clear" and findings.stability is not None and findings.stability.min() < LOOSE:
+        verdict = replace(verdict, structure=replace(verdict.structure, level="weak"))
+    return verdict.headline
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
@@ -47,8 +39,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
         bars = Bars(tuple(map(voice.line, weakest)), (Series(name, values, tuple(map(percent, values))),), 1.0)
         columns.append(Column(1.6, (bars,)))
         notes.append(
-            "We repeated the analysis many times on random redraws of the data. The match is how far a segment's "
-            f"members coincide with those of its closest counterpart. {percent(_FIRM)} or more is dependable."
+            "We repeated the analysis many times on random samples of the data. The match is how far a segment's "
+            f"members coincide with those of its closest counterpart. {percent(FIRM)} or more is dependable."
         )
     yield Slide("trust", judgement(findings), lead, tuple(columns), tuple(notes))
 
@@ -64,15 +56,15 @@ def _caveats(voice: Voice) -> list[str]:
         }[findings.verdict.structure.level]
     ]
     if findings.stability is not None:
-        loose = (np.flatnonzero(findings.stability < _FIRM) + 1).tolist()
+        loose = (np.flatnonzero(findings.stability < FIRM) + 1).tolist()
         which = f"segment{'s' * (len(loose) > 1)} {listed(loose, quote='')}"
-        which = which if len(loose) <= 6 else f"the {len(loose)} segments under {percent(_FIRM)}"
+        which = which if len(loose) <= 6 else f"the {len(loose)} segments under {percent(FIRM)}"
         if not loose:
-            lines.append("Every segment comes back when the analysis is repeated on redrawn data.")
+            lines.append("Every segment comes back when the analysis is repeated on random samples.")
         elif len(loose) == findings.k:
-            lines.append("Every segment shifts when the analysis is repeated on redrawn data. Treat them with care.")
+            lines.append("Every segment shifts when the analysis is repeated on random samples. Treat them with care.")
         else:
-            lines.append(f"Treat {which} with care: borders shift when the analysis is repeated on redrawn data.")
+            lines.append(f"Treat {which} with care: borders shift when the analysis is repeated on random samples.")
     if missing := findings.rows - findings.clustered:
         lines.append(f"{missing:,} of the {findings.rows:,} {noun} {'is' if missing == 1 else 'are'} in no segment.")
     if findings.sample_rows:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from kmapp.insight.naming import Trait
 from kmapp.insight.profiles import Measure
-from kmapp.insight.wording import capitalised, spoken
+from kmapp.insight.wording import spoken
 from kmapp.reports.findings import Findings
 from kmapp.reports.options import ReportOptions
 from kmapp.reports.report import Line
@@ -76,13 +76,6 @@ class Voice:
     def _measure(self, trait: Trait) -> Measure:
         measures = self.findings.profiles.by_column[trait.column]
         return next((m for m in measures if f"“{m.level}”" in trait.sentence), measures[0])
-
-
-def topic(measure: Measure) -> str:
-    if measure.is_term:
-        return f"Mentions “{measure.level}”"
-    said = capitalised(spoken(measure.column))
-    return said if measure.level is None or measure.is_yes else f"{said}: {measure.level}"
 
 
 def pages(items: Sequence[Item], most: int = PER_SLIDE) -> Iterator[tuple[Sequence[Item], str]]:

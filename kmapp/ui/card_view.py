@@ -5,9 +5,8 @@ import html
 import streamlit as st
 
 from kmapp.analysis import LONGEST_NAME, Analysis
-from kmapp.insight.cards import Card
+from kmapp.insight.cards import Card, firmness
 from kmapp.insight.naming import Trait
-from kmapp.insight.stability import reliability
 from kmapp.insight.wording import spoken
 from kmapp.phrases import percent
 from kmapp.ui.overview import badge, bar, styles
@@ -16,6 +15,7 @@ from kmapp.ui.widgets import attempt, view
 from kmapp.ui.workspace import Workspace
 
 PER_PAGE = 24
+EDIT = "Rename or add a note"
 
 
 def card_view(workspace: Workspace) -> None:
@@ -28,11 +28,9 @@ def card_view(workspace: Workspace) -> None:
     across = 2 if len(cards) in (1, 2, 4) else 3
     for first in range(0, len(cards), across):
         for column, card in zip(st.columns(across), cards[first : first + across], strict=False):
-            with column.container(border=True, height="stretch", vertical_alignment="distribute"):
+            with column.container(border=True, height="stretch", key=f"card-{card.cluster}"):
                 st.html(_card(analysis, card))
-                if st.button(
-                    "Rename or add a note", icon=":material/edit:", type="tertiary", key=f"edit:{card.cluster}"
-                ):
+                if st.button(EDIT, f"edit:{card.cluster}", EDIT, icon=":material/edit:", type="tertiary"):
                     _editor(workspace, card)
 
 
@@ -44,19 +42,20 @@ def _card(analysis: Analysis, card: Card) -> str:
         bar(card.cluster, card.share),
     ]
     if card.value_share is not None:
-        told = f"<b>{percent(card.value_share)}</b> of total {html.escape(spoken(analysis.value_column))}"
+        told = f"<b>{percent(card.value_share)}</b> of {html.escape(spoken(analysis.value_column))}"
         parts.append(f'<div class="share">{told}</div>{bar(card.cluster, card.value_share)}')
     if card.note:
         parts.append(f'<p class="note">{html.escape(card.note)}</p>')
-    parts.append(_traits(card.traits) or "<ul><li>Close to the overall in every fitted column.</li></ul>")
+    parts.append(_traits(card.traits) or "<ul><li>Close to the overall picture.</li></ul>")
     if card.outcomes:
         parts.append(
             f'<div class="also">Also, from columns that did not shape the segments</div>{_traits(card.outcomes)}'
         )
-    foot = [reliability(analysis.stability[card.cluster])]
+    word, fate = firmness(stability := analysis.stability[card.cluster])
+    foot = [f"{word} ({percent(stability)}): it {fate} when the analysis is repeated"]
     for title, rows in zip(("Typical", "Borderline"), analysis.examples[card.cluster], strict=True):
         if len(rows):
-            foot.append(f"{title}: {', '.join(name[:40] for name in analysis.row_names(rows[:3]))}")
+            foot.append(f"{title}: {' · '.join(name[:40] for name in analysis.row_names(rows[:3]))}")
     parts.append(f'<div class="foot">{"<br>".join(map(html.escape, foot))}</div>')
     return f'<div class="segment-card">{"".join(parts)}</div>'
 

@@ -11,6 +11,7 @@ from kmapp.insight.places import Places, degrees_of
 from kmapp.insight.projection import MOST_SHOWN
 from kmapp.insight.shapes import typical_series
 from kmapp.insight.topics import Topics
+from kmapp.phrases import count
 from kmapp.reshape.image import as_png, original, recoloured
 from kmapp.ui.downloads import file_stem
 from kmapp.ui.map_view import sample_note
@@ -59,13 +60,9 @@ def _image(analysis: Analysis, palette: Palette) -> None:
     table, segments = analysis.table, analysis.segments
     before = analysis.from_features("before", None, lambda: _preview(original(table)))
     after = analysis.cached("after", None, lambda: _preview(recoloured(table, segments), Image.Resampling.NEAREST))
-    colours = len(np.unique(palette.colours, axis=0))
-    for column, image, caption in zip(
-        st.columns(2), (before, after), ("Before", f"After, in {colours:,}"), strict=True
-    ):
-        column.image(
-            image, caption + (" colour" + "s" * (colours > 1)) * (image is after), width="stretch", output_format="PNG"
-        )
+    captions = "Before", f"After, in {count(len(np.unique(palette.colours, axis=0)), 'colour')}"
+    for column, image, caption in zip(st.columns(2), (before, after), captions, strict=True):
+        column.image(image, caption, width="stretch", output_format="PNG")
     chart(figures.palette_strip(palette, analysis.profiles.shares, analysis.titles), config=STILL)
     st.download_button(
         "Download the image",

@@ -10,7 +10,7 @@ from kmapp.data.samples import SAMPLES
 from kmapp.errors import InputError
 from kmapp.figures.profiles import drift_bars
 from kmapp.model import Model, Scores, load_model
-from kmapp.phrases import count
+from kmapp.phrases import count, listed
 from kmapp.settings import Reading
 from kmapp.settings.spelling import command_line, script
 from kmapp.ui.downloads import file_stem, table_download
@@ -22,28 +22,33 @@ from kmapp.ui.workspace import Workspace
 PREVIEW_ROWS = 200
 
 
-def model_in_use(workspace: Workspace) -> Model | None:
+def _model_in_use(workspace: Workspace) -> Model | None:
     """An uploaded model, or else that of the open table."""
     if "model" in workspace.view:
         return workspace.view["model"][1]
     return workspace.analysis.model if workspace.has_table and workspace.analysis.clustering.scorable else None
 
 
-def choose_model(workspace: Workspace) -> None:
+def choose_model(workspace: Workspace) -> Model | None:
+    """The upload is offered first, so that it is there even if the open table cannot be fitted."""
+
     def arrived() -> None:
         if file := st.session_state.model_file:
             workspace.view["model"] = file.name, load_model(file.getvalue())
 
-    row = st.container(horizontal=True, vertical_alignment="center")
-    if model := model_in_use(workspace):
-        source = workspace.view["model"][0] if "model" in workspace.view else workspace.analysis.table.name
-        row.markdown(f"Using the **{count(len(model.segments), 'segment')}** of {plain(source)}.", width="stretch")
-    with row.popover("Open a saved model", icon=":material/folder_open:") if model else st.container():
-        st.file_uploader("A model that kmapp saved", "json", key="model_file", on_change=attempt(arrived))
-    if model and "model" in workspace.view and workspace.has_table:
-        told = "Brings back the saved settings, segments, names and notes, if this is the table that they came from."
-        row.button("Restore it on the open table", on_click=attempt(workspace.restore, model), help=told)
+    row, uploaded = st.container(horizontal=True, vertical_alignment="center"), "model" in workspace.view
+    using, folded = row.container(width="stretch"), uploaded or workspace.has_table
+    with row.popover("Open a saved model", icon=":material/folder_open:") if folded else st.container():
+        label = "A model saved from this page, or with `--model`"
+        st.file_uploader(label, "json", key="model_file", on_change=attempt(arrived))
+    if model := _model_in_use(workspace):
+        source = workspace.view["model"][0] if uploaded else workspace.analysis.table.name
+        using.markdown(f"Using the **{count(len(model.segments), 'segment')}** of {plain(source)}.")
+    if model and uploaded and workspace.has_table:
+        hint = "Brings back the saved settings, segments, names and notes, if this is the table that they came from."
+        row.button("Restore it on the open table", on_click=attempt(workspace.restore, model), help=hint)
         row.button("Put it aside", on_click=lambda: workspace.view.pop("model"))
+    return model
 
 
 def score_rows(model: Model, workspace: Workspace) -> None:
@@ -56,7 +61,7 @@ def score_rows(model: Model, workspace: Workspace) -> None:
 
     st.file_uploader("New rows, with the same column names", key="rows_file", on_change=arrived)
     if "new_rows" not in workspace.view:
-        st.caption(plain(f"The model needs these columns, in any order: {', '.join(model.columns[:60])}."))
+        st.caption(plain(f"The model needs these columns, in any order: {listed(model.columns, '', 60)}."))
         return
     (name, data, digest), reading = workspace.view["new_rows"], workspace.view["new_reading"]
     result, key = st.container(), (digest, reading, model)
@@ -76,13 +81,19 @@ def score_rows(model: Model, workspace: Workspace) -> None:
 
 def _show_scores(scores: Scores) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        done = f"{count(int(scores.sizes.sum()), 'row')} of {plain(scores.table.name)} have a segment."
+        verb = "has" if scores.sizes.sum() == 1 else "have"
+        done = f"{count(int(scores.sizes.sum()), 'row')} of {plain(scores.table.name)} {verb} a segment."
         st.markdown(f"**{done}** {plain(scores.headline)}", width="stretch")
         table_download(scores.table, scores.labelled)
     notices(scores.notices)
     chart(drift_bars(scores.drift()), config={"displayModeBar": False})
-    st.dataframe(scores.preview(PREVIEW_ROWS), hide_index=True)
-    st.caption(f"Unusual rows come first; at most {PREVIEW_ROWS} are shown. A small margin is a close call.")
+    shown = scores.preview(PREVIEW_ROWS)
+    days = [name for name, dates in shown.select_dtypes("datetime").items() if not dates.gt(dates.dt.normalize()).any()]
+    st.dataframe(shown, hide_index=True, column_config={str(name): st.column_config.DateColumn() for name in days})
+    st.caption(
+        f"Unusual rows come first; at most {PREVIEW_ROWS} are shown. Distance is from the segment's centre. "
+        "A small margin means that the runner-up was nearly as close."
+    )
 
 
 def save_model(model: Model, workspace: Workspace) -> None:
@@ -100,7 +111,7 @@ def save_model(model: Model, workspace: Workspace) -> None:
         on_click="ignore",
     )
     st.markdown("Open it here later to restore this analysis or to score rows, or use it from a terminal:")
-    st.code("kmapp score model.json new.csv --out scored.csv\nkmapp serve model.json", "bash")
+    st.code(f"kmapp score {name} new.csv --out scored.csv\nkmapp serve {name}", "bash")
 
 
 def sql_view(model: Model, workspace: Workspace) -> None:

@@ -57,6 +57,11 @@ def test_slides_step_by_keyboard_and_download(tab):
     assert len(pd.read_excel(tab.download("Excel workbook"), "Rows", engine="openpyxl")) == 150
 
 
+def test_a_slide_and_its_controls_fit_a_small_laptop(new_tab):
+    page = new_tab(height=640).visit("present").open_sample("iris").page
+    expect(page.locator(".deck nav")).to_be_in_viewport(ratio=1)
+
+
 def test_the_file_works_offline_fits_its_text_and_prints_a_slide_per_page(browser, tmp_path):
     analysis = kmapp.analyze(load_sample("customers"), k=12, max_k=3)
     analysis = analysis.with_edits(1, '<img src="x.png"> ' + "Wide " * 12, "A long note. " * 76)

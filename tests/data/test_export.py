@@ -49,7 +49,7 @@ def test_xlsx_text_is_never_retyped_or_taken_for_markup(dtype):
         "a\nb",
     ]
     data = to_bytes(pd.DataFrame({"<r>*</r>": pd.Series(texts, dtype=dtype)}), "xlsx")
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows == [[text] for text in ["<r>*</r>", *texts]]
 
 

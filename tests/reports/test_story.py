@@ -105,9 +105,10 @@ def test_trust_is_claimed_only_where_it_was_earned(findings):
         )
         return replace(findings, verdict=verdict)
 
-    assert "distinct groups" in judgement(at("clear", 5))
+    assert judgement(at("clear", 5)) == at("clear", 5).verdict.headline
     assert "suggests 3 clear groups" in judgement(at("clear", 3))
-    assert "not natural groups" in judgement(at("none", 5))
+    assert judgement(at("none", 5)) == at("none", 5).verdict.headline
+    assert "no natural groups; using 5 segments" in judgement(at("none", 3))
     shaky = replace(at("clear", 5), stability=np.array([0.9, 0.4, 0.9, 0.9, 0.9]))
     assert "edges are soft" in judgement(shaky)
     assert "Treat segment 2 with care" in repr(build_report(shaky).slides)
@@ -156,3 +157,12 @@ def test_bad_choices_are_refused_by_name(findings):
 def test_the_options_load_nothing_heavy():
     code = "import sys, kmapp.reports; print({'pptx', 'jinja2', 'pandas', 'scipy'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_appendix_gives_each_role_once_and_counts_the_columns_it_cannot_list(blobs):
+    table = blobs(90, 3, [f"Answer to question {at}" for at in range(120)]).assign(Same=1)
+    slide = next(slide for slide in build_report(kmapp.analyze(table, k=3)).slides if slide.section == "appendix")
+    formed, left_out = (block for column in slide.columns for block in column.blocks)
+    assert (formed.heading, left_out.heading) == ("Formed the segments", "Left out")
+    told = " ".join(line.text for line in formed.lines)
+    assert told.count("Answer to") + sum(map(int, re.findall(r"(\d+) more", told))) == 120
