@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
 from kmapp.figures.style import ABOVE, BELOW, MUTED, color, figure, safe, symbol
 from kmapp.insight.distributions import Distribution
-from kmapp.insight.naming import measure_name
 from kmapp.insight.profiles import Measure
+from kmapp.insight.traits import measure_name
 from kmapp.insight.wording import headed
 from kmapp.phrases import percent
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmapp.insight.naming import Trait, traits
 from kmapp.insight.profiles import DEGREES, Profiles
+from kmapp.insight.traits import Trait, traits
 from kmapp.insight.wording import spoken
 
 # What a business adds up, most telling first.

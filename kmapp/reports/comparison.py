@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from kmapp.figures.style import SHADING
-from kmapp.insight.naming import is_outcome, measure_name
 from kmapp.insight.profiles import OTHER, Measure
+from kmapp.insight.traits import is_outcome, measure_name
 from kmapp.insight.wording import capitalised, spoken, subject
 from kmapp.phrases import listed
 from kmapp.reports import curves

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kmapp.insight.cards import Card, firmness
 from kmapp.insight.colours import Palette
-from kmapp.insight.naming import Trait, measure_name
 from kmapp.insight.profiles import Measure
+from kmapp.insight.traits import Trait, measure_name
 from kmapp.insight.wording import capitalised, poles, respoken, spoken
 from kmapp.phrases import listed, percent
 from kmapp.reports import curves

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from kmapp.insight.naming import Trait
 from kmapp.insight.profiles import Measure
+from kmapp.insight.traits import Trait
 from kmapp.insight.wording import spoken
 from kmapp.reports.findings import Findings
 from kmapp.reports.options import ReportOptions

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmapp.analysis import LONGEST_NAME, Analysis
 from kmapp.insight.cards import Card, firmness
-from kmapp.insight.naming import Trait
+from kmapp.insight.traits import Trait
 from kmapp.insight.wording import spoken
 from kmapp.phrases import percent
 from kmapp.ui.overview import badge, bar, styles

@@ -7,9 +7,9 @@ from kmapp.figures import profiles as figures
 from kmapp.figures.style import ABOVE, BELOW, SHADING
 from kmapp.insight.distributions import distribution
 from kmapp.insight.drivers import NOT_LINEAR, drivers, is_linear
-from kmapp.insight.naming import measure_name
 from kmapp.insight.profiles import Measure, profile_table
 from kmapp.insight.rules import MOST_ROWS
+from kmapp.insight.traits import measure_name
 from kmapp.insight.wording import headed, respoken, spoken
 from kmapp.phrases import count, percent
 from kmapp.reports.findings import rules_of
