@@ -50,9 +50,9 @@ def _rows(report: Report) -> pd.DataFrame | str:
 def _sheet(name: str, title: str, parts: tuple[Part, ...]) -> Iterator[excel.Block]:
     """A block for each run of rows that look alike."""
     widths = _widths([part.frame for part in parts if "" not in part.frame])
-    rows: list[Row] = [([title], [{"bold": True, "font_size": 16}])]
+    rows: list[Row] = [([title], [{"bold": True, "font_size": 12}])]
     for part in parts:
-        rows += [([None], [{}]), ([part.heading], [{"bold": True, "font_size": 12}])]
+        rows += [([None], [{}]), ([part.heading], [{"bold": True, "font_size": 11}])]
         rows += [([line], [{}]) for line in part.frame[""]] if "" in part.frame else _table(part)
     first = 0
     for looks, run in groupby(rows, key=lambda row: row[1]):

@@ -1,0 +1,25 @@
+import json
+
+import numpy as np
+import pandas as pd
+
+from kmapp.settings import Reading
+
+
+def test_the_preview_shows_a_time_only_where_there_is_one(open_page):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)).round(3), columns=["x", "y"])
+    app = open_page("score", table, k=2)
+    new = table.assign(
+        joined=pd.date_range("2024-01-01", periods=40), seen=pd.date_range("2024", periods=40, freq="5h")
+    )
+    app.workspace.view.update(new_rows=("new.csv", new.to_csv(index=False).encode(), b""), new_reading=Reading())
+    (preview,) = app.run().dataframe
+    columns = json.loads(preview.proto.columns)
+    assert columns["joined"]["type_config"]["type"] == "date" and "seen" not in columns
+
+
+def test_a_saved_model_can_be_opened_when_the_table_cannot_be_fitted(open_page):
+    app = open_page("score", pd.DataFrame({"x": [1.5, 1.5, 5.5, 5.5, 7.5]}), k=2)
+    app.workspace.change(k=4)
+    assert "only 3 distinct rows" in app.run().error[0].value
+    assert len(app.get("file_uploader")) == 1
