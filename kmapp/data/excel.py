@@ -84,27 +84,3 @@ def _cell(value: Any) -> Any:
         return str(value) if value.tzinfo else value.date() if value.time() == time() else value
     infinite = isinstance(value, float) and abs(value) == inf
     return str(value) if infinite or (isinstance(value, Integral) and abs(int(value)) >= _TOO_MANY_DIGITS) else value
-
-
-def new_workbook(file: io.BytesIO) -> Any:
-    """For the review sheet, which is written cell by cell."""
-    from xlsxwriter import Workbook
-
-    return Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True})
-
-
-def write_sheet(book: Any, title: str, frame: pd.DataFrame) -> Any:
-    cells, _, options = table_block(title, frame)
-    sheet, dated = book.add_worksheet(title), book.add_format({"num_format": "yyyy-mm-dd"})
-    for i, row in enumerate([list(cells), *cells.astype(object).where(cells.notna(), None).to_numpy().tolist()]):
-        for j, value in enumerate(row):
-            if hasattr(value, "year"):
-                sheet.write_datetime(i, j, value, dated)
-            elif value is None or isinstance(value, Integral | float):
-                sheet.write(i, j, value)
-            else:
-                sheet.write_string(i, j, str(value) + " " * str(value).endswith("</r>"))
-    for j, size in options["column_widths"].items():
-        sheet.set_column(j, j, size)
-    sheet.freeze_panes(1, 0)
-    return sheet

@@ -1,6 +1,5 @@
 """A blind review: a colleague sorts real rows into the named segments, and Cohen's kappa says how well they agree."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.data import read_table
+from kmapp.data.excel import Block, table_block, workbook
 from kmapp.engine.silhouette import cluster_members
 from kmapp.errors import InputError
 from kmapp.insight.agreement import cross_counts
@@ -46,18 +46,17 @@ def review_sheet(frame: pd.DataFrame, segments: np.ndarray, each: int = MOST_PER
 
 def review_workbook(sheet: pd.DataFrame, cards: Sequence[Card]) -> bytes:
     """The rows to sort, and on a second sheet the segments to sort them into."""
-    from kmapp.data.excel import new_workbook, write_sheet
-
     how = f"Under {ANSWER}, write the number of the segment that fits each row best, or ? if none does."
-    lines = [
-        (card.cluster + 1, card.name, " ".join(trait.sentence for trait in card.traits), card.note) for card in cards
-    ]
-    with new_workbook(file := io.BytesIO()) as book:
-        write_sheet(book, ROWS_SHEET, sheet)
-        guide = write_sheet(book, "Segments", pd.DataFrame(lines, columns=["Number", "Name", "Who they are", "Note"]))
-        guide.set_column(2, 3, 70, book.add_format({"text_wrap": True, "valign": "top"}))
-        guide.write_string(len(cards) + 2, 0, how)
-    return file.getvalue()
+    lines = []
+    for card in cards:  # a line per sentence, since a cell's text is not wrapped
+        first, *rest = [trait.sentence for trait in card.traits] or [""]
+        lines += [(card.cluster + 1, card.name, first, card.note), *((None, None, line, None) for line in rest)]
+    guide = pd.DataFrame(lines, columns=["Number", "Name", "Who they are", "Note"])
+    return workbook(
+        table_block(ROWS_SHEET, sheet),
+        table_block("Segments", guide, column_widths={1: 45, 2: 90, 3: 70}),
+        Block(pd.DataFrame([how]), "Segments", {"startrow": len(guide) + 2, "header": False}),
+    )
 
 
 def read_review(data: bytes, name: str) -> pd.DataFrame:
