@@ -7,8 +7,9 @@ import streamlit as st
 
 from kmapp.figures.curves import curve, split_flow
 from kmapp.figures.profiles import share_bars
+from kmapp.insight.cards import firmness
 from kmapp.insight.scores import SCORES, splits
-from kmapp.insight.stability import MOST_ROWS, band
+from kmapp.insight.stability import MOST_ROWS
 from kmapp.methods import METHODS
 from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
@@ -71,7 +72,7 @@ def stability(workspace: Workspace) -> None:
         f"The rows (a sample of at most {MOST_ROWS:,}) were redrawn many times and clustered again. The score is how "
         "well each segment came back: 1 is always the same rows, 0.75 is stable, and under 0.6 is not to be trusted."
     )
-    texts = [f"{value:.2f} · {band(value)}" for value in values]
+    texts = [f"{value:.2f} · {firmness(value)[0].lower()}" for value in values]
     chart(share_bars(analysis.titles, values, texts, "Stability of each segment"))
 
 

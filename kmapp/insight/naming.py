@@ -71,7 +71,8 @@ def _phrase(measure: Measure, cluster: int) -> str:
     if measure.is_yes:
         return topic if higher else f"not {topic}"
     if measure.level is not None:
-        return f"{topic} {measure.level}"
+        worded = len(topic.split()) > 3 and not topic.endswith("?")  # a statement, which the level answers
+        return f"{topic}{':' * worded} {measure.level}"
     if measure.is_date:
         return f"{'late' if higher else 'early'} {topic}"
     if measure.quantiles is not None and not higher and not measure.quantiles[:4, cluster].any():
@@ -98,4 +99,5 @@ def _difference(measures: list[Measure], cluster: int, twins: list[int], said: l
             phrase = f"{'higher' if higher else 'lower'} {subject(measure.column)}"
         if phrase not in said:
             return [phrase]
-    return []
+    alone = len(measures) == 1 and measures[0].level is None  # then only its size tells them apart
+    return [f"about {measures[0].text(measures[0].typical[cluster])}"] if alone and len(said) == 1 else []

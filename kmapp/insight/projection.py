@@ -91,7 +91,7 @@ def _principal(X: np.ndarray, names: tuple[str, ...], shown: np.ndarray, dimensi
     if np.ptp(sample, axis=0).any():
         pca = PCA(found, random_state=0).fit(sample - origin)
         directions[:found], explained[:found] = pca.components_, pca.explained_variance_ratio_
-    axes = tuple(f"Component {axis + 1} ({percent(round(share, 9))})" for axis, share in enumerate(explained))
+    axes = tuple(f"Component {axis + 1} ({share:.1%})" for axis, share in enumerate(explained))
     total = round(float(explained.sum()), 9)
     caveat = "." if total >= 0.9 else ", so segments that overlap here may be apart in the rest."
     faithfulness = f"This map shows {percent(total)} of the variation{caveat}"

@@ -43,7 +43,7 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
     folds[np.lexsort((np.random.default_rng(0).random(len(rows)), labels))] = np.arange(len(rows)) % _FOLDS
 
     def rule(cluster: int) -> SegmentRule:
-        report("Growing a small tree for each segment", cluster / len(profiles.sizes))
+        report("Finding a short rule for each segment", cluster / len(profiles.sizes))
         member, picked = labels == cluster, np.zeros(len(rows), bool)
         for held_out in (folds == fold for fold in range(min(_FOLDS, len(rows)))):
             picked[held_out] = _picks(X[held_out], _learn(X[~held_out], member[~held_out], weights[~held_out]))

@@ -21,7 +21,6 @@ from kmapp.settings import Fitting
 Refit = Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]  # rows, their weights, k and a seed -> labels
 
 MOST_ROWS = 3000
-BANDS = ((0.85, "highly stable"), (0.75, "stable"), (0.6, "somewhat stable"), (0.0, "unstable"))
 
 
 def refit_kmeans(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
@@ -71,13 +70,3 @@ def stability_of(job: Job, fit: Clustering) -> np.ndarray:
 
     most = min(1500, pair_rows(job) // 2)
     return stability(job.X, fit.labels, job.weights, refit, 10, most, fit.k)
-
-
-def band(value: float) -> str:
-    return next(word for least, word in BANDS if value >= least)
-
-
-def reliability(value: float) -> str:
-    """For a reader who does not know the bootstrap."""
-    verdict = "it breaks up" if value < 0.6 else "its borders move" if value < 0.75 else "it comes back"
-    return f"{band(value).capitalize()} ({value:.2f}): {verdict} when the rows are resampled"

@@ -35,6 +35,7 @@ class Structure:
     copies: dict[int, float]  # their mean silhouette per k
     gaps: int  # pairs of neighbouring clusters with a valley between them
     pairs: int
+    rows: int  # that were looked at
 
 
 def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Callable[[], float]) -> Structure:
@@ -47,7 +48,7 @@ def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Calla
         rows = np.ascontiguousarray(PCA(min(_MOST_COLUMNS, len(rows)), random_state=0).fit_transform(rows))
     ks = [size for size in sorted({2, 3, 4, 6, k}) if 2 <= size <= len(rows) // 2]
     if not ks:
-        return Structure("none", 0.0, {}, 0, 0)
+        return Structure("none", 0.0, {}, 0, 0, len(rows))
     report("Comparing with structureless copies")
     tables = [rows[:_COPY_ROWS], *_copies(rows[:_COPY_ROWS], rng)]
     real, *fake = np.array(each(lambda table: [_best_silhouette(table, size) for size in ks], tables))
@@ -63,7 +64,9 @@ def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Calla
     apart = bool(depths) and np.mean(np.array(depths) <= _DEEP) >= 0.9
     beyond = k in ks and excess[ks.index(k)] >= _CLEAR_EXCESS and (gaps >= len(depths) / 2 or len(rows) < 60 * k)
     level: Level = "clear" if (apart or beyond) and least_stable() >= _STABLE else "weak" if evidence else "none"
-    return Structure(level, float(excess.max()), dict(zip(ks, typical.tolist(), strict=True)), gaps, len(depths))
+    return Structure(
+        level, float(excess.max()), dict(zip(ks, typical.tolist(), strict=True)), gaps, len(depths), len(rows)
+    )
 
 
 def _quick_fit(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from kmapp.insight.choose import Suggestion
 from kmapp.insight.structure import Structure
 from kmapp.phrases import count, listed, number, percent
 
+_FEWEST_ROWS = 20
 _SILHOUETTE_BANDS = ((0.7, "strong"), (0.5, "good"), (0.25, "weak"))
 
 
@@ -16,8 +17,14 @@ class Verdict:
     structure: Structure
 
     @property
+    def _too_few(self) -> bool:
+        return self.structure.level == "none" and self.suggestion.k > 1 and self.structure.rows < _FEWEST_ROWS
+
+    @property
     def headline(self) -> str:
         k = self.suggestion.k
+        if self._too_few:
+            return f"{count(k, 'segment')}, but too few rows to tell whether they are natural groups"
         return {
             "clear": f"This table has {k} clear groups",
             "weak": f"{k} segments are a fair summary, but their edges are soft",
@@ -26,6 +33,8 @@ class Verdict:
 
     @property
     def meaning(self) -> str:
+        if self._too_few:
+            return f"Under {_FEWEST_ROWS} rows, even wide gaps can be chance. Judge the segments by eye."
         return {
             "clear": "They stand apart far beyond chance, and they come back when the rows are resampled.",
             "weak": "The rows do bunch together more than chance would make them, but groups overlap, so rows near a "
@@ -37,7 +46,7 @@ class Verdict:
     @property
     def alternatives(self) -> str:
         others = self.suggestion.others
-        return f"You could also defend {listed(others, quote='', last='or')}." if others else ""
+        return f"If you need another number, the next best is {listed(others, quote='', last='or')}." if others else ""
 
     @property
     def evidence(self) -> str:

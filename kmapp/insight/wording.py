@@ -29,6 +29,12 @@ _ADJECTIVES = (
 )
 
 
+def item(column: str) -> str:
+    """A survey's grid repeats the question in every header, with what tells them apart in square brackets."""
+    grid = re.fullmatch(r"(?:[^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[([^\[\]]{3,})\]", column)
+    return grid[1] if grid and grid[1].lower() not in _UNITS else column
+
+
 def _words(column: str) -> list[str]:
     if " " in column.strip() and "_" not in column:
         words = column.split()
@@ -47,7 +53,7 @@ def _words(column: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def spoken(column: str) -> str:
     """ONEOFF_PURCHASES is said as one-off purchases, and NumWebVisits as number of web visits."""
-    words = _words(column) or [column]
+    words = _words(item(column)) or [column]
     if len(words) > 1 and words[0].lower() in _COUNTING and words[1] != "of":
         words = ["number of", *words[1:]]
     if len(words) > 1 and words[-2] in _COUNTED and words[-1] in ("day", "week", "month", "year"):

@@ -97,3 +97,8 @@ def test_a_real_group_is_stable_and_an_arbitrary_cut_is_not():
     real, *halves = stability(X, labels, None)
     assert real > max(halves) and max(halves) < 0.6
     assert stability(X, labels.clip(max=1), None).tolist() == [1, 1]
+
+
+def test_a_handful_of_rows_is_not_called_a_continuum():
+    tiny = pd.DataFrame({"spend": [10, 12, 500, 520, 11], "visits": [1, 2, 30, 31, 1]})
+    assert "too few rows to tell" in kmapp.analyze(tiny).verdict.headline

@@ -124,3 +124,21 @@ def test_names_are_distinct(customers, k):
 )
 def test_column_names_are_said_aloud(column, said, high):
     assert (spoken(column), poles(column)[1]) == (said, high)
+
+
+def test_the_statements_of_a_survey_grid_name_the_segments():
+    keen = np.arange(60) % 2
+    answers = {
+        f"How much do you agree? [{statement}]": np.where(keen == at % 2, "Strongly agree", "Disagree")
+        for at, statement in enumerate(
+            ["I stick with known brands", "I shop for the price", "I read the reviews first"]
+        )
+    }
+    for name in kmapp.analyze(pd.DataFrame(answers), k=2).names:
+        assert name.startswith("I ") and "How much" not in name
+
+
+def test_segments_of_one_column_that_share_a_word_are_told_apart_by_size():
+    orders = pd.DataFrame({"orders": [1, 2, 3] * 40 + [29, 30, 31] * 5 + [59, 60, 61] * 4})
+    names = kmapp.analyze(orders, k=3, transform="none").names
+    assert names[1:] == ("Many orders, about 30", "Many orders, about 60")
