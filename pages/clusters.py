@@ -18,6 +18,11 @@ from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.widgets import chart, notices
 from kmapp.ui.workspace import Workspace
 
+FIGURES = (
+    "Inertia is the spread left inside the segments: lower is better at the same k. "
+    "The silhouette is how far apart they stand, up to 1."
+)
+
 
 def silhouettes(workspace: Workspace) -> None:
     analysis, measured = workspace.analysis, workspace.analysis.silhouette
@@ -46,7 +51,7 @@ with page("Clusters", "What did it find?") as workspace:
         figures[0] += f" ({number(clustering.trace.plain_inertia)} before refinement)"
     if not math.isnan(score):
         figures.append(f"Silhouette **{score:.2f}** ({silhouette_band(score)})")
-    bar.markdown(" · ".join(figures), text_alignment="right")
+    bar.markdown("  \n".join(figures), help=FIGURES)
     notices(analysis.fit_notices)
     tabs: dict[str | None, Callable[[Workspace], None]] = {kind_title(analysis): kind_view, "Map": map_view}
     tabs |= {"Silhouettes": silhouettes, evidence_tab(workspace): evidence_view, "Who moved": moves_view}

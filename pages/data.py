@@ -11,12 +11,14 @@ from kmapp.ui.kind_choice import kind_form, kind_offers
 from kmapp.ui.opening import offer_paste, offer_upload, open_waiting_file, overrides
 from kmapp.ui.overview import first_look
 from kmapp.ui.page import page
+from kmapp.ui.server import WARMING
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
-from kmapp.ui.widgets import notices, samples
+from kmapp.ui.widgets import notices, rows_table, samples
 from kmapp.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 1000, 200
+QUICK_CELLS = 500_000  # a larger table is shown while it is being clustered
 
 
 def offer_tables(workspace: Workspace) -> None:
@@ -33,14 +35,7 @@ def offer_tables(workspace: Workspace) -> None:
 def show_preview(workspace: Workspace) -> None:
     table = workspace.analysis.table
     shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    formats = {
-        str(name): st.column_config.DateColumn()
-        for name, dates in shown.select_dtypes("datetime").items()
-        if (dates.dropna() == dates.dropna().dt.normalize()).all()
-    }
-    st.dataframe(
-        shown.set_axis(shown.index + 1), column_config=formats, height=min(38 + 35 * len(shown), 353), placeholder=""
-    )
+    rows_table(shown.set_axis(shown.index + 1), height=min(38 + 35 * len(shown), 353))
     rows, columns = table.frame.shape
     part = f"The first {count(len(shown), 'row')} and {count(shown.shape[1], 'column')} are shown."
     st.caption(f"{count(rows, 'row')} and {count(columns, 'column')} in all. {part * (shown.size < rows * columns)}")
@@ -82,22 +77,35 @@ def show_reading(workspace: Workspace, table: Table) -> None:
             kind_form(workspace)
 
 
+def show_table(workspace: Workspace) -> None:
+    st.subheader("The table", anchor=False)
+    show_reading(workspace, workspace.analysis.table)
+    lazy_tabs(workspace, "data", {"Rows": show_preview, "Columns": show_columns})
+
+
+def show_open_table(workspace: Workspace) -> None:
+    table = workspace.analysis.table
+    with st.expander("Open another table", icon=":material/upload_file:", key=f"another:{table.digest}"):
+        offer_tables(workspace)
+    notices(notice for notice in table.notices if notice.warning)
+    segments, quick = st.container(), table.frame.size <= QUICK_CELLS and not WARMING.is_set()
+    if not quick:
+        show_table(workspace)
+    try:
+        with segments:
+            kind_offers(workspace)
+            add_verdict = first_look(workspace)
+    finally:  # the overrides must be there when the table cannot be clustered
+        if quick:
+            show_table(workspace)
+    add_verdict()
+
+
 with page("Data", "Was my file read correctly?", needs_table=False) as workspace:
     open_waiting_file(workspace)
-    if not workspace.has_table:
+    if workspace.has_table:
+        show_open_table(workspace)
+    else:
         st.subheader("Open a table to see the groups in it", anchor=False)
         st.markdown("One row for each customer, product or place. The segments appear at once, with nothing to set.")
         offer_tables(workspace)
-    else:
-        table = workspace.analysis.table
-        with st.expander("Open another table", icon=":material/upload_file:", key=f"another:{table.digest}"):
-            offer_tables(workspace)
-        notices(notice for notice in table.notices if notice.warning)
-        # Filled last: the table and its overrides must be on screen while it is clustered, and if it cannot be.
-        segments = st.container()
-        st.subheader("The table", anchor=False)
-        show_reading(workspace, table)
-        lazy_tabs(workspace, "data", {"Rows": show_preview, "Columns": show_columns})
-        with segments:
-            kind_offers(workspace)
-            first_look(workspace)

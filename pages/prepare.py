@@ -7,14 +7,15 @@ import streamlit as st
 from kmapp.errors import InputError
 from kmapp.figures.preparation import histograms
 from kmapp.phrases import count
-from kmapp.prepare import Features, plan_columns, review
+from kmapp.prepare import plan_columns, review
 from kmapp.prepare.checkup import CheckUp, check_up
 from kmapp.prepare.other_data import FIXED_RECIPE
 from kmapp.ui.column_editor import TRANSFORMS, column_picker, column_table, reset_button
 from kmapp.ui.kind_choice import recognised
 from kmapp.ui.page import page
+from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
-from kmapp.ui.widgets import attempt, chart, notices, setting, view
+from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, view
 from kmapp.ui.workspace import Workspace
 
 SHOWN_AT_ONCE = 4
@@ -72,9 +73,8 @@ def controls(workspace: Workspace) -> None:
 
 
 def findings(workspace: Workspace, checked: CheckUp) -> None:
-    st.subheader("Check-up", anchor=False)
     if not checked.findings:
-        st.markdown(":green[:material/check_circle:] No column dominates, repeats another or is badly skewed.")
+        st.markdown(":green[:material/check_circle:] Check-up: no column dominates, is a repeat or is badly skewed.")
     for finding in checked.findings:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(plain(finding.sentence), width="stretch")
@@ -82,10 +82,9 @@ def findings(workspace: Workspace, checked: CheckUp) -> None:
                 st.button(finding.remedy, key=f"fix:{finding.topic}", on_click=attempt(workspace.change, **finding.fix))
 
 
-def before_and_after(workspace: Workspace, features: Features) -> None:
-    if not (names := review.numeric_columns(features)):
-        return
-    st.subheader("Before and after", anchor=False)
+def before_and_after(workspace: Workspace) -> None:
+    features = workspace.analysis.features
+    names = review.numeric_columns(features)
     if len(names) > SHOWN_AT_ONCE:
         first = names[:SHOWN_AT_ONCE]
         names = view(workspace, st.multiselect, "histograms", first, "Columns shown", options=names, max_selections=6)
@@ -94,14 +93,17 @@ def before_and_after(workspace: Workspace, features: Features) -> None:
         chart(histograms(changes), config={"displayModeBar": False})
 
 
-def touched_rows(workspace: Workspace, features: Features) -> None:
+def decided(workspace: Workspace) -> None:
+    features = workspace.analysis.features
+    notices([str(notice) for notice in features.notices] or ["Every row and column is used as it is."])
     listings = (
         ("not clustered", len(features.values) - len(features.rows), review.rows_set_aside),
         ("clipped", len(features.clipped_rows), review.rows_clipped),
     )
     for fate, rows, listing in listings:
         if rows and (box := st.expander(f"{count(rows, 'row')} {fate}", key=fate, on_change="rerun")).open:
-            box.dataframe(listing(features, workspace.analysis.table.frame), placeholder="")
+            with box:
+                rows_table(listing(features, workspace.analysis.table.frame))
             if rows > review.MOST_LISTED:
                 box.caption(f"The first {review.MOST_LISTED:,} are shown.")
 
@@ -133,11 +135,11 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     if not fixed:
         checked = analysis.from_features("check-up", None, lambda: check_up(features, preparation))
         findings(workspace, checked)
-        before_and_after(workspace, features)
-    st.subheader("Every column", anchor=False)
-    column_table(workspace, features.plan, checked.shares, fixed)
-    reset_button(workspace)
-    if features.notices:
-        st.subheader("What was decided", anchor=False)
-        notices(features.notices)
-    touched_rows(workspace, features)
+    notices(notice for notice in features.notices if notice.warning)
+
+    def every_column(workspace: Workspace) -> None:
+        column_table(workspace, features.plan, checked.shares, fixed)
+        reset_button(workspace)
+
+    drawn = {"Before and after": before_and_after} if not fixed and review.numeric_columns(features) else {}
+    lazy_tabs(workspace, "prepare", {"Every column": every_column, **drawn, "What was decided": decided})

@@ -91,7 +91,7 @@ def split_flow(splits: dict[int, np.ndarray], chosen: int) -> go.Figure:
     ticks = [f"<b>{k} (in use)</b>" if k == chosen else str(k) for k in columns]
     return figure(
         *traces,
-        height=440,
+        height=340,
         showlegend=False,
         barmode="overlay",
         xaxis={"title": "Number of segments, k", "tickvals": columns, "ticktext": ticks, "fixedrange": True},

@@ -59,7 +59,8 @@ def convergence_plot(steps: Sequence[Step], figure_of: str, title: str) -> go.Fi
         hovertemplate="%{text}: %{y:,.5~r}<extra></extra>",
     )
     rangemode = "normal" if figure_of == "inertia" else "tozero"
-    return figure(line, title=title, height=320, xaxis={"title": "Iteration"}, yaxis={"rangemode": rangemode})
+    along = {"title": "Iteration", "dtick": 1 if len(kept) < 8 else None}
+    return figure(line, title=title, height=320, xaxis=along, yaxis={"rangemode": rangemode})
 
 
 def race_plot(excesses: dict[str, np.ndarray], highlighted: str) -> go.Figure:

@@ -8,9 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, short
-from kmapp.figures.style import ACCENT, MUTED, PALETTE, color, figure, safe, symbol
+from kmapp.figures.style import MUTED, PALETTE, color, figure, safe, symbol
+from kmapp.insight.wording import item
 
 _SVG_POINTS = 3000  # beyond this, WebGL is much faster
+_GREYS = ("#5D6B80", "#B9C0CC", "#8C7B6B")  # no segment has these
 _SYMBOLS_3D = ("circle", "square", "diamond", "cross", "x")
 
 
@@ -83,15 +85,15 @@ def loadings_bars(loadings: pd.DataFrame, most: int = 10) -> go.Figure:
             textposition="none",
             hovertemplate="%{text}: %{x:.2f}<extra></extra>",
         )
-        for (axis, values), hue in zip(top.items(), (ACCENT, MUTED, PALETTE[1]), strict=False)
+        for (axis, values), hue in zip(top.items(), _GREYS, strict=False)
     ]
     return figure(
         *bars,
         title="What the axes are made of",
         height=min(480, 190 + 40 * len(top)),
         legend=SEGMENT_LEGEND,
-        xaxis={"title": "Loading", "zeroline": True},
-        yaxis=named_axis([short(name, 20) for name in top.index], autorange="reversed"),
+        xaxis={"title": "Weight in the axis (loading)", "zeroline": True},
+        yaxis=named_axis([short(item(name), 20) for name in top.index], autorange="reversed"),
     )
 
 

@@ -58,12 +58,15 @@ def map_view(workspace: Workspace) -> None:
 
 def _selectable(analysis: Analysis, drawn: go.Figure, shown: np.ndarray, name: str, caption: str) -> None:
     if name == "pca3":
-        chart(drawn)
+        with st.container(key="map", height=480, border=False):
+            chart(drawn, height="stretch")
         st.caption(caption)
         return
     key = f"map:{hash((name, analysis.table.digest, analysis.settings.model_dump_json()))}"
-    event = chart(drawn.update_layout(dragmode="lasso"), key=key, on_select="rerun", selection_mode=("lasso", "box"))
-    st.caption(f"{caption} Draw around points to see their rows.")
+    lasso = {"key": key, "on_select": "rerun", "selection_mode": ("lasso", "box")}
+    with st.container(key="map", height=480, border=False):  # the style sheet fits it to the window
+        event = chart(drawn.update_layout(dragmode="lasso"), height="stretch", **lasso)
+    st.caption(f"Draw around points to see their rows. {caption}")
     if picked := [point["customdata"] for point in event.selection.points if "customdata" in point]:
         positions = shown[np.unique(np.ravel(picked).astype(int))]
         st.markdown(f"**{count(len(positions), 'row')} selected**")

@@ -124,5 +124,6 @@ def evidence_view(workspace: Workspace) -> None:
             with column:
                 chart(convergence_plot(trace.steps, name, title), config={"displayModeBar": False})
         sampled = " The early figures come from the sample; the last iterations cover every row."
-        st.caption("Orange diamonds are refinement's steps." + sampled * bool(trace.sample_rows))
+        refined = any(step.kind in ("swap", "transfer") for step in trace.steps)
+        st.caption("Orange diamonds are refinement's steps." * refined + sampled * bool(trace.sample_rows))
         st.page_link("pages/steps.py", label="Watch this fit step by step", icon=":material/play_circle:")

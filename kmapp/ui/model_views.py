@@ -16,7 +16,7 @@ from kmapp.settings.spelling import command_line, script
 from kmapp.ui.downloads import file_stem, table_download
 from kmapp.ui.opening import overrides
 from kmapp.ui.text import plain, told
-from kmapp.ui.widgets import attempt, chart, notices, view
+from kmapp.ui.widgets import attempt, chart, notices, rows_table, view
 from kmapp.ui.workspace import Workspace
 
 PREVIEW_ROWS = 200
@@ -87,9 +87,7 @@ def _show_scores(scores: Scores) -> None:
         table_download(scores.table, scores.labelled)
     notices(scores.notices)
     chart(drift_bars(scores.drift()), config={"displayModeBar": False})
-    shown = scores.preview(PREVIEW_ROWS)
-    days = [name for name, dates in shown.select_dtypes("datetime").items() if not dates.gt(dates.dt.normalize()).any()]
-    st.dataframe(shown, hide_index=True, column_config={str(name): st.column_config.DateColumn() for name in days})
+    rows_table(scores.preview(PREVIEW_ROWS), hide_index=True)
     st.caption(
         f"Unusual rows come first; at most {PREVIEW_ROWS} are shown. Distance is from the segment's centre. "
         "A small margin means that the runner-up was nearly as close."

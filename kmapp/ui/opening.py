@@ -55,6 +55,10 @@ def offer_paste(workspace: Workspace) -> None:
         st.form_submit_button("Read the cells", key="read_pasted", on_click=arrived)
 
 
+def has_arrived(workspace: Workspace) -> bool:
+    return _WAITING in workspace.view and not workspace.view[_WAITING].refusal
+
+
 def open_waiting_file(workspace: Workspace) -> None:
     """Open what has arrived. If it is refused, say why and offer the overrides; the open table stays."""
     waiting: WaitingFile | None = workspace.view.get(_WAITING)

@@ -1,17 +1,21 @@
 """The result at a glance: the verdict, the map and the segments' sizes."""
 
 import html
+from collections.abc import Callable
 
 import streamlit as st
 
 from kmapp.analysis import Analysis
 from kmapp.figures.style import color
-from kmapp.phrases import count, percent
+from kmapp.phrases import count, listed, percent
 from kmapp.ui.assets import asset
 from kmapp.ui.kind_view import kind_title, kind_view
 from kmapp.ui.map_view import projection_figure, sample_note
+from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, notices
 from kmapp.ui.workspace import Workspace
+
+MOST_LISTED = 10
 
 
 def styles() -> None:
@@ -32,21 +36,14 @@ def verdict_line(analysis: Analysis) -> str:
     return f"{verdict.headline}.{chosen}"
 
 
-def first_look(workspace: Workspace) -> None:
+def first_look(workspace: Workspace) -> Callable[[], object]:
+    """The verdict takes longest, so it is left to the function that comes back."""
     styles()
     analysis = workspace.analysis
     left, right = st.columns([2, 1] if kind_title(analysis) else [3, 2], gap="large")
-    with right.container(height=380 if analysis.k > 6 else "content", border=False):
-        headline = st.empty()  # the verdict takes longest, so it comes last
-        lines = (
-            f'<div class="segment-line">{badge(card.cluster)}<span>{html.escape(card.name)}</span>'
-            f"<small>{count(card.size, 'row')} · {percent(card.share)}</small>{bar(card.cluster, card.share)}</div>"
-            for card in analysis.cards
-        )
-        st.html("".join(lines))
-    if unplaced := len(analysis.segments) - int(analysis.clustering.sizes.sum()):
-        right.caption(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
-    right.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
+    with right:
+        headline = st.markdown(f"**{count(analysis.k, 'segment')}**")
+        _segment_list(analysis)
     with left:
         if kind_title(analysis):
             kind_view(workspace, brief=True)
@@ -54,5 +51,26 @@ def first_look(workspace: Workspace) -> None:
             projection = analysis.projection("pca")
             chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
             st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
-    headline.markdown(f"**{verdict_line(analysis)}**")
     notices(notice for notice in analysis.features.notices if notice.warning)
+    return lambda: headline.markdown(f"**{verdict_line(analysis)}**")
+
+
+def _segment_list(analysis: Analysis) -> None:
+    shown = analysis.cards if analysis.k <= MOST_LISTED + 1 else analysis.cards[:MOST_LISTED]
+    lines = (
+        f'<div class="segment-line">{badge(card.cluster)}<span>{html.escape(card.name)}</span>'
+        f"<small>{count(card.size, 'row')} · {percent(card.share)}</small>{bar(card.cluster, card.share)}</div>"
+        for card in shown
+    )
+    st.html("".join(lines))
+    features, total = analysis.features, len(analysis.segments)
+    told = [f"Built on {listed(features.fitted, quote='')}."]
+    if unused := [name for name in features.plan if name not in features.fitted and name != features.label_column]:
+        told.append(f"Not on {listed(unused, quote='', last='or')}.")
+    if unplaced := total - int(analysis.clustering.sizes.sum()):
+        told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
+    more = f"And {analysis.k - MOST_LISTED:,} smaller segments. " if analysis.k > len(shown) else ""
+    st.caption(plain(more + " ".join(told)))
+    links = st.container(horizontal=True)
+    links.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
+    links.page_link("pages/prepare.py", label="Choose columns", icon=":material/tune:")

@@ -14,6 +14,8 @@ from kmapp import progress
 from kmapp.errors import InputError
 from kmapp.phrases import count
 from kmapp.ui.assets import asset
+from kmapp.ui.opening import has_arrived, offer_upload
+from kmapp.ui.server import WARMING
 from kmapp.ui.store import STORE
 from kmapp.ui.tab import find_workspace
 from kmapp.ui.text import plain, told
@@ -27,6 +29,7 @@ EXPIRED = (
 UNEXPECTED = (
     "kmapp ran into a fault of its own on this page. Your table and settings are kept; the details are in its log."
 )
+STARTING = "Starting the engine. The first time after installing, it compiles for some 15 seconds."
 REDRAW_SECONDS = 0.1
 
 
@@ -78,6 +81,7 @@ def _progress_bar(slot: DeltaGenerator) -> progress.Listener:
         nonlocal drawn_at, drawn
         if threading.current_thread() is not script_thread:
             return
+        doing = STARTING if WARMING.is_set() else doing
         if doing != drawn or time.monotonic() - drawn_at > REDRAW_SECONDS:
             drawn_at, drawn = time.monotonic(), doing
             share = "" if done is None else f' value="{done:.3f}"'
@@ -96,9 +100,12 @@ def _show_table(slot: DeltaGenerator, workspace: Workspace) -> None:
 
 
 def _offer_tables(workspace: Workspace) -> None:
-    st.subheader("Start with a sample", anchor=False)
+    if has_arrived(workspace):
+        st.switch_page("pages/data.py")  # which reads it, and shows how
+    st.subheader("Open a table first", anchor=False)
+    offer_upload(workspace)
+    st.subheader("Or try a sample", anchor=False)
     samples(workspace)
-    st.page_link("pages/data.py", label="Or open a file of your own", icon=":material/upload_file:")
 
 
 def _offer_way_back(alerts: DeltaGenerator, workspace: Workspace, message: str, key: str = "refused") -> None:

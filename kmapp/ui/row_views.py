@@ -13,7 +13,7 @@ from kmapp.insight.agreement import moves
 from kmapp.insight.drivers import NOT_LINEAR, contributions, is_linear
 from kmapp.phrases import count, number, percent
 from kmapp.ui.text import plain
-from kmapp.ui.widgets import chart, view
+from kmapp.ui.widgets import chart, rows_table, view
 from kmapp.ui.workspace import Workspace
 
 MOST_LISTED = 2000
@@ -27,7 +27,7 @@ def show_rows(analysis: Analysis, rows: np.ndarray, **before: object) -> None:
     front |= {name: np.asarray(values)[:MOST_LISTED] for name, values in before.items()}
     named = dict(zip(unique_names(list(front), taken=columns), front.values(), strict=True))
     frame = analysis.table.frame[columns[:200]].iloc[listed].reset_index(drop=True)
-    st.dataframe(pd.concat([pd.DataFrame(named), frame], axis=1), hide_index=True)
+    rows_table(pd.concat([pd.DataFrame(named), frame], axis=1), hide_index=True)
     if len(rows) > MOST_LISTED:
         st.caption(f"The first {MOST_LISTED:,} of {len(rows):,}.")
 
@@ -118,7 +118,7 @@ def show_moves(before: Analysis, after: Analysis, what: str) -> None:
     found = after.cached("moves", before.settings.model_dump_json(), lambda: moves(before.segments, after.segments))
     moved, total = len(found.moved), len(after.segments)
     st.markdown(f"**{count(moved, 'row')} ({percent(moved / total)}) {what}.**")
-    st.caption("Lines are the segments before, and columns those after.")
+    st.caption("Each number counts the rows that go from the segment on the left to the one on top.")
     first = int(not found.counts[0, 1:].any() and not found.counts[1:, 0].any())
     counts = found.counts[first : first + 30, first : first + 30]
     lines, columns = (

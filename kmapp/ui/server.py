@@ -23,6 +23,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 SWEEP_SECONDS = 60
+WARMING = threading.Event()  # set while the kernels are being compiled or loaded
 
 
 def with_headers(app: ASGIApp) -> ASGIApp:
@@ -49,7 +50,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
+    WARMING.set()
     import_module("kmapp.engine.warmup").warm_up()
+    WARMING.clear()
     # A whole small analysis loads what the libraries, the reader and the figures leave until first use.
     kmapp = import_module("kmapp")
     analysis = kmapp.analyze(kmapp.load_sample("customers").frame[:200].to_csv().encode(), k=3)

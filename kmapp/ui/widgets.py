@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from kmapp.data.samples import SAMPLES, load_sample
@@ -87,16 +88,23 @@ def chart(figure: Any, **kwargs: Any) -> Any:
     return st.plotly_chart(figure, config=CHART_CONFIG | kwargs.pop("config", {}), **kwargs)
 
 
+def rows_table(rows: pd.DataFrame, **kwargs: Any) -> None:
+    """Rows of the user's table. A gap is an empty cell, and a date has a time only if some cell does."""
+    days = [name for name, dates in rows.select_dtypes("datetime").items() if not dates.gt(dates.dt.normalize()).any()]
+    formats = {str(name): st.column_config.DateColumn() for name in days}
+    st.dataframe(rows, column_config=formats, placeholder="", **kwargs)
+
+
 def notices(sentences: Iterable[str]) -> None:
-    """Warnings stand out; the other automatic decisions are a quiet list."""
-    quiet = []
+    """Warnings stand out, in one box; the other automatic decisions are a quiet list."""
+    warnings: list[str] = []
+    quiet: list[str] = []
     for sentence in dict.fromkeys(sentences):
-        if getattr(sentence, "warning", False):
-            st.warning(told(sentence), icon=":material/warning:")
-        else:
-            quiet.append(f"- {told(sentence)}")
+        (warnings if getattr(sentence, "warning", False) else quiet).append(told(sentence))
+    if warnings:
+        st.warning("  \n".join(warnings), icon=":material/warning:")
     if quiet:
-        st.caption("\n".join(quiet))
+        st.caption("\n".join(f"- {sentence}" for sentence in quiet))
 
 
 def samples(workspace: Workspace) -> None:

@@ -25,7 +25,7 @@ def test_from_upload_through_every_page_to_the_download(tab, tmp_path):
 
     tab.visit().upload(file)
     expect(page.locator(".segment-line")).to_have_count(expected.suggestion.k)
-    tab.go("Prepare")
+    open_tab(tab.go("Prepare"), "Before and after")
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
 
     tab.go("Choose k")
