@@ -13,12 +13,13 @@ from playwright.sync_api import sync_playwright
 DRIVER = runpy.run_path(str(Path(__file__).parents[1] / "tests/browser/conftest.py"))
 KMAPP = ["-c", "from kmapp.cli import main; main()", "app", "--no-browser", "--port={port}"]
 
-# When the script last stopped running, by the page's own clock.
+# When the script last stopped running, and when segments and a map first showed, by the page's own clock.
 WATCH = """new MutationObserver(() => {
     const running = !document.querySelector('[data-test-script-state="notRunning"]');
     if (window.wasRunning && !running) window.stoppedAt = performance.now();
     window.wasRunning = running;
-    if (!window.segmentsAt && document.querySelector(".segment-line")) window.segmentsAt = performance.now();
+    if (document.querySelector(".segment-line")) window.segmentsAt ??= performance.now();
+    if (document.querySelector(".js-plotly-plot :is(.annotation, .legend)")) window.mapAt ??= performance.now();
 }).observe(document, {subtree: true, childList: true, attributeFilter: ["data-test-script-state"]});
 for (const kind of ["click", "change", "keydown"]) addEventListener(kind, event => {
     if (kind !== "change" || event.target.type === "file") window.actedAt = performance.now();

@@ -163,16 +163,30 @@ def switches(tab, pages):
     return {f"Switch to {page}": min(seconds for visited, seconds in visits if visited == page) for page in pages}
 
 
+def uploads(new_tab, server, file):
+    """The best of three, each in a new tab. The plain script's first sight of its segments is its map."""
+    moments = "[window.segmentsAt ?? mapAt, mapAt, Math.max(mapAt, stoppedAt)].map(at => (at - actedAt) / 1000)"
+    tab, times = None, []
+    for _ in range(3):
+        if tab:
+            tab.page.context.close()
+        tab = new_tab().visit()
+        until_quiet(server)
+        time.sleep(2)  # choosing a file takes at least that
+        tab.page.locator("input[type=file]").first.set_input_files(file)
+        tab.page.wait_for_function("window.mapAt", timeout=600_000, polling=500)
+        times.append(tab.settle().page.evaluate(moments))
+    names = ("Upload to first segments, 9,000 × 17", "Upload to the map", "Upload to the whole page, with the verdict")
+    return tab, dict(zip(names, np.min(times, axis=0), strict=True))
+
+
 def goals(folder):
-    file, small, ours, theirs, figures = folder / "cards.csv", folder / "small.csv", {}, {}, {}
+    file, small, figures = folder / "cards.csv", folder / "small.csv", {}
     table(9000, 17).to_csv(file, index=False)
     table(300, 6).to_csv(small, index=False)
     drawn = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => ({data: plot.data, layout: plot.layout}))"
     with tabs(KMAPP, folder) as (new_tab, server):
-        tab = new_tab().visit()
-        until_quiet(server)
-        ours["Upload to the whole page, verdict included"] = waited(tab.upload(file))
-        ours["Upload to first segments, 9,000 × 17"] = tab.page.evaluate("(segmentsAt - actedAt) / 1000")
+        tab, ours = uploads(new_tab, server, file)
         for page in ("Choose k", "Clusters", "Profiles", "Data"):
             figures[page] = json.loads(tab.go(page).page.evaluate(f"JSON.stringify({drawn})"))
         ours |= switches(tab, figures)
@@ -183,10 +197,8 @@ def goals(folder):
     (folder / "figures.json").write_text(json.dumps(figures))
     (folder / "figures.py").write_text(FIGURES_PAGE)
     (folder / "recipe.py").write_text(RECIPE + RECIPE_PAGE)
-    with tabs(["-m", "streamlit", "run", folder / "recipe.py", *STREAMLIT], folder) as (new_tab, _):
-        (tab := new_tab().visit()).page.locator("input[type=file]").set_input_files(file)
-        tab.page.locator(".js-plotly-plot").wait_for(timeout=600_000)
-        theirs |= dict.fromkeys(list(ours)[:2], waited(tab))
+    with tabs(["-m", "streamlit", "run", folder / "recipe.py", *STREAMLIT], folder) as (new_tab, server):
+        theirs = uploads(new_tab, server, file)[1]
     with tabs(["-m", "streamlit", "run", folder / "figures.py", *STREAMLIT], folder) as (new_tab, _):
         theirs |= switches(new_tab().visit(), figures)
         theirs["Rename"] = theirs["Switch to Profiles"]

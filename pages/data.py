@@ -8,7 +8,7 @@ from kmapp.data.summary import describe_reading, summarise_columns, summarised_r
 from kmapp.data.table import Table
 from kmapp.phrases import count
 from kmapp.ui.kind_choice import kind_form, kind_offers
-from kmapp.ui.opening import offer_paste, offer_upload, open_waiting_file, overrides
+from kmapp.ui.opening import load_ahead, offer_paste, offer_upload, open_waiting_file, overrides
 from kmapp.ui.overview import first_look
 from kmapp.ui.page import page
 from kmapp.ui.server import WARMING
@@ -109,3 +109,4 @@ with page("Data", "Was my file read correctly?", needs_table=False) as workspace
         st.subheader("Open a table to see the groups in it", anchor=False)
         st.markdown("One row for each customer, product or place. The segments appear at once, with nothing to set.")
         offer_tables(workspace)
+        load_ahead()

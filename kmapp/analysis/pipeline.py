@@ -261,8 +261,8 @@ class Analysis:
     def stability(self) -> np.ndarray:
         return self.cached("stability", None, lambda: stability_of(self.job, self.clustering))
 
-    def projection(self, kind: MapKind = "pca") -> Projection:
-        features, shown = self.features, self.shown(MOST_SHOWN[kind])
+    def projection(self, kind: MapKind = "pca", most: int | None = None) -> Projection:
+        features, shown = self.features, self.shown(most or MOST_SHOWN[kind])
         key = kind, hash(shown.tobytes())
         return self.from_features("map", key, lambda: project(features.X, features.encoder.names, shown, kind))
 

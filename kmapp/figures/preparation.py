@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kmapp.figures.style import ACCENT, MUTED, figure, safe
+from kmapp.figures.labels import short
+from kmapp.figures.style import ACCENT, MUTED, figure
+from kmapp.insight.wording import item
 from kmapp.phrases import number
 from kmapp.prepare.review import Change, Histogram
 
@@ -25,8 +27,7 @@ def histograms(changes: Sequence[Change]) -> "go.Figure":
     width = (1 - GAP * (len(changes) - 1)) / max(len(changes), 1)
     for at, change in enumerate(changes):
         left = at * (width + GAP)
-        short = change.column if len(change.column) <= LONGEST_TITLE else change.column[: LONGEST_TITLE - 1] + "…"
-        captions = f"<b>{safe(short)}</b>", ", ".join(change.steps) or "unchanged"
+        captions = f"<b>{short(item(change.column), LONGEST_TITLE)}</b>", ", ".join(change.steps) or "unchanged"
         for after, histogram in enumerate((change.before, change.after)):
             axis = 2 * at + after + 1 if at or after else ""
             dates = change.date and not after

@@ -187,7 +187,7 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
 
 def _rescaled(encoder: Encoder, read: list[np.ndarray]) -> dict[str, float]:
     """By the median, which the Encoder keeps as its fill value: 0.12 for 12%, or cents for dollars."""
-    found = {}
+    found: dict[str, float] = {}
     for column, values in zip(encoder.columns, read, strict=True) if len(read[0]) >= _FEWEST_TO_JUDGE else ():
         if column.type == "number" and not column.date and column.fill > 0:
             some = values[:: 1 + len(values) // 1000]

@@ -11,7 +11,7 @@ from kmapp.errors import InputError
 from kmapp.settings import Reading
 from kmapp.settings.reading import SEPARATORS
 from kmapp.ui.text import plain, told
-from kmapp.ui.widgets import attempt
+from kmapp.ui.widgets import attempt, chart
 from kmapp.ui.workspace import Workspace
 
 _WAITING = "waiting_file"
@@ -42,6 +42,13 @@ def offer_upload(workspace: Workspace) -> None:
             st.session_state.uploads += 1
 
     st.file_uploader("A CSV, Excel, OpenDocument, Parquet or text file, or an image", key=key, on_change=arrived)
+
+
+def load_ahead() -> None:
+    """The browser takes a second to load its code for charts and tables. It can do so while a file is chosen."""
+    with st.container(key="ahead"):
+        chart({"data": [{"type": "scatter", "mode": "markers", "y": [0, 1]}]}, height=200)
+        st.dataframe([[0]], height=1)
 
 
 def offer_paste(workspace: Workspace) -> None:

@@ -16,6 +16,7 @@ from kmapp.ui.widgets import chart, notices
 from kmapp.ui.workspace import Workspace
 
 MOST_LISTED = 10
+MOST_DRAWN = 2000  # few enough to draw without WebGL, which is slow to start
 
 
 def styles() -> None:
@@ -48,7 +49,7 @@ def first_look(workspace: Workspace) -> Callable[[], object]:
         if kind_title(analysis):
             kind_view(workspace, brief=True)
         else:
-            projection = analysis.projection("pca")
+            projection = analysis.projection("pca", MOST_DRAWN)
             chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
             st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
     notices(notice for notice in analysis.features.notices if notice.warning)
