@@ -31,7 +31,7 @@ def lloyd(rows: Assignable, centers: np.ndarray, max_iter: int, tol: float) -> G
         tally, refilled = rows.fill_empty(tally)
         previous, centers = centers, tally.means()
         shift = math.sqrt(np.square(centers - previous).sum())
-        yield Step("move", centers, tally.inertia_about_means(), shift=shift, relocated=refilled)
+        yield Step("move", centers, tally.inertia_about(centers), shift=shift, relocated=refilled)
 
         tally = rows.assign(centers)
         yield Step("assign", centers, tally.inertia, moved=tally.moved)

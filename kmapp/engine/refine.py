@@ -62,7 +62,7 @@ def refine(
 def _settled(rows: Rows, centers: np.ndarray, passes: int) -> tuple[Rows, Tally]:
     rows.assign(centers)
     inertia = trials.settle(rows.state, centers.copy(), np.inf)
-    if np.isfinite(inertia) and np.isfinite(trials.hartigan(rows.state, passes)):
+    if np.isfinite(inertia) and np.isfinite(trials.hartigan(rows.state, passes, np.inf)):
         centers = rows.state.centers.copy()
     rows = Rows(rows.X, rows.weights)
     return rows, rows.assign(centers)

@@ -56,15 +56,16 @@ class Tally:
         """An empty cluster's centre stays where it is."""
         return self.centers + self.pull / np.where(self.sums[:, COUNT] > 0, self.mass, np.inf)[:, None]
 
-    def inertia_about_means(self) -> float:
-        step = self.means() - self.centers
+    def inertia_about(self, centers: np.ndarray) -> float:
+        """With every row left in its cluster."""
+        step = centers - self.centers
         return max(0.0, self.inertia + float((step * (self.mass[:, None] * step - 2 * self.pull)).sum()))
 
     def variance(self) -> float:
         """The data's mean variance per column: the spread within the clusters plus that between them."""
         means, total = self.means(), self.mass.sum()
         between = self.mass @ np.square(means - self.mass @ means / total).sum(axis=1)
-        return float(self.inertia_about_means() + between) / total / means.shape[1]
+        return float(self.inertia_about(means) + between) / total / means.shape[1]
 
 
 class Rows:

@@ -92,16 +92,16 @@ def _transfer_rows(state: State, means: np.ndarray) -> int:
 
 
 @kernel
-def hartigan(state: State, passes: int) -> float:
+def hartigan(state: State, passes: int, to_beat: float) -> float:
     """Move single rows until none gains (Hartigan 1975). This escapes optima that Lloyd's loop cannot."""
+    inertia = _total(state, INERTIA)
     for _ in range(passes):
-        means = _means(state)
+        means, before = _means(state), inertia
         moves = _transfer_rows(state, means)
-        if settle(state, means, np.inf) == np.inf:
-            return np.inf
-        if not moves:
+        inertia = settle(state, means, np.inf)
+        if not moves or inertia == np.inf or inertia - _HOPE * (before - inertia) > to_beat:
             break
-    return _total(state, INERTIA)
+    return inertia
 
 
 @kernel
@@ -120,7 +120,7 @@ def first_gain(state: State, leaving: np.ndarray, places: np.ndarray, passes: in
             centers[leaving[swap], column] = places[swap, column]
         inertia = settle(trial, centers, to_beat * (_CLOSE if passes else 1))
         if passes and inertia < to_beat * _CLOSE and abs(inertia - to_beat) > 1e-12 * to_beat:
-            inertia = hartigan(trial, passes)
+            inertia = hartigan(trial, passes, to_beat)
         if inertia < to_beat * (1 - 10 * NEGLIGIBLE):
             return leaving[swap], inertia, trial.centers
     return -1, np.inf, state.centers

@@ -104,7 +104,7 @@ def _steps(X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.nd
         earlier, centers = rows.labels[shown], step.centers[order]
         if step.kind == "move" and tally is not None:
             distance = float(np.linalg.norm(centers - tally.centers, axis=1).max())
-            inertia = _inertia_about(centers, tally)
+            inertia = tally.inertia_about(centers)
             moved = len(rows.fill_empty(tally)[1]) if step.relocated and not sampled else 0
         else:
             tally = rows.assign(centers)
@@ -127,11 +127,6 @@ def _steps(X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.nd
             distance=distance,
         )
         before, previous = inertia, at
-
-
-def _inertia_about(centers: np.ndarray, tally: Tally) -> float:
-    """With the rows where the tally has them, by the parallel-axis rule."""
-    return tally.inertia_about_means() + float(tally.mass @ np.square(centers - tally.means()).sum(axis=1))
 
 
 def kept_steps(trace: Trace) -> list[int]:
