@@ -13,10 +13,12 @@ from playwright.sync_api import sync_playwright
 DRIVER = runpy.run_path(str(Path(__file__).parents[1] / "tests/browser/conftest.py"))
 KMAPP = ["-c", "from kmapp.cli import main; main()", "app", "--no-browser", "--port={port}"]
 
-# When the script last stopped running, and when segments and a map first showed, by the page's own clock.
-WATCH = """new MutationObserver(() => {
+# When the script and the drawing last stopped, and when segments and a map first showed, by the page's own clock.
+WATCH = """new MutationObserver(changes => {
     const running = !document.querySelector('[data-test-script-state="notRunning"]');
-    if (window.wasRunning && !running) window.stoppedAt = performance.now();
+    // A table writes an unseen copy for screen readers into its canvas, on a timer.
+    const drew = changes.some(({target}) => target.closest?.("[data-testid=stMain]") && !target.closest("canvas"));
+    if (drew || (window.wasRunning && !running)) window.stoppedAt = performance.now();
     window.wasRunning = running;
     if (document.querySelector(".segment-line")) window.segmentsAt ??= performance.now();
     if (document.querySelector(".js-plotly-plot :is(.annotation, .legend)")) window.mapAt ??= performance.now();
@@ -42,7 +44,7 @@ def tabs(command, folder, **environment):
 
 
 def waited(tab):
-    """Seconds from the last click or upload until the script had drawn everything."""
+    """Seconds from the last click or upload until the script had ended and the browser had drawn everything."""
     return max(0.0, tab.settle().page.evaluate("window.stoppedAt - (window.actedAt ?? 0)") / 1000)
 
 
