@@ -1,10 +1,13 @@
 """Gaussian mixtures, from scikit-learn, with starts that find stretched groups and k chosen by BIC."""
 
 import warnings
+from contextlib import nullcontext
 from dataclasses import replace
+from threading import current_thread, main_thread
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
@@ -21,6 +24,12 @@ _SEARCH_ROWS = 2000
 
 
 def gmm(job: Job) -> Clustering:
+    # On such small matrices BLAS's threads get in each other's way. The limit is global, so one thread sets it.
+    with threadpool_limits(1, "blas") if current_thread() is main_thread() else nullcontext():
+        return _mixture(job)
+
+
+def _mixture(job: Job) -> Clustering:
     if job.X.shape[1] > MOST_COLUMNS:
         raise InputError(f"A Gaussian mixture takes up to {MOST_COLUMNS} columns. Reduce them by PCA first.")
     rows = job.sample(max(5000, min(50_000, 4_000_000 // job.X.shape[1] ** 2)))
