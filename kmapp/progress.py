@@ -22,3 +22,12 @@ def listening(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def step(doing: str, done: float | None = None) -> Iterator[None]:
+    """One part of a longer job. The reports of the fits inside it would hide how far the job has come."""
+    outer = _listener.get()
+    report(doing, done)
+    with listening(outer and (lambda *_: outer(doing, done))):
+        yield

@@ -14,7 +14,7 @@ from kmapp.methods import METHODS
 from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
 from kmapp.ui.tabs import lazy_tabs
-from kmapp.ui.widgets import attempt, chart, setting, view
+from kmapp.ui.widgets import attempt, chart, fitted_chart, setting, view
 from kmapp.ui.workspace import Workspace
 
 
@@ -29,7 +29,7 @@ def clickable(
             workspace.change(k=round(point["x"]))
 
     clicks = {"on_select": attempt(adopt), "selection_mode": "points", "config": {"displayModeBar": False}}
-    chart(curve(values, title, k, marked, mark, errors), key=key, **clicks)
+    fitted_chart(curve(values, title, k, marked, mark, errors), f"curve-{title}", key=key, **clicks)
 
 
 def main_curves(workspace: Workspace) -> None:
@@ -63,7 +63,7 @@ def flow(workspace: Workspace) -> None:
     st.caption(
         "A real group stays in one piece as k grows. Where bands cross and reshuffle, the extra cuts are arbitrary."
     )
-    chart(split_flow(found, analysis.k))
+    fitted_chart(split_flow(found, analysis.k), "curve-flow")
 
 
 def stability(workspace: Workspace) -> None:

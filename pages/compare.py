@@ -13,7 +13,7 @@ from kmapp.ui.page import page
 from kmapp.ui.row_views import show_moves
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
-from kmapp.ui.widgets import attempt, chart, view
+from kmapp.ui.widgets import attempt, fitted_chart, view
 from kmapp.ui.workspace import Workspace
 
 MOST_PINNED, MOST_POINTS = 6, 1200
@@ -38,11 +38,8 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
     if pin >= 0:
         st.caption(plain(differences(entry.settings, workspace.analysis.settings)))
     if found := entry.result:
-        chart(
-            small_map(points, np.append(found.hues, -1)[found.segments[rows]]),
-            key=f"map:{at}",
-            config={"staticPlot": True},
-        )
+        drawn = small_map(points, np.append(found.hues, -1)[found.segments[rows]])
+        fitted_chart(drawn, f"rival-{at}", key=f"map:{at}", config={"staticPlot": True})
         noise = f", {percent(found.noise)} noise" if found.noise else ""
         moving = f" · {percent(len(found.moves.moved) / len(found.segments))} of rows move" if at else ""
         fitting = entry.settings.fitting

@@ -17,7 +17,7 @@ from kmapp.ui.page import page
 from kmapp.ui.player import player
 from kmapp.ui.start_editor import INITS
 from kmapp.ui.tabs import lazy_tabs
-from kmapp.ui.widgets import chart, view
+from kmapp.ui.widgets import fitted_chart, view
 from kmapp.ui.workspace import Workspace
 
 USUAL = ["random", "k-means++", "farthest", "parallel"]
@@ -29,8 +29,7 @@ def project(figure: Any, key: str) -> None:
     lettering = {"tickfont_size": 20, "title_font_size": 20}
     figure.update_xaxes(**lettering).update_yaxes(**lettering)
     figure.update_layout(height=None, legend={"font_size": 20, "itemsizing": "trace"})
-    with st.container(key=key, height=400, border=False):
-        chart(figure, height="stretch", config={"displayModeBar": False})
+    fitted_chart(figure, key, config={"displayModeBar": False})
 
 
 def results(raced: Race, workspace: Workspace) -> None:

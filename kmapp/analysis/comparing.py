@@ -8,7 +8,7 @@ from kmapp.engine.threads import each
 from kmapp.errors import InputError
 from kmapp.insight.compare import Contender, contender, ground
 from kmapp.methods import METHODS
-from kmapp.progress import report
+from kmapp.progress import step
 from kmapp.settings import Settings
 from kmapp.settings.spelling import chosen_options
 
@@ -41,8 +41,8 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
 
     def remembered(at: int) -> Entry:
         title, settings = wanted[at]
-        report(f"Running {title}", at / len(wanted))
-        return analysis.cached("entry", (title, settings.model_dump_json()), partial(entry, title, settings))
+        with step(f"Running {title}", at / len(wanted)):
+            return analysis.cached("entry", (title, settings.model_dump_json()), partial(entry, title, settings))
 
     return each(remembered, range(len(wanted)))
 

@@ -12,7 +12,7 @@ from kmapp.data.cells import MONTHS, Cells, matches
 _PARTS = (
     r"^(?P<a>\d{1,4}|[a-z]{3,9})(?:[-/.年]|\.? )(?P<b>\d\d?|[a-z]{3,9})(?:[-/.月]|[.,]? )(?P<c>\d{1,4})日?"
     r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?P<zone>z|utc|[-+]\d\d(?::?\d\d)?)?)?$"
+    r" ?(?P<zone>z|(?:utc|gmt)(?:[-+](?:\d\d?(?::\d\d)?|\d{4}))?|[-+]\d\d(?::?\d\d)?)?)?$"
 )
 _MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS, 1)}
 
@@ -85,7 +85,9 @@ def _clock(parts: pd.DataFrame) -> np.ndarray:
     hour, minute, second = (number(parts[name]) for name in ("hour", "minute", "second"))
     valid = (hour <= 24) & (minute < 60) & (second < 61)
     hour = hour.where(parts["half"] == "", hour % 12 + 12 * (parts["half"] == "pm"))
-    zone = parts["zone"].str.replace(r"[a-z:]", "", regex=True)
+    zone = (
+        parts["zone"].str.replace(r"([-+])(\d(?::|$))", r"\g<1>0\2", regex=True).str.replace("[a-z:]", "", regex=True)
+    )
     offset = (number(zone.str[1:3]) * 60 + number(zone.str[3:])) * np.where(zone.str[:1] == "-", -1, 1)
     microseconds = (((hour * 60 + minute - offset) * 60 + second) * 1e6).round().to_numpy("int64")
     return np.where(valid, microseconds.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))

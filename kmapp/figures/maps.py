@@ -92,7 +92,7 @@ def loadings_bars(loadings: pd.DataFrame, most: int = 10) -> go.Figure:
         title="What the axes are made of",
         height=min(480, 190 + 40 * len(top)),
         legend=SEGMENT_LEGEND,
-        xaxis={"title": "Weight in the axis (loading)", "zeroline": True},
+        xaxis={"title": "Weight", "zeroline": True},
         yaxis=named_axis([short(item(name), 20) for name in top.index], autorange="reversed"),
     )
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextvars import copy_context
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,7 @@ from kmapp.engine.rows import Rows
 from kmapp.engine.seeding import start_centers, start_quality
 from kmapp.methods.starts import chosen_start
 from kmapp.prepare import Features
-from kmapp.progress import listening, report
+from kmapp.progress import step
 from kmapp.settings import Fitting
 
 MOST_CELLS = 400_000
@@ -56,14 +55,9 @@ class Race:
 def race(features: Features, k: int, fitting: Fitting, inits: Sequence[str], seeds: int) -> Race:
     rng = np.random.default_rng(fitting.seed)
     X, weights = coreset(features.X, features.weights, max(2000, 20 * k, MOST_CELLS // features.X.shape[1]), k, rng)
-    runs, refined, caller = list[tuple[object, ...]](), list[float](), copy_context()
-
-    def tell(*_: object) -> None:
-        caller.run(report, "Racing the initializers", len(refined) / seeds)
-
-    with listening(tell):  # the fits' own reports would hide how far the race has come
-        for seed in range(fitting.seed, fitting.seed + seeds):  # in turn, so that seeding times are comparable
-            tell()
+    runs, refined = list[tuple[object, ...]](), list[float]()
+    for seed in range(fitting.seed, fitting.seed + seeds):  # in turn, so that seeding times are comparable
+        with step("Racing the initializers", len(refined) / seeds):
             runs += [_run(features, X, weights, k, fitting.changed(init=init, seed=seed)) for init in inits]
             refined.append(fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, sample=(X, weights)).inertia)
     table = pd.DataFrame(runs, columns=["init", "seed", "inertia", "iterations", "seconds", "quality", "start"])

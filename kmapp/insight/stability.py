@@ -15,7 +15,7 @@ from kmapp.insight.sampling import stratified
 from kmapp.methods import METHODS, cluster
 from kmapp.methods.job import Job
 from kmapp.methods.medoids import pair_rows
-from kmapp.progress import report
+from kmapp.progress import step
 from kmapp.settings import Fitting
 
 Refit = Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]  # rows, their weights, k and a seed -> labels
@@ -42,13 +42,13 @@ def stability(
     X, labels, masses = X[rows], labels[rows], stands_for * (1 if weights is None else weights[rows])
 
     def best_matches(seed: int) -> np.ndarray:
-        report("Refitting on resampled rows", seed / rounds)
-        drawn, times = np.unique(np.random.default_rng(seed).integers(len(X), size=len(X)), return_counts=True)
-        sample, mass = X[drawn], times * masses[drawn]
-        if not (supported := distinct_rows(sample, mass, k)):
-            return np.full(k, np.nan)
-        similarity = overlaps(labels[drawn], refit(sample, mass, supported, seed), k, stands_for[drawn])
-        return np.where(np.isin(np.arange(k), labels[drawn]), similarity.max(axis=1, initial=0), np.nan)
+        with step("Refitting on resampled rows", seed / rounds):
+            drawn, times = np.unique(np.random.default_rng(seed).integers(len(X), size=len(X)), return_counts=True)
+            sample, mass = X[drawn], times * masses[drawn]
+            if not (supported := distinct_rows(sample, mass, k)):
+                return np.full(k, np.nan)
+            similarity = overlaps(labels[drawn], refit(sample, mass, supported, seed), k, stands_for[drawn])
+            return np.where(np.isin(np.arange(k), labels[drawn]), similarity.max(axis=1, initial=0), np.nan)
 
     matches = np.array(each(best_matches, range(rounds)))
     return np.nansum(matches, axis=0) / np.maximum(np.isfinite(matches).sum(axis=0), 1)

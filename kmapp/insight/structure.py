@@ -15,7 +15,7 @@ from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.rows import nearest
 from kmapp.engine.silhouette import silhouette
 from kmapp.engine.threads import each
-from kmapp.progress import report
+from kmapp.progress import step
 from kmapp.settings import Fitting
 
 Level = Literal["clear", "weak", "none"]
@@ -49,9 +49,9 @@ def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Calla
     ks = [size for size in sorted({2, 3, 4, 6, k}) if 2 <= size <= len(rows) // 2]
     if not ks:
         return Structure("none", 0.0, {}, 0, 0, len(rows))
-    report("Comparing with structureless copies")
-    tables = [rows[:_COPY_ROWS], *_copies(rows[:_COPY_ROWS], rng)]
-    real, *fake = np.array(each(lambda table: [_best_silhouette(table, size) for size in ks], tables))
+    with step("Checking whether the groups are real"):
+        tables = [rows[:_COPY_ROWS], *_copies(rows[:_COPY_ROWS], rng)]
+        real, *fake = np.array(each(lambda table: [_best_silhouette(table, size) for size in ks], tables))
     typical = np.mean(fake, axis=0)
     excess = np.where(real - typical > 2.5 * np.std(fake, axis=0, ddof=1), real - typical, 0)
     smooth = _without_steps(rows, rng)

@@ -12,7 +12,7 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.fit import fit_kmeans, search_sample
 from kmapp.engine.silhouette import Silhouette, silhouette
 from kmapp.engine.threads import each
-from kmapp.progress import report
+from kmapp.progress import step
 from kmapp.settings import Fitting
 
 COLUMNS = ["inertia", "silhouette", "silhouette_error", "smallest", "largest", "centers"]
@@ -37,9 +37,9 @@ def sweep(
     points: dict[int, dict[str, Any]] = {}
 
     def measure(k: int) -> None:
-        report("Comparing numbers of segments", len(points) / len(wanted))
-        fit = fit_kmeans(matrix, k, fitting, weights, effort=_EFFORT, sample=sample)
-        points[k] = curve_point(fit, silhouette(matrix, fit.labels, weights, _SILHOUETTE_BUDGET), weights)
+        with step("Comparing numbers of segments", len(points) / len(wanted)):
+            fit = fit_kmeans(matrix, k, fitting, weights, effort=_EFFORT, sample=sample)
+            points[k] = curve_point(fit, silhouette(matrix, fit.labels, weights, _SILHOUETTE_BUDGET), weights)
 
     each(measure, sorted({k for k in wanted if k <= supported}, reverse=True))
     missing = dict.fromkeys(COLUMNS, np.nan)

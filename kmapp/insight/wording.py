@@ -30,9 +30,14 @@ _ADJECTIVES = (
 
 
 def item(column: str) -> str:
-    """A survey's grid repeats the question in every header, with what tells them apart in square brackets."""
-    grid = re.fullmatch(r"(?:[^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[([^\[\]]{3,})\]", column)
-    return grid[1] if grid and grid[1].lower() not in _UNITS else column
+    """A survey's grid repeats the question in every header, with what tells them apart in square brackets.
+
+    A statement to agree with stands alone. Anything else keeps its question, since another grid may ask about it too.
+    """
+    grid = re.fullmatch(r"([^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[([^\[\]]{3,})\]", column)
+    if not grid or grid[2].lower() in _UNITS:
+        return column
+    return grid[2] if re.search("agree|statement", grid[1], re.IGNORECASE) else f"{grid[2]} – {grid[1].rstrip(':：')}"
 
 
 def _words(column: str) -> list[str]:

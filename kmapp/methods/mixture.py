@@ -16,7 +16,7 @@ from kmapp.engine.geometry import Gaussian
 from kmapp.errors import InputError, Notice
 from kmapp.methods.job import Job
 from kmapp.phrases import count
-from kmapp.progress import report
+from kmapp.progress import step
 from kmapp.settings import Fitting
 
 MOST_COLUMNS = 300
@@ -51,8 +51,8 @@ def _mixture(job: Job) -> Clustering:
 def _by_bic(job: Job, X: np.ndarray) -> tuple[GaussianMixture, dict[int, float]]:
     models, scores, best = {}, dict[int, float](), 1
     for k in range(1, distinct_rows(X, None, min(10, max(1, len(X) // 5))) + 1):
-        report("Comparing mixtures by BIC", k / 10)
-        models[k] = _best_start(job, X, k)
+        with step("Comparing mixtures by BIC", k / 10):
+            models[k] = _best_start(job, X, k)
         scores[k] = float(models[k].bic(X))
         if k - (best := min(scores, key=scores.__getitem__)) >= 3:
             break

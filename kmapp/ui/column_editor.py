@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.errors import InputError
+from kmapp.insight.wording import item
 from kmapp.prepare import ColumnPlan
 from kmapp.prepare.cells import level_text
 from kmapp.prepare.plan import having
@@ -85,7 +86,7 @@ def _rows(plan: dict[str, ColumnPlan], preparation: Preparation, shares: dict[st
     shared = preparation.transform
     rows = [
         {
-            "Column": name,
+            "Column": item(name),
             "Role": ROLES[column.role],
             "Why": column.reason,
             "Share of distance": 100 * shares.get(name, float("nan")),

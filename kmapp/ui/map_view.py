@@ -9,7 +9,7 @@ from kmapp.figures.maps import loadings_bars, segment_map
 from kmapp.insight.projection import MOST_SHOWN, Projection, plain_axes, telling_pair
 from kmapp.phrases import count
 from kmapp.ui.row_views import show_rows
-from kmapp.ui.widgets import chart, view
+from kmapp.ui.widgets import chart, fitted_chart, view
 from kmapp.ui.workspace import Workspace
 
 KINDS = {"pca": "PCA", "pca3": "PCA in 3-D", "umap": "UMAP", "tsne": "t-SNE", "columns": "Two columns"}
@@ -58,14 +58,12 @@ def map_view(workspace: Workspace) -> None:
 
 def _selectable(analysis: Analysis, drawn: go.Figure, shown: np.ndarray, name: str, caption: str) -> None:
     if name == "pca3":
-        with st.container(key="map", height=480, border=False):
-            chart(drawn, height="stretch")
+        fitted_chart(drawn, "map")
         st.caption(caption)
         return
     key = f"map:{hash((name, analysis.table.digest, analysis.settings.model_dump_json()))}"
     lasso = {"key": key, "on_select": "rerun", "selection_mode": ("lasso", "box")}
-    with st.container(key="map", height=480, border=False):  # the style sheet fits it to the window
-        event = chart(drawn.update_layout(dragmode="lasso"), height="stretch", **lasso)
+    event = fitted_chart(drawn.update_layout(dragmode="lasso"), "map", **lasso)
     st.caption(f"Draw around points to see their rows. {caption}")
     if picked := [point["customdata"] for point in event.selection.points if "customdata" in point]:
         positions = shown[np.unique(np.ravel(picked).astype(int))]

@@ -6,7 +6,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from kmapp.analysis import Analysis
+from kmapp.data.cells import quoted
 from kmapp.figures.style import color
+from kmapp.insight.wording import item
 from kmapp.phrases import count, listed, percent
 from kmapp.ui.assets import asset
 from kmapp.ui.kind_view import kind_title, kind_view
@@ -56,6 +58,10 @@ def first_look(workspace: Workspace) -> Callable[[], object]:
     return lambda: headline.markdown(f"**{verdict_line(analysis)}**")
 
 
+def _brief(column: str) -> str:
+    return quoted(item(column), 32)[1:-1]
+
+
 def _segment_list(analysis: Analysis) -> None:
     shown = analysis.cards if analysis.k <= MOST_LISTED + 1 else analysis.cards[:MOST_LISTED]
     lines = (
@@ -65,9 +71,9 @@ def _segment_list(analysis: Analysis) -> None:
     )
     st.html("".join(lines))
     features, total = analysis.features, len(analysis.segments)
-    told = [f"Built on {listed(features.fitted, quote='')}."]
+    told = [f"Built on {listed(map(_brief, features.fitted), quote='')}."]
     if unused := [name for name in features.plan if name not in features.fitted and name != features.label_column]:
-        told.append(f"Not on {listed(unused, quote='', last='or')}.")
+        told.append(f"Not on {listed(map(_brief, unused), quote='', last='or')}.")
     if unplaced := total - int(analysis.clustering.sizes.sum()):
         told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
     more = f"And {analysis.k - MOST_LISTED:,} smaller segments. " if analysis.k > len(shown) else ""

@@ -88,6 +88,12 @@ def chart(figure: Any, **kwargs: Any) -> Any:
     return st.plotly_chart(figure, config=CHART_CONFIG | kwargs.pop("config", {}), **kwargs)
 
 
+def fitted_chart(figure: Any, place: str, **kwargs: Any) -> Any:
+    """As tall as the window allows: the style sheet has a rule for the start of each `place`."""
+    with st.container(key=f"fit-{place}", height=400, border=False):
+        return chart(figure, height="stretch", **kwargs)
+
+
 def rows_table(rows: pd.DataFrame, **kwargs: Any) -> None:
     """Rows of the user's table. A gap is an empty cell, and a date has a time only if some cell does."""
     days = [name for name, dates in rows.select_dtypes("datetime").items() if not dates.gt(dates.dt.normalize()).any()]

@@ -193,3 +193,9 @@ def test_a_level_in_another_case_joins_the_usual_one_and_is_exported_as_typed(co
     assert values(table)["x"] == [cell.upper() for cell in typed]
     assert table.as_typed()["x"].tolist() == typed
     assert values(column(["a", "A", "Aa", "aa", "aa"]))["x"] == ["a", "A", "Aa", "aa", "aa"]
+
+
+def test_times_as_a_web_form_writes_them(column):
+    cells = ["2026/11/25 8:28:00 PM GMT+1", "2026/11/02 7:13:00 AM GMT-10", "2026/11/03 1:00:00 PM GMT+5:30"]
+    expected = ["2026-11-25 19:28:00", "2026-11-02 17:13:00", "2026-11-03 07:30:00"]
+    assert column(cells).frame["x"].astype(str).tolist() == expected

@@ -9,6 +9,7 @@ import kmapp
 from kmapp.insight import scores
 from kmapp.insight.choose import elbow
 from kmapp.insight.stability import stability
+from kmapp.progress import listening
 
 
 def groups(k, columns=None, each=80, apart=12.0, seed=0):
@@ -102,3 +103,10 @@ def test_a_real_group_is_stable_and_an_arbitrary_cut_is_not():
 def test_a_handful_of_rows_is_not_called_a_continuum():
     tiny = pd.DataFrame({"spend": [10, 12, 500, 520, 11], "visits": [1, 2, 30, 31, 1]})
     assert "too few rows to tell" in kmapp.analyze(tiny).verdict.headline
+
+
+def test_the_sweep_reports_only_how_far_it_has_come():
+    heard = []
+    with listening(lambda *said: heard.append(said)):
+        kmapp.sweep(np.random.default_rng(0).normal(size=(500, 3)))
+    assert {doing for doing, _ in heard} == {"Comparing numbers of segments"} and heard[0][1] < heard[-1][1]

@@ -142,3 +142,8 @@ def test_segments_of_one_column_that_share_a_word_are_told_apart_by_size():
     orders = pd.DataFrame({"orders": [1, 2, 3] * 40 + [29, 30, 31] * 5 + [59, 60, 61] * 4})
     names = kmapp.analyze(orders, k=3, transform="none").names
     assert names[1:] == ("Many orders, about 30", "Many orders, about 60")
+
+
+def test_two_grids_about_the_same_things_keep_their_questions():
+    said = [spoken(f"{question} [Price]") for question in ("How important is each?", "How satisfied are you?")]
+    assert said[0] != said[1] and all(one.startswith("price") for one in said)
