@@ -81,8 +81,7 @@ def scores(_: Workspace) -> None:
     st.caption(
         "The silhouette rewards compact, round segments. **Neighbours split** is the share of neighbouring rows put in "
         f"different segments, and favours no shape. Both use the same rows (at most {MOST_ROWS:,}) and preparation for "
-        "every result, and leave noise out. Agreement with the result in use runs from 0 (chance) to 1. "
-        "The methods ran side by side, so their times are rough."
+        "every result, and leave noise out. Agreement with the result in use runs from 0 (chance) to 1."
     )
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from kmapp.analysis.pipeline import Analysis
-from kmapp.engine.threads import each
 from kmapp.errors import InputError
 from kmapp.insight.compare import Contender, contender, ground
 from kmapp.methods import METHODS
@@ -28,7 +27,7 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
         if name != analysis.settings.fitting.method:
             wanted.append((METHODS[name].title, analysis.settings.with_options(**analysis.switching_to(name))))
     wanted += [(f"Pinned {at}", settings) for at, settings in enumerate(pinned, 1)]
-    features, in_use = analysis.features, analysis.segments
+    features, in_use, entries = analysis.features, analysis.segments, []
     on = analysis.from_features("ground", None, lambda: ground(features.X, features.rows))
 
     def entry(title: str, settings: Settings) -> Entry:
@@ -39,12 +38,11 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
         except InputError as error:
             return Entry(title, settings, refusal=str(error))
 
-    def remembered(at: int) -> Entry:
-        title, settings = wanted[at]
-        with step(f"Running {title}", at / len(wanted)):
-            return analysis.cached("entry", (title, settings.model_dump_json()), partial(entry, title, settings))
-
-    return each(remembered, range(len(wanted)))
+    for done, (title, settings) in enumerate(wanted):
+        with step(f"Running {title}", done / len(wanted)):
+            key = title, settings.model_dump_json()
+            entries.append(analysis.cached("entry", key, partial(entry, title, settings)))
+    return entries
 
 
 def differences(settings: Settings, base: Settings) -> str:
