@@ -28,7 +28,10 @@ def workbook(*blocks: Block) -> bytes:
     import xlsxturbo
 
     progress.report("Writing the workbook")
-    xlsxturbo.dfs_to_xlsx(blocks, file := io.BytesIO(), constant_memory=True, compression_level=3)
+    try:
+        xlsxturbo.dfs_to_xlsx(blocks, file := io.BytesIO(), constant_memory=True, compression_level=3)
+    except xlsxturbo.FileError:
+        raise InputError("Writing a workbook needs room in the temporary folder. Free some, or set TMPDIR.") from None
     return file.getvalue()
 
 
@@ -46,7 +49,7 @@ def table_block(sheet: str, frame: pd.DataFrame, **options: Any) -> Block:
         "freeze_panes": True,
         "autofilter": not frame.empty,
     }
-    cells = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(list(map(str, frame.columns)), axis=1)
+    cells = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis([_cell(str(name)) for name in frame], axis=1)
     return Block(cells, sheet, look | options)
 
 
