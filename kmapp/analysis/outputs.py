@@ -11,7 +11,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.methods import METHODS
 from kmapp.methods.starts import start_notices
 from kmapp.model import Model, Segment
-from kmapp.model.saved import fingerprint, reaches
+from kmapp.model.saved import FORMAT, fingerprint, reaches
 from kmapp.model.scoring import per_segment, result_columns
 from kmapp.phrases import count
 
@@ -89,7 +89,7 @@ def cannot_score(analysis: "Analysis") -> str:
 
 def model(analysis: "Analysis") -> Model:
     """What it takes to score new rows, or to restore this analysis later."""
-    features, clustering = analysis.features, analysis.clustering
+    features, clustering, read = analysis.features, analysis.clustering, analysis.table.decisions
     if not clustering.scorable:
         raise InputError(cannot_score(analysis))
     far = analysis.cached("reaches", None, lambda: reaches(analysis.unclipped_distances, clustering.labels, analysis.k))
@@ -99,7 +99,7 @@ def model(analysis: "Analysis") -> Model:
         for at, (card, center) in enumerate(zip(analysis.cards, clustering.centers.tolist(), strict=True))
     ]
     return Model.of(
-        kmapp_model=1,
+        kmapp_model=FORMAT,
         settings=analysis.settings,
         encoder=features.encoder,
         geometry=clustering.geometry,
@@ -109,7 +109,9 @@ def model(analysis: "Analysis") -> Model:
         ),
         label_column=features.label_column,
         value_column=analysis.edits.value_column,
-        date_order=analysis.table.decisions.date_order,
+        date_order=read.date_order,
+        decimal_comma=read.decimal == ",",
+        units={name: read.units[name][0] for name in features.fitted if len(read.units.get(name, ())) == 1},
     )
 
 

@@ -21,6 +21,7 @@ from kmapp.settings import Reading, Settings
 
 FILE = click.Path(path_type=Path)
 JSON = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+OF_A_FILE = {name: field for name, field in Reading.model_fields.items() if name != "reading_rules"}  # the model says
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: local, or tcp://HOST:PORT.")
 
 
@@ -131,7 +132,7 @@ def cluster(
 @click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx or .parquet.")
 @JSON
 @SCHEDULER
-@setting_options(Reading.model_fields)
+@setting_options(OF_A_FILE)
 def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | None, **reading: Any) -> None:
     """Assign the rows in FILE to the segments of a saved MODEL."""
     from kmapp.analysis.text import readable_scores
@@ -159,7 +160,7 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--table", type=FILE, help="A table whose rows can then be asked for by ID.")
 @click.option("--id", "id_column", help="Its column of IDs; by default the model's row label.")
-@setting_options(Reading.model_fields)
+@setting_options(OF_A_FILE)
 def serve(model: Path, port: int, table: Path | None, id_column: str | None, **reading: Any) -> None:
     """Answer POST /predict with a saved MODEL, on this machine only."""
     from kmapp import service
@@ -168,7 +169,8 @@ def serve(model: Path, port: int, table: Path | None, id_column: str | None, **r
 
     with _working():
         loaded = load_model(model)
-        directory = service.Directory(loaded, read_table(table, **chosen(reading)), id_column) if table else None
+        rows = read_table(table, **loaded.reading_for(**chosen(reading))) if table else None
+        directory = service.Directory(loaded, rows, id_column) if rows else None
         listener = service.listen(port)
     click.echo(f"POST rows as JSON to http://{service.HOST}:{listener.getsockname()[1]}/predict")
     service.serve(service.application(loaded, directory), listener)

@@ -43,7 +43,8 @@ _DATE = re.compile(
 _NUMBER = re.compile(
     rf"[-+−–( ]*(?:{CURRENCY}|%)?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[ )]*(?:{CURRENCY}|{MEASURE}|%)?[-)]?"
     rf"|(?:{CURRENCY}) *-|- *(?:{CURRENCY})"  # zero, in accounts
-    rf"|-?(?:{CURRENCY}) ?[\d.,]+ ?(?:[kKmMB]|bn)|-?\d+[.,]\d+ ?[kKMB]|-?[\d.,]+ ?[kKM] ?(?:{CURRENCY})"
+    r"|-?\d[\d., ]*руб\.?"
+    rf"|-?(?:{CURRENCY}) ?[\d.,]+ ?(?:[kKmMB]|bn|mm|MM)|-?\d+[.,]\d+ ?[kKMB]|-?[\d.,]+ ?[kKM] ?(?:{CURRENCY})"
 )
 _NO_VALUE = frozenset(NO_VALUE)
 

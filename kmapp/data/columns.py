@@ -1,20 +1,20 @@
 """What one column of text holds: numbers, dates, true and false, identifiers or words."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data.cells import NO_VALUE, NULLS, SPANS, Cells, among, kind, matches, quoted
+from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, kind, matches, quoted
 from kmapp.data.dates import Dates, read_dates, read_iso_dates
 from kmapp.data.numbers import EITHER, PLAIN, Numbers, read_numbers, read_plain_numbers, whole_if_all_are
+from kmapp.data.shorthand import counts_spans
 from kmapp.phrases import listed
 from kmapp.settings import Reading
 
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|code|zip|postcode|sku|phone|mobile|isbn|version))$|[a-z](ID|Id|Code)$")
-_SPAN = re.compile(rf"\s*[\d.,]+ ?({'|'.join(SPANS)})s?\s*")
 _MOST_CLASSES = 12
 _IDENTIFIER = r"^(0\d+|-?\d{16,}|\+\d{9,})$"
 
@@ -39,7 +39,7 @@ def completed(name: str, cells: Cells, scanned: np.ndarray, reading: Reading) ->
         raise NeedsText
     scanned[rows] = [np.nan if cell == "NA" else float(cell) for cell in text]
     pointed = [cell for cell in text if "." in cell]
-    if _is_coded(name, reading) and (pointed or (scanned % 1 > 0).any()):
+    if is_coded(name, reading) and (pointed or (scanned % 1 > 0).any()):
         raise NeedsText
     # Only the ends have a point, and it could be one between thousands.
     if pointed and (reading.decimal == "," or (len(pointed) < len(text) and all(map(EITHER.fullmatch, pointed)))):
@@ -47,7 +47,7 @@ def completed(name: str, cells: Cells, scanned: np.ndarray, reading: Reading) ->
     return Numbers(whole_if_all_are(scanned), {".": len(scanned)} if pointed else {})
 
 
-def _is_coded(name: str, reading: Reading) -> bool:
+def is_coded(name: str, reading: Reading) -> bool:
     """In such a column 1.10 and 12E3 are codes."""
     return name not in reading.number_columns and bool(_IDENTIFIER_NAME.search(name)) and " of " not in name
 
@@ -58,12 +58,13 @@ def survey(name: str, cells: Cells, reading: Reading) -> Content:
         return Words()
     forced = name in reading.number_columns
     sample = _sample(cells)
-    coded = _is_coded(name, reading)
+    coded = is_coded(name, reading)
     plain = read_plain_numbers(cells, sample, reading.decimal)
     if plain and not (coded and plain.evidence):
         return plain
     kinds = [kind(cell) for cell in sample]
-    spans = len({cell for cell in sample if _SPAN.fullmatch(cell)}) > 2 and len(pc.unique(cells)) > _MOST_CLASSES
+    shorthand = reading.reading_rules > 1
+    spans = shorthand and counts_spans(sample, cells, _MOST_CLASSES)
     if not (forced or spans) and "number" not in kinds and "date" not in kinds and "text" in kinds:
         return Words()
     if not forced and set(kinds) == {"date"} and read_iso_dates(pa.array(sample)) and (iso := read_iso_dates(cells)):
@@ -75,7 +76,8 @@ def survey(name: str, cells: Cells, reading: Reading) -> Content:
         dates = read_dates(present)
         found = np.any([~np.isnat(values) for values in dates.readings.values()], axis=0)
         return dates if found.any() and _few(int((~found & ~absent).sum()), int(found.sum())) else Words()
-    numbers = read_plain_numbers(present, _sample(present), reading.decimal) or read_numbers(present, reading.decimal)
+    plain = read_plain_numbers(present, _sample(present), reading.decimal)
+    numbers = plain or read_numbers(present, reading.decimal, shorthand)
     if forced:
         return numbers
     if (coded and matches(present, r"\D").any()) or (absent.all() and not among(cells, NULLS).all()):
@@ -97,9 +99,6 @@ def _few(odd: int, good: int) -> bool:
 
 def _judged(numbers: Numbers, cells: Cells, absent: np.ndarray) -> Numbers | Words:
     """Numbers with a few stray cells, or text that happens to hold numbers?"""
-    lettered = matches(cells, r"^\d+ ?[kKMB]$")
-    if lettered.any() and not matches(cells, r"\d[.,]\d+ ?[kKMB]$").any():  # 1.2K is a number, and 12B may be a flat
-        numbers = replace(numbers, values=np.where(lettered, np.nan, numbers.values))
     found = ~np.isnan(numbers.values)
     if not found.any():
         return numbers if absent.all() else Words()
@@ -123,6 +122,8 @@ def _in_one_unit(numbers: Numbers, cells: Cells) -> Numbers | Words:
     units = [unit for unit in numbers.units if unit]
     if len(units) > 1:
         return Words(f"its numbers are in different units ({listed(units, quote='')})")
+    if len(numbers.factors) == 1 and not units:  # kelvins, moles or codes, for all that the column shows
+        return Words(f"the letter in {quoted(cells.drop_null()[0].as_py())} could be a unit or a multiple")
     if units == ["%"] and "" in numbers.units:
         bare = np.abs(numbers.values[~matches(cells, "[%％]")])
         if np.nanmax(bare) <= 1:

@@ -12,6 +12,7 @@ from kmapp.data.grid import Grid
 from kmapp.data.header import Row, filled
 from kmapp.data.numbers import read_numbers
 from kmapp.errors import Notice
+from kmapp.settings import Reading
 
 LOOKED_AT = 100  # columns; enough to tell what a row is
 _SEARCHED, _ENDS = 50_000, 5000  # rows
@@ -26,8 +27,11 @@ _SUMMARY = re.compile(
     r"[ .:]*(\(.*\))?",
     re.IGNORECASE,
 )
+_STATISTIC = re.compile(
+    r"(?i)(min|max|n|s\.?d|st(d|andard)?[. ]*dev(iation)?|s\.?e\.?m?|cv|rsd|variance|range)[ .:%()]*"
+)
 _SUBTOTAL = rf"(?i)^\s*({_SUMS})(\s|:|$)|\s(sub)?total\s*$"
-_ONLY_A_TOTAL = rf"(?i)^({_SUMS}):?$|\s(sub)?total$"
+_ONLY_A_TOTAL = rf"(?i)^({_SUMS}):?$|\s((sub)?total|average)$"
 _NOTE = re.compile(
     r"[*#†©¹²³]|//|--|[`=_~]{3}|\(?\d+ (rows?|records?)\b|\(\w\) |(注|来源|数据来源|出典|资料来源)|end of "
     r"|(data )?(sources?|notes?|quelle|hinweis|stand|fuente|источник)\s*:"
@@ -36,7 +40,7 @@ _NOTE = re.compile(
 )
 
 
-def find_footer(body: Grid, kinds: list[Kind]) -> dict[int, str]:
+def find_footer(body: Grid, kinds: list[Kind], reading: Reading) -> dict[int, str]:
     """The totals and notes at the end, by row."""
     start = max(len(body) - 40, 0)
     rows = body.rows(start, len(body), LOOKED_AT)
@@ -47,7 +51,10 @@ def find_footer(body: Grid, kinds: list[Kind]) -> dict[int, str]:
     first = len(rows)
     for i in range(len(rows) - 1, 0, -1):
         row = rows[i]
-        if _is_totals(body, start + i, rows[: i + 1], kinds):
+        if reading.reading_rules > 1 and _is_statistic(row, rows[:i]):  # alone, it may be someone called Min
+            found[start + i] = "totals"
+            first = i if found.get(start + i + 1) == "totals" else first
+        elif _is_totals(body, start + i, rows[: i + 1], kinds, reading):
             found[start + i], first = "totals", i
         elif _could_be_note(row, kinds, usual):
             found[start + i] = "note"
@@ -75,7 +82,11 @@ def _is_note(row: Row, above: list[Row], kinds: list[Kind]) -> bool:
     return bool(_NOTE.match(text)) or kinds[j] != "text" or len(text.split()) > max(longest + 1, 3)
 
 
-def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind]) -> bool:
+def _is_statistic(row: Row, above: list[Row]) -> bool:
+    return bool(_STATISTIC.fullmatch(row[0])) and "number" in map(kind, row) and all(one[0] != row[0] for one in above)
+
+
+def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind], reading: Reading) -> bool:
     *above, row = rows
     words = [cell for cell in row if kind(cell) == "text"]
     numeric = [j for j, cell in enumerate(row) if kinds[j] == "number" and kind(cell) == "number"]
@@ -83,7 +94,8 @@ def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind]) -> bool:
         j = row.index(words[0])
         if any(other[j] == words[0] for other in above) and not re.search(_SUBTOTAL, words[0]):
             return False
-        if len(words) == 1 and words[0] != "Max":
+        doubtful = reading.reading_rules > 1 and (words[0] == "Suma" or "number" in map(kind, row[:j]))  # or a rating
+        if len(words) == 1 and words[0] != "Max" and not doubtful:
             return not any(other[j] == words[0] for other in above) or _adds_up(body, at, range(at), numeric) > 0
         return _adds_up(body, at, range(at), numeric) > 0  # there is a company called Total, and people called Max
     largest = [j for j in numeric if not any(_digits(other[j]) > _digits(row[j]) for other in above)]
@@ -115,7 +127,7 @@ def _adds_up(body: Grid, at: int, parts: range, columns: list[int], exactly: boo
     return agreeing
 
 
-def find_interruptions(body: Grid, kinds: list[Kind], header: Row) -> dict[int, str]:
+def find_interruptions(body: Grid, kinds: list[Kind], header: Row, reading: Reading) -> dict[int, str]:
     """Rows within the table: the header again, comments, and totals of the rows around them."""
     found: dict[int, str] = {}
     if filled(header) > 1 or set(kinds) == {"number"}:
@@ -126,32 +138,52 @@ def find_interruptions(body: Grid, kinds: list[Kind], header: Row) -> dict[int, 
     short = np.flatnonzero(body.widths < np.median(body.widths[:99]))
     if len(short):
         found |= dict.fromkeys(short[matches(body.columns[0].take(short), r"^#(\s|$)")].tolist(), "note")
+    if reading.reading_rules > 1 and len(body) > 3:
+        found |= _leading_total(body, kinds)
     # Subtotals run all through a table, so a long one whose start has none is not searched to its end.
-    subtotals = _subtotals(body.slice(0, _SEARCHED), kinds)
-    return found | (_subtotals(body, kinds) if subtotals and len(body) > _SEARCHED else subtotals)
+    subtotals = _subtotals(body.slice(0, _SEARCHED), kinds, reading)
+    return found | (_subtotals(body, kinds, reading) if subtotals and len(body) > _SEARCHED else subtotals)
 
 
-def _subtotals(body: Grid, kinds: list[Kind]) -> dict[int, str]:
-    """In a pivot table a group's name is written once, so its column may look empty. One column may be all it sums."""
-    labelled = np.zeros(len(body), bool)
-    for j in {0, *[j for j, found in enumerate(kinds) if found in ("text", "empty")][:_LABEL_COLUMNS]}:
+def _subtotals(body: Grid, kinds: list[Kind], reading: Reading) -> dict[int, str]:
+    """In a pivot table a group's name is written once, so its column may look empty."""
+    labelled, first_rules = np.zeros(len(body), bool), reading.reading_rules == 1
+    worded = [j for j, found in enumerate(kinds) if found == "text" or (found == "empty" and not first_rules)]
+    for j in {0, *worded[: 2 if first_rules else _LABEL_COLUMNS]}:
         labelled |= matches(body.columns[j], _SUBTOTAL)
     rows = np.flatnonzero(labelled).tolist()
+    if len(rows) > min(len(body) / 2, 2000):
+        return {}
+    numeric, summed = [j for j, found in enumerate(kinds) if found == "number"], dict[int, int]()
+    for before, at, after in zip([-1, *rows], rows, [*rows[1:], len(body)], strict=False):
+        for group in (range(before + 1, at), range(at + 1, after)):
+            if _sums_up(body, at, group, numeric[:4]) if first_rules else _is_sum(body, at, group, numeric):
+                summed[at] = max(summed.get(at, 0), len(group))
+    # Among many rows of a product called Total, some equal their neighbours by chance.
+    regular = len(summed) >= 0.6 * len(rows) and max(summed.values(), default=0) > 1
+    return dict.fromkeys(summed, "totals") if regular or first_rules else {}
+
+
+def _sums_up(body: Grid, at: int, group: range, columns: list[int]) -> bool:
+    return _adds_up(body, at, group, columns) >= len(columns) / 2 > 0
+
+
+def _is_sum(body: Grid, at: int, group: range, numeric: list[int]) -> bool:
+    """In most of the columns that it fills, or exactly in one: the others may hold averages."""
+    cells = body.rows(at, at + 1, LOOKED_AT)[0]
+    given = [j for j in numeric if kind(cells[j]) == "number"]
+    large = [j for j in given if _digits(cells[j]) >= 100]  # small numbers add up by chance
+    return _sums_up(body, at, group, given[:4]) or _adds_up(body, at, group, large, exactly=True) > 0
+
+
+def _leading_total(body: Grid, kinds: list[Kind]) -> dict[int, str]:
+    """A first row that is the sum of all the others, as a country is above its regions."""
+    first, *others = body.rows(0, 40, LOOKED_AT)
     numeric = [j for j, found in enumerate(kinds) if found == "number"]
-
-    def sums_up(at: int, group: range) -> bool:
-        cells = body.rows(at, at + 1, LOOKED_AT)[0]
-        given = [j for j in numeric if kind(cells[j]) == "number"]
-        large = [j for j in given if _digits(cells[j]) >= 30]  # small numbers add up by chance
-        roughly = _adds_up(body, at, group, given[:4]) >= len(given[:4]) / 2 > 0
-        return roughly or _adds_up(body, at, group, large, exactly=True) > 0
-
-    totals = {}
-    if len(rows) <= min(len(body) / 2, 2000):
-        for before, at, after in zip([-1, *rows], rows, [*rows[1:], len(body)], strict=False):
-            if sums_up(at, range(before + 1, at)) or sums_up(at, range(at + 1, after)):
-                totals[at] = "totals"
-    return totals
+    largest = [j for j in numeric if _digits(first[j]) >= 100]
+    largest = [j for j in largest if not any(_digits(other[j]) > 0.9 * _digits(first[j]) for other in others)]
+    found = largest and _adds_up(body, 0, range(1, len(body)), largest, exactly=True) >= min(2, len(numeric))
+    return {0: "totals"} if found else {}
 
 
 def totals_left(frame: pd.DataFrame) -> list[Notice]:
@@ -159,7 +191,8 @@ def totals_left(frame: pd.DataFrame) -> list[Notice]:
     worded = [cells for _, cells in frame.iloc[:, :LOOKED_AT].items() if cells.dtype == "str"]
     for cells in worded[:_LABEL_COLUMNS]:
         ends = cells if len(cells) <= 2 * _ENDS else pd.concat([cells[:_ENDS], cells[-_ENDS:]])
-        if len(found := ends[matches(pa.array(ends), _ONLY_A_TOTAL)]):
+        found = ends[matches(pa.array(ends), _ONLY_A_TOTAL)]
+        if len(found := found[~found.duplicated(keep=False) | found.str.match("(?i)sub")]):  # or it is a level
             told = f"Row {found.index[0] + 1:,} is called {quoted(found.iloc[0])} but counts as data."
-            return [Notice(f"{told} If such rows are totals, remove them: they would distort the segments.", True)]
+            return [Notice(f"{told} If it sums up other rows, remove it: it would distort the segments.", True)]
     return []

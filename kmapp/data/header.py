@@ -37,7 +37,9 @@ class Top:
         """How many of a row's cells come again in their column, in rows that are not copies of it."""
         row = self.rows[i]
         later = [other for other in self.rows[i + 1 :] if other != row or len(set(row)) < len(row)]
-        return sum(bool(cell) and any(other[j] == cell for other in later) for j, cell in enumerate(row))
+        below = [{other[j] for other in later} for j in range(len(row))]
+        # A tick box may repeat its column's name, and is otherwise blank.
+        return sum(bool(cell) and cell in seen and seen != {cell, ""} for cell, seen in zip(row, below, strict=True))
 
     def adjacent(self, i: int) -> bool:
         """Whether row i + 1 follows with no empty row between."""

@@ -95,8 +95,8 @@ def _header(grid: Grid, top: Top, reading: Reading) -> range:
 
 def _not_data(body: Grid, kinds: list[Kind], header: Row, reading: Reading) -> dict[int, str]:
     if reading.footer_rows is None:
-        footer = find_footer(body, kinds)
-        return find_interruptions(body.slice(0, min(footer, default=None)), kinds, header) | footer
+        footer = find_footer(body, kinds, reading)
+        return find_interruptions(body.slice(0, min(footer, default=None)), kinds, header, reading) | footer
     if reading.footer_rows >= len(body):
         raise InputError(
             f"The table has only {count(len(body), 'row')}. Set fewer footer rows (--footer-rows), or none."

@@ -8,23 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmapp.data.cells import CURRENCY, MEASURE, SPANS, Cells, matches
+from kmapp.data.shorthand import expanded
 
 EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 and 1,234 read both ways
 PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d\d?)?|NA|", re.ASCII)  # as a program writes them
 _NO_EVIDENCE = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
 _UNIT = (
-    rf"^(?P<before>[-+( ]*)(?P<prefix>{CURRENCY}|%)?(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?[ )]*)"
-    rf"(?P<suffix>{CURRENCY}|{MEASURE}|{'|'.join(SPANS)}|%)?(?P<after>[-)]?)$"
+    rf"^(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?[ )]*)"
+    rf"(?P<suffix>{CURRENCY}|{MEASURE}|%)?(?P<after>[-)]?)$"
 )
-_MONEY = f"(?:{CURRENCY})"
-_SHORTHAND = (
-    (rf"^({_MONEY}) *-$|^- *({_MONEY})$", r"\1\2 0"),
-    (rf"({_MONEY} ?[\d.,]+) ?m$", r"\1M"),  # without a currency, it is metres
-    (rf"(\d) ?[kK]( ?{_MONEY}?\)?)$", r"\1e3\2"),
-    (rf"(\d) ?M( ?{_MONEY}?\)?)$", r"\1e6\2"),
-    (rf"(\d) ?(?:B|bn)( ?{_MONEY}?\)?)$", r"\1e9\2"),
-    (rf"(\d ?(?:{'|'.join(SPANS)}))s$", r"\1"),
-)
+_UNIT_OR_SPAN = _UNIT.replace(MEASURE, "|".join([MEASURE, *SPANS]))
 _DECIMAL = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
 _NO_ROWS = np.empty(0, int)
@@ -45,6 +38,7 @@ class Numbers:
     either: dict[str, np.ndarray] = field(default_factory=dict)  # mark -> the rows that hold it and read both ways
     units: dict[str, int] = field(default_factory=dict)  # unit -> how many numbers carried it; "" is none
     hint: str | None = None  # the decimal mark that the look of the column suggests
+    factors: frozenset[float] = frozenset()  # 1e3 if some number ended in K, and so on; 1 if some had no letter
 
     @property
     def marks(self) -> list[str]:
@@ -97,9 +91,9 @@ def read_plain_numbers(cells: Cells, sample: list[str], decimal: str | None) -> 
     return Numbers(values) if not matches(cells, r"\.\d*$").any() else None
 
 
-def read_numbers(cells: Cells, decimal: str | None = None) -> Numbers:
+def read_numbers(cells: Cells, decimal: str | None = None, shorthand: bool = False) -> Numbers:
     """Each cell is read with the only mark that fits it, or with `decimal` if that is given."""
-    text, units = _bare(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
+    text, units, factors = _bare(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, shorthand)
     neutral = matches(text, _NO_EVIDENCE)
     fits = {mark: matches(text, pattern) & ~neutral for mark, pattern in _SPELLINGS.items()}
     either = fits["."] & fits[","]
@@ -114,6 +108,8 @@ def read_numbers(cells: Cells, decimal: str | None = None) -> Numbers:
         for old, new in ((group, ""), (" ", ""), ("'", ""), ("+", ""), (",", ".")):
             digits = pc.replace_substring(digits, old, new)
         values[rows] = pc.cast(digits, pa.float64()).to_numpy()
+    large = factors > 1
+    values[large] = np.round(values[large] * factors[large], 3)
     values[np.isinf(values)] = np.nan
     found = ~np.isnan(values)
     carried = {unit: int((rows & found).sum()) for unit, rows in units.items()}
@@ -128,21 +124,22 @@ def read_numbers(cells: Cells, decimal: str | None = None) -> Numbers:
         doubtful,
         {unit: n for unit, n in carried.items() if n},
         _hint(text, values, neutral, doubtful, set(units)),
+        frozenset(np.unique(factors[found]).tolist() if large.any() else ()),
     )
 
 
-def _bare(cells: pa.Array) -> tuple[pa.Array, dict[str, np.ndarray]]:
-    """Cells with a plain sign and no unit, and the rows that carried each unit."""
-    dressed = matches(cells, r"[^-\d.,]|.-")
+def _bare(cells: pa.Array, shorthand: bool) -> tuple[pa.Array, dict[str, np.ndarray], np.ndarray]:
+    """Cells with a plain sign and no unit, the rows that carried each unit, and what to multiply each by."""
+    dressed, factors = matches(cells, r"[^-\d.,]|.-"), np.ones(len(cells))
     if not dressed.any():
-        return cells, {}
+        return cells, {}, factors
     text = pc.replace_substring_regex(cells.filter(dressed), r"\p{No}", "^")  # or 10² would become 102
     text = pc.utf8_normalize(text, "NFKC")
     for old, new in (("−", "-"), ("–", "-"), ("’", "'")):
         text = pc.replace_substring(text, old, new)
-    for old, new in _SHORTHAND if matches(text, r"[-a-zA-Z]").any() else ():
-        text = pc.replace_substring_regex(text, old, new, max_replacements=1)
-    parts = pc.extract_regex(text, _UNIT)
+    if shorthand:
+        text, factors[dressed] = expanded(text)
+    parts = pc.extract_regex(text, _UNIT_OR_SPAN if shorthand else _UNIT)
     unit, text = joined(parts, "prefix", "suffix"), joined(parts, "before", "digits", "after")
     for old, new in ((r"^ *\( *(.*?) *\)$|^(.*\d) *-$", r"-\1\2"), (r"^ *([-+]?) *", r"\1")):
         text = pc.replace_substring_regex(pc.utf8_rtrim_whitespace(text), old, new, max_replacements=1)
@@ -150,7 +147,7 @@ def _bare(cells: pa.Array) -> tuple[pa.Array, dict[str, np.ndarray]]:
     for name in filter(None, pc.unique(unit).to_pylist()):
         units[name] = np.zeros(len(cells), bool)
         units[name][dressed] = pc.equal(unit, name).fill_null(False).to_numpy(zero_copy_only=False)
-    return pc.replace_with_mask(cells, pa.array(dressed), text), units
+    return pc.replace_with_mask(cells, pa.array(dressed), text), units, factors
 
 
 def joined(parts: pa.StructArray, *names: str) -> pa.Array:

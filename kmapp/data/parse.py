@@ -14,7 +14,9 @@ import pyarrow.compute as pc
 from kmapp.data.cells import CURRENCY, GAP_WORDS, NULLS, STORED, Cells, among, matches, quoted
 from kmapp.data.columns import Content, Words, completed, survey
 from kmapp.data.dates import Dates
+from kmapp.data.levels import respelt, tidied, usual_case
 from kmapp.data.numbers import Numbers, whole_if_all_are
+from kmapp.data.shorthand import LETTERS
 from kmapp.data.table import Unread
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, listed
@@ -23,7 +25,6 @@ from kmapp.settings import Reading
 T = TypeVar("T")
 
 TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
-_MOST_LEVELS = 50
 _FLAGS = ("true", "false")
 _MARKS = {".": "point", ",": "comma"}
 
@@ -43,6 +44,7 @@ class Source:
 class Parsed:
     columns: dict[str, Any] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    carried: dict[str, tuple[str, ...]] = field(default_factory=dict)  # units of any kind
     typed: dict[str, pd.Series] = field(default_factory=dict)
     unread: dict[str, Unread] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
@@ -67,7 +69,7 @@ def parse_columns(columns: dict[str, Cells], source: Source, reading: Reading) -
     marks = {mark for content in contents.values() if isinstance(content, Numbers) for mark in content.marks}
     orders = {order for content in contents.values() if isinstance(content, Dates) for order in content.evidence}
     texts = each(
-        lambda name: _text(columns[name], source, name in reading.text_columns),
+        lambda name: _text(name, columns[name], source, reading),
         (name for name, content in contents.items() if isinstance(content, Words)),
     )
     parsed = Parsed()
@@ -98,7 +100,10 @@ def _add_numbers(
     if values.dtype.kind == "f":
         _set_aside(parsed, name, cells, np.isnan(values), source)
     parsed.columns[name] = whole_if_all_are(np.require(values, requirements="W"))
+    if letters := [f"{letter} is {factor:,.0f}" for letter, factor in LETTERS.items() if factor in numbers.factors]:
+        parsed.notices.append(Notice(f"In '{name}', {listed(letters, quote='')}."))
     units = [unit for unit in numbers.units if unit]
+    parsed.carried |= {name: tuple(units)} if units else {}
     if len(units) == 1 and re.fullmatch(f"{CURRENCY}|%", units[0]):
         parsed.units[name] = units[0]
     elif units:
@@ -122,7 +127,8 @@ def _decimal(parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: 
         raise InputError(
             f"{doubt}, and nothing else in the table tells which. Set the decimal mark (--decimal) to '.' or ','."
         )
-    if "," in numbers.either and usual not in parsed.decimals:
+    money = any(re.fullmatch(CURRENCY, unit) for unit in numbers.units)  # which seldom has three decimals
+    if ("," in numbers.either or money) and usual not in parsed.decimals:
         outcome = f"The decimal mark was taken to be a {_MARKS[usual]}, as is usual in such a table"
         parsed.notices.append(Notice(f"{doubt}. {outcome}; if not, set it (--decimal).", warning=True))
     return usual
@@ -143,7 +149,7 @@ def _add_dates(
         parsed.notices.append(
             Notice(f"'{name}' is kept as text: {cause}. Set the date order (--date-order) to read it as dates.", True)
         )
-        _add_text(parsed, name, *_text(cells, source, verbatim=False))
+        _add_text(parsed, name, *_text(name, cells, source, Reading()))
         return
     order = min(possible, default="day-first")
     if dates.either is not None or dates.evidence:
@@ -173,52 +179,35 @@ def _without_exponent(cells: Cells, source: Source) -> Cells:
     return pc.replace_substring(cells, STORED, "") if source.stored else cells
 
 
-def tidied(cells: Cells, verbatim: bool) -> Cells:
-    """Trimmed and, unless verbatim, spelled so that what looks the same is the same."""
-    text = pc.utf8_trim_whitespace(cells)
-    if verbatim or pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        return text
-    return pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
-
-
-def usual_case(text: Cells) -> dict[str, str]:
-    """Among a few levels, 'emea' is a slip for the commoner 'EMEA'. In shorter codes the case may mean something."""
-    if len(pc.unique(text[:2000])) > _MOST_LEVELS or len(counts := pc.value_counts(text.drop_null())) > _MOST_LEVELS:
-        return {}
-    levels = [one["values"] for one in sorted(counts.to_pylist(), key=lambda one: (one["counts"], one["values"]))]
-    usual = {level.lower(): level for level in levels}
-    return {level: usual[level.lower()] for level in levels if len(level) > 2 and level != usual[level.lower()]}
-
-
-def respelt(text: Cells, spellings: dict[str, str]) -> Cells:
-    if not spellings:
-        return text
-    places = pc.index_in(text, pa.array(list(spellings), text.type))
-    return pc.coalesce(pc.take(pa.array(list(spellings.values()), text.type), places), text)
-
-
-def _text(cells: Cells, source: Source, verbatim: bool) -> tuple[Any, pd.Series | None]:
-    """Tidied text or flags, and the cells that this changed."""
+def _text(name: str, cells: Cells, source: Source, reading: Reading) -> tuple[Any, pd.Series | None, dict[str, str]]:
+    """Tidied text or flags, the cells that this changed, and the levels that were respelt."""
+    verbatim, most_codes = name in reading.text_columns, 0.5 if reading.reading_rules > 1 else 0.8
     cells = _without_exponent(cells, source)
     text = tidied(cells, verbatim)
     if not verbatim and not text.null_count and among(text[:20], _FLAGS).all() and among(text, _FLAGS).all():
-        return among(text, ("true",)), None
+        return among(text, ("true",)), None, {}
     null = pc.is_in(text, pa.array([""] if verbatim else TEXT_NULLS, text.type))
     if not verbatim and pc.any(na := pc.equal(text, "NA")).as_py():
         others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
-        if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < 0.5:  # among codes it is Namibia
+        if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < most_codes:  # among codes it is Namibia
             null = pc.or_kleene(null, na)
-    text = text if verbatim else respelt(text, usual_case(text))
+    spellings = usual_case(name, pc.if_else(null, None, text), reading)
+    text = respelt(text, spellings)
     changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(text, cells)))
     if not len(changed):
-        return pd.array(text, dtype="str"), None
-    return pd.array(pc.if_else(null, None, text), dtype="str"), as_typed(cells, changed.to_numpy().astype(int), source)
+        return pd.array(text, dtype="str"), None, {}
+    typed = as_typed(cells, changed.to_numpy().astype(int), source)
+    return pd.array(pc.if_else(null, None, text), dtype="str"), typed, spellings
 
 
-def _add_text(parsed: Parsed, name: str, values: Any, typed: pd.Series | None) -> None:
+def _add_text(parsed: Parsed, name: str, values: Any, typed: pd.Series | None, spellings: dict[str, str]) -> None:
     parsed.columns[name] = values
     if typed is not None:
         parsed.typed[name] = typed
+    if spellings:
+        pairs = listed((f"{quoted(slip)} as {quoted(usual)}" for slip, usual in spellings.items()), quote="", most=3)
+        remedy = "To keep them apart, add it to the text columns (--text-column)."
+        parsed.notices.append(Notice(f"In '{name}', levels that differ only in case are one: {pairs}. {remedy}"))
 
 
 def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:

@@ -160,7 +160,14 @@ def _parse(layout: Layout, reading: Reading) -> Parsed:
 
 def table_of(name: str, parsed: Parsed, decisions: Decisions, reading: Reading) -> Table:
     decimal = next((mark for mark, _ in Counter(parsed.decimals).most_common(1)), None)
-    decisions = replace(decisions, decimal=decimal, date_order=parsed.date_order, unread=parsed.unread)
+    decisions = replace(
+        decisions,
+        decimal=decimal,
+        date_order=parsed.date_order,
+        unread=parsed.unread,
+        units=parsed.carried,
+        reading_rules=reading.reading_rules,
+    )
     if "," in parsed.decimals and not reading.decimal:
         parsed.notices.append(
             Notice(f"{'Some numbers' if '.' in parsed.decimals else 'Numbers'} have a decimal comma.")

@@ -50,7 +50,9 @@ class Decisions:
     date_order: str | None = None
     skipped: tuple[Skipped, ...] = ()
     empty_rows: int = 0
+    reading_rules: int = 2
     unread: dict[str, Unread] = field(default_factory=dict)
+    units: dict[str, tuple[str, ...]] = field(default_factory=dict)  # every unit that a column's numbers carried
 
 
 @dataclass(frozen=True, eq=False)

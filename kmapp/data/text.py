@@ -25,7 +25,6 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp932", "cp12
 NOT_A_TABLE = "The file is not a table that kmapp reads. Save it as CSV, Excel or Parquet."
 _NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."
 
-_EXAMINED_BYTES = 10_000_000  # for the encoding
 _HEAD_LINES, _HEAD_BYTES = 200, 500_000
 _LARGE_BYTES, _END_BYTES = 2_000_000, 4000
 _LONGEST_LINE = 50_000_000
@@ -51,13 +50,14 @@ def read_text(data: memoryview, reading: Reading, plain: bool = True) -> tuple[G
 
 
 def _to_utf8(data: memoryview, encoding: str | None) -> tuple[memoryview, str]:
-    start = bytes(data[: _EXAMINED_BYTES + 1])
-    guess = partial(chardet.detect, max_bytes=_EXAMINED_BYTES, include_encodings=("ascii", *ENCODINGS))
-    if not (name := encoding or guess(start, prefer_superset=False, compat_names=False)["encoding"]):
+    only_ascii = np.frombuffer(data, np.uint8).max(initial=0) < 128  # then the start says all that there is
+    shown = b"" if encoding else bytes(data[:20_000] if only_ascii else data)
+    guess = partial(chardet.detect, include_encodings=("ascii", *ENCODINGS), prefer_superset=False, compat_names=False)
+    if not (name := encoding or guess(shown, max_bytes=len(shown) + 1)["encoding"]):
         raise InputError(_NOT_TEXT)
     try:
-        name = codecs.lookup(name).name.replace("ascii", "utf-8")  # the rest of a long file may go beyond ASCII
-        if name != "utf-8" or np.frombuffer(data, np.uint8).max(initial=0) > 127:  # ASCII needs no copy
+        name = codecs.lookup(name).name.replace("ascii", "utf-8")
+        if name != "utf-8" or not only_ascii:
             data = memoryview(str(data, name).removeprefix("\ufeff").encode())
     except LookupError:
         raise InputError(f"There is no encoding called '{name}'. Try utf-8, utf-16 or cp1252.") from None

@@ -48,7 +48,7 @@ def score_files(
     model = model if isinstance(model, Model) else load_model(model)
     if (kind := model.settings.shaping.kind) in ("transactions", "image"):
         raise InputError(f"A model of the kind '{kind}' cannot score on a scheduler. Leave out --scheduler.")
-    files, out, overrides = find_files(pattern), Path(out) if out else None, Reading().changed(**reading)
+    files, out, overrides = find_files(pattern), Path(out) if out else None, Reading.of(**model.reading_for(**reading))
     if out:
         check_output(out, pattern, files)
     with drafting(out) as draft, connected(scheduler) as workers:

@@ -10,8 +10,8 @@ from kmapp.engine.rows import read_only
 from kmapp.engine.threads import kernel
 from kmapp.insight.profiles import OTHER, Measure, Profiles, as_numbers
 from kmapp.phrases import as_written
-from kmapp.prepare import Features
-from kmapp.prepare.cells import without_codes
+from kmapp.prepare import ColumnPlan, Features
+from kmapp.prepare.pipeline import with_codes_blanked
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,17 @@ class Summed:
 
     column: str
     levels: tuple[str | None, ...]
-    codes: tuple[float, ...]
+    plan: ColumnPlan
 
     @classmethod
     def of(cls, profiles: Profiles, features: Features) -> list[Self]:
         found = profiles.by_column.items()
-        return [cls(name, tuple(m.level for m in some), features.plan[name].codes) for name, some in found if some]
+        return [cls(name, tuple(m.level for m in some), features.plan[name]) for name, some in found if some]
 
     def totals(self, frame: pd.DataFrame, labels: np.ndarray, k: int) -> np.ndarray:
         """By cluster: how many rows have a value, then a sum per measure."""
-        values, totals = frame[self.column], np.zeros((1 + len(self.levels), k))
-        if self.codes:
-            values = pd.Series(without_codes(values, self.codes))
+        values = with_codes_blanked(frame[[self.column]], {self.column: self.plan})[self.column]
+        totals = np.zeros((1 + len(self.levels), k))
         if self.levels == (None,):
             _add_up(read_only(as_numbers(values)), labels, totals)
             return totals

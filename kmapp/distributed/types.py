@@ -14,8 +14,9 @@ from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, to_text
 from kmapp.data.columns import survey
 from kmapp.data.dates import read_dates, read_iso_dates
 from kmapp.data.frames import from_arrow
+from kmapp.data.levels import respelt, tidied, usual_case
 from kmapp.data.numbers import Numbers
-from kmapp.data.parse import TEXT_NULLS, Source, parse_columns, respelt, tidied, usual_case
+from kmapp.data.parse import TEXT_NULLS, Source, parse_columns
 from kmapp.data.read import USUAL_DECIMALS, table_of
 from kmapp.data.table import Decisions, Unread
 from kmapp.distributed.files import Batch
@@ -78,9 +79,9 @@ class Types:
             return dates.readings[self.decisions.date_order or min(dates.evidence, default="day-first")]
         if kind == "flag":
             return pd.arrays.BooleanArray(among(text, ("true",)).copy(), ~among(text, ("true", "false")) | _gaps(text))
-        text = respelt(text, self.spellings.get(name, {}))
         nulls = [""] if kind == "verbatim" else [*TEXT_NULLS, *(["NA"] * (name not in self.keeps_na))]
-        return pd.array(pc.if_else(pc.is_in(text, pa.array(nulls, text.type)), None, text), dtype="str")
+        text = pc.if_else(pc.is_in(text, pa.array(nulls, text.type)), None, text)
+        return pd.array(respelt(text, self.spellings.get(name, {})), dtype="str")
 
 
 def decide_types(name: str, sample: Batch, reading: Reading, separator: str | None) -> tuple[Table, Types]:
@@ -95,11 +96,12 @@ def decide_types(name: str, sample: Batch, reading: Reading, separator: str | No
     written = [one for one, kind in kinds.items() if kind in ("whole", "number") and is_text(cells[one].type)]
     marks = {one: numbers_in(one, cells[one], reading).marks for one in written}
     lossy = {one for one, typed in table.typed.items() if kinds[one] == "date" and len(typed) == len(table.frame)}
+    words = [one for one, kind in kinds.items() if kind == "text"]
     types = Types(
         kinds,
         {one: found[0] for one, found in marks.items() if len(found) == 1},
-        {one: usual_case(tidied(as_text(cells[one]), False)) for one, kind in kinds.items() if kind == "text"},
-        frozenset(one for one, kind in kinds.items() if kind == "text" and table.frame[one].eq("NA").any()),
+        {one: usual_case(one, tidied(as_text(cells[one]), False), reading) for one in words},
+        frozenset(one for one in words if table.frame[one].eq("NA").any()),
         frozenset(lossy),
         frozenset(table.decisions.unread.keys() - lossy),
         replace(table.decisions, date_order=reading.date_order or table.decisions.date_order, unread={}),

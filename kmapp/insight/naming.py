@@ -30,7 +30,9 @@ def _parts_from_columns(profiles: Profiles) -> list[list[str]]:
         keys = [frozenset(own) for own in parts]
         for cluster in range(k):
             if twins := [other for other in range(k) if other != cluster and keys[other] == keys[cluster]]:
-                parts[cluster] = [*parts[cluster], *_difference(measures, cluster, twins, parts[cluster])]
+                added = _difference(measures, cluster, twins, parts[cluster])
+                vaguer = {f"mid {subject(m.column)}" for m in measures if "".join(added).endswith(subject(m.column))}
+                parts[cluster] = [*(part for part in parts[cluster] if part not in vaguer), *added]
     return parts
 
 

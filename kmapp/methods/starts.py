@@ -144,7 +144,7 @@ def _finite(value: float | str) -> float:
 def _typed(column: pd.Series, value: float | str) -> Any:
     try:
         if column.dtype.kind == "b":
-            return bool(YES_NO[as_written(value).strip().lower()])
+            return bool(YES_NO[as_written(value).strip().lower().removesuffix(".0")])
         if column.dtype.kind == "M":
             return pd.to_datetime(str(value), format="ISO8601")
         if column.dtype.kind in "if":

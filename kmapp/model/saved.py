@@ -22,7 +22,7 @@ from kmapp.settings.reading import DateOrder
 if TYPE_CHECKING:
     from kmapp.model.scoring import Scores
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 200_000_000
 
 
@@ -41,7 +41,7 @@ class Segment(Record):
 
 
 class Model(Record):
-    kmapp_model: Literal[1]  # the format
+    kmapp_model: Literal[2]  # the format
     settings: Settings = Field(repr=False)
     encoder: Encoder = Field(repr=False)
     segments: tuple[Segment, ...] = Field(min_length=1, max_length=MAX_K)
@@ -50,6 +50,8 @@ class Model(Record):
     label_column: str | None = None
     value_column: str | None = None
     date_order: DateOrder | None = None
+    decimal_comma: bool = False
+    units: dict[str, str] = Field(default_factory=dict)  # that the fitted columns' numbers carried
 
     @model_validator(mode="after")
     def _centers_fit_the_encoder(self) -> Self:
@@ -72,6 +74,10 @@ class Model(Record):
     def columns(self) -> tuple[str, ...]:
         """Those that new rows must have."""
         return tuple(dict.fromkeys(self.encoder.sources))
+
+    def reading_for(self, **overrides: Any) -> dict[str, Any]:
+        """Keywords for reading new rows. Their file has a layout of its own, but cells must mean what they did."""
+        return overrides | {"reading_rules": self.settings.reading.reading_rules}
 
     def score(self, source: Any, **reading: Any) -> "Scores":
         """Assign the rows of a file, a Table or a DataFrame. Keywords override how a file is read."""
@@ -121,11 +127,19 @@ def load_model(source: str | Path | bytes) -> Model:
     if version > FORMAT:
         raise InputError(f"The model has format {version}, and this kmapp reads up to {FORMAT}. Upgrade kmapp.")
     try:
-        return Model.model_validate(content)
+        return Model.model_validate(_from_format_1(content) if version == 1 else content)
     except ValidationError as error:
         first = error.errors()[0]
         where = f" at '{'.'.join(map(str, first['loc']))}'" if first["loc"] else ""
         raise InputError(f"The model file is damaged{where}: {first['msg']}. {remedy}") from None
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Its levels and centres come from the first rules for reading, so its tables must be read by those."""
+    settings = content.get("settings")
+    if isinstance(settings, dict) and isinstance(reading := settings.get("reading", {}), dict):
+        settings = settings | {"reading": reading | {"reading_rules": 1}}
+    return content | {"kmapp_model": 2, "settings": settings}
 
 
 def fingerprint(encoder: Encoder, frame: pd.DataFrame) -> str:

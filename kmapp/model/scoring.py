@@ -81,21 +81,21 @@ class Scores:
 
     @property
     def headline(self) -> str:
-        if self.rescaled:
-            return f"These segments may be wrong: {listed(self.rescaled)} may not be in the model's units."
+        doubt = f"Check first: {listed(self.rescaled)} may not be in the model's units. " if self.rescaled else ""
         drift = self.drift()
         moved = drift.loc[(drift["now"] - drift["then"]).abs().sort_values(ascending=False).index].query("drifted")
         if moved.empty:
-            return "The segments' shares show no clear drift since the model was fitted."
+            return f"{doubt}The segments' shares show no clear drift since the model was fitted."
         changes = (
             f"{name} from {percent(then)} to {percent(now)}"
             for name, then, now in moved[["name", "then", "now"]].to_numpy()
         )
-        return f"The segments' shares have drifted: {'; '.join(list(changes)[:3])}."
+        return f"{doubt}The segments' shares have drifted: {'; '.join(list(changes)[:3])}."
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        found, (rows, unusual) = list(self.table.notices), self.counts
+        parsed = tuple(f"'{name}' is kept as text" for name in self.model.columns)  # the model knew better
+        found, (rows, unusual) = [told for told in self.table.notices if not told.startswith(parsed)], self.counts
         for name, times in self.rescaled.items():
             size = f"{number(max(times, 1 / times))} times {'larger' if times > 1 else 'smaller'}"
             told = f"The values of '{name}' are about {size} than when the model was fitted. Check their units."
@@ -152,7 +152,7 @@ def result_columns(placement: Placement, names: Sequence[str], excluded: dict[st
 
 
 def score(model: Model, source: Any, **reading: Any) -> Scores:
-    table = open_table(as_table(source, **reading), model.settings)
+    table = open_table(as_table(model, source, **reading), model.settings)
     frame, unreadable = model_columns(model, table)
     encoder, centers, rows = model.encoder, model.centers, len(frame)
     read, reaches = encoder.read(frame), np.array([segment.reach for segment in model.segments])

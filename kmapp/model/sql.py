@@ -108,6 +108,7 @@ def _read(column: NumberColumn | CategoryColumn, cell: str) -> str:
         )
     if column.scores:
         answers = " ".join(f"WHEN {_text(answer)} THEN {_number(score)}" for answer, score in column.scores.items())
+        text = f"COALESCE({text}, '')" if "" in column.scores else text  # a box that was not ticked
         return f"CASE LOWER({text}) {answers} END"
     if column.codes:
         return f"CASE WHEN {value} NOT IN ({', '.join(map(_number, column.codes))}) THEN {value} END"

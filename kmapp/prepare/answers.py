@@ -28,7 +28,10 @@ def _two_sided(low: str, high: str) -> list[str]:
 
 def _one_sided(word: str) -> list[str]:
     low = f"not at all {word}|not {word} at all|not {word}|not at all"
-    steps = [f"slightly {word}|not very {word}|slightly|a little", f"moderately {word}|somewhat {word}|moderately"]
+    steps = [
+        f"slightly {word}|not very {word}|not so {word}|slightly|a little",
+        f"moderately {word}|somewhat {word}|moderately",
+    ]
     return [low, *steps, word, f"very {word}|very", f"extremely {word}|extremely"]
 
 

@@ -54,9 +54,16 @@ def level_text(value: object) -> str:
 
 
 def as_scores(cells: pd.Series, scores: Mapping[str, float]) -> np.ndarray:
-    """The number that each worded answer stands for, NaN for any other."""
+    """The number that each worded answer stands for, NaN for any other. A gap is the answer ""."""
     positions, levels = as_levels(cells)
-    return np.array([*(scores.get(level.strip().lower(), np.nan) for level in levels), np.nan])[positions]
+    return np.array([*(scores.get(level.strip().lower(), np.nan) for level in levels), scores.get("", np.nan)])[
+        positions
+    ]
+
+
+def as_ticked(cells: pd.Series) -> pd.Series:
+    """A tick box, whose gaps mean no."""
+    return pd.Series(np.where(cells.isna(), "no", "yes"), cells.index, "str", cells.name)
 
 
 def sample_of(rows: int, most: int) -> np.ndarray:

@@ -46,7 +46,7 @@ class NumberColumn(Record):
         """x for each cell; not finite for a gap."""
         if self.date:
             return as_days(cells)
-        if self.scores and not is_numeric(cells):
+        if self.scores and ("" in self.scores or not is_numeric(cells)):
             cells = pd.Series(as_scores(cells, self.scores))
         return without_codes(cells, self.codes)
 

@@ -23,7 +23,7 @@ class Features:
     rows: np.ndarray  # the position of each row of X
     weights: np.ndarray | None  # per row of X
     excluded: dict[str, np.ndarray]  # why a row was not clustered -> positions
-    values: pd.DataFrame  # the whole table with missing-value codes blanked, and nothing else done to it
+    values: pd.DataFrame  # the whole table with missing-value codes blanked and tick boxes as yes or no
     plan: dict[str, ColumnPlan]
     encoder: Encoder
     clipped: dict[str, np.ndarray] = field(default_factory=dict)  # column -> the rows whose value was pulled in

@@ -29,6 +29,7 @@ GROUPING = _set(
     "class classe klasse clase type typ tipo category categoria kategorie cat group grp gruppe grupo cluster segment "
     "label target outcome region channel status gender sex sexo geschlecht race ethnicity species variety cultivar "
     "marital marriage education occupation country state province district zone department dept branch store season "
+    "account center centre manager "
     "origin brand color colour mode method treatment condition класс тип группа регион пол категория"
 )
 GROUPING_ENDINGS = (
@@ -93,6 +94,7 @@ CALENDAR_TOPS = {  # the largest value that each part of a date takes
     **dict.fromkeys(_set("hour hr stunde hora час"), 24),
     "minute": 59,
 }
+EVENT = _set("date joined created updated registered signup hired born birthday dob started ended expires expiry")
 MOMENT = _set("date datetime timestamp time ts epoch datum fecha дата время 日期 时间")
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")

@@ -126,6 +126,8 @@ def _is_calendar(column: Column, values: np.ndarray) -> bool:
         return not header.measures or 1900 <= column.low <= column.high <= 2100
     if header.measures:
         return False
+    if column.whole and header.has(headers.EVENT) and 10_000 <= column.low <= column.high <= 60_000:
+        return True  # a spreadsheet's count of days
     if header.last in headers.MOMENT:  # 20240131, a Unix time, or a clock that runs down the table
         stamp = column.low > 1e7 or (header.last == "date" and column.low > 1e4)
         return stamp or (len(values) >= FEW_ROWS and len(header.words) == 1 and bool((np.diff(values) > 0).all()))

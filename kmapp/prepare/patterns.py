@@ -18,10 +18,28 @@ UNINFORMATIVE = ("identifier", "name", "text", "constant", "empty", "result")
 def in_context(columns: list[Column], frame: pd.DataFrame) -> list[Column]:
     added = headers.added_by_export([column.name for column in columns])
     columns = [replace(column, kind="result") if column.name in added else column for column in columns]
-    for recognise in (_coordinates, _worded_ratings, _numeric_ratings, _class_codes):
+    for recognise in (_unnamed_index, _tick_boxes, _coordinates, _worded_ratings, _numeric_ratings, _class_codes):
         found = {column.name: column for column in recognise(columns, frame)}
         columns = [found.get(column.name, column) for column in columns]
     return columns
+
+
+def _unnamed_index(columns: list[Column], frame: pd.DataFrame) -> list[Column]:
+    """As pandas and R write their row numbers, which have gaps once rows are filtered or sampled."""
+    first = columns[0]
+    unnamed = first.name == "Column 1" and len(columns) > 1 and columns[1].name != "Column 2"
+    return [replace(first, kind="identifier")] if unnamed and first.whole and first.unique == 1 else []
+
+
+def _tick_boxes(columns: list[Column], frame: pd.DataFrame) -> list[Column]:
+    """Several columns that hold one word, or 1, where a box was ticked, and nothing where it was not."""
+    boxes = []
+    for column in columns:
+        ticks = {"1", "1.0"} if column.numeric and column.low == 1 else column.answers
+        if column.kind == "constant" and column.gaps >= 0.05 and ticks and all(answers.YES_NO.get(t, 1) for t in ticks):
+            scores = answers.YES_NO | dict.fromkeys(ticks, 1.0) | {"": 0.0}
+            boxes.append(replace(column, kind="flag", gaps=0.0, distinct=2, scores=scores))
+    return boxes if len(boxes) >= SMALLEST_BATTERY else []
 
 
 def _coordinates(columns: list[Column], frame: pd.DataFrame) -> list[Column]:

@@ -9,7 +9,7 @@ from kmapp.data.table import Table
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, listed
 from kmapp.prepare import other_data, outliers
-from kmapp.prepare.cells import each, without_codes
+from kmapp.prepare.cells import as_ticked, each, without_codes
 from kmapp.prepare.encoder import EncodedColumn, Encoder, NumberColumn
 from kmapp.prepare.estimate import Overshoot, estimate, reader_for, transform_of
 from kmapp.prepare.features import Features, Metric
@@ -120,7 +120,8 @@ def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
 
 
 def with_codes_blanked(frame: pd.DataFrame, plan: dict[str, ColumnPlan]) -> pd.DataFrame:
-    blanked = {name: without_codes(frame[name], column.codes) for name, column in plan.items() if column.codes}
+    blanked: dict[str, object] = {name: as_ticked(frame[name]) for name, column in plan.items() if column.is_tick_box}
+    blanked |= {name: without_codes(frame[name], column.codes) for name, column in plan.items() if column.codes}
     if not blanked:
         return frame
     return pd.DataFrame({name: blanked.get(str(name), cells) for name, cells in frame.items()}, copy=False)

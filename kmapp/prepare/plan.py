@@ -22,6 +22,10 @@ class ColumnPlan:
     codes: tuple[float, ...] = ()  # that stand for a missing value
     scores: dict[str, float] = field(default_factory=dict)  # the number for each worded answer
 
+    @property
+    def is_tick_box(self) -> bool:
+        return "" in self.scores
+
 
 def having(plan: dict[str, ColumnPlan], role: Role) -> tuple[str, ...]:
     return tuple(name for name, column in plan.items() if column.role == role)

@@ -115,6 +115,8 @@ def _alone(column: Column, rows: int, battery: bool) -> Decision:
 
 
 def _encoding(column: Column, decision: Decision, preparation: Preparation) -> Encoding:
+    if "" in column.scores:  # a tick box, whose gaps only its scores can read
+        return "number"
     if chosen := preparation.treat_as.get(column.name):
         return chosen
     if not column.numeric:

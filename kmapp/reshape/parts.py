@@ -19,7 +19,6 @@ _KEY = "id|no|nr|num|number|nummer|code|key|ref|编号|号|番号"
 _SUM = "amount|amt|total|revenue|sales?|spend|spent|value|paid|payment|betrag|umsatz|importe|montant"
 _SUM += "|сумма|金额|金額|销售额"
 _HOW_MANY = "quantity|qty|units|menge|anzahl|cantidad|quantite|количество|.*数量"
-_LINE = "item|lineitem|product"
 # For each part, patterns for a whole name in lower case with only its letters; the first to match a column wins.
 _NAMES = {
     "customer": (f".*({_WHO})unique({_KEY})", f".*({_WHO})({_KEY})|({_KEY})({_WHO})", f"({_WHO})(name|email)?|email"),
@@ -28,14 +27,20 @@ _NAMES = {
         f"(line|net|total|order|sales?|transaction|purchase|payment|invoice|订单|交易|消费)?({_SUM})|(total|line)price",
         f"(?!.*(tax|vat|discount|ship|unit|qty|quantity|items|id$|no$|number)).*({_SUM}).*",
     ),
-    "quantity": (f"({_LINE}|order|total|line)?({_HOW_MANY})(sold|ordered)?",),
-    "price": (f"({_LINE}|unit|sales?|selling|einzel|stuck)?(price|preis|precio|prix|цена|单价|价格).{{0,8}}",),
+    "quantity": (f"(order|total)?({_HOW_MANY})(sold|ordered)?",),
+    "price": ("(unit|item|sales?|selling|einzel|stuck)?(price|preis|precio|prix|цена|单价|价格).{0,8}",),
     "order": (f"({_ORDER})({_KEY})?|({_KEY})({_ORDER})",),
+}
+_FIRST = {  # two people can share a name, and a shop's "transaction" may be one line of an order
+    "customer": (*_NAMES["customer"][:2], f"({_WHO})(username|email)"),
+    "quantity": (*_NAMES["quantity"], f"(line|item|lineitem|product)({_HOW_MANY})"),
+    "price": (*_NAMES["price"], "(lineitem|product)price"),
+    "order": (f"(order|invoice|receipt)({_KEY})?",),
 }
 _DATED = re.compile("date|datum|fecha|timestamp|дата|日期")
 
 
-def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
+def find_parts(frame: pd.DataFrame, shaping: Shaping, reading_rules: int = 2) -> dict[str, str]:
     """The column for each part that has one: as the user named it, or else by its name and type."""
     found = {part: name for part in PARTS if (name := getattr(shaping, f"{part}_column")) is not None}
     require_columns(frame, found.values())
@@ -47,7 +52,8 @@ def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
     for part in PARTS:
         if part in found or (part == "amount" and "price" in found):
             continue
-        matches = (name for pattern in _NAMES[part] for name in letters if re.fullmatch(pattern, letters[name]))
+        patterns = (*_FIRST.get(part, ()), *_NAMES[part]) if reading_rules > 1 else _NAMES[part]
+        matches = (name for pattern in patterns for name in letters if re.fullmatch(pattern, letters[name]))
         for name in matches:
             if name not in found.values() and _can_be(part, frame[name], chosen=False):
                 found[part] = name

@@ -22,8 +22,10 @@ _NOBODY = ["", "guest", "anonymous", "unknown", "none", "null", "n/a", "-"]
 def rolled_up(table: Table, shaping: Shaping) -> Table:
     if set(RFM) <= set(table.frame.columns):  # as in new rows for a saved model, or an earlier export
         return table
-    table = table if table.digest else read_table(table.frame, name=table.name)  # rows to score arrive unparsed
-    frame, parts = table.frame, find_parts(table.frame, shaping)
+    table = (
+        table if table.digest else read_table(table.frame, name=table.name, reading_rules=table.decisions.reading_rules)
+    )  # rows to score arrive unparsed
+    frame, parts = table.frame, find_parts(table.frame, shaping, table.decisions.reading_rules)
     if absent := lacking(parts):
         options = listed((f"--{part}-column" for part in absent), quote="")
         options += ", or --price-column and --quantity-column" * ("amount" in absent)
@@ -32,6 +34,8 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
             f"{listed(absent, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}."
         )
     lines = _lines(frame, parts)
+    if table.decisions.reading_rules > 1 and (who := lines["customer"]).dtype.kind == "O":
+        lines["customer"] = who.mask(who.str.contains("@"), who.str.lower())  # an address is the same in any case
     nobody = lines["customer"].isna()
     unusable = ~nobody & (lines["day"].isna() | ~np.isfinite(lines["amount"]))
     kept = lines[~nobody & ~unusable]

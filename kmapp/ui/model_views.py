@@ -71,7 +71,7 @@ def score_rows(model: Model, workspace: Workspace) -> None:
         if b'"kmapp_model"' in data[:40]:
             raise InputError("It is a saved model, not a table. Give it under “Open a saved model”, above.")
         if workspace.view.get("scored", (None,))[0] != key:
-            workspace.view["scored"] = key, model.score(read_table(data, reading, name=name))
+            workspace.view["scored"] = key, model.score(read_table(data, reading, name=name, **model.reading_for()))
     except InputError as error:
         result.error(f"**{plain(name)} was not scored.** {told(error)}", icon=":material/block:")
         return

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from kmapp.data import retype
+from kmapp.data import read_table, retype
 from kmapp.errors import InputError
 
 
@@ -163,6 +163,7 @@ def test_the_frame_can_be_written_to(read):
         (["1.1K", "950", "12K", "2.3M"], [1100, 950, 12_000, 2_300_000]),
         (["1,5k €", "20 €", "2k €"], [1500, 20, 2000]),
         ([" $115.75 ", " $-   ", "$ -", "-", "$3"], [115.75, 0, 0, None, 3]),
+        (["1.200K €", "2,5K €", "950K €"], [1_200_000, 2500, 950_000]),
         (["%10,6", "%2,0"], [10.6, 2]),
         (["1.2m", "3.5m", "5 m"], [1.2, 3.5, 5]),
         (["5km", "7 km"], [5, 7]),
@@ -175,7 +176,14 @@ def test_shorthand_numbers(column, values, cells, expected):
 
 @pytest.mark.parametrize(
     "cells",
-    [["36 months", "60 months", "12 months"] * 9, ["1M", "3M", "6M"], ["12", "12B", "7", "7B", "3B", "9"]],
+    [
+        ["36 months", "60 months", "12 months"] * 9,
+        ["1M", "3M", "6M"],
+        ["273.1K", "280.5K", "301.0K"],
+        ["AaBb", "AABB", "aabb", "aabb", "Aabb"],
+        ["Yes", "yes"],
+        ["12", "12B", "7", "7B", "3B", "9"],
+    ],
 )
 def test_classes_and_codes_that_look_like_shorthand_stay_text(column, values, cells):
     assert values(column(cells))["x"] == cells
@@ -192,6 +200,7 @@ def test_a_level_in_another_case_joins_the_usual_one_and_is_exported_as_typed(co
     table = column(typed)
     assert values(table)["x"] == [cell.upper() for cell in typed]
     assert table.as_typed()["x"].tolist() == typed
+    assert "'emea' as 'EMEA'" in table.notices[0]
     assert values(column(["a", "A", "Aa", "aa", "aa"]))["x"] == ["a", "A", "Aa", "aa", "aa"]
 
 
@@ -199,3 +208,12 @@ def test_times_as_a_web_form_writes_them(column):
     cells = ["2026/11/25 8:28:00 PM GMT+1", "2026/11/02 7:13:00 AM GMT-10", "2026/11/03 1:00:00 PM GMT+5:30"]
     expected = ["2026-11-25 19:28:00", "2026-11-02 17:13:00", "2026-11-03 07:30:00"]
     assert column(cells).frame["x"].astype(str).tolist() == expected
+
+
+def test_a_letter_with_no_sign_of_being_a_multiple_is_unread_even_in_a_number_column(column, values):
+    assert values(column(["12", "12B", "7", "9"], number_columns=["x"]))["x"] == [12, None, 7, 9]
+
+
+def test_money_with_three_decimals_is_a_warning():
+    [told] = read_table(b"age,spend\n30,$54.166\n41,$12.500\n52,$7.990\n").notices
+    assert told.warning and "54166" in told

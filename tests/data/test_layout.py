@@ -1,5 +1,6 @@
 import gzip
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -219,13 +220,10 @@ def test_sentences_beside_other_cells_are_still_a_table(first):
     assert read_table((first + lines).replace(", ", ",").encode()).frame.shape == (5, 2)
 
 
-def test_letters_past_the_examined_start_are_read_as_utf8_or_refused_by_line(monkeypatch):
-    monkeypatch.setattr("kmapp.data.text._EXAMINED_BYTES", 100)
-    text = "name,x\n" + "Smith,1\n" * 50 + "Müller,2\n"
-    assert read_table(text.encode()).frame["name"].iloc[-1] == "Müller"
-    with pytest.raises(InputError, match="Line 52 is not valid utf-8"):
-        read_table(text.encode("cp1252"))
-    assert read_table(text.encode("cp1252"), encoding="cp1252").frame["name"].iloc[-1] == "Müller"
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_long_file_whose_only_accent_comes_last(encoding):
+    text = "name,spend\n" + "Smith,12\nMeyer,7\n" * 30_000 + "Müller,2\n"
+    assert read_table(text.encode(encoding)).frame["name"].iloc[-1] == "Müller"
 
 
 @pytest.mark.parametrize("named_once", [False, True])
@@ -245,3 +243,33 @@ def test_a_total_that_is_kept_is_a_warning():
     [told] = read_table(frame).notices
     assert told.warning and "Row 4 is called 'Grand Totals'" in told
     assert not read_table(frame[:3]).notices
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_product_called_total_keeps_every_row(seed):
+    rng = np.random.default_rng(seed)
+    products = rng.choice(["Colgate Total", "Soap", "Total hip brace", "Comb"], 800)
+    frame = pd.DataFrame({"product": products, "qty": rng.integers(1, 4, 800), "price": rng.choice([2, 4, 150], 800)})
+    table = read_table(frame.to_csv(index=False).encode())
+    assert len(table.frame) == 800 and not table.notices
+
+
+PEOPLE = "name,spend,visits,rating\n" + "".join(f"P{at},{100 + 7 * at},{at % 9 + 20},Good\n" for at in range(30))
+
+
+@pytest.mark.parametrize("last", ["Min,150,22,Good", "Suma,150,22,Good", ",150,22,Average"])
+def test_a_last_row_that_is_only_named_like_a_statistic_stays(last):
+    assert len(read_table((PEOPLE + last).encode()).frame) == 31
+
+
+@pytest.mark.parametrize(
+    "block", ["Mean,201.5,23.7,\nSD,61.6,2.6,\nCV%,30.6,11,\nn,30,30,", "Min,100,20,\nMax,303,28,"]
+)
+def test_a_block_of_statistics_is_skipped(block):
+    assert len(read_table((PEOPLE + block).encode()).frame) == 30
+
+
+def test_a_first_row_that_sums_the_rest_is_skipped():
+    header, rows = PEOPLE.split("\n", 1)
+    assert read_table(f"{header}\nNation,6045,711,\n{rows}".encode()).frame["name"][0] == "P0"
+    assert read_table(f"{header}\nGiant,6000,700,\n{rows}".encode()).frame["name"][0] == "Giant"

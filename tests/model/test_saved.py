@@ -49,6 +49,16 @@ def test_the_model_holds_no_rows_and_does_not_grow_with_them(frame):
     assert "C00" not in small and len(large) < 1.1 * len(small)
 
 
+def test_format_one_reads_its_tables_by_the_rules_that_it_was_fitted_with():
+    """The file has $10K levels, `$ -`, north beside North, and NA among codes. Its results are those first saved."""
+    model, saved = kmapp.load_model(HERE / "format-1-shorthand.json"), pd.read_csv(HERE / "format-1-shorthand.csv")
+    file = pd.read_csv(HERE / "format-1-shorthand.csv", dtype=str, na_filter=False).iloc[:, :4].to_csv(index=False)
+    for opened in (model, kmapp.load_model(model.to_json().encode())):
+        for result in (opened.score(file.encode()).labelled(), kmapp.restore(opened, file.encode()).labelled()):
+            assert result["segment"].tolist() == saved["segment"].tolist()
+            assert result["distance"].tolist() == pytest.approx(saved["distance"].tolist())
+
+
 def test_format_one_keeps_opening():
     model, table = kmapp.load_model(HERE / "format-1.json"), pd.read_csv(HERE / "format-1.csv")
     rows, expected = table.drop(columns=["segment", "distance"]), table[["segment", "distance"]]
@@ -65,7 +75,7 @@ def test_format_one_keeps_opening():
         (lambda text: text[:200], "not valid JSON"),
         (lambda text: "[" * 100_000, "not valid JSON"),
         (lambda text: "{}", "not a kmapp model"),
-        (lambda text: text.replace('"kmapp_model": 1', '"kmapp_model": 2'), "format 2.*Upgrade"),
+        (lambda text: text.replace('"kmapp_model": 2', '"kmapp_model": 3'), "format 3.*Upgrade"),
         (lambda text: text.replace('"scale": 1.0', '"scale": 0'), "damaged at 'encoder.columns.0"),
         (lambda text: text.replace('"center": [', '"center": [NaN,', 1), "damaged at 'segments.0.center"),
         (lambda text: text.replace('"center": [', '"center": [1,', 1), "centres do not match"),

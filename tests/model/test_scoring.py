@@ -138,3 +138,38 @@ def test_levels_that_a_file_gives_as_numbers_still_match(tmp_path):
 def test_a_swapped_model_and_file_are_named(tmp_path):
     result = CliRunner().invoke(main, ["score", "new.csv", "model.json", "--out", str(tmp_path / "out.csv")])
     assert result.exit_code == 2 and "Swap the two" in result.output
+
+
+@pytest.mark.parametrize("tick", ["option", "x", 1])
+def test_tick_boxes_give_the_segments_of_yes_and_no_everywhere(tick):
+    rng = np.random.default_rng(0)
+    ticked = rng.random((120, 6)) < np.array([[0.9, 0.9, 0.9, 0.1, 0.1, 0.1], [0.1, 0.1, 0.1, 0.9, 0.9, 0.9]] * 60)
+    clean = pd.DataFrame(np.where(ticked, "Yes", "No"), columns=["Email", "Phone", "Chat", "SMS", "Post", "App"])
+    boxes = pd.DataFrame({name: clean[name].map({"Yes": name if tick == "option" else tick}) for name in clean})
+    analysis, expected = kmapp.analyze(boxes, k=2), kmapp.analyze(clean, k=2)
+    assert analysis.summary()["segments"] == expected.summary()["segments"]
+    segments = expected.labelled()["segment"].tolist()
+    assert analysis.model.score(boxes).labelled()["segment"].tolist() == segments
+    file = boxes.assign(who=[f"R{at}" for at in range(120)]).to_csv(index=False).encode()
+    assert analysis.model.score(file).labelled()["segment"].tolist() == segments
+    assert analysis.model.score(boxes[:1].astype(object)).labelled()["segment"].tolist() == segments[:1]
+    assert in_sqlite(analysis.model, boxes)["segment"].tolist() == segments
+
+
+@pytest.mark.parametrize("row", [{"tenure": "5 years", "spend": "$40"}, {"tenure": "9 months", "spend": "¥40"}])
+def test_values_in_another_unit_are_refused(row):
+    rows = pd.DataFrame({"tenure": [f"{n} months" for n in range(2, 62)], "spend": [f"${n}" for n in range(2, 62)]})
+    model = kmapp.analyze(rows, k=2).model
+    assert (
+        model.score(pd.DataFrame([{"tenure": "1 month", "spend": "USD 3"}, {"tenure": 2, "spend": 4}])).sizes.max() == 2
+    )
+    for source in (pd.DataFrame([row]), pd.concat([rows, pd.DataFrame([row])]).to_csv(index=False).encode()):
+        with pytest.raises(kmapp.InputError, match=r"has values in .* was fitted on"):
+            model.score(source)
+
+
+def test_a_number_that_reads_both_ways_means_what_it_did_when_fitted():
+    file = "sales;rate\n" + "".join(f"{1 + 5 * (at % 2)}.{100 + at};{at % 7},5\n" for at in range(40))
+    model = kmapp.analyze(file.encode(), k=2, columns=["sales"]).model
+    typed, plain = (model.score(pd.DataFrame({"sales": [one]})).labelled()["distance"] for one in ("6.100", 6100))
+    assert typed.tolist() == plain.tolist()

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import kmapp
 from kmapp.errors import InputError
 
 R = np.random.default_rng(1)
@@ -193,3 +194,15 @@ def test_a_table_with_nothing_to_cluster_says_why(prepared):
 def test_columns_with_one_fate_share_a_notice(prepared, measured):
     notices = prepared({"id": np.arange(N), "order_no": np.arange(N) * 3, **measured()}).notices
     assert notices == ("'id' and 'order_no' look like identifiers and were left out.",)
+
+
+def test_a_date_saved_as_a_count_of_days_only_describes():
+    days = np.random.default_rng(0).integers(44_000, 46_000, 60)
+    frame = pd.DataFrame({"spend": np.linspace(1, 9, 60), "Joined": days, "Salary": days[::-1]})
+    assert kmapp.analyze(frame, k=2).features.fitted == ("spend", "Salary")
+
+
+def test_an_unnamed_index_is_not_fitted():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"spend": rng.normal(size=5000), "visits": rng.normal(size=5000)}).sample(60, random_state=0)
+    assert kmapp.analyze(frame.to_csv().encode(), k=2).features.fitted == ("spend", "visits")

@@ -102,3 +102,12 @@ def test_customers_are_named_scored_and_restored():
 def test_a_shop_export_with_line_item_columns_is_quantity_times_price():
     renamed = LINES.replace("Quantity", "Lineitem quantity").replace("UnitPrice", "Lineitem price")
     pd.testing.assert_frame_equal(rolled(renamed).frame, rolled(LINES).frame)
+
+
+def test_customers_are_told_by_their_address_in_any_case_and_orders_by_their_number():
+    lines = """Transaction ID,Order ID,Buyer Name,Buyer Email,Sale Date,Item Total
+1,10,Kim,kim@example.com,2024-01-01,5
+2,10,Kim,Kim@Example.com,2024-01-01,7
+3,11,Kim,other@example.com,2024-01-03,9
+"""
+    assert rolled(lines).frame[["Orders", "Spend"]].to_numpy().tolist() == [[1, 12], [1, 9]]
