@@ -59,8 +59,9 @@ def test_format_one_reads_its_tables_by_the_rules_that_it_was_fitted_with():
             assert result["distance"].tolist() == pytest.approx(saved["distance"].tolist())
 
 
-def test_format_one_keeps_opening():
-    model, table = kmapp.load_model(HERE / "format-1.json"), pd.read_csv(HERE / "format-1.csv")
+@pytest.mark.parametrize("format", [1, 2])
+def test_every_format_keeps_opening(format):
+    model, table = kmapp.load_model(HERE / f"format-{format}.json"), pd.read_csv(HERE / "format-1.csv")
     rows, expected = table.drop(columns=["segment", "distance"]), table[["segment", "distance"]]
     for result in (model.score(rows).labelled(), kmapp.restore(model, rows).labelled()):
         assert result["segment"].tolist() == expected["segment"].tolist()
