@@ -180,10 +180,19 @@ def _leading_total(body: Grid, kinds: list[Kind]) -> dict[int, str]:
     """A first row that is the sum of all the others, as a country is above its regions."""
     first, *others = body.rows(0, 40, LOOKED_AT)
     numeric = [j for j, found in enumerate(kinds) if found == "number"]
-    largest = [j for j in numeric if _digits(first[j]) >= 100]
-    largest = [j for j in largest if not any(_digits(other[j]) > 0.9 * _digits(first[j]) for other in others)]
-    found = largest and _adds_up(body, 0, range(1, len(body)), largest, exactly=True) >= min(2, len(numeric))
+    needed = min(2, len(numeric))
+    largest = [j for j in numeric if _digits(first[j]) >= 100 and _holds_the_next(first[j], [row[j] for row in others])]
+    found = len(largest) >= needed > 0 and _adds_up(body, 0, range(1, len(body)), largest, exactly=True) >= needed
     return {0: "totals"} if found else {}
+
+
+def _holds_the_next(first: str, others: list[str]) -> bool:
+    """A quick look at a few rows, which spares nearly every table the adding up of whole columns."""
+    if _digits(first) < 0.99 * np.nansum([_digits(cell) for cell in others[:5]]):
+        return False
+    numbers = read_numbers(pa.array([first, *others]))
+    readings = (numbers.resolved(mark) for mark in numbers.marks or ".,")
+    return any(values[0] >= 0.99 * np.nansum(values[1:]) for values in readings)
 
 
 def totals_left(frame: pd.DataFrame) -> list[Notice]:

@@ -9,6 +9,7 @@ from kmapp.data.cells import Cells
 from kmapp.data.columns import is_coded
 from kmapp.settings import Reading
 
+TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
 _MOST_LEVELS = 50
 
 
@@ -24,9 +25,9 @@ def usual_case(name: str, text: Cells, reading: Reading) -> dict[str, str]:
     """Among a few levels, 'emea' is a slip for the commoner 'EMEA'. In codes such as AaBb the case means something."""
     if reading.reading_rules < 2 or name in reading.text_columns or is_coded(name, reading):
         return {}
-    if len(pc.unique(text[:2000])) > _MOST_LEVELS or len(tally := pc.value_counts(text.drop_null())) > _MOST_LEVELS:
+    if len(pc.unique(text[:2000])) > _MOST_LEVELS or len(tally := pc.value_counts(text)) > _MOST_LEVELS:
         return {}
-    counts = {one["values"]: one["counts"] for one in tally.to_pylist()}
+    counts = {one["values"]: one["counts"] for one in tally.to_pylist() if one["values"] not in (None, *TEXT_NULLS)}
     groups = defaultdict(list)
     for level in sorted(counts, key=lambda level: -counts[level]):
         groups[level.lower()].append(level)

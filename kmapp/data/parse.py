@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from kmapp.data.cells import CURRENCY, GAP_WORDS, NULLS, STORED, Cells, among, matches, quoted
 from kmapp.data.columns import Content, Words, completed, survey
 from kmapp.data.dates import Dates
-from kmapp.data.levels import respelt, tidied, usual_case
+from kmapp.data.levels import TEXT_NULLS, respelt, tidied, usual_case
 from kmapp.data.numbers import Numbers, whole_if_all_are
 from kmapp.data.shorthand import LETTERS
 from kmapp.data.table import Unread
@@ -24,7 +24,6 @@ from kmapp.settings import Reading
 
 T = TypeVar("T")
 
-TEXT_NULLS = ("", "NULL", "null", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "\\N")
 _FLAGS = ("true", "false")
 _MARKS = {".": "point", ",": "comma"}
 
@@ -191,7 +190,7 @@ def _text(name: str, cells: Cells, source: Source, reading: Reading) -> tuple[An
         others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
         if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < most_codes:  # among codes it is Namibia
             null = pc.or_kleene(null, na)
-    spellings = usual_case(name, pc.if_else(null, None, text), reading)
+    spellings = usual_case(name, text, reading)
     text = respelt(text, spellings)
     changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(text, cells)))
     if not len(changed):

@@ -14,9 +14,9 @@ from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, to_text
 from kmapp.data.columns import survey
 from kmapp.data.dates import read_dates, read_iso_dates
 from kmapp.data.frames import from_arrow
-from kmapp.data.levels import respelt, tidied, usual_case
+from kmapp.data.levels import TEXT_NULLS, respelt, tidied, usual_case
 from kmapp.data.numbers import Numbers
-from kmapp.data.parse import TEXT_NULLS, Source, parse_columns
+from kmapp.data.parse import Source, parse_columns
 from kmapp.data.read import USUAL_DECIMALS, table_of
 from kmapp.data.table import Decisions, Unread
 from kmapp.distributed.files import Batch

@@ -273,3 +273,12 @@ def test_a_first_row_that_sums_the_rest_is_skipped():
     header, rows = PEOPLE.split("\n", 1)
     assert read_table(f"{header}\nNation,6045,711,\n{rows}".encode()).frame["name"][0] == "P0"
     assert read_table(f"{header}\nGiant,6000,700,\n{rows}".encode()).frame["name"][0] == "Giant"
+
+
+def test_an_ordinary_table_is_not_added_up_in_search_of_totals(monkeypatch):
+    summed = []
+    monkeypatch.setattr("kmapp.data.footer._adds_up", lambda _, at, *args, **more: summed.append(at) or 0)
+    read_table(
+        pd.DataFrame(np.random.default_rng(0).normal(50, 20, (99, 60)).round(4)).add_prefix("x").to_csv().encode()
+    )
+    assert 0 not in summed
