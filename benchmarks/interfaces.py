@@ -129,7 +129,7 @@ def elsewhere(file, folder):
 
 
 def in_browser(tab, file):
-    yield "upload to first segments", waited(tab.visit().upload(file))
+    yield "upload to the whole first page", waited(tab.visit().upload(file))
     for page in PAGES:
         yield page, waited(tab.go(page))
         for other in tab.page.get_by_role("tab").all()[1:]:

@@ -25,7 +25,7 @@ def million(folder, rows=1_000_000, columns=20):
     with tabs([*KMAPP, file], folder) as (new_tab, server), peak_memory(server) as peak:
         until_quiet(server)
         tab = new_tab().visit()
-        lines = [["First segments", duration(waited(tab)), "", f"{(peak[0] - idle) / matrix:.1f}x"]]
+        lines = [["The first page", duration(waited(tab)), "", f"{(peak[0] - idle) / matrix:.1f}x"]]
         for page in PAGES:
             first, slowest = waited(tab.go(page)), (0.0, "")
             for other in tab.page.get_by_role("tab").all()[1:]:
