@@ -107,4 +107,5 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
         st.caption(f"The verdict and the curves come from k-means, which looks for compact groups.{own}")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
-    lazy_tabs(workspace, "choose_k", {**tabs, "Stability": stability})
+    if widest > 1:  # otherwise every row is the same, as the verdict says
+        lazy_tabs(workspace, "choose_k", {**tabs, "Stability": stability})

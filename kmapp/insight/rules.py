@@ -49,7 +49,8 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
             picked[held_out] = _picks(X[held_out], _learn(X[~held_out], member[~held_out], weights[~held_out]))
         right = weights[picked & member].sum()
         conditions = _worded(_learn(X, member, weights), measures)
-        return SegmentRule(conditions, right / (weights[picked].sum() or np.nan), right / weights[member].sum())
+        precision, coverage = (right / (weights[some].sum() or np.nan) for some in (picked, member))
+        return SegmentRule(conditions, precision, coverage)
 
     return tuple(each(rule, range(len(profiles.sizes))))
 

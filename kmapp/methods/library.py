@@ -41,7 +41,7 @@ def birch(job: Job) -> Clustering:
         few = X[:: 1 + len(X) // 3000]
         fine = distinct_rows(few, None, max(2 * job.wanted, min(100, len(few) // 5)))
         fit = fit_kmeans(few, fine, job.fitting.changed(init="k-means++", refine=False, restarts=1, max_iter=10))
-        threshold = max((fit.inertia / len(few)) ** 0.5, 1e-6 * float(X.std()))
+        threshold = max((fit.inertia / len(few)) ** 0.5, 1e-6 * float(X.std())) or 1.0  # 0 if all rows are one
     for _ in range(12):
         report("Building the BIRCH tree")
         subclusters = Birch(threshold=threshold, n_clusters=None, compute_labels=False).fit(X).subcluster_centers_

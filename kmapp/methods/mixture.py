@@ -34,13 +34,15 @@ def _mixture(job: Job) -> Clustering:
         raise InputError(f"A Gaussian mixture takes up to {MOST_COLUMNS} columns. Reduce them by PCA first.")
     rows = job.sample(max(5000, min(50_000, 4_000_000 // job.X.shape[1] ** 2)))
     few = job.X[job.sample(max(_SEARCH_ROWS, 5 * (job.k or 0)))]
-    model, scores = (_best_start(job, few, job.k), {}) if job.k else _by_bic(job, few)
+    middle = few.mean(axis=0)  # far from zero, scikit-learn's variances lose their digits
+    few, centred = few - middle, replace(job, start=None if job.start is None else job.start - middle)
+    model, scores = (_best_start(centred, few, job.k), {}) if job.k else _by_bic(centred, few)
     if len(rows) > len(few):
         with warnings.catch_warnings(action="ignore"):
-            model.set_params(warm_start=True).fit(job.X[rows])
+            model.set_params(warm_start=True).fit(job.X[rows] - middle)
     whiteners = [factor if factor.ndim == 2 else np.diag(factor) for factor in model.precisions_cholesky_]
     parts = [Gaussian(share=share, whitener=one.tolist()) for share, one in zip(model.weights_, whiteners, strict=True)]
-    soft, centers = replace(job, geometry=job.geometry.changed(gaussians=parts)), np.ascontiguousarray(model.means_)
+    soft, centers = replace(job, geometry=job.geometry.changed(gaussians=parts)), model.means_ + middle
     notices = job.sampled_notice(rows, "every row then went to its likeliest component")
     notices += (Notice(f"BIC is best for a mixture of {count(len(centers), 'component')}."),) if scores else ()
     if not model.converged_:

@@ -107,3 +107,9 @@ def test_a_review_sheet_is_blind_and_comes_back_as_kappa(shoppers):
         scored("gold")
     with pytest.raises(kmapp.InputError, match="not those of the open table"):
         scored(1, sheet.assign(spend=sheet["spend"] * 2))
+
+
+def test_a_segment_with_no_rows_has_no_rule(customers):
+    labels = np.where(customers.clustering.labels == 1, 0, customers.clustering.labels)
+    rule = segment_rules(customers.features, customers.profiles, labels)[1]
+    assert not rule.conditions and np.isnan(rule.coverage)

@@ -228,3 +228,20 @@ def test_a_finer_result_is_not_recommended_over_a_clean_one_that_it_does_not_bea
     finer = replace(in_use, title="Other", k=9, split=split, kmeans_split=0.084, silhouette=silhouette, ari=0.6)
     assert judgement([in_use, finer]).endswith("Keep it.")
     assert judgement([replace(in_use, split=0.05, kmeans_split=0.05), finer]).startswith("Other suits this data best")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_identical_rows_give_one_segment_or_a_message(method):
+    try:
+        analysis = kmapp.analyze(pd.DataFrame({"x": [14.62] * 12}), columns=["x"], method=method)
+    except kmapp.InputError as error:
+        assert "dense" in str(error)
+    else:
+        assert analysis.k == 1 and analysis.stability.shape == (1,)
+
+
+def test_a_mixture_is_the_same_far_from_zero():
+    X = np.random.default_rng(0).normal(size=(20, 5)) + 8 * (np.arange(20) % 2)[:, None]
+    near, far = (fit(X + offset, method="gmm", k=2, **AS_IT_IS).clustering for offset in (0, 1.7e9))
+    assert far.labels.tolist() == near.labels.tolist()
+    np.testing.assert_allclose(far.centers - 1.7e9, near.centers, atol=1e-4)

@@ -115,3 +115,8 @@ def test_renaming_a_segment(open_page):
     next(button for button in app.button if button.label == "Save").click().run()
     assert app.workspace.analysis.names[1] == "<b>Reds</b>"
     assert any("&lt;b&gt;Reds" in element.proto.body for element in app.get("html"))
+
+
+def test_identical_rows_have_no_curves_to_compare(open_page):
+    app = open_page("choose_k", pd.DataFrame({"x": [14.62] * 12}), columns=["x"])
+    assert "Every row is the same" in " ".join(text.value for text in app.markdown) and not app.tabs
