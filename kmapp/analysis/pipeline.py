@@ -247,10 +247,7 @@ class Analysis:
 
     @property
     def placement(self) -> Placement:
-        X, fit = self.features.X, self.clustering
-        return self.cached(
-            "placement", None, lambda: fit.geometry.place(X, fit.centers, None if fit.scorable else fit.labels)
-        )
+        return self.cached("placement", None, lambda: self.clustering.placement(self.features.X))
 
     @property
     def silhouette(self) -> Silhouette:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from kmapp.engine.geometry import Geometry
+from kmapp.engine.placement import Placement
 from kmapp.engine.trace import Trace
 from kmapp.errors import Notice
 
@@ -42,6 +43,13 @@ class Clustering:
     @cached_property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.labels + 1, minlength=self.k + 1)[1:]
+
+    def placement(self, X: np.ndarray) -> Placement:
+        """Of the fitted rows. One that is equally far from two centres stays where the fit put it."""
+        found = self.geometry.place(X, self.centers, None if self.scorable else self.labels)
+        if len(tied := np.flatnonzero(found.labels != self.labels)):
+            found.put(tied, self.geometry.place(X[tied], self.centers, self.labels[tied]))
+        return found
 
     def largest_first(self) -> Self:
         """Renumbered by size. Equal sizes go by their first row, so the numbers never depend on the seed."""

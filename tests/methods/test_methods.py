@@ -245,3 +245,10 @@ def test_a_mixture_is_the_same_far_from_zero():
     near, far = (fit(X + offset, method="gmm", k=2, **AS_IT_IS).clustering for offset in (0, 1.7e9))
     assert far.labels.tolist() == near.labels.tolist()
     np.testing.assert_allclose(far.centers - 1.7e9, near.centers, atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["kmedians", "kmedoids"])
+def test_rows_that_tie_are_exported_in_the_segment_that_counts_them(method):
+    for seed in range(8):
+        analysis = fit(np.random.default_rng(seed).integers(4, size=(60, 2)) / 2, method=method, k=3, **AS_IT_IS)
+        assert (analysis.labelled()["segment"] - 1).tolist() == analysis.clustering.labels.tolist()
