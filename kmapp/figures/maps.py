@@ -13,7 +13,8 @@ from kmapp.insight.wording import item
 
 _SVG_POINTS = 3000  # beyond this, WebGL is much faster
 _GREYS = ("#5D6B80", "#B9C0CC", "#8C7B6B")  # no segment has these
-_SYMBOLS_3D = ("circle", "square", "diamond", "cross", "x")
+_CAMERA = {"eye": {"x": 1.5, "y": 1.5, "z": 0.9}, "center": {"z": -0.2}}  # keeps the axis titles in view
+_SYMBOLS_3D = ("circle", "square", "diamond")  # the crosses are too thin to see at this size
 
 
 def segment_map(
@@ -55,7 +56,8 @@ def segment_map(
     }
     for axis, values in zip(frame.values(), points, strict=True):
         axis |= {"hoverformat": ",.4~r"} if values.dtype.kind == "f" else {}
-    layout = {"scene": {**frame, "annotations": badges}} if solid else {**frame, "annotations": badges}
+    marked = {**frame, "annotations": badges}
+    layout = {"scene": {**marked, "camera": _CAMERA}} if solid else marked
     return figure(
         *traces,
         height=height,
