@@ -9,6 +9,7 @@ from kmapp.figures.methods import small_map
 from kmapp.insight.compare import MOST_ROWS, judgement
 from kmapp.methods import METHODS
 from kmapp.phrases import count, percent
+from kmapp.ui.map_view import sample_note
 from kmapp.ui.page import page
 from kmapp.ui.row_views import show_moves
 from kmapp.ui.tabs import lazy_tabs
@@ -20,16 +21,15 @@ MOST_PINNED, MOST_POINTS = 6, 1200
 
 
 def maps(workspace: Workspace) -> None:
-    analysis, projection = workspace.analysis, workspace.analysis.projection("pca")
-    drawn = np.linspace(0, len(projection.shown) - 1, min(MOST_POINTS, len(projection.shown))).astype(int)
-    points, rows = projection.points[drawn], analysis.features.rows[projection.shown[drawn]]
+    analysis, projection = workspace.analysis, workspace.analysis.projection("pca", MOST_POINTS)
+    points, rows = projection.points, analysis.features.rows[projection.shown]
     across = 4 if len(entries) in (4, 7, 8) or len(entries) > 9 else 3
     for first in range(0, len(entries), across):
         for at, (column, entry) in enumerate(zip(st.columns(across), entries[first:], strict=False), first):
             with column.container(border=True, height="stretch", vertical_alignment="distribute", gap="xsmall"):
                 card(workspace, at, entry, points, rows)
-    sampled = f" A sample of {len(rows):,} rows is drawn." if len(rows) < len(analysis.features.X) else ""
-    st.caption(f"Matching segments share a colour, and grey rings are noise. {projection.faithfulness}{sampled}")
+    sampled = sample_note(analysis, projection.shown)
+    st.caption(f"Matching segments share a colour, and grey rings are noise. {projection.faithfulness} {sampled}")
 
 
 def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: np.ndarray) -> None:

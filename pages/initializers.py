@@ -12,6 +12,7 @@ from kmapp.insight.advice import advice
 from kmapp.insight.race import AS_GOOD, Race, race, reached, rerun
 from kmapp.phrases import count, percent
 from kmapp.ui.assets import asset
+from kmapp.ui.map_view import sample_note
 from kmapp.ui.method_editor import k_field
 from kmapp.ui.page import page
 from kmapp.ui.player import player
@@ -22,6 +23,7 @@ from kmapp.ui.workspace import Workspace
 
 USUAL = ["random", "k-means++", "farthest", "parallel"]
 REFINED = "k-means++, then refined"
+MOST_POINTS = 2500
 
 
 def project(figure: Any, key: str) -> None:
@@ -64,12 +66,11 @@ def pick(raced: Race, workspace: Workspace) -> str:
 
 
 def starts(raced: Race, workspace: Workspace) -> None:
-    init, projection = pick(raced, workspace), workspace.analysis.projection("pca")
+    init, projection = pick(raced, workspace), workspace.analysis.projection("pca", MOST_POINTS)
     every = np.vstack(raced.runs["start"][raced.runs["init"] == init].tolist())
     best, worst = (projection.place(raced.run(init, worst)["start"]) for worst in (False, True))
-    step = 1 + len(projection.points) // 2500
-    project(start_map(projection.points[::step], projection.axes, projection.place(every), best, worst), "race_starts")
-    st.caption(projection.faithfulness + " The grey rows are a sample." * (step > 1))
+    project(start_map(projection.points, projection.axes, projection.place(every), best, worst), "race_starts")
+    st.caption(f"{projection.faithfulness} {sample_note(workspace.analysis, projection.shown)}")
 
 
 def worst_run(raced: Race, workspace: Workspace) -> None:
