@@ -17,7 +17,7 @@ from kmapp.settings.preparation import PER_COLUMN, Preparation, Role
 BY_KIND: dict[Kind, Decision] = {
     "number": ("fit", "A measurement"),
     "rating": ("fit", "One of a set of ratings"),
-    "flag": ("describe", "Two values: it would force a split"),
+    "flag": ("describe", "Has only two values"),
     "category": ("describe", "A category"),
     "date": ("describe", "A date"),
     "calendar": ("describe", "A date or a part of one"),
