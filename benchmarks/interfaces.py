@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from browser import KMAPP, tabs, until_quiet, waited
-from starlette.testclient import TestClient
+from features import COMMAND, at_predict, in_browser, in_python, of_other_kind, on_command_line
 from timing import customers, duration, print_table, side_by_side
 
 import kmapp
-from kmapp.methods import METHODS
-from kmapp.service import application
+from kmapp.data import other_samples
 
 RECIPE = """
 import pandas as pd
@@ -58,19 +57,6 @@ STREAMLIT = [
     "--browser.gatherUsageStats=false",
     "--server.headless=true",
 ]
-COMMAND = [sys.executable, "-c", "from kmapp.cli import main; main()"]
-PAGES = [
-    "Prepare",
-    "Choose k",
-    "Clusters",
-    "Profiles",
-    "Compare",
-    "Steps",
-    "Playground",
-    "Initializers",
-    "Present",
-    "Score",
-]
 
 
 def table(rows, columns, categories=0):
@@ -83,78 +69,52 @@ def table(rows, columns, categories=0):
     return frame.iloc[:, columns:] if categories else frame
 
 
-def timed(action):
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
-
-
 def run(*command):
     return lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True)
 
 
-def in_python(file, folder):
-    analysis = kmapp.Analysis(kmapp.read_table(file))
-    yield "read", timed(lambda: kmapp.read_table(file))
-    yield "segments and summary", timed(analysis.summary)
-    for ending in ("csv", "parquet"):
-        yield (
-            f"export .{ending}",
-            timed(lambda ending=ending: kmapp.write_table(analysis.labelled(), folder / f"out.{ending}")),
-        )
-    for ending in ("html", "pptx", "xlsx"):
-        yield f"report .{ending}", timed(lambda ending=ending: analysis.report(folder / f"report.{ending}"))
-    yield "score", timed(lambda: analysis.model.score(analysis.table).labelled())
-    for method in list(METHODS)[1:]:
-        began = time.perf_counter()
-        try:
-            _ = analysis.with_options(method=method).clustering
-        except kmapp.InputError:
-            method += " (refused)"
-        yield method, time.perf_counter() - began
+def tables():
+    yield "500 × 6", table(500, 6)
+    yield "200,000 × 12", table(200_000, 12)
+    yield "1,500 × 600", table(1500, 600)
+    yield "20,000 × 25 categories", table(20_000, 5, 25)
 
 
-def elsewhere(file, folder):
-    model = folder / "model.json"
-    yield "command line", "cluster", timed(run(*COMMAND, "cluster", file, "--model", model))
-    yield "command line", "score", timed(run(*COMMAND, "score", model, file, "--out", folder / "scored.csv"))
-    client, rows = TestClient(application(kmapp.load_model(model)), "http://127.0.0.1"), pd.read_csv(file, nrows=200)
-    for some in (rows[:1], rows):
-        body = json.loads(some.to_json(orient="records"))
-        yield (
-            "/predict",
-            f"{len(some)} rows",
-            timed(lambda body=body: client.post("/predict", json=body).raise_for_status()),
-        )
+def other_kinds():
+    for scale in (1, 20):
+        yield "transactions", other_samples.transactions(700 * scale, seed=1)
+        yield "text", other_samples.tickets(1000 * scale, seed=1)
+        yield "geo", other_samples.sightings(2500 * scale, seed=1)
+        yield "series", other_samples.weekly_sales(200 * scale, seed=1)
 
 
-def in_browser(tab, file):
-    yield "upload to the whole first page", waited(tab.visit().upload(file))
-    for page in PAGES:
-        yield page, waited(tab.go(page))
-        for other in tab.page.get_by_role("tab").all()[1:]:
-            other.click()
-            yield f"{page}: {other.inner_text()}", waited(tab)
+def waits(folder, new_tab, server):
+    file = folder / "timed.csv"
+    for title, frame in tables():
+        frame.to_csv(file, index=False)
+        until_quiet(server)
+        for where, features in (("Python", in_python), ("command line", on_command_line), ("/predict", at_predict)):
+            yield from ((seconds, title, where, what) for what, seconds in features(file, folder))
+        with (tab := new_tab()).page.context:
+            yield from ((seconds, title, "browser", what) for what, seconds in in_browser(tab, file))
+    others = [(kind, f"{len(made):,} rows", "csv", made.to_csv(index=False).encode()) for kind, made in other_kinds()]
+    others += [("image", f"{side} × {side}", "png", other_samples.sunset(side, side)) for side in (400, 2000)]
+    for kind, size, ending, content in others:
+        (file := folder / f"timed.{ending}").write_bytes(content)
+        until_quiet(server)
+        with (tab := new_tab()).page.context:
+            yield from ((seconds, f"{kind}, {size}", *rest) for *rest, seconds in of_other_kind(tab, kind, file))
 
 
 def everything(folder):
-    tables = {"500 × 6": table(500, 6), "200,000 × 12": table(200_000, 12), "1,500 × 600": table(1500, 600)}
-    tables["20,000 × 25 categories"], lines = table(20_000, 5, 25), []
     kmapp.analyze(table(300, 4)).report(folder / "warm.pptx")
     with tabs(KMAPP, folder) as (new_tab, server):
-        for title, frame in tables.items():
-            frame.to_csv(file := folder / "timed.csv", index=False)
-            until_quiet(server)
-            lines += [(seconds, title, "Python", what) for what, seconds in in_python(file, folder)]
-            lines += [(seconds, title, where, what) for where, what, seconds in elsewhere(file, folder)]
-            tab = new_tab()
-            lines += [(seconds, title, "browser", what) for what, seconds in in_browser(tab, file)]
-            tab.page.context.close()
-    ranked = [(duration(seconds), *rest) for seconds, *rest in sorted(lines, reverse=True)]
+        lines = sorted(waits(folder, new_tab, server), reverse=True)
+    ranked = [(duration(seconds), *rest) for seconds, *rest in lines]
     print_table(
         f"The longest of {len(lines)} waits (median {ranked[len(ranked) // 2][0]})",
         ["Wait", "Table", "Interface", "Feature"],
-        ranked[:25],
+        ranked[:50],
     )
 
 
