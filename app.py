@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from kmapp.ui import server
 from kmapp.ui.assets import asset
+from kmapp.ui.shell import server
 
 PAGES = {
     "Analyze": [

@@ -14,7 +14,7 @@ from features import COMMAND, at_predict, in_browser, in_python, of_other_kind, 
 from timing import customers, duration, print_table, side_by_side
 
 import kmapp
-from kmapp.data import other_samples
+from kmapp.samples import other_kinds as other_samples
 
 RECIPE = """
 import pandas as pd

@@ -10,7 +10,7 @@ from browser import KMAPP, peak_memory, tabs, until_quiet, waited
 from playwright.sync_api import expect
 from timing import customers, duration, print_table
 
-from kmapp.data.samples import SAMPLES
+from kmapp.samples import SAMPLES
 
 PAGES = ["Prepare", "Choose k", "Clusters", "Profiles", "Compare", "Steps", "Initializers", "Present", "Score", "Data"]
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PowerTransformer, StandardScaler
 from timing import duration, print_table, side_by_side
 
-from kmapp.data import read_table
+from kmapp.io import read_table
 from kmapp.prepare import prepare
 from kmapp.settings import Preparation
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from timing import duration, print_table, side_by_side
 
-from kmapp.data import read_table
+from kmapp.io import read_table
 
 
 def numbers(rows: int, columns: int) -> pd.DataFrame:

@@ -9,18 +9,18 @@ _HOMES = {
     "restore": "analysis",
     "Model": "model",
     "load_model": "model",
-    "load_sample": "data.samples",
-    "write_table": "data.export",
+    "load_sample": "samples",
+    "write_table": "io.write",
     "read_table": "data",
     "Table": "data",
     "InputError": "errors",
     "Settings": "settings",
     "KMeans": "engine.estimators",
     "MiniBatchKMeans": "engine.estimators",
-    "initial_centers": "engine.seeding",
-    "StreamWindow": "engine.stream",
+    "initial_centers": "engine.seeding.initializers",
+    "StreamWindow": "engine.seeding.stream",
     "silhouette_samples": "engine.silhouette",
-    "sweep": "insight.sweep",
+    "sweep": "selection.sweep",
 }
 __all__ = list(_HOMES)
 

@@ -1,18 +1,101 @@
-"""What kmapp tells people: refusals, and notices of what it decided for them."""
+"""What kmapp tells people: refusals, and notices of what it decided for them.
 
-from typing import Self
+The sentence is for people. Code reads the fields, never the sentence.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and the remedy, and is shown as it is."""
+    """Input that cannot be used. The message names the cause and the remedy, and is shown as it is.
+
+    Attributes
+    ----------
+    code : str
+        What kind of refusal it is, such as ``"missing-column"``; empty if only the message tells.
+    column : str or None
+        The column at fault.
+    line : int or None
+        The line of the file, or the row of the table, counted from 1.
+    option : str or None
+        The setting that mends it, as a keyword of `analyze`.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> try:
+    ...     kmapp.analyze(kmapp.load_sample("iris"), columns=["Petals"])
+    ... except kmapp.InputError as error:
+    ...     print(error.code, error.column)
+    missing-column Petals
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        code: str = "",
+        column: str | None = None,
+        line: int | None = None,
+        option: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.code, self.column, self.line, self.option = code, column, line, option
+
+    def reworded(self, message: str) -> Self:
+        return type(self)(message, **vars(self))
+
+
+class Answer(NamedTuple):
+    """One way to settle a notice's doubt: a few words for a button, and the settings that it changes."""
+
+    label: str
+    options: dict[str, Any]
 
 
 class Notice(str):
-    """One plain sentence about an automatic decision. A warning is one that the reader should check."""
+    """One plain sentence about an automatic decision.
+
+    Attributes
+    ----------
+    warning : bool
+        Whether the reader should check it.
+    code : str
+        What kind of decision it is, such as ``"rows-left-out"``; empty if only the sentence tells.
+    columns : tuple of str
+        The columns that it concerns.
+    line : int or None
+        The line of the file, or the row of the table, counted from 1.
+    option : str or None
+        The setting that overrides the decision, as a keyword of `analyze`.
+    answers : tuple of Answer
+        Where the evidence was thin and the guess changes the result, the notice is a question. The first answer
+        is the one that was assumed.
+    """
 
     warning: bool
+    code: str
+    columns: tuple[str, ...]
+    line: int | None
+    option: str | None
+    answers: tuple[Answer, ...]
 
-    def __new__(cls, text: str, warning: bool = False) -> Self:
+    def __new__(
+        cls,
+        text: str,
+        warning: bool = False,
+        *,
+        code: str = "",
+        columns: Iterable[str] = (),
+        line: int | None = None,
+        option: str | None = None,
+        answers: Iterable[Answer] = (),
+    ) -> Self:
         notice = super().__new__(cls, text)
-        notice.warning = warning
+        notice.warning, notice.code, notice.columns = warning, code, tuple(columns)
+        notice.line, notice.option, notice.answers = line, option, tuple(answers)
         return notice
+
+    def reworded(self, text: str) -> Self:
+        return type(self)(text, **vars(self))

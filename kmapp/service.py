@@ -14,8 +14,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from kmapp.data import Table
 from kmapp.errors import InputError
+from kmapp.io import Table
 from kmapp.model import Model
 from kmapp.phrases import listed
 from kmapp.prepare.cells import level_text

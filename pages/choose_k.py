@@ -7,15 +7,15 @@ import streamlit as st
 
 from kmapp.figures.curves import curve, split_flow
 from kmapp.figures.profiles import share_bars
-from kmapp.insight.cards import firmness
-from kmapp.insight.scores import SCORES, splits
-from kmapp.insight.stability import MOST_ROWS
 from kmapp.methods import METHODS
-from kmapp.ui.method_editor import k_field
-from kmapp.ui.page import page
+from kmapp.segments.cards import firmness
+from kmapp.selection.scores import SCORES, splits
+from kmapp.selection.stability import MOST_ROWS
+from kmapp.ui.editors.method import k_field
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.widgets import attempt, chart, fitted_chart, setting, view
-from kmapp.ui.workspace import Workspace
 
 
 def clickable(

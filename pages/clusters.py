@@ -6,17 +6,17 @@ from collections.abc import Callable
 import streamlit as st
 
 from kmapp.figures.fit import silhouette_plot
-from kmapp.insight.verdict import silhouette_band
 from kmapp.phrases import number
-from kmapp.ui.kind_view import kind_title, kind_view
-from kmapp.ui.map_view import map_view
-from kmapp.ui.method_editor import evidence_tab, evidence_view, fit_controls
-from kmapp.ui.page import page
-from kmapp.ui.row_views import moves_view
-from kmapp.ui.start_editor import start_options
+from kmapp.selection.verdict import silhouette_band
+from kmapp.ui.editors.method import evidence_tab, evidence_view, fit_controls
+from kmapp.ui.editors.start import start_options
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.views.kinds import kind_title, kind_view
+from kmapp.ui.views.maps import map_view
+from kmapp.ui.views.rows import moves_view
 from kmapp.ui.widgets import chart, notices
-from kmapp.ui.workspace import Workspace
 
 FIGURES = (
     "Inertia is the spread left inside the segments: lower is better at the same k. "

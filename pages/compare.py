@@ -5,17 +5,17 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.analysis.comparing import Entry, compare, differences
+from kmapp.compare.contenders import MOST_ROWS, judgement
 from kmapp.figures.methods import small_map
-from kmapp.insight.compare import MOST_ROWS, judgement
 from kmapp.methods import METHODS
 from kmapp.phrases import count, percent
-from kmapp.ui.map_view import sample_note
-from kmapp.ui.page import page
-from kmapp.ui.row_views import show_moves
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
+from kmapp.ui.views.maps import sample_note
+from kmapp.ui.views.rows import show_moves
 from kmapp.ui.widgets import attempt, fitted_chart, view
-from kmapp.ui.workspace import Workspace
 
 MOST_PINNED, MOST_POINTS = 6, 1200
 

@@ -3,19 +3,19 @@
 import pandas as pd
 import streamlit as st
 
-from kmapp.data.samples import SAMPLES
-from kmapp.data.summary import describe_reading, summarise_columns, summarised_rows
-from kmapp.data.table import Table
+from kmapp.io.summary import describe_reading, summarise_columns, summarised_rows
+from kmapp.io.table import Table
 from kmapp.phrases import count
-from kmapp.ui.kind_choice import kind_form, kind_offers
-from kmapp.ui.opening import load_ahead, offer_paste, offer_upload, open_waiting_file, overrides
-from kmapp.ui.overview import first_look
-from kmapp.ui.page import page
-from kmapp.ui.server import WARMING
+from kmapp.samples import SAMPLES
+from kmapp.ui.editors.kind import kind_form, kind_offers
+from kmapp.ui.editors.opening import load_ahead, offer_paste, offer_upload, open_waiting_file, overrides
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.server import WARMING
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
+from kmapp.ui.views.overview import first_look
 from kmapp.ui.widgets import notices, rows_table, samples
-from kmapp.ui.workspace import Workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 1000, 200
 QUICK_CELLS = 500_000  # a larger table is shown while it is being clustered

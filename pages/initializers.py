@@ -8,18 +8,18 @@ import streamlit as st
 
 from kmapp.figures.fit import race_plot
 from kmapp.figures.maps import start_map
-from kmapp.insight.advice import advice
-from kmapp.insight.race import AS_GOOD, Race, race, reached, rerun
 from kmapp.phrases import count, percent
+from kmapp.teaching.advice import advice
+from kmapp.teaching.race import AS_GOOD, Race, race, reached, rerun
 from kmapp.ui.assets import asset
-from kmapp.ui.map_view import sample_note
-from kmapp.ui.method_editor import k_field
-from kmapp.ui.page import page
-from kmapp.ui.player import player
-from kmapp.ui.start_editor import INITS
+from kmapp.ui.editors.method import k_field
+from kmapp.ui.editors.start import INITS
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.teaching.player import player
+from kmapp.ui.views.maps import sample_note
 from kmapp.ui.widgets import fitted_chart, view
-from kmapp.ui.workspace import Workspace
 
 USUAL = ["random", "k-means++", "farthest", "parallel"]
 REFINED = "k-means++, then refined"

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from kmapp.insight.teaching.links import PARAMETERS
-from kmapp.insight.teaching.playground import Playground
-from kmapp.ui.page import page
-from kmapp.ui.playground_view import canvas, open_link
+from kmapp.teaching.playground.links import PARAMETERS
+from kmapp.teaching.playground.state import Playground
+from kmapp.ui.shell.page import page
+from kmapp.ui.teaching.playground import canvas, open_link
 
 with page("Playground", "What happens if I put the centres here?", needs_table=False) as workspace:
     playground = workspace.view.setdefault("playground", Playground())

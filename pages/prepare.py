@@ -7,16 +7,17 @@ import streamlit as st
 from kmapp.errors import InputError
 from kmapp.figures.preparation import histograms
 from kmapp.phrases import count
-from kmapp.prepare import plan_columns, review
-from kmapp.prepare.checkup import CheckUp, check_up
-from kmapp.prepare.other_data import FIXED_RECIPE
-from kmapp.ui.column_editor import TRANSFORMS, column_picker, column_table, reset_button
-from kmapp.ui.kind_choice import recognised
-from kmapp.ui.page import page
+from kmapp.prepare import plan_columns
+from kmapp.prepare.checkup import review
+from kmapp.prepare.checkup.findings import CheckUp, check_up
+from kmapp.prepare.kinds.recipes import FIXED_RECIPE
+from kmapp.ui.editors.columns import TRANSFORMS, column_picker, column_table, reset_button
+from kmapp.ui.editors.kind import recognised
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, view
-from kmapp.ui.workspace import Workspace
 
 SHOWN_AT_ONCE = 4
 CHOICES = {

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from kmapp.reports import build_report
-from kmapp.reports.findings import findings_of
+from kmapp.reports.content.findings import findings_of
 from kmapp.ui.assets import asset
-from kmapp.ui.deck import deck, report_downloads, report_options
-from kmapp.ui.page import page
+from kmapp.ui.shell.page import page
+from kmapp.ui.views.deck import deck, report_downloads, report_options
 
 with page("Present", "What do I show the business?") as workspace:
     st.html(f"<style>{asset('present.css')}</style>")

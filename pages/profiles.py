@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from kmapp.insight.cards import summable
-from kmapp.insight.wording import headed
-from kmapp.ui.card_view import card_view
-from kmapp.ui.downloads import table_download
-from kmapp.ui.overview import verdict_line
-from kmapp.ui.page import page
-from kmapp.ui.profile_views import distributions, drivers_and_rules, side_by_side
-from kmapp.ui.row_views import rows_view
+from kmapp.segments.cards import summable
+from kmapp.segments.naming.wording import headed
+from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
-from kmapp.ui.validation_view import validation_view
+from kmapp.ui.views.cards import card_view
+from kmapp.ui.views.downloads import table_download
+from kmapp.ui.views.overview import verdict_line
+from kmapp.ui.views.profiles import distributions, drivers_and_rules, side_by_side
+from kmapp.ui.views.rows import rows_view
+from kmapp.ui.views.validation import validation_view
 from kmapp.ui.widgets import attempt, notices
 
 with page("Profiles", "Who is in each segment?") as workspace:

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from kmapp.analysis.outputs import cannot_score
-from kmapp.ui.model_views import choose_model, tabs_for
-from kmapp.ui.page import page
+from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.views.model import choose_model, tabs_for
 
 with page("Score", "Which segment do new rows belong to?", needs_table=False) as workspace:
     if model := choose_model(workspace):

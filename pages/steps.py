@@ -2,15 +2,15 @@ from functools import partial
 
 import streamlit as st
 
-from kmapp.insight.replay_arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
 from kmapp.methods import METHODS, METRICS, metric_of
+from kmapp.teaching.replay.arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
 from kmapp.ui.assets import asset
-from kmapp.ui.method_editor import k_field
-from kmapp.ui.page import page
-from kmapp.ui.player import offline_page, player
-from kmapp.ui.start_editor import start_chooser, start_options
+from kmapp.ui.editors.method import k_field
+from kmapp.ui.editors.start import start_chooser, start_options
+from kmapp.ui.shell.page import page
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.teaching.player import offline_page, player
 from kmapp.ui.widgets import attempt, preset, setting
-from kmapp.ui.workspace import Workspace
 
 GUIDE = f"""
 - **This is the real fit.** Its last frame is the result on the other pages, and a setting changed here changes them

@@ -1,7 +1,11 @@
 import secrets
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+
+import kmapp
 
 ROOT = Path(__file__).parent.parent
 
@@ -15,9 +19,9 @@ def open_page():
     """
     from streamlit.testing.v1 import AppTest
 
-    from kmapp.data import read_table
-    from kmapp.data.samples import load_sample
-    from kmapp.ui.store import STORE
+    from kmapp.io import read_table
+    from kmapp.samples import load_sample
+    from kmapp.ui.shell.store import STORE
 
     class CheckedAppTest(AppTest):
         def _run(self, *args, **kwargs):
@@ -39,3 +43,23 @@ def open_page():
         return app.switch_page(f"pages/{name}.py").run()
 
     return open_page
+
+
+@pytest.fixture(scope="session")
+def customers():
+    return kmapp.analyze(kmapp.load_sample("customers"))
+
+
+@pytest.fixture(scope="session")
+def shoppers():
+    """Three groups, of 150, 100 and 50 rows, that anyone could name."""
+    rng, group = np.random.default_rng(0), np.repeat([0, 1, 2], [150, 100, 50])
+    return pd.DataFrame(
+        {
+            "name": [f"Shopper {row}" for row in range(300)],
+            "spend": (np.array([100, 500, 500])[group] + rng.normal(0, 20, 300)).round(2),
+            "visits": (np.array([20, 30, 5])[group] + rng.normal(0, 1, 300)).round(2),
+            "churned": np.where(rng.random(300) < np.array([0.1, 0.1, 0.8])[group], "Yes", "No"),
+            "tier": np.array(["basic", "gold", "silver"])[group],
+        }
+    )

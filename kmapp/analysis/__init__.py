@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from kmapp.analysis.pipeline import LONGEST_NAME, Analysis
-from kmapp.insight.edits import Edits
 from kmapp.model import Model, load_model, restoring
 from kmapp.reshape import open_table
+from kmapp.segments.edits import Edits
 from kmapp.settings import Settings
 
 __all__ = ["LONGEST_NAME", "Analysis", "analyze", "restore"]

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from kmapp.analysis.pipeline import Analysis
+from kmapp.compare.contenders import Contender, contender, ground
 from kmapp.errors import InputError
-from kmapp.insight.compare import Contender, contender, ground
 from kmapp.methods import METHODS
 from kmapp.progress import step
 from kmapp.settings import Settings

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kmapp.data.export import with_added
 from kmapp.engine.placement import Placement
 from kmapp.errors import InputError, Notice
+from kmapp.io.write import with_added
 from kmapp.methods import METHODS
 from kmapp.methods.starts import start_notices
 from kmapp.model import Model, Segment

@@ -14,25 +14,14 @@ import numpy as np
 import pandas as pd
 
 from kmapp.analysis import outputs
-from kmapp.data import Table
-from kmapp.data.export import write_atomically
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.placement import Placement, place
+from kmapp.engine.sampling import stratified
 from kmapp.engine.silhouette import Silhouette, silhouette
 from kmapp.errors import InputError, Notice
-from kmapp.insight import choose
-from kmapp.insight.cards import Card, cards, likely_value_column, summable
-from kmapp.insight.colours import colours_needed
-from kmapp.insight.edits import Edits, Remark
-from kmapp.insight.examples import typical_and_borderline, unclipped_distances
-from kmapp.insight.naming import suggested_names
-from kmapp.insight.profiles import Profiles, profile
-from kmapp.insight.projection import MOST_SHOWN, MapKind, Projection, project
-from kmapp.insight.sampling import stratified
-from kmapp.insight.stability import stability, stability_of
-from kmapp.insight.structure import judge
-from kmapp.insight.sweep import curve_point, sweep, with_point
-from kmapp.insight.verdict import Verdict
+from kmapp.io import Table
+from kmapp.io.write import write_atomically
+from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, project
 from kmapp.methods import METHODS, cluster, job_for, metric_of
 from kmapp.methods.distances import RESHAPING, embedded, flat_space
 from kmapp.methods.job import Job
@@ -43,6 +32,17 @@ from kmapp.prepare import Features, prepare
 from kmapp.progress import report
 from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reshape import open_table
+from kmapp.segments.cards import Card, cards, likely_value_column, summable
+from kmapp.segments.edits import Edits, Remark
+from kmapp.segments.examples import typical_and_borderline, unclipped_distances
+from kmapp.segments.naming.colours import colours_needed
+from kmapp.segments.naming.names import suggested_names
+from kmapp.segments.profiles import Profiles, profile
+from kmapp.selection import choose
+from kmapp.selection.stability import stability, stability_of
+from kmapp.selection.structure import judge
+from kmapp.selection.sweep import curve_point, sweep, with_point
+from kmapp.selection.verdict import Verdict
 from kmapp.settings import Fitting, Settings
 from kmapp.stages import Stages, bytes_held
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from kmapp.analysis.pipeline import Analysis
-from kmapp.insight.verdict import silhouette_band
 from kmapp.phrases import count, listed, number, percent, printable
+from kmapp.selection.verdict import silhouette_band
 
 
 def scores_line(inertia: float, silhouette: float) -> str:

@@ -86,7 +86,7 @@ def main(context: click.Context) -> None:
 @click.option("--browser/--no-browser", default=True, help="Whether to open a browser tab.")
 def app(file: Path | None, port: int | None, browser: bool) -> None:
     """Open the app in a browser, optionally on FILE."""
-    from kmapp.ui.launch import launch
+    from kmapp.ui.shell.launch import launch
 
     with _working():
         launch(file, port, browser)
@@ -136,7 +136,7 @@ def cluster(
 def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | None, **reading: Any) -> None:
     """Assign the rows in FILE to the segments of a saved MODEL."""
     from kmapp.analysis.text import readable_scores
-    from kmapp.data.export import format_of, write_table
+    from kmapp.io.write import format_of, write_table
     from kmapp.model import load_model
 
     with _working():
@@ -164,7 +164,7 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
 def serve(model: Path, port: int, table: Path | None, id_column: str | None, **reading: Any) -> None:
     """Answer POST /predict with a saved MODEL, on this machine only."""
     from kmapp import service
-    from kmapp.data import read_table
+    from kmapp.io import read_table
     from kmapp.model import load_model
 
     with _working():

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from kmapp.analysis import Analysis, analyze
 from kmapp.analysis.text import readable_summary
-from kmapp.data.export import format_of, to_bytes, write_atomically
 from kmapp.errors import InputError
+from kmapp.io.write import format_of, to_bytes, write_atomically
 from kmapp.reports import FORMATS, ReportOptions, build_report, render
 from kmapp.settings import Settings
 

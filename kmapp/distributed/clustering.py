@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from kmapp.analysis import Analysis
-from kmapp.data import Table
 from kmapp.distributed.files import find_files
 from kmapp.distributed.labelling import label_parts
 from kmapp.distributed.matrix import Recipe
@@ -24,19 +23,20 @@ from kmapp.distributed.seeding import parallel_start
 from kmapp.distributed.totals import Summed, exact_profiles
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.kernels import COUNT
 from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.kernels import COUNT
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.placement import Placement, place
 from kmapp.engine.rows import assigned
-from kmapp.engine.seeding import completed
+from kmapp.engine.seeding.initializers import completed
 from kmapp.engine.trace import Trace
-from kmapp.insight.naming import suggested_names
-from kmapp.insight.profiles import profile
+from kmapp.io import Table
 from kmapp.methods.starts import chosen_start
 from kmapp.model.scoring import result_columns
 from kmapp.phrases import count
 from kmapp.progress import report
+from kmapp.segments.naming.names import suggested_names
+from kmapp.segments.profiles import profile
 from kmapp.settings import Settings
 
 _DEFAULTS = Settings()

@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from kmapp.data.footer import LOOKED_AT, find_interruptions
-from kmapp.data.guard import is_export, unguarded
-from kmapp.data.header import column_kinds
-from kmapp.data.layout import Layout, find_layout, layout_notices
-from kmapp.data.table import Skipped
-from kmapp.data.text import read_text
 from kmapp.distributed.files import Batch, File
 from kmapp.errors import InputError, Notice
+from kmapp.io.formats.text import read_text
+from kmapp.io.layout import Layout, find_layout, layout_notices
+from kmapp.io.layout.footer import LOOKED_AT, find_interruptions
+from kmapp.io.layout.header import column_kinds
+from kmapp.io.table import Skipped
+from kmapp.io.write.guard import is_export, unguarded
 from kmapp.settings import Reading
 
 PART_BYTES = 24_000_000

@@ -12,10 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kmapp.data import Table
-from kmapp.data.export import to_bytes, with_added
-from kmapp.data.header import unique_names
-from kmapp.data.table import Unread
 from kmapp.distributed.csv_parts import CsvPart
 from kmapp.distributed.files import Batch
 from kmapp.distributed.output import Draft, writing
@@ -23,6 +19,10 @@ from kmapp.distributed.parts import Part
 from kmapp.distributed.scheduler import Workers
 from kmapp.distributed.types import Types, is_text
 from kmapp.errors import Notice
+from kmapp.io import Table
+from kmapp.io.layout.header import unique_names
+from kmapp.io.table import Unread
+from kmapp.io.write import to_bytes, with_added
 from kmapp.phrases import count, listed
 
 Value = TypeVar("Value")

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kmapp.data.header import unique_names
 from kmapp.distributed.files import Batch, File
 from kmapp.errors import InputError
+from kmapp.io.layout.header import unique_names
 
 PART_CELLS = 20_000_000
 BATCH_CELLS = 3_500_000  # as float64, small enough for the allocator to reuse

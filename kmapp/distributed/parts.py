@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from kmapp.data.read import WORKBOOKS
 from kmapp.distributed import csv_parts
 from kmapp.distributed import parquet_parts as parquet
 from kmapp.distributed.csv_parts import CsvPart
@@ -12,6 +11,7 @@ from kmapp.distributed.files import File
 from kmapp.distributed.parquet_parts import ParquetPart
 from kmapp.distributed.scheduler import Workers
 from kmapp.errors import InputError
+from kmapp.io.read import WORKBOOKS
 from kmapp.phrases import listed
 from kmapp.settings import Reading
 

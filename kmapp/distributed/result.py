@@ -8,10 +8,10 @@ from kmapp.analysis import Analysis
 from kmapp.analysis.text import readable_summary, scores_line
 from kmapp.distributed.labelling import unread_notices
 from kmapp.errors import Notice
-from kmapp.insight.verdict import convergence
 from kmapp.model import Model
 from kmapp.prepare.rows import left_out_notices
 from kmapp.reports.options import ReportOptions
+from kmapp.selection.verdict import convergence
 
 if TYPE_CHECKING:
     from kmapp.reports.report import Report
@@ -78,7 +78,7 @@ class Result:
 
     def report(self, options: ReportOptions = _DEFAULTS) -> "Report":
         from kmapp.reports import build_report
-        from kmapp.reports.findings import findings_of
+        from kmapp.reports.content.findings import findings_of
 
         findings, trace = findings_of(self.sample), self.sample.clustering.trace
         assert trace

@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data import Table
-from kmapp.data.cells import kind
 from kmapp.distributed.csv_parts import CsvPart
 from kmapp.distributed.files import Batch
 from kmapp.distributed.parts import Part
 from kmapp.distributed.scheduler import Workers
 from kmapp.distributed.types import Types, decide_types, is_text, numbers_in
 from kmapp.errors import InputError, Notice
+from kmapp.io import Table
+from kmapp.io.cells import kind
 from kmapp.phrases import count
 from kmapp.settings import Reading
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmapp.data import Table
 from kmapp.distributed.files import find_files
 from kmapp.distributed.labelling import label_parts, unread_notices
 from kmapp.distributed.output import check_output, drafting
@@ -17,6 +16,7 @@ from kmapp.distributed.parts import split
 from kmapp.distributed.sample import draw_sample
 from kmapp.distributed.scheduler import LOCAL, connected
 from kmapp.errors import InputError
+from kmapp.io import Table
 from kmapp.model import Model, Scores, load_model
 from kmapp.settings import Reading
 

@@ -11,9 +11,9 @@ from kmapp.distributed.sample import Sample
 from kmapp.engine.rows import nearest
 from kmapp.errors import InputError, Notice
 from kmapp.prepare import Features, prepare
-from kmapp.prepare.headers import Header
 from kmapp.prepare.notices import LEFT_OUT, about
 from kmapp.prepare.pipeline import with_codes_blanked
+from kmapp.prepare.roles.headers import Header
 from kmapp.settings import Settings
 
 _LANDMARKS = 200

@@ -7,8 +7,8 @@ import numpy as np
 from kmapp.distributed.matrix import Recipe
 from kmapp.distributed.parts import Part
 from kmapp.distributed.rows import PartRows
-from kmapp.engine.plus_plus import plus_plus
 from kmapp.engine.rows import assigned, nearest
+from kmapp.engine.seeding.plus_plus import plus_plus
 
 _ROUNDS = 5
 

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from kmapp.engine.compiled.threads import kernel
 from kmapp.engine.rows import read_only
-from kmapp.engine.threads import kernel
-from kmapp.insight.profiles import OTHER, Measure, Profiles, as_numbers
 from kmapp.phrases import as_written
 from kmapp.prepare import ColumnPlan, Features
 from kmapp.prepare.pipeline import with_codes_blanked
+from kmapp.segments.profiles import OTHER, Measure, Profiles, as_numbers
 
 
 @dataclass(frozen=True)

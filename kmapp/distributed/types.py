@@ -9,17 +9,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.data import Table, read_table
-from kmapp.data.cells import NO_VALUE, NULLS, Cells, among, to_text
-from kmapp.data.columns import survey
-from kmapp.data.dates import read_dates, read_iso_dates
-from kmapp.data.frames import from_arrow
-from kmapp.data.levels import TEXT_NULLS, respelt, tidied, usual_case
-from kmapp.data.numbers import Numbers
-from kmapp.data.parse import Source, parse_columns
-from kmapp.data.read import USUAL_DECIMALS, table_of
-from kmapp.data.table import Decisions, Unread
 from kmapp.distributed.files import Batch
+from kmapp.io import Table, read_table
+from kmapp.io.cells import NO_VALUE, NULLS, Cells, among, to_text
+from kmapp.io.formats.frames import from_arrow
+from kmapp.io.read import USUAL_DECIMALS, table_of
+from kmapp.io.schema.columns import survey
+from kmapp.io.schema.dates import read_dates, read_iso_dates
+from kmapp.io.schema.levels import TEXT_NULLS, respelt, tidied, usual_case
+from kmapp.io.schema.numbers import Numbers
+from kmapp.io.schema.parse import Source, parse_columns
+from kmapp.io.table import Decisions, Unread
 from kmapp.settings import Reading
 
 

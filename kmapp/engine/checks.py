@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kmapp.engine.kernels import count_distinct
+from kmapp.engine.compiled.kernels import count_distinct
+from kmapp.engine.compiled.threads import each
 from kmapp.engine.rows import read_only
-from kmapp.engine.threads import each
 from kmapp.errors import InputError
 from kmapp.phrases import count
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from kmapp.engine.checks import distinct_rows
-from kmapp.engine.plus_plus import draw_rows, plus_plus
 from kmapp.engine.rows import assigned, own_squares, read_only
+from kmapp.engine.seeding.plus_plus import draw_rows, plus_plus
 
 Weighted = tuple[np.ndarray, np.ndarray | None]
 

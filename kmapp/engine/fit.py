@@ -7,12 +7,12 @@ import numpy as np
 
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.threads import each
 from kmapp.engine.coreset import Weighted, coreset
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.refine import refine
 from kmapp.engine.rows import Rows, assigned, row_cost
-from kmapp.engine.seeding import start_centers
-from kmapp.engine.threads import each
+from kmapp.engine.seeding.initializers import start_centers
 from kmapp.engine.trace import Trace
 from kmapp.settings import Fitting
 

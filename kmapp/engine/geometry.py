@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, PositiveFloat
 
+from kmapp.engine.compiled.threads import each
 from kmapp.engine.placement import Placement, place
-from kmapp.engine.threads import each
 from kmapp.errors import InputError
 from kmapp.progress import report
 from kmapp.settings.base import Record

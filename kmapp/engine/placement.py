@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from kmapp.engine.compiled.threads import in_spans, inlined, kernel
+from kmapp.engine.compiled.tiles import squared_distance
 from kmapp.engine.rows import read_only
-from kmapp.engine.threads import in_spans, inlined, kernel
-from kmapp.engine.tiles import squared_distance
 
 _TILE = 64
 

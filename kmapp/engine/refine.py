@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kmapp.engine import trials
-from kmapp.engine.kernels import MASS
+from kmapp.engine.compiled import trials
+from kmapp.engine.compiled.kernels import MASS
+from kmapp.engine.compiled.threads import each
 from kmapp.engine.rows import Rows, Tally, assigned, own_squares, row_cost
-from kmapp.engine.threads import each
 from kmapp.engine.trace import Step, StepKind
 from kmapp.progress import report
 

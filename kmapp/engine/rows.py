@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from kmapp.engine import kernels
-from kmapp.engine.kernels import ARRIVED, COUNT, EXTRAS, INERTIA, MASS, State
-from kmapp.engine.threads import in_spans
+from kmapp.engine.compiled import kernels
+from kmapp.engine.compiled.kernels import ARRIVED, COUNT, EXTRAS, INERTIA, MASS, State
+from kmapp.engine.compiled.threads import in_spans
 
 _MOST_BLOCKS = 64
 _UNWEIGHTED = np.empty(0)

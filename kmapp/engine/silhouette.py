@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kmapp.engine.checks import checked_matrix
+from kmapp.engine.compiled.kernels import weight_of
+from kmapp.engine.compiled.lanes import WIDTH, multiply_add, root, splat, store
+from kmapp.engine.compiled.threads import each, inlined, kernel
+from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tiles, tile_distances
 from kmapp.engine.geometry import Geometry
-from kmapp.engine.kernels import weight_of
-from kmapp.engine.lanes import WIDTH, multiply_add, root, splat, store
 from kmapp.engine.rows import read_only
-from kmapp.engine.threads import each, inlined, kernel
-from kmapp.engine.tiles import GROUP, TILE, fill_tile, new_tiles, tile_distances
 from kmapp.errors import InputError
 from kmapp.progress import report
 

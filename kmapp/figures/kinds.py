@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 from kmapp.figures.labels import named_axis, short
 from kmapp.figures.maps import segment_map
 from kmapp.figures.style import MUTED, color, figure, safe
-from kmapp.insight.colours import Palette
-from kmapp.insight.places import Places
-from kmapp.insight.topics import MOST_TERMS, Topics
 from kmapp.phrases import percent
-from kmapp.prepare.geometry import unwrapped
+from kmapp.prepare.kinds.geometry import unwrapped
+from kmapp.segments.naming.colours import Palette
+from kmapp.segments.naming.places import Places
+from kmapp.segments.naming.topics import MOST_TERMS, Topics
 
 MOST_PANELS = 24
 

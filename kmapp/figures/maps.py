@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, short
 from kmapp.figures.style import MUTED, PALETTE, color, figure, safe, symbol
-from kmapp.insight.wording import item
+from kmapp.segments.naming.wording import item
 
 _SVG_POINTS = 3000  # beyond this, WebGL is much faster
 _GREYS = ("#5D6B80", "#B9C0CC", "#8C7B6B")  # no segment has these

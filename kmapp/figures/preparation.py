@@ -7,9 +7,9 @@ import numpy as np
 
 from kmapp.figures.labels import short
 from kmapp.figures.style import ACCENT, MUTED, figure
-from kmapp.insight.wording import item
 from kmapp.phrases import number
-from kmapp.prepare.review import Change, Histogram
+from kmapp.prepare.checkup.review import Change, Histogram
+from kmapp.segments.naming.wording import item
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

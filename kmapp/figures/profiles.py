@@ -8,11 +8,11 @@ import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
 from kmapp.figures.style import ABOVE, BELOW, MUTED, color, figure, safe, symbol
-from kmapp.insight.distributions import Distribution
-from kmapp.insight.profiles import Measure
-from kmapp.insight.traits import measure_name
-from kmapp.insight.wording import headed
 from kmapp.phrases import percent
+from kmapp.segments.distributions import Distribution
+from kmapp.segments.naming.wording import headed
+from kmapp.segments.profiles import Measure
+from kmapp.segments.traits import measure_name
 
 _LOW_TO_HIGH = [[0, BELOW], [0.5, "#F8F8F6"], [1, ABOVE]]
 _NONE_TO_ALL = [[0, "#F8F8F6"], [1, ABOVE]]

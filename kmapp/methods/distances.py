@@ -9,7 +9,7 @@ from kmapp.errors import InputError
 from kmapp.methods.job import Job
 from kmapp.methods.medoids import pair_rows
 from kmapp.prepare import CategoryColumn, Encoder, Features, NumberColumn
-from kmapp.prepare.encoder import Projection
+from kmapp.prepare.encoding.encoder import Projection
 from kmapp.settings import Fitting
 
 RESHAPING = ("cosine", "mahalanobis", "gower")

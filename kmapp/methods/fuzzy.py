@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.kernels import weight_of
+from kmapp.engine.compiled.threads import each, kernel
 from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.kernels import weight_of
 from kmapp.engine.lloyd import default_max_iter
 from kmapp.engine.rows import assigned, read_only
-from kmapp.engine.threads import each, kernel
 from kmapp.methods.job import Job
 from kmapp.progress import report
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.kernels import weight_of
+from kmapp.engine.compiled.threads import each, in_spans, kernel
 from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.kernels import weight_of
 from kmapp.engine.lloyd import default_max_iter
 from kmapp.engine.rows import read_only
-from kmapp.engine.seeding import start_centers
-from kmapp.engine.threads import each, in_spans, kernel
+from kmapp.engine.seeding.initializers import start_centers
 from kmapp.methods.job import Job
 from kmapp.progress import report
 

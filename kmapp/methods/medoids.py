@@ -4,9 +4,9 @@ import numpy as np
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.threads import each, kernel
 from kmapp.engine.coreset import coreset
 from kmapp.engine.silhouette import cluster_members
-from kmapp.engine.threads import each, kernel
 from kmapp.methods.job import Job
 from kmapp.progress import report
 

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmapp.data.cells import CURRENCY
-from kmapp.data.table import require_columns
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.seeding import completed, rule_centers
+from kmapp.engine.seeding.initializers import completed, rule_centers
 from kmapp.errors import InputError, Notice
+from kmapp.io.cells import CURRENCY
+from kmapp.io.table import require_columns
 from kmapp.phrases import as_written, count, listed
 from kmapp.prepare import Features
-from kmapp.prepare.answers import YES_NO
+from kmapp.prepare.roles.answers import YES_NO
 from kmapp.settings.fitting import Condition, Fitting, Rule
 
 _COMPARE = {

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmapp.data import Decisions, Table, read_table, retype
-from kmapp.data.cells import SPANS
-from kmapp.data.numbers import EITHER
+from kmapp.data import retype
 from kmapp.errors import InputError
+from kmapp.io import Decisions, Table, read_table
+from kmapp.io.cells import SPANS
+from kmapp.io.schema.numbers import EITHER
 from kmapp.model.saved import Model
 from kmapp.phrases import listed
 from kmapp.prepare import CategoryColumn
 from kmapp.prepare.cells import as_levels
-from kmapp.prepare.encoder import EncodedColumn
+from kmapp.prepare.encoding.encoder import EncodedColumn
 
 _SPAN = rf"(\d+) ?(?:{'|'.join(SPANS)})s?"
 _SAME_UNIT = {"EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "元": "¥", "円": "¥", "INR": "₹", "Rs.": "₹", "Rs": "₹"}

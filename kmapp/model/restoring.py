@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kmapp.data import Table
 from kmapp.engine.clustering import Clustering
 from kmapp.errors import InputError
+from kmapp.io import Table
 from kmapp.methods.distances import embedded
 from kmapp.methods.job import Job
 from kmapp.model.saved import Model, fingerprint

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
-from kmapp.data.export import write_atomically
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.silhouette import cluster_members
 from kmapp.errors import InputError
+from kmapp.io.write import write_atomically
 from kmapp.prepare import Encoder
 from kmapp.settings import Settings
 from kmapp.settings.base import Record

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmapp.data import Table
-from kmapp.data.export import with_added
-from kmapp.data.header import unique_names
+from kmapp.engine.compiled.threads import each
 from kmapp.engine.placement import Placement
-from kmapp.engine.threads import each
 from kmapp.errors import Notice
+from kmapp.io import Table
+from kmapp.io.layout.header import unique_names
+from kmapp.io.write import with_added
 from kmapp.model.matching import as_table, model_columns
 from kmapp.model.saved import Model
 from kmapp.phrases import count, listed, number, percent

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kmapp.data.header import unique_names
 from kmapp.errors import InputError
+from kmapp.io.layout.header import unique_names
 from kmapp.model.saved import Model
 from kmapp.prepare import CategoryColumn, NumberColumn
-from kmapp.prepare.transforms import LOG1P_FLOOR, Curve
+from kmapp.prepare.encoding.transforms import LOG1P_FLOOR, Curve
 
 MOST_SEGMENTS, MOST_DIMENSIONS = 50, 200  # choosing the nearest centre takes k² comparisons
 _HEADER = """-- Assigns each row to its kmapp segment; one with over half of its values missing gets NULL.

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from kmapp.engine import threads
+from kmapp.engine.compiled import threads
 
 T = TypeVar("T")
 R = TypeVar("R")

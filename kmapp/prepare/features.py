@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from kmapp.errors import Notice
-from kmapp.prepare.encoder import Encoder
-from kmapp.prepare.plan import ColumnPlan, having
-from kmapp.prepare.text import Mentions
+from kmapp.prepare.encoding.encoder import Encoder
+from kmapp.prepare.kinds.text import Mentions
+from kmapp.prepare.roles.plan import ColumnPlan, having
 from kmapp.settings.shaping import DataKind
 
 Metric = Literal["euclidean", "cosine", "dtw"]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from kmapp.errors import Notice
 from kmapp.phrases import count, listed, percent
-from kmapp.prepare import roles
 from kmapp.prepare.cells import level_text
-from kmapp.prepare.encoder import CategoryColumn, NumberColumn
+from kmapp.prepare.encoding.encoder import CategoryColumn, NumberColumn
 from kmapp.prepare.features import Features
+from kmapp.prepare.roles import assigning as roles
 from kmapp.prepare.rows import left_out_notices
 from kmapp.settings.preparation import Preparation
 

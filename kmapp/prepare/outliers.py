@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from kmapp.prepare.cells import sample_of
-from kmapp.prepare.estimate import Overshoot
-from kmapp.prepare.transforms import mean_and_sd
+from kmapp.prepare.encoding.estimate import Overshoot
+from kmapp.prepare.encoding.transforms import mean_and_sd
 from kmapp.progress import report
 
 SIGMAS = 3

@@ -5,20 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kmapp.data.table import Table
 from kmapp.errors import InputError, Notice
+from kmapp.io.table import Table
 from kmapp.phrases import count, listed
-from kmapp.prepare import other_data, outliers
+from kmapp.prepare import outliers
 from kmapp.prepare.cells import as_ticked, each, without_codes
-from kmapp.prepare.encoder import EncodedColumn, Encoder, NumberColumn
-from kmapp.prepare.estimate import Overshoot, estimate, reader_for, transform_of
+from kmapp.prepare.encoding.encoder import EncodedColumn, Encoder, NumberColumn
+from kmapp.prepare.encoding.estimate import Overshoot, estimate, reader_for, transform_of
+from kmapp.prepare.encoding.neighbours import filled_from_neighbours
+from kmapp.prepare.encoding.reduction import projection_for
 from kmapp.prepare.features import Features, Metric
-from kmapp.prepare.neighbours import filled_from_neighbours
+from kmapp.prepare.kinds import recipes as other_data
+from kmapp.prepare.kinds.text import TextColumn, mentions_in
 from kmapp.prepare.notices import notices_for
-from kmapp.prepare.reduction import projection_for
-from kmapp.prepare.roles import ColumnPlan, having, plan_columns
+from kmapp.prepare.roles.assigning import ColumnPlan, having, plan_columns
 from kmapp.prepare.rows import Kept, row_weights, usable_rows
-from kmapp.prepare.text import TextColumn, mentions_in
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
 from kmapp.settings.shaping import DataKind

@@ -9,7 +9,7 @@ import pandas as pd
 from kmapp.errors import InputError, Notice
 from kmapp.phrases import count, number
 from kmapp.prepare.cells import is_numeric, without_codes
-from kmapp.prepare.encoder import Encoder
+from kmapp.prepare.encoding.encoder import Encoder
 
 
 @dataclass

@@ -7,7 +7,7 @@ from kmapp.errors import InputError
 from kmapp.reports.options import ReportOptions
 
 if TYPE_CHECKING:
-    from kmapp.reports.findings import Analysed, Findings
+    from kmapp.reports.content.findings import Analysed, Findings
     from kmapp.reports.report import Report
 
 FORMATS = {
@@ -21,8 +21,8 @@ _DEFAULTS = ReportOptions()
 
 def build_report(analysis: "Analysed | Findings", options: ReportOptions = _DEFAULTS) -> "Report":
     """From an Analysis, or from its `findings_of`, which may have been adjusted with `dataclasses.replace`."""
-    from kmapp.reports.findings import Findings, findings_of
-    from kmapp.reports.story import tell
+    from kmapp.reports.content.findings import Findings, findings_of
+    from kmapp.reports.content.story import tell
 
     return tell(analysis if isinstance(analysis, Findings) else findings_of(analysis), options)
 
@@ -30,4 +30,4 @@ def build_report(analysis: "Analysed | Findings", options: ReportOptions = _DEFA
 def render(report: "Report", format: str) -> bytes:
     if format not in FORMATS:
         raise InputError(f"A report cannot be written as '{format}'. End its name in .html, .pptx or .xlsx.")
-    return import_module(f"{__name__}.{_RENDERERS[format]}").render(report)
+    return import_module(f"{__name__}.formats.{_RENDERERS[format]}").render(report)

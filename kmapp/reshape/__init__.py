@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import replace
 from typing import Any
 
-from kmapp.data import Table, read_table
 from kmapp.errors import InputError
+from kmapp.io import Table, read_table
 from kmapp.reshape.transactions import rolled_up
 from kmapp.settings import Settings, Shaping
 

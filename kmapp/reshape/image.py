@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kmapp.data import Table
-from kmapp.data.picture import COLOURS, PLACES, pixel_rows
-from kmapp.data.table import Picture
+from kmapp.engine.compiled.threads import each
 from kmapp.engine.rows import assigned
-from kmapp.engine.threads import each
 from kmapp.errors import InputError
+from kmapp.io import Table
+from kmapp.io.formats.picture import COLOURS, PLACES, pixel_rows
+from kmapp.io.table import Picture
 from kmapp.progress import report
 
 if TYPE_CHECKING:

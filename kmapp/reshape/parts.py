@@ -5,8 +5,8 @@ import unicodedata
 
 import pandas as pd
 
-from kmapp.data.table import require_columns
 from kmapp.errors import InputError
+from kmapp.io.table import require_columns
 from kmapp.settings import Shaping
 
 PARTS = ("customer", "date", "amount", "quantity", "price", "order")

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kmapp.data import Table, read_table
-from kmapp.data.header import unique_names
 from kmapp.errors import InputError, Notice
+from kmapp.io import Table, read_table
+from kmapp.io.layout.header import unique_names
 from kmapp.phrases import count, listed, number, percent
 from kmapp.reshape.parts import PARTS, as_dates, find_parts, lacking
 from kmapp.settings import Shaping

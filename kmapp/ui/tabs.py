@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from kmapp.ui.workspace import Workspace
+from kmapp.ui.shell.workspace import Workspace
 
 
 def lazy_tabs(workspace: Workspace, name: str, bodies: Mapping[str, Callable[[Workspace], None]]) -> None:

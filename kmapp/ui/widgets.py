@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kmapp.data.samples import SAMPLES, load_sample
 from kmapp.errors import InputError
+from kmapp.samples import SAMPLES, load_sample
 from kmapp.settings import Settings
+from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import told
-from kmapp.ui.workspace import Workspace
 
 Widget = Callable[..., Any]
 

@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import kmapp
-from kmapp.data.samples import load_sample
+from kmapp.samples import load_sample
 
 
 def open_tab(tab, title):

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from kmapp.data.samples import SAMPLES
+from kmapp.samples import SAMPLES
 
 
 @pytest.mark.parametrize(

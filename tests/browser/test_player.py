@@ -3,9 +3,9 @@ import pytest
 from playwright.sync_api import expect
 
 from kmapp import analyze
-from kmapp.data.samples import load_sample
 from kmapp.figures.style import color
-from kmapp.ui.player import offline_page
+from kmapp.samples import load_sample
+from kmapp.ui.teaching.player import offline_page
 
 # The colour on the canvas at a place on the map.
 PIXEL = """(root, place) => {

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from kmapp.insight.replay_words import digits
-from kmapp.insight.teaching.lessons import LESSONS, lesson
+from kmapp.teaching.playground.lessons import LESSONS, lesson
+from kmapp.teaching.replay.captions import digits
 
 ON_SCREEN = """(root, place) => {
     const { board } = root.playground.easels[0], box = board.canvas.getBoundingClientRect();

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 import kmapp
-from kmapp.data.samples import load_sample
 from kmapp.reports import ReportOptions, build_report, render
+from kmapp.samples import load_sample
 
 OVERFLOWING = """() => [...document.querySelectorAll('.slide')].flatMap((slide) => {
     const spills = (one) => {

@@ -17,14 +17,16 @@ HOSTILE = [
     "# two",
     "- three",
 ]
-LAUNCH = "import pathlib, sys; from kmapp.ui.launch import launch; launch(pathlib.Path(sys.argv[1]), {port}, False)"
+LAUNCH = """import pathlib, sys
+from kmapp.ui.shell.launch import launch
+launch(pathlib.Path(sys.argv[1]), {port}, False)"""
 PROBE = f"""
 import time
 
 import streamlit as st
 
 from kmapp.progress import report
-from kmapp.ui.page import page
+from kmapp.ui.shell.page import page
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import view
 

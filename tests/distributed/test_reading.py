@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import kmapp
-from kmapp.data.export import write_table
 from kmapp.distributed import cluster_files, score_files
 from kmapp.distributed.csv_parts import csv_parts
 from kmapp.distributed.files import File, find_files
 from kmapp.errors import InputError
+from kmapp.io.write import write_table
 from kmapp.settings import Reading, Settings
 
 THREE = Settings().with_options(k=3)

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 
 import kmapp
-from kmapp.engine import threads
+from kmapp.engine.compiled import threads
 from kmapp.engine.coreset import coreset
 
 

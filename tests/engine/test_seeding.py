@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import kmapp
-from kmapp.engine.seeding import INITIALIZERS, start_quality
+from kmapp.engine.seeding.initializers import INITIALIZERS, start_quality
 
 every_initializer = pytest.mark.parametrize("init", INITIALIZERS)
 

@@ -10,8 +10,8 @@ from sklearn import datasets, metrics
 
 import kmapp
 from kmapp.analysis.comparing import compare
-from kmapp.insight.compare import judgement
-from kmapp.insight.tree import top_of_tree
+from kmapp.compare.contenders import judgement
+from kmapp.maps.tree import top_of_tree
 from kmapp.methods import METHODS
 
 AS_IT_IS = {"transform": "none", "outliers": "keep", "scale": "none"}

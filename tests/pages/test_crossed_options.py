@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import kmapp
-from kmapp.data.export import to_bytes
+from kmapp.io.write import to_bytes
 from kmapp.methods import METHODS
 from kmapp.reports import FORMATS, build_report, render
 from kmapp.settings import fitting, preparation

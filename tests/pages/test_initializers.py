@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kmapp.insight.race import race
+from kmapp.teaching.race import race
 
 
 def headline(app):

@@ -1,6 +1,6 @@
 import pytest
 
-from kmapp.data.samples import SAMPLES
+from kmapp.samples import SAMPLES
 
 
 def kind(app):

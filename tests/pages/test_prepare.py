@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kmapp.data import read_table
 from kmapp.errors import InputError
+from kmapp.io import read_table
 from kmapp.prepare import plan_columns
 from kmapp.settings import Preparation
-from kmapp.ui.column_editor import edited_options
+from kmapp.ui.editors.columns import edited_options
 
 
 @pytest.fixture

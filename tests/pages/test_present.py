@@ -1,6 +1,6 @@
 import json
 
-from kmapp.ui import deck
+from kmapp.ui.views import deck
 
 
 def slides(app):

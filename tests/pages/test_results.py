@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kmapp.insight.scores import SCORES
 from kmapp.methods import METHODS
-from kmapp.ui.start_editor import INITS
+from kmapp.selection.scores import SCORES
+from kmapp.ui.editors.start import INITS
 
 VIEWS = {
     "choose_k": [

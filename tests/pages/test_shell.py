@@ -1,7 +1,7 @@
 import pytest
 
-from kmapp.ui import player
-from kmapp.ui.store import STORE
+from kmapp.ui.shell.store import STORE
+from kmapp.ui.teaching import player
 
 
 def test_a_page_without_a_table_offers_the_samples(open_page):

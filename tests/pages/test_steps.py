@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from kmapp import analyze
-from kmapp.data.samples import load_sample
 from kmapp.engine.fit import fit_kmeans
+from kmapp.samples import load_sample
 from kmapp.settings import Fitting
-from kmapp.ui.film import MOST_DRAWN, film
+from kmapp.ui.teaching.playback import MOST_DRAWN, film
 
 AS_TYPED = {"scale": "none", "transform": "none", "outliers": "keep"}
 

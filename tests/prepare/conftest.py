@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kmapp.data import read_table
+from kmapp.io import read_table
 from kmapp.prepare import prepare
 from kmapp.settings import Preparation
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import kmapp
-from kmapp.data.samples import load_sample
-from kmapp.reports.findings import findings_of
+from kmapp.reports.content.findings import findings_of
+from kmapp.samples import load_sample
 
 
 @pytest.fixture(scope="session")

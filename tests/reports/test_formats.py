@@ -10,8 +10,8 @@ from pptx import Presentation
 
 import kmapp
 from kmapp.reports import ReportOptions, build_report, render
-from kmapp.reports.layout import lay_out
-from kmapp.reports.marks import BarChart
+from kmapp.reports.layout.marks import BarChart
+from kmapp.reports.layout.slides import lay_out
 
 NAMES = ["=1+1", '<img src="x" onerror="alert(1)">', "{{ 7*7 }} </script>\x07"]
 

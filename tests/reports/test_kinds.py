@@ -9,13 +9,13 @@ from pptx import Presentation
 from pptx.enum.chart import XL_CHART_TYPE
 
 import kmapp
-from kmapp.data.samples import load_sample
 from kmapp.figures.style import color
 from kmapp.reports import ReportOptions, build_report, render
-from kmapp.reports.curves import MOST_POINTS
-from kmapp.reports.findings import findings_of
-from kmapp.reports.layout import lay_out
-from kmapp.reports.marks import DotChart, Shape
+from kmapp.reports.content.curves import MOST_POINTS
+from kmapp.reports.content.findings import findings_of
+from kmapp.reports.layout.marks import DotChart, Shape
+from kmapp.reports.layout.slides import lay_out
+from kmapp.samples import load_sample
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import pytest
 
 import kmapp
 from kmapp.reports import ReportOptions, build_report
-from kmapp.reports.layout import lay_out
-from kmapp.reports.marks import HEIGHT, WIDTH, DotChart, Shape, Table, Text
-from kmapp.reports.typeset import clean, cut, fit, lines
+from kmapp.reports.layout.marks import HEIGHT, WIDTH, DotChart, Shape, Table, Text
+from kmapp.reports.layout.slides import lay_out
+from kmapp.reports.layout.typeset import clean, cut, fit, lines
 
 LONG = (
     "Gross tertiary education enrollment among adults of working age (%) " * 2,

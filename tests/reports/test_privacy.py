@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import kmapp
-from kmapp.data import read_table
+from kmapp.io import read_table
 from kmapp.reports import ReportOptions, build_report, render
-from kmapp.reports.density import GRID, _density, _dots
-from kmapp.reports.findings import findings_of
+from kmapp.reports.content.density import GRID, _density, _dots
+from kmapp.reports.content.findings import findings_of
 
 SECRETS = ["Zelda", "ask O'Neil", "Ms Secret", "7,642"]
 

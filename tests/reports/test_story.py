@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 import kmapp
-from kmapp.data.samples import load_sample
 from kmapp.figures.style import color
-from kmapp.insight.wording import spoken
 from kmapp.reports import ReportOptions, build_report, render
-from kmapp.reports.findings import findings_of
-from kmapp.reports.layout import lay_out
-from kmapp.reports.marks import BarChart, Shape
+from kmapp.reports.content.findings import findings_of
+from kmapp.reports.content.trust import judgement
+from kmapp.reports.layout.marks import BarChart, Shape
+from kmapp.reports.layout.slides import lay_out
 from kmapp.reports.options import SECTIONS
 from kmapp.reports.report import Bars, Contrasts, Grid, Map
-from kmapp.reports.trust import judgement
+from kmapp.samples import load_sample
+from kmapp.segments.naming.wording import spoken
 
 
 def blocks(report, section, kind):

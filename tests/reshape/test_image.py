@@ -10,8 +10,8 @@ from PIL import Image
 import kmapp
 from kmapp.cli import main
 from kmapp.errors import InputError
-from kmapp.insight.colours import colour_name
 from kmapp.reshape.image import as_png, recoloured
+from kmapp.segments.naming.colours import colour_name
 
 
 def saved(pixels, format="PNG", **options):

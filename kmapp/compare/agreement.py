@@ -1,0 +1,46 @@
+"""How two groupings of the same rows compare."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kmapp.engine.contingency import best_pairs, cross_counts, overlaps
+from kmapp.errors import InputError
+
+MOST_CLASSES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    counts: pd.DataFrame  # a row per cluster, a column per class
+    ari: float
+    ami: float
+
+
+def agreement(labels: np.ndarray, known: pd.Series) -> Agreement:
+    """Against a column of known classes, on the rows that have both."""
+    from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+
+    classes, names = pd.factorize(known, sort=True)
+    both = (labels >= 0) & (classes >= 0)
+    if len(names) > MOST_CLASSES or not both.any():
+        raise InputError(f"'{known.name}' has {len(names):,} values. Choose a column with 1 to {MOST_CLASSES} classes.")
+    counts = pd.DataFrame(cross_counts(labels, classes)[1:, 1:], columns=[str(name) for name in names])
+    pair = labels[both], classes[both]
+    return Agreement(counts, float(adjusted_rand_score(*pair)), float(adjusted_mutual_info_score(*pair)))
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """How rows went from earlier segments to the present ones."""
+
+    counts: np.ndarray  # earlier by present; row and column 0 are the rows that were not clustered
+    successors: dict[int, int]
+    moved: np.ndarray  # positions of the rows that are not in their earlier segment's successor
+
+
+def moves(before: np.ndarray, after: np.ndarray) -> Moves:
+    successors = best_pairs(overlaps(before, after))
+    expected = np.array([successors.get(cluster, -2) for cluster in range(before.max() + 1)] + [-1])
+    return Moves(cross_counts(before, after), successors, np.flatnonzero(expected[before] != after))

@@ -1,0 +1,17 @@
+"""Tables as programs open and change them."""
+
+from dataclasses import replace
+from typing import Any
+
+from kmapp.io import Table, read_table
+
+__all__ = ["Table", "read_table", "retype"]
+
+
+def retype(table: Table, **options: Any) -> Table:
+    """Parse an open table again with `number_columns` or `text_columns`, as scoring against a saved model needs.
+
+    A column that was already read as numbers has lost its spelling (1.50 is 1.5): give a file's options to read_table.
+    """
+    again = read_table(table.as_typed(), name=table.name, **{"decimal": table.decisions.decimal, **options})
+    return replace(again, index=table.index, units=table.units | again.units)

@@ -1,1 +1,0 @@
-"""What a clustering means: how many segments, how real, and who is in them."""

@@ -1,0 +1,140 @@
+"""Excel and OpenDocument workbooks to a Grid."""
+
+import io
+import re
+import zipfile
+from typing import IO, Any
+from xml.parsers import expat
+
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from kmapp import progress
+from kmapp.errors import InputError
+from kmapp.io import limits
+from kmapp.io.cells import kind, to_text
+from kmapp.io.grid import Grid, from_rows, stack
+from kmapp.io.table import Decisions
+from kmapp.phrases import listed
+from kmapp.settings import Reading
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_BATCH_CELLS = 1_000_000
+
+
+def read_workbook(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
+    try:
+        if data.startswith(b"PK"):
+            _check_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets]
+        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
+        name = _named(reading.sheet, names) if reading.sheet else _likeliest(book, visible)
+        merged = b"opendocument" not in data[:200]  # the reader knows merged cells in Excel's formats only
+        sheet = _load(book, name, merged)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        _fill_merged(rows, sheet.merged_cell_ranges if merged else [])
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except PasswordError:
+        raise InputError("The workbook has a password. Save a copy without one, and read that.") from None
+    except BaseException:  # a panic in the Rust reader is not an Exception
+        raise InputError(
+            "The file is damaged, or is not an Excel or OpenDocument workbook. Save it again as .xlsx or CSV."
+        ) from None
+    return _to_grid(rows), Decisions("workbook", sheet=name, sheets=tuple(names))
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
+            raise InputError("The file is a zip archive, not a workbook. Unpack it, and read the table inside.")
+        limits.check_workbook_bytes(sum(part.file_size for part in archive.infolist()))
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as part:
+                    _check_extent(part)
+            elif name == "content.xml":
+                with archive.open(name) as part:
+                    _check_repeats(part)
+
+
+def _check_extent(part: IO[bytes]) -> None:
+    """One far cell makes a tiny file load as billions of empty ones, and a declared size may be wrong."""
+    rows = columns = 0
+    while block := part.read(2**22) + part.readline(2**12):
+        if found := _FILLED_CELL.findall(block):
+            letters = max({letters for letters, _ in found}, key=lambda letters: (len(letters), letters))
+            columns = max(columns, sum((code - 64) * 26**place for place, code in enumerate(reversed(letters))))
+            rows = max(rows, *map(int, {row for _, row in found}))
+            limits.check_sheet(rows, columns)
+
+
+def _check_repeats(part: IO[bytes]) -> None:
+    """The same for OpenDocument, which counts repeated rows and cells instead of giving positions."""
+    row = column = widest = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, widest
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes:
+                limits.check_sheet(row, widest := max(widest, column))
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag == "table:table":
+            row = widest = 0
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.ParseFile(part)
+
+
+def _load(book: CalamineWorkbook, name: str, merged: bool = False) -> CalamineSheet:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
+    limits.check_sheet(*(last + 1 for last in sheet.end or (0, 0)))
+    return sheet
+
+
+def _named(wanted: str, names: list[str]) -> str:
+    known = {str(number): name for number, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
+    if wanted.casefold() not in known:
+        raise InputError(
+            f"The workbook has no sheet '{wanted}'. Set the sheet (--sheet) to {listed(names, last='or')}."
+        )
+    return known[wanted.casefold()]
+
+
+def _likeliest(book: CalamineWorkbook, names: list[str]) -> str:
+    """The first sheet that is not dwarfed by another, with numbers counting for more than words."""
+    if len(names) == 1:
+        return names[0]
+    sizes = []
+    for name in names:
+        sheet = _load(book, name)
+        rows = sheet.to_python(nrows=100)
+        kinds = [kind(_text(cell) or "") for row in rows for cell in row]
+        sizes.append((kinds.count("number") + kinds.count("text") / 10) * sheet.height / max(len(rows), 1))
+    return next(name for name, size in zip(names, sizes, strict=True) if size >= max(sizes) / 2)
+
+
+def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A cell merged down a column speaks for each of its rows."""
+    for (top, left), (bottom, right) in ranges:
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+
+
+def _text(cell: object) -> str | None:
+    return cell.value if isinstance(cell, CellError) else to_text(cell)
+
+
+def _to_grid(rows: list[list[Any]]) -> Grid:
+    step = _BATCH_CELLS // max(len(rows[0]), 1) if rows else 1
+    grids = [from_rows([], [])]
+    for start in range(0, len(rows), step):
+        progress.report("Reading the sheet", start / len(rows))
+        batch = [list(map(_text, row)) for row in rows[start : start + step]]
+        grids.append(from_rows(batch, range(start + 1, start + 1 + len(batch))))
+    return stack(grids)

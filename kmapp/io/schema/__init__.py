@@ -1,0 +1,1 @@
+"""How each column's cells are read: inferred once, then only applied."""

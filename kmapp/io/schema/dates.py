@@ -1,0 +1,93 @@
+"""A column of text as dates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmapp.io.cells import MONTHS, Cells, matches
+
+_PARTS = (
+    r"^(?P<a>\d{1,4}|[a-z]{3,9})(?:[-/.年]|\.? )(?P<b>\d\d?|[a-z]{3,9})(?:[-/.月]|[.,]? )(?P<c>\d{1,4})日?"
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?P<zone>z|(?:utc|gmt)(?:[-+](?:\d\d?(?::\d\d)?|\d{4}))?|[-+]\d\d(?::?\d\d)?)?)?$"
+)
+_MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS, 1)}
+
+
+@dataclass(frozen=True)
+class Dates:
+    readings: dict[str, np.ndarray]  # date order -> datetime64, NaT where a cell is no date in that order
+    evidence: frozenset[str] = frozenset()  # the orders that some cell needs
+    either: int | None = None  # the first row that is a different date in each order
+    lossy: bool = False  # a time zone or a century was resolved, so exports keep the text
+
+
+def read_iso_dates(cells: Cells) -> Dates | None:
+    """The quick way, for a column that a program wrote."""
+    try:
+        dates = pc.cast(cells, pa.timestamp("us")).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    return Dates(dict.fromkeys(("day-first", "month-first"), np.require(dates, requirements="W")))
+
+
+def read_dates(cells: Cells) -> Dates:
+    encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
+    text = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFKC"))
+    found = pc.extract_regex(text, _PARTS)
+    parts = pd.DataFrame({field.name: pc.struct_field(found, field.name).to_pandas() for field in found.type})
+    a, b, c = (_integers(parts[name]) for name in "abc")
+    year_first = (parts["a"].str.len() == 4) & parts["a"].str.isdigit()
+    short_year = ~year_first & (parts["c"].str.len() == 2)
+    year = a.where(year_first, c.where(~short_year, c + np.where(c < 69, 2000, 1900))).where(
+        lambda years: years >= 1000
+    )
+    readings = {}
+    for order in ("day-first", "month-first"):
+        month_leads = parts["a"].str.isalpha() | (~year_first & parts["b"].str.isdigit() & (order == "month-first"))
+        day = c.where(year_first, b.where(month_leads, a))
+        readings[order] = _calendar(year, a.where(month_leads, b), day) + _clock(parts)
+    valid = {order: ~np.isnat(dates) for order, dates in readings.items()}
+    evidence = {order for order in readings if (valid[order] & ~np.all(list(valid.values()), axis=0)).any()}
+    if not evidence and matches(text, r"^\d\d?\.\d\d?\.\d{4}").any():  # nobody writes the month first with dots
+        evidence = {"day-first"}
+    rows = encoded.indices.to_numpy()
+    differ = (valid["day-first"] & valid["month-first"] & (readings["day-first"] != readings["month-first"]))[rows]
+    return Dates(
+        {order: dates[rows] for order, dates in readings.items()},
+        frozenset(evidence),
+        int(differ.argmax()) if differ.any() else None,
+        bool(short_year.any() or (parts["zone"].str.len() > 0).any()),
+    )
+
+
+def _integers(part: pd.Series) -> pd.Series:
+    numbers = part.where(part.str.isdigit()).astype("float64")
+    return numbers.fillna(part.str[:3].map(_MONTH_NUMBERS).astype("float64")) if part.str.isalpha().any() else numbers
+
+
+def _calendar(year: pd.Series, month: pd.Series, day: pd.Series) -> np.ndarray:
+    valid = (year.notna() & month.between(1, 12) & day.between(1, 31)).to_numpy()
+    months = ((year - 1970) * 12 + month - 1).where(valid, 0).to_numpy("int64").astype("datetime64[M]")
+    dates = months + (day - 1).where(valid, 0).to_numpy("int64").astype("timedelta64[D]")
+    return np.where(valid & (dates.astype("datetime64[M]") == months), dates, np.datetime64("NaT", "us"))
+
+
+def _clock(parts: pd.DataFrame) -> np.ndarray:
+    """The time since midnight, in UTC where a zone is given."""
+
+    def number(part: pd.Series) -> pd.Series:
+        return part.where(part.str.len() > 0).astype("float64").fillna(0)
+
+    hour, minute, second = (number(parts[name]) for name in ("hour", "minute", "second"))
+    valid = (hour <= 24) & (minute < 60) & (second < 61)
+    hour = hour.where(parts["half"] == "", hour % 12 + 12 * (parts["half"] == "pm"))
+    zone = (
+        parts["zone"].str.replace(r"([-+])(\d(?::|$))", r"\g<1>0\2", regex=True).str.replace("[a-z:]", "", regex=True)
+    )
+    offset = (number(zone.str[1:3]) * 60 + number(zone.str[3:])) * np.where(zone.str[:1] == "-", -1, 1)
+    microseconds = (((hour * 60 + minute - offset) * 60 + second) * 1e6).round().to_numpy("int64")
+    return np.where(valid, microseconds.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))

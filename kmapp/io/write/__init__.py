@@ -1,0 +1,120 @@
+"""Tables out: CSV, Excel and Parquet."""
+
+import codecs
+import io
+import secrets
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from kmapp.errors import InputError
+from kmapp.io.layout.header import unique_names
+from kmapp.io.table import Table
+from kmapp.io.write.excel import table_block, workbook
+from kmapp.io.write.guard import guarded
+
+FORMATS = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "parquet": "application/vnd.apache.parquet",
+}
+
+
+def with_added(table: Table, added: pd.DataFrame) -> pd.DataFrame:
+    """Every input row and column, in order, then the added columns (one row each, by position)."""
+    names = unique_names(list(added.columns), taken=table.frame.columns, pattern="{}_{}")
+    frame = pd.concat([table.as_typed(), added.set_axis(names, axis=1).set_axis(table.frame.index)], axis=1)
+    return frame if table.index is None else frame.set_axis(table.index)
+
+
+def format_of(path: str | Path) -> str:
+    """Refuses an unknown ending, so that a caller can ask before the work is done."""
+    format = Path(path).suffix.lower().lstrip(".")
+    if format not in FORMATS:
+        raise InputError(f"'{Path(path).name}' cannot be written. End the name in .csv, .xlsx or .parquet.")
+    return format
+
+
+def to_bytes(frame: pd.DataFrame, format: str) -> bytes:
+    """The index is not written."""
+    format = format_of(f"table.{format.lstrip('.')}")
+    if format == "xlsx":
+        return workbook(table_block("Table", frame))
+    buffer = io.BytesIO()
+    if format == "csv":
+        buffer.write(codecs.BOM_UTF8)  # without it Excel assumes the local code page
+        names = guarded(pa.array([str(name) for name in frame.columns], pa.string())).to_pylist()
+        pyarrow.csv.write_csv(pa.table([_csv_column(column) for _, column in frame.items()], names), buffer)
+    else:
+        from pyarrow.parquet import write_table as write_parquet
+
+        write_parquet(_parquet_table(frame), buffer)
+    return buffer.getvalue()
+
+
+def write_table(frame: pd.DataFrame, path: str | Path) -> None:
+    write_atomically(path, to_bytes(frame, format_of(path)))
+
+
+def write_atomically(path: str | Path, data: bytes) -> None:
+    """The file appears whole or not at all; one that was there stays until then, and keeps its permissions."""
+    target = Path(path).resolve()
+    draft = target.parent / f".kmapp-{secrets.token_hex(6)}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError(0, "It is not a regular file")
+        try:
+            draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"'{path}' cannot be written: {error.strerror}. Close it if it is open, or choose another place."
+        ) from None
+
+
+def _is_text(column: pd.Series) -> np.ndarray:
+    return np.fromiter((isinstance(value, str) for value in column), bool, len(column))
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    """Anything that is not a number, a flag or a date without a zone becomes text."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _arrow(pd.Series(column.cat.categories)).take(pa.array(column.cat.codes, mask=column.isna().to_numpy()))
+    if column.dtype == object:
+        column = column.infer_objects()
+    if column.dtype.kind in "iufbM" and not isinstance(column.dtype, pd.DatetimeTZDtype | pd.SparseDtype):
+        return pa.array(column, from_pandas=True)
+    return pa.array(column.astype("str"), pa.large_string(), from_pandas=True)
+
+
+def _csv_column(column: pd.Series) -> pa.Array:
+    if column.dtype == object and (text := _is_text(column)).any():  # guard the words, not the numbers among them
+        values = _csv_column(column.mask(text)).cast(pa.large_string())
+        return pc.if_else(text, guarded(_arrow(column.where(text).astype("str"))), values)
+    values = _arrow(column)
+    if pa.types.is_boolean(values.type):
+        return pc.if_else(values, "True", "False")
+    if pa.types.is_timestamp(values.type):
+        for unit, short in (("day", pa.date32()), ("second", pa.timestamp("s"))):
+            if pc.all(pc.equal(pc.floor_temporal(values, unit=unit), values), min_count=0).as_py():
+                return values.cast(short)
+    return guarded(values) if pa.types.is_large_string(values.type) else values
+
+
+def _parquet_table(frame: pd.DataFrame) -> pa.Table:
+    """A Parquet column has one type, so words among numbers or dates go to a column of their own at the end."""
+    columns, words = [], []
+    for name, column in frame.items():
+        if column.dtype == object and (text := _is_text(column)).any() and column[~text].notna().any():
+            words.append((f"{name} (as typed)", _arrow(column.where(text))))
+            column = column.mask(text)
+        native = column.dtype.kind in "Mm"
+        columns.append((str(name), pa.array(column, from_pandas=True) if native else _arrow(column)))
+    return pa.table([values for _, values in columns + words], unique_names([name for name, _ in columns + words]))

@@ -1,0 +1,1 @@
+"""Rows and trees laid out in two or three dimensions."""

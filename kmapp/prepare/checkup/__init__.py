@@ -1,0 +1,1 @@
+"""What preparation did, and what could still mislead k-means."""

@@ -1,0 +1,1 @@
+"""The Encoder, and how its parameters are estimated."""

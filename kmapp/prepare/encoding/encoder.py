@@ -1,0 +1,213 @@
+"""The fitted preparation: plain parameters per column, and the one routine that applies them."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveFloat, model_validator
+
+from kmapp.errors import InputError
+from kmapp.phrases import listed
+from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, is_numeric, without_codes
+from kmapp.prepare.encoding.transforms import Curve
+from kmapp.prepare.kinds import geometry
+from kmapp.prepare.kinds.text import TextColumn
+from kmapp.settings.base import Record
+
+BLOCK_CELLS = 400_000  # a block of rows is prepared while it sits in the cache
+FEWEST_BLOCK_ROWS = 2000
+
+
+class NumberColumn(Record):
+    """One dimension: (clip(curve(x, or `fill` for a gap), `bounds`) - `center`) / `scale` * `weight`."""
+
+    type: Literal["number"] = "number"
+    source: str
+    date: bool = False  # x is then days since 1970-01-01
+    scores: dict[str, float] = Field(default_factory=dict)  # x for each worded answer, trimmed and in lower case
+    codes: tuple[float, ...] = ()  # values that are gaps
+    fill: float = 0.0
+    curve: Curve | None = None
+    bounds: tuple[float, float] | None = None
+    center: float = 0.0
+    scale: PositiveFloat = 1.0
+    weight: PositiveFloat = 1.0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.source,)
+
+    @property
+    def limits(self) -> np.ndarray:
+        """The bounds as they are once prepared."""
+        return (np.array(self.bounds or (-np.inf, np.inf)) - self.center) / (self.scale / self.weight)
+
+    def read(self, cells: pd.Series) -> np.ndarray:
+        """x for each cell; not finite for a gap."""
+        if self.date:
+            return as_days(cells)
+        if self.scores and ("" in self.scores or not is_numeric(cells)):
+            cells = pd.Series(as_scores(cells, self.scores))
+        return without_codes(cells, self.codes)
+
+    def gaps(self, read: np.ndarray) -> np.ndarray:
+        return ~np.isfinite(read)
+
+    def shaped(self, read: np.ndarray) -> np.ndarray:
+        """Filled and transformed, but not yet clipped or scaled."""
+        known = np.isfinite(read)
+        values = read if known.all() else np.where(known, read, self.fill)
+        return self.curve(values) if self.curve else values
+
+    def write(self, read: np.ndarray, out: np.ndarray, clip: bool) -> None:
+        """Fill `out`, which is dimensions x rows."""
+        values, row = self.shaped(read), out[0]
+        if clip and self.bounds:
+            values = values.clip(*self.bounds, out=row)
+        np.subtract(values, self.center, out=row)
+        row /= self.scale / self.weight
+
+
+class CategoryColumn(Record):
+    """A dimension per level, worth `height` * `weight` on the rows that have it, and one more if levels were pooled.
+
+    A level never seen joins the pool. With no pool it is zero throughout, as a gap is: equally far from every level.
+    """
+
+    type: Literal["category"] = "category"
+    source: str
+    codes: tuple[float, ...] = ()  # values that are gaps
+    levels: tuple[str, ...] = ()
+    pooled: bool = False
+    rare: tuple[str, ...] | None = ()  # the pooled levels, or None if too many to keep
+    height: PositiveFloat = 1.0
+    weight: PositiveFloat = 1.0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{self.source}: {level}" for level in self.levels + ("(other)",) * self.pooled)
+
+    def read(self, cells: pd.Series) -> np.ndarray:
+        """Each cell's position in `levels`; one past the end for any other level, and -1 for a gap."""
+        positions, found = self.found_in(cells)
+        known = {level: at for at, level in enumerate(self.levels)}
+        return np.array([*(known.get(level, len(known)) for level in found), -1], np.int32)[positions]
+
+    def found_in(self, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+        return as_levels(cells.mask(np.isin(as_numbers(cells), self.codes)) if self.codes else cells)
+
+    def gaps(self, read: np.ndarray) -> np.ndarray:
+        return read < 0
+
+    def unseen(self, cells: pd.Series) -> np.ndarray:
+        """Which cells hold a level that the fitted rows did not have."""
+        positions, found = self.found_in(cells)
+        seen = {*self.levels, *(found if self.rare is None else self.rare)}
+        return np.array([*(level not in seen for level in found), False])[positions]
+
+    def write(self, read: np.ndarray, out: np.ndarray, clip: bool) -> None:
+        np.multiply(read == np.arange(len(out))[:, None], self.height * self.weight, out=out)
+
+
+EncodedColumn = NumberColumn | CategoryColumn | TextColumn
+
+
+class Projection(Record):
+    """(x - `mean`) @ `components`.T"""
+
+    mean: tuple[float, ...] = Field(repr=False)
+    components: tuple[tuple[float, ...], ...] = Field(min_length=1, repr=False)
+    explained: float  # the share of the variance that is kept
+
+
+class Encoder(Record):
+    columns: tuple[Annotated[EncodedColumn, Field(discriminator="type")], ...] = Field(min_length=1)
+    # In place of each column's own steps: latitude and longitude to a unit vector, or a series to its shape.
+    whole_row: Literal["sphere", "shape"] | None = None
+    projection: Projection | None = None
+    unit_rows: bool = False  # rows are then scaled to length 1, last of all, so that only their direction counts
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        if self.whole_row and any(column.type != "number" for column in self.columns):
+            raise ValueError("Places and series are made of numbers")
+        if self.whole_row == "sphere" and len(self.columns) != 2:
+            raise ValueError("A place is a latitude and a longitude")
+        if self.projection and {*map(len, self.projection.components), len(self.projection.mean)} != {
+            len(self.sources)
+        }:
+            raise ValueError("The projection does not match the columns")
+        return self
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The source column of each dimension before reduction."""
+        sources = tuple(column.source for column in self.columns for _ in column.names)
+        return (*sources, sources[-1]) if self.whole_row == "sphere" else sources
+
+    @property
+    def unreduced_names(self) -> tuple[str, ...]:
+        names = tuple(name for column in self.columns for name in column.names)
+        return geometry.SPHERE_AXES if self.whole_row == "sphere" else names
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """A name for each dimension of what `apply` returns."""
+        if self.projection:
+            return tuple(f"Component {at + 1}" for at in range(len(self.projection.components)))
+        return self.unreduced_names
+
+    def apply(self, frame: pd.DataFrame, *, clip: bool = True, reduce: bool = True) -> np.ndarray:
+        """rows x dimensions, C-contiguous float64. Columns are matched by name, and others are passed over."""
+        return self.encode(self.read(frame), clip=clip, reduce=reduce)
+
+    def too_empty(self, gap_counts: np.ndarray) -> np.ndarray:
+        """Which rows lack over half of the fitted columns."""
+        return 2 * gap_counts > len(self.columns)
+
+    def read(self, frame: pd.DataFrame) -> list[np.ndarray]:
+        """An array per column, for `encode` and `gap_counts`."""
+        if absent := [column.source for column in self.columns if column.source not in frame.columns]:
+            raise InputError(
+                f"The table lacks {listed(absent)}, which the segments are built on. Add or rename to match."
+            )
+        return [column.read(frame[column.source]) for column in self.columns]
+
+    def gap_counts(self, read: list[np.ndarray]) -> np.ndarray:
+        if self.whole_row == "sphere":  # half a place is no place
+            return np.where(geometry.on_earth(*read), 0, 2)
+        counts = np.zeros(len(read[0]), np.int32)
+        for column, values in zip(self.columns, read, strict=True):
+            if (gaps := column.gaps(values)).any():
+                counts += gaps
+        return counts
+
+    def encode(
+        self, read: list[np.ndarray], rows: np.ndarray | None = None, *, clip: bool = True, reduce: bool = True
+    ) -> np.ndarray:
+        """`apply`, for columns that are already read; `rows` picks positions without a copy of the table."""
+        edges = np.cumsum([0, *(len(column.names) for column in self.columns)]).tolist()
+        projection = self.projection if reduce else None
+        if projection:
+            mean, components = np.array(projection.mean)[:, None], np.array(projection.components)
+        X = np.empty((len(read[0] if rows is None else rows), len(components if projection else self.sources)))
+        step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // edges[-1])
+
+        def fill(start: int) -> None:
+            out = X[start : start + step]
+            picked = slice(start, start + step) if rows is None else rows[start : start + step]
+            if self.whole_row:
+                together = geometry.unit_vectors if self.whole_row == "sphere" else geometry.shapes
+                block = together(np.stack([values[picked] for values in read]))
+            else:
+                block = np.empty((edges[-1], len(out)))
+                for at, column in enumerate(self.columns):
+                    column.write(read[at][picked], block[edges[at] : edges[at + 1]], clip)
+            if projection:
+                block -= mean
+            out[:] = block.T @ components.T if projection else block.T
+            if reduce and self.unit_rows:
+                out /= np.maximum(np.linalg.norm(out, axis=1, keepdims=True), 1e-300)
+
+        each(fill, range(0, len(X), step), len(X))
+        return X

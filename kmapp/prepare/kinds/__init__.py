@@ -1,0 +1,1 @@
+"""Data that is not an ordinary table of measurements: text, places and series."""

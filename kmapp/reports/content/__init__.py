@@ -1,0 +1,1 @@
+"""What each slide and sheet says."""

@@ -1,0 +1,158 @@
+"""The segments side by side: in what formed them, in their outcomes, and in the other columns."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from kmapp.figures.style import SHADING
+from kmapp.phrases import listed
+from kmapp.reports.content import curves
+from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
+from kmapp.reports.layout.typeset import cut, width
+from kmapp.reports.report import Bars, Cell, Column, Grid, Line, Series, Slide
+from kmapp.segments.naming.wording import capitalised, spoken, subject
+from kmapp.segments.profiles import OTHER, Measure
+from kmapp.segments.traits import is_outcome, measure_name
+
+_MOST_COLUMNS = 5
+_BY_KIND = {"text": "the words they use", "image": "colour", "geo": "location", "series": "the shape of their curves"}
+_TELLING = 0.05  # the share of a column's variation that lies between segments
+
+
+def slides(voice: Voice) -> Iterator[Slide]:
+    if voice.findings.k == 1:
+        return
+    title = f"The segments differ most in {separators(voice)}"
+    if voice.findings.curves is not None:
+        yield from curves.slides(voice, title)
+    elif voice.findings.profiles.kind not in (
+        "geo",
+        "image",
+    ):  # a table of degrees or channels tells an audience nothing
+        fitted = _best_terms(voice) or _telling(voice, fitted=True)
+        yield from _grids(voice, fitted, title) if fitted else ()
+    charted = outcomes(voice)[:2]
+    for measure in charted:
+        yield from _outcome_bars(voice, measure)
+    if len(others := [measure for measure in _telling(voice, fitted=False) if measure not in charted]) > 1:
+        yield from _grids(
+            voice, others, f"They also differ in {_subjects(others)}, which played no part in forming them"
+        )
+
+
+def separators(voice: Voice) -> str:
+    return _BY_KIND.get(voice.findings.profiles.kind) or _subjects(_telling(voice, fitted=True))
+
+
+def outcomes(voice: Voice) -> list[Measure]:
+    """Columns such as churn, in which some segment stands out."""
+    cards = voice.findings.cards
+    notable = {
+        measure for card in cards for _, measure in voice.told(card.outcomes, card.cluster) if not measure.is_date
+    }
+    return [
+        measure for measure in voice.findings.profiles.measures(False) if is_outcome(measure) and measure in notable
+    ]
+
+
+def highest(voice: Voice, measure: Measure) -> int:
+    return int(np.argmax(np.nan_to_num(_means(voice, measure)[:-1], nan=-np.inf)))
+
+
+def against_overall(measure: Measure, cluster: int) -> str:
+    own, overall = (measure.text(measure.mean[at]) for at in (cluster, -1))
+    return f"{own}, the same as overall" if own == overall else f"{own}, against {overall} overall"
+
+
+def outcome_peak(voice: Voice, measure: Measure) -> str:
+    return f"has the highest {outcome_name(measure)}: {against_overall(measure, highest(voice, measure))}"
+
+
+def outcome_range(voice: Voice, measure: Measure) -> str:
+    means = _means(voice, measure)[:-1]
+    low, high = measure.text(np.nanmin(means)), measure.text(np.nanmax(means))
+    return f"{capitalised(outcome_name(measure))} runs from {low} to {high} across {voice.findings.k} segments"
+
+
+def outcome_name(measure: Measure) -> str:
+    said = re.sub(r"(?<=churn)ed$|(?<=exit)ed$|(?<=default)ed$", "", spoken(measure.column))
+    if not measure.is_yes:
+        return f"average {said}"
+    return f"share {said}" if said.endswith("ed") else f"{said} rate"
+
+
+def _means(voice: Voice, measure: Measure) -> np.ndarray:
+    return np.where([voice.may_tell(measure, at) for at in range(len(measure.mean))], measure.mean, np.nan)
+
+
+def _telling(voice: Voice, fitted: bool) -> list[Measure]:
+    """One measure for each of the columns that separate best."""
+    profiles = voice.findings.profiles
+    chosen: list[Measure] = []
+    for column, separation in profiles.separation.items():
+        measures = [m for m in profiles.by_column[column] if m.fitted == fitted and m.level != OTHER]
+        measures = [measure for measure in measures if voice.may_tell(measure, -1)]
+        if measures and voice.worth_telling(column) and (fitted or separation >= _TELLING):
+            best = max(measures, key=lambda measure: round(float(np.square(measure.lean) @ profiles.shares), 9))
+            if not any(np.array_equal(best.mean, earlier.mean) for earlier in chosen):
+                chosen.append(best)
+        if len(chosen) == _MOST_COLUMNS:
+            break
+    return chosen
+
+
+def _best_terms(voice: Voice) -> list[Measure]:
+    """For texts, the most telling word of each of the largest segments."""
+    terms = [m for m in voice.findings.profiles.measures(True) if m.is_term and voice.may_tell(m, -1)]
+    best = [terms[at] for at in np.argmax([m.lean for m in terms], axis=0)] if terms else []
+    return list(dict.fromkeys(best))[:_MOST_COLUMNS]
+
+
+def _subjects(measures: list[Measure]) -> str:
+    names = [cut(subject(measure.column), 1, 26, 1) for measure in measures[:2]]
+    return listed(names[: 1 if sum(map(width, names)) > 32 else 2], quote="")
+
+
+def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]:
+    flat = [m.level is None and len(set(map(m.text, m.typical))) == 1 for m in measures]  # equal medians say nothing
+    header = ("Segment", *(measure_name(m) + " (average)" * mean for m, mean in zip(measures, flat, strict=True)))
+
+    def cells(at: int) -> tuple[Cell, ...]:
+        return tuple(_cell(voice, m, m.mean if mean else m.typical, at) for m, mean in zip(measures, flat, strict=True))
+
+    shown = {"typical values" if m.level is None else f"shares of {voice.noun}": None for m in measures}
+    notes = [f"Typical means the median: half of the {voice.noun} are above it, and half below."]
+    for measure in measures:
+        high, low = int(np.argmax(measure.lean)) + 1, int(np.argmin(measure.lean)) + 1
+        notes.append(f"{measure_name(measure)} runs highest in segment {high} and lowest in segment {low}.")
+    for clusters, part in pages(range(min(voice.findings.k, MOST_SEGMENTS))):
+        lead = f"{capitalised(' and '.join(shown))}. {SHADING}"
+        if not all(voice.may_show(voice.findings.cards[at].size) for at in clusters):
+            lead += f" Segments of fewer than {FEWEST} are left blank."
+        lines = (*map(voice.line, clusters), Line(f"All {voice.noun}"))
+        grid = Grid(header, lines, tuple(map(cells, [*clusters, -1])))
+        yield Slide("comparison", title + part, lead, (Column(1, (grid,)),), tuple(notes))
+
+
+def _cell(voice: Voice, measure: Measure, values: np.ndarray, at: int) -> Cell:
+    if not voice.may_tell(measure, at):
+        return Cell("–")
+    text, side = measure.text(values[at]), np.sign(values[at] - values[-1])
+    return Cell(text) if text == measure.text(values[-1]) else Cell(text, float(side * abs(measure.lean[at])))
+
+
+def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
+    means = _means(voice, measure)
+    if np.nanmin(means) < 0:
+        return
+    title = f"{capitalised(voice.named(highest(voice, measure)))} {outcome_peak(voice, measure)}"
+    notes = (
+        f"{outcome_range(voice, measure)}.",
+        f"{measure_name(measure)} played no part in forming the segments. They show where it is high, not why.",
+    )
+    for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
+        values = tuple(means[[*clusters, -1]].tolist())
+        series = Series(capitalised(outcome_name(measure)), values, tuple(map(measure.text, values)))
+        bars = Bars((*map(voice.line, clusters), Line(f"All {voice.noun}")), (series,), float(np.nanmax(means)))
+        yield Slide("comparison", title + part, "", (Column(1, (bars,)),), notes)

@@ -1,0 +1,32 @@
+"""For series: each segment's typical curve."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from kmapp.reports.content.voice import MOST_SEGMENTS, Voice, pages
+from kmapp.reports.report import Column, Curves, Dots, Points, Slide
+
+MOST_POINTS = 300
+_PER_CHART = 6
+
+
+def chart(voice: Voice, clusters: Sequence[int], heading: str) -> Curves:
+    """On one scale for all segments. A long curve is averaged over neighbouring steps."""
+    curves = voice.findings.curves
+    assert curves is not None
+    parts = np.array_split(curves.to_numpy(), min(curves.shape[1], MOST_POINTS), axis=1)
+    values = np.nan_to_num(np.stack([part.mean(axis=1) for part in parts], axis=1))
+    upwards = 0.5 + 0.88 * (values - (values.min() + values.max()) / 2) / (np.ptp(values) or 1)
+    across = np.linspace(0.02, 0.98, len(parts)).round(4).tolist()
+    lines = (Dots(at, 0.35, tuple(zip(across, upwards[at].round(4).tolist(), strict=True))) for at in clusters)
+    return Curves(heading, tuple(lines), str(curves.columns[0]), str(curves.columns[-1]))
+
+
+def slides(voice: Voice, title: str) -> Iterator[Slide]:
+    shown = [card.cluster for card in voice.findings.cards[:MOST_SEGMENTS] if voice.may_show(card.size)]
+    lead = "Each segment’s typical curve. Only the shape counts, not how high it runs."
+    for clusters, part in pages(shown, _PER_CHART):
+        key = Points("", tuple(map(voice.line, clusters)))
+        columns = Column(2.5, (chart(voice, clusters, ""),)), Column(1, (key,))
+        yield Slide("comparison", title + part, lead, columns, (lead,))

@@ -1,0 +1,91 @@
+"""The workbook's tables. It holds every row anyway, so nothing is held back here."""
+
+import numpy as np
+import pandas as pd
+
+from kmapp.reports.content import appendix
+from kmapp.reports.content.findings import Findings
+from kmapp.reports.content.voice import Voice
+from kmapp.reports.report import Part
+from kmapp.segments.cards import Card
+from kmapp.segments.profiles import Measure
+
+SEGMENT = "Segment"
+_SHARE, _COUNT = "0.0%", "#,##0"
+
+
+def sheets(voice: Voice, takeaways: list[str]) -> dict[str, tuple[Part, ...]]:
+    findings = voice.findings
+    columns = [(name, appendix.ROLES[column.role], column.reason) for name, column in findings.plan.items()]
+    settings = pd.DataFrame(appendix.stated_settings(findings).items(), columns=["Setting", "Value"])
+    return {
+        "Summary": (sentences("Main findings", takeaways), _summary(findings), *map(_portrait, findings.cards)),
+        "Profiles": (_profiles(findings, "Means, and shares of rows", True), _profiles(findings, "Medians", False)),
+        "Rules": _rules(findings),
+        "Method": (
+            sentences("Data", [f"Source: {findings.source}", *appendix.data_sentences(findings)]),
+            sentences("Fit", appendix.method_sentences(findings)),
+            sentences("Automatic decisions", [*findings.reading_notices, *findings.notices] or ["None."]),
+            Part("Settings (any other is at its default)", settings, {}),
+            Part("Columns", pd.DataFrame(columns, columns=["Column", "Role", "Why"]), {}),
+        ),
+    }
+
+
+def sentences(heading: str, lines: list[str]) -> Part:
+    return Part(heading, pd.DataFrame({"": lines}, dtype=object), {})
+
+
+def _segments(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame({SEGMENT: range(1, findings.k + 1), "Name": [card.name for card in findings.cards]})
+
+
+def _summary(findings: Findings) -> Part:
+    cards, frame, value = findings.cards, _segments(findings), f"Share of the total of {findings.value_column}"
+    frame["Rows"], frame["Share of rows"] = [card.size for card in cards], [card.share for card in cards]
+    if findings.value_column:
+        frame[value] = [card.value_share for card in cards]
+    if findings.stability is not None:
+        frame["Stability"] = findings.stability
+    return Part("Segments", frame, {"Rows": _COUNT, "Share of rows": _SHARE, value: _SHARE, "Stability": "0%"})
+
+
+def _portrait(card: Card) -> Part:
+    told = [card.note, *(trait.sentence for trait in (*card.traits, *card.outcomes))]
+    return sentences(f"{card.cluster + 1} · {card.name}", list(filter(None, told)) or ["Close to the overall picture."])
+
+
+def _profiles(findings: Findings, heading: str, means: bool) -> Part:
+    measures = [*findings.profiles.measures(True), *findings.profiles.measures(False)]
+    measures = [measure for measure in measures if means or measure.level is None]
+    rows = [["Rows", "", *(card.size for card in findings.cards), findings.clustered]]
+    for measure in measures:
+        values = (measure.mean if means else measure.typical).tolist()
+        shown = map(measure.text, values) if measure.is_date else values
+        rows.append([measure.title, appendix.ROLES["fit" if measure.fitted else "describe"], *shown])
+    header = ["Column", "Role", *(f"{card.cluster + 1} · {card.name}" for card in findings.cards), "Overall"]
+    formats: dict[str | int, str] = dict(enumerate([_COUNT, *map(_number_format, measures)]))
+    return Part(heading, pd.DataFrame(rows, columns=header, dtype=object), formats)
+
+
+def _number_format(measure: Measure) -> str:
+    if measure.level is not None:
+        return _SHARE
+    size = np.abs(np.nan_to_num(measure.mean)).max()
+    return _COUNT if size >= 10_000 else "0.00" if size >= 1 else "0.0000" if size >= 0.001 else "General"
+
+
+def _rules(findings: Findings) -> tuple[Part, ...]:
+    if not findings.rules:
+        return (sentences("Rules of thumb", ["There are no rules: they need two segments or more to tell apart."]),)
+    frame = _segments(findings).assign(
+        Rule=[rule.text for rule in findings.rules],
+        Right=[rule.precision for rule in findings.rules],
+        Finds=[rule.coverage for rule in findings.rules],
+    )
+    key = [
+        "Right (precision): of the rows that the rule picks, the share that is in the segment.",
+        "Finds (coverage): the share of the segment that the rule picks.",
+        "Both are measured on rows that the rule did not learn from.",
+    ]
+    return Part("Rules of thumb", frame, {"Right": _SHARE, "Finds": _SHARE}), sentences("How to read them", key)

@@ -1,0 +1,1 @@
+"""A laid-out report drawn as HTML, PowerPoint or Excel."""

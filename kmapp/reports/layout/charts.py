@@ -1,0 +1,180 @@
+"""Charts and tables, laid out in a box."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from kmapp.figures.style import ABOVE, BELOW, color
+from kmapp.reports.layout.marks import (
+    ACCENT,
+    GREY,
+    PADDING,
+    PANEL,
+    RULE,
+    SOFT,
+    WHITE,
+    BarChart,
+    Box,
+    DotChart,
+    DotSeries,
+    Mark,
+    Shape,
+    Table,
+    TableCell,
+    Text,
+    tint,
+)
+from kmapp.reports.layout.typeset import LEADING, clean, fit, lines, width
+from kmapp.reports.report import Bars, Cell, Contrasts, Curves, Dots, Grid, Map, Swatch
+
+HEADING = 24
+_BADGE = 24
+
+
+def text(box: Box, words: str, sizes: range, **look: Any) -> Text:
+    size, (fitted,) = fit([words], box.w, box.h, sizes, look.get("bold", False))
+    return Text(box, fitted, size, **look)
+
+
+def heading(box: Box, words: str) -> Text:
+    return text(box._replace(h=HEADING - 4), words, range(12, 15), color=ACCENT, bold=True)
+
+
+def badge(cluster: int, x: float, y: float, diameter: float) -> Shape:
+    return Shape(Box(x - diameter / 2, y - diameter / 2, diameter, diameter), color(cluster), str(cluster + 1))
+
+
+def _full(most: float, labels: list[str], size: float, room: float) -> float:
+    """The value at the right edge that leaves room for a label after the longest bar."""
+    return (most or 1) / max(0.25, 1 - (max(map(width, labels)) * size + 18) / room)
+
+
+def bars(block: Bars, box: Box) -> Iterator[Mark]:
+    body, count = box.inset(top=HEADING), len(block.series)
+    each = min(body.h / len(block.lines), 100)
+    names = [clean(line.text) for line in block.lines]
+    # Low rows have no room for a second line.
+    share = (0.34 if each > 70 else 0.42 if each > 44 else 0.52) if box.w > 600 else 0.66
+    names_width = min(max(map(width, names)) * 18 + 52, box.w * share)
+    size, fitted = fit(names, names_width - 48, each, range(12, 19))
+    for at, (line, name) in enumerate(zip(block.lines, fitted, strict=True)):
+        row = Box(box.x + 36, body.y + at * each, names_width - 48, each)
+        yield Text(row, name, size, bold=line.cluster is None, anchor="middle")
+        if line.cluster is not None:
+            yield badge(line.cluster, box.x + 14, row.y + each / 2, min(28, each - 5))
+    room, size = (box.w - names_width) / count, 16 if each > 34 else 14
+    full = _full(block.most, [label for series in block.series for label in series.labels], size, room)
+    categories = tuple(n if at is None else f"{at + 1} · {n}" for n, (_, at) in zip(names, block.lines, strict=True))
+    colors = tuple(GREY if line.cluster is None else color(line.cluster) for line in block.lines)
+    for at, (name, values, labels) in enumerate(block.series):
+        place = Box(box.x + names_width + at * room, body.y, room, each * len(names))
+        yield heading(place._replace(y=box.y).inset(right=8), name)
+        yield BarChart(place, clean(name), categories, values, labels, colors, full, min(0.7, 46 / each), size)
+
+
+def contrasts(block: Contrasts, box: Box) -> Iterator[Mark]:
+    yield heading(box, block.heading)
+    each = min((box.h - HEADING + 8) / len(block.series), 116)
+    size, names = fit([series.name for series in block.series], box.w, 30, range(12, 18))
+    for at, (name, series) in enumerate(zip(names, block.series, strict=True)):
+        tall = lines(name, size, box.w) * size * LEADING
+        label = Box(box.x, box.y + HEADING + at * each + 2, box.w, tall)
+        place = Box(box.x, label.y + tall + 2, box.w, min(each - 40, 60))
+        yield Text(label, name, size)
+        labels = tuple(map(clean, series.labels))
+        if series.values:
+            full, colors = _full(max(series.values), list(labels), 14, box.w), (color(block.cluster), GREY)
+            categories = f"Segment {block.cluster + 1}", "Overall"
+            yield BarChart(place, clean(series.name), categories, series.values, labels, colors, full, 0.76, 14)
+        else:
+            yield text(place._replace(h=26), labels[0], range(14, 21), bold=True)
+            yield text(place._replace(y=place.y + 26, h=18), labels[1], range(12, 15), color=SOFT)
+
+
+def grid(block: Grid, box: Box) -> Iterator[Mark]:
+    others, indent = len(block.header) - 1, 30 * any(line.cluster is not None for line in block.lines)
+    if block.numeric:
+        longest = max(width(line.text) for line in block.lines) * (12 if len(block.lines) > 8 else 9) + 50
+        first = min(max(longest, box.w * 0.3), box.w - 92 * others)
+        widths = (first, *[(box.w - first) / others] * others)
+    else:
+        widths = (0.42 * box.w, 0.58 * box.w)
+    rooms = [room - 2 * PADDING for room in widths]
+    size, header = fit(list(block.header[1:]), min(rooms[1:]), 44 if len(block.lines) > 8 else 54, range(11, 15), True)
+    top = max(lines(words, size, min(rooms[1:]), True) for words in header) * size * LEADING + 8
+    each = min((box.h - top) / len(block.lines), 72 if block.numeric else 38)
+    side: Any = "center" if block.numeric else "left"
+    rows = [[TableCell(block.header[0], size, SOFT, bold=True)]]
+    rows[0] += [TableCell(words, size, SOFT, bold=True, align=side) for words in header]
+    sizes = range(11, 19 if block.numeric else 15)
+    size, names = fit([line.text for line in block.lines], rooms[0] - indent, each - 1, sizes, not block.numeric)
+    plain = [line.cluster is None for line in block.lines]
+    rows += [[TableCell(name, size, bold=bold, indent=indent)] for name, bold in zip(names, plain, strict=True)]
+    columns = [[cells[at].text for cells in block.cells] for at in range(others)]
+    size = min(size + 3, *(fit(one, room, each - 1, sizes)[0] for one, room in zip(columns, rooms[1:], strict=True)))
+    for row, cells, bold in zip(rows[1:], block.cells, plain, strict=True):
+        for cell, room in zip(cells, rooms[1:], strict=True):
+            (words,) = fit([cell.text], room, each - 1, range(size, size + 1))[1]
+            row.append(TableCell(words, size, fill=_shade(cell), bold=bold and block.numeric, align=side))
+    heights = (top, *[each] * len(block.lines))
+    yield Table(box._replace(h=sum(heights)), widths, heights, tuple(map(tuple, rows)))
+    for at, line in enumerate(block.lines):
+        if line.cluster is not None:
+            yield badge(line.cluster, box.x + 16, box.y + top + (at + 0.5) * each, min(26, each - 4))
+
+
+def _shade(cell: Cell) -> str:
+    return tint(ABOVE if cell.lean > 0 else BELOW, 0.85 * min(1, abs(cell.lean))) if abs(cell.lean) >= 0.1 else WHITE
+
+
+def dot_map(block: Map, box: Box) -> Iterator[Mark]:
+    plot = box.inset(top=20, bottom=20)
+    yield Shape(plot, PANEL)
+    yield DotChart(plot, _series(block.dots), "A map of the segments, each in its colour")
+    if block.upwards:
+        yield text(box._replace(h=17), f"↑ Towards {block.upwards}", range(11, 14), color=SOFT)
+    if block.across:
+        below = box._replace(y=plot.y + plot.h + 4, h=17)
+        yield text(below, f"→ Towards {block.across}", range(11, 14), color=SOFT, align="right")
+    placed: list[tuple[float, float]] = []
+    for cluster, (x, y) in block.middles.items():
+        placed.append(spot := _free_spot(plot.x + x * plot.w, plot.y + (1 - y) * plot.h, plot, placed))
+        yield badge(cluster, *spot, _BADGE + 4)._replace(ringed=True)
+
+
+def curves(block: Curves, box: Box) -> Iterator[Mark]:
+    plot = box.inset(top=HEADING * bool(block.heading), bottom=22)
+    if block.heading:
+        yield heading(box, block.heading)
+    yield Shape(plot, PANEL)
+    yield DotChart(
+        plot, _series(block.lines), f"Typical curves, from {clean(block.first)} to {clean(block.last)}", True
+    )
+    below = Box(box.x, plot.y + plot.h + 4, box.w / 2, 17)
+    yield text(below, block.first, range(11, 14), color=SOFT)
+    yield text(below._replace(x=box.x + below.w), block.last, range(11, 14), color=SOFT, align="right")
+
+
+def swatch(block: Swatch, box: Box) -> Iterator[Mark]:
+    yield heading(box, block.heading)
+    yield Shape(box.inset(top=HEADING), RULE)  # an edge, for a colour close to white
+    yield Shape(box.inset(1, HEADING + 1, 1, 1), block.color)
+
+
+def _series(every: tuple[Dots, ...]) -> tuple[DotSeries, ...]:
+    """Longest first, or LibreOffice loses those before it."""
+    return tuple(
+        DotSeries(f"Segment {at + 1}" if at >= 0 else "No segment", color(at), round(10 * weight), points)
+        for at, weight, points in sorted(every, key=lambda dots: -len(dots.at))
+    )
+
+
+def _free_spot(x: float, y: float, plot: Box, taken: list[tuple[float, float]]) -> tuple[float, float]:
+    """The first place on a spiral around a point at which a badge covers no other."""
+    for step in range(400):
+        reach = 5 * math.sqrt(step)
+        spot = x + reach * math.cos(2.4 * step), y + reach * math.sin(2.4 * step)
+        inside = 14 <= spot[0] - plot.x <= plot.w - 14 and 14 <= spot[1] - plot.y <= plot.h - 14
+        if inside and all(math.dist(spot, other) >= _BADGE + 4 for other in taken):
+            return spot
+    return x, y

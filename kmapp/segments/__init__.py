@@ -1,0 +1,1 @@
+"""Who is in each segment, in the user's own units."""

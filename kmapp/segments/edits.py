@@ -1,0 +1,43 @@
+"""What the user wrote about segments. It is tied to their rows, so it follows them when the numbering changes."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from kmapp.engine.contingency import best_pairs
+
+_RECOGNISABLE = 0.25  # the least Jaccard similarity at which a name still describes a segment
+
+
+@dataclass(frozen=True, eq=False)
+class Remark:
+    members: np.ndarray  # a bit per table row, packed
+    name: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Edits:
+    remarks: tuple[Remark, ...] = ()
+    value_column: str | None = None  # None picks one by its name; "" means none
+
+    def placed(self, segments: np.ndarray) -> dict[int, Remark]:
+        """The remark for each cluster that has one. `segments` holds every table row's cluster, or -1."""
+        if not self.remarks:
+            return {}
+        sizes = np.bincount(segments + 1)[1:]
+        similarity = np.empty((len(self.remarks), len(sizes)))
+        for row, remark in zip(similarity, self.remarks, strict=True):
+            theirs = segments[np.unpackbits(remark.members, count=len(segments)).view(bool)]
+            shared = np.bincount(theirs + 1, minlength=len(sizes) + 1)[1:]
+            row[:] = shared / np.maximum(sizes + len(theirs) - shared, 1)
+        return {cluster: self.remarks[at] for at, cluster in best_pairs(similarity, _RECOGNISABLE).items()}
+
+    def remarked(self, segments: np.ndarray, cluster: int, name: str | None, note: str | None) -> Self:
+        """With a cluster's name or note set; None leaves it as it is, and "" clears it."""
+        members = np.packbits(segments == cluster)
+        old = self.placed(segments).get(cluster, Remark(members))
+        new = Remark(members, old.name if name is None else name, old.note if note is None else note)
+        kept = tuple(remark for remark in self.remarks if remark is not old)
+        return replace(self, remarks=(*kept, new) if new.name or new.note else kept)

@@ -1,0 +1,72 @@
+"""Would the same segments come out of a slightly different table? (Hennig's bootstrap, 2007)"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from kmapp.engine.checks import distinct_rows
+from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.threads import each
+from kmapp.engine.contingency import overlaps
+from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.sampling import stratified
+from kmapp.errors import InputError
+from kmapp.methods import METHODS, cluster
+from kmapp.methods.job import Job
+from kmapp.methods.medoids import pair_rows
+from kmapp.progress import step
+from kmapp.settings import Fitting
+
+Refit = Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]  # rows, their weights, k and a seed -> labels
+
+MOST_ROWS = 3000
+
+
+def refit_kmeans(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+    return fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, effort=0.05).labels
+
+
+def stability(
+    X: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray | None,
+    refit: Refit = refit_kmeans,
+    rounds: int = 20,
+    most: int = MOST_ROWS,
+    k: int = 0,
+) -> np.ndarray:
+    """Per cluster, the mean Jaccard similarity to its best match among the clusters of each resampled refit."""
+    rows, stands_for = stratified(labels, most)
+    k = k or int(labels.max()) + 1
+    X, labels, masses = X[rows], labels[rows], stands_for * (1 if weights is None else weights[rows])
+
+    def best_matches(seed: int) -> np.ndarray:
+        with step("Refitting on resampled rows", seed / rounds):
+            drawn, times = np.unique(np.random.default_rng(seed).integers(len(X), size=len(X)), return_counts=True)
+            sample, mass = X[drawn], times * masses[drawn]
+            if not (supported := distinct_rows(sample, mass, k)):
+                return np.full(k, np.nan)
+            similarity = overlaps(labels[drawn], refit(sample, mass, supported, seed), k, stands_for[drawn])
+            return np.where(np.isin(np.arange(k), labels[drawn]), similarity.max(axis=1, initial=0), np.nan)
+
+    matches = np.array(each(best_matches, range(rounds)))
+    return np.nansum(matches, axis=0) / np.maximum(np.isfinite(matches).sum(axis=0), 1)
+
+
+def stability_of(job: Job, fit: Clustering) -> np.ndarray:
+    """By the method itself. A start that the user chose is kept; slower methods get fewer, smaller refits."""
+    if METHODS[job.fitting.method].module == "means" and job.geometry.is_euclidean and job.start is None:
+        return stability(job.X, fit.labels, job.weights, k=fit.k)
+
+    def refit(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+        start = job.start if job.start is not None and len(job.start) == k else None
+        fitting = job.fitting.changed(seed=seed, restarts=2, eps=None, min_cluster_size=None)  # a sample is thinner
+        fitting = fitting.changed(method="kmedoids") if job.geometry.metric == "dtw" else fitting
+        try:
+            return cluster(replace(job, X=X, weights=weights, k=k, start=start, fitting=fitting)).labels
+        except InputError:
+            return np.full(len(X), -1)
+
+    most = min(1500, pair_rows(job) // 2)
+    return stability(job.X, fit.labels, job.weights, refit, 10, most, fit.k)

@@ -1,0 +1,1 @@
+"""The algorithm shown at work: replays, the Playground and the race between starts."""

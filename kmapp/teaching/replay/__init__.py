@@ -1,0 +1,1 @@
+"""A fit retold half-step by half-step."""

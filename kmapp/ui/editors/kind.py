@@ -1,0 +1,91 @@
+"""Taking a table as another kind of data, and going back."""
+
+from typing import Any
+
+import streamlit as st
+
+from kmapp.prepare import plan_columns
+from kmapp.prepare.kinds import recipes as other_data
+from kmapp.prepare.kinds.recognition import Offer
+from kmapp.reshape.parts import PARTS, find_parts
+from kmapp.settings import Shaping
+from kmapp.settings.shaping import DataKind
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import attempt, setting
+
+KINDS = {
+    "table": "A plain table",
+    "transactions": "Transactions",
+    "text": "Free text",
+    "geo": "Places",
+    "series": "Time series",
+}
+TAKEN = {
+    "transactions": "The transactions are rolled up to **one row per customer**: how recently, how often and how much.",
+    "text": "The rows are clustered by **the topic of their text**.",
+    "geo": "The rows are clustered by **location on the globe**.",
+    "series": "Each row is a time series, clustered by **its shape**.",
+}
+_PARTS_OF = {"transactions": PARTS, "geo": ("latitude", "longitude")}
+
+
+def recognised(workspace: Workspace) -> tuple[DataKind, tuple[Offer, ...]]:
+    """From the columns' roles alone, so that the choice is there when the table cannot be prepared."""
+    table, preparation = workspace.analysis.table, workspace.analysis.settings.preparation
+
+    def compute() -> tuple[DataKind, tuple[Offer, ...]]:
+        plan = plan_columns(table, preparation)
+        return other_data.kind_of(plan, table, preparation), other_data.offered(table, plan, preparation)
+
+    return workspace.analysis.from_features("offers", None, compute)
+
+
+def _take_as(workspace: Workspace, kind: str, **columns: str | None) -> None:
+    workspace.change(**dict(Shaping()) | {"kind": kind, **columns})
+
+
+def kind_offers(workspace: Workspace) -> None:
+    """What the table is being taken for, with the way back; or else what it could be taken for."""
+    kind, offers = recognised(workspace)
+    line: dict[str, Any] = {"border": True, "horizontal": True, "vertical_alignment": "center"}
+    if kind == "image":
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+            k = workspace.analysis.wanted_k
+            setting(workspace, st.number_input, "k", "Colours", shown=k, min_value=1, max_value=256, width=150)
+            hint = "At 0 only colour counts. Higher values make each segment a compact region of the image."
+            weights = sorted({0, 0.25, 0.5, 1, 2, 4, workspace.analysis.settings.shaping.position})
+            look = {"options": weights, "format_func": "{:g}".format, "help": hint, "width": 260}
+            setting(workspace, st.select_slider, "position", "How much position counts", **look)
+    elif kind in TAKEN:
+        with st.container(**line):
+            st.markdown(TAKEN[kind], width="stretch")
+            back = attempt(_take_as, workspace, "table")
+            st.button("Use as a plain table", key="kind:table", icon=":material/undo:", on_click=back)
+    for offer in offers if kind == "table" else ():
+        with st.container(**line):
+            st.markdown(f":blue[:material/lightbulb:] {plain(offer.sentence)}", width="stretch")
+            st.button(offer.action, key=f"kind:{offer.kind}", on_click=attempt(_take_as, workspace, offer.kind))
+
+
+def kind_form(workspace: Workspace) -> None:
+    """For a table that was not recognised, or whose columns were mistaken. Nothing changes until it is applied."""
+    analysis, scope = workspace.analysis, f"as:{workspace.analysis.table.digest}"
+    frame, shaping = (analysis.table.origin or analysis.table).frame, analysis.settings.shaping
+    at = list(KINDS).index(recognised(workspace)[0])
+    kind = st.radio("The rows are", list(KINDS), at, format_func=KINDS.__getitem__, horizontal=True, key=scope)
+    parts, named = _PARTS_OF.get(kind, ()), {}
+    found = find_parts(frame, Shaping()) if kind == "transactions" else {}
+    for place, part in zip(st.columns(3) * 2, parts, strict=False):
+        option, columns = f"{part}_column", list(frame.columns)
+        named[option] = place.selectbox(
+            part.capitalize(),
+            columns,
+            columns.index(own) if (own := getattr(shaping, option)) else None,
+            key=f"{scope}:{part}",
+            placeholder=f"Automatic: {found[part]}" if part in found else "Automatic",
+            help=Shaping.model_fields[option].description,
+        )
+    if kind in ("text", "series"):
+        st.caption("The columns are found for you, and can be changed on the Prepare page.")
+    st.button("Apply", key="apply_kind", on_click=attempt(_take_as, workspace, kind, **named))

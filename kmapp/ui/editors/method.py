@@ -1,0 +1,129 @@
+"""Choosing the method, its distance and its own settings, and showing what it based its result on."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from kmapp.figures.curves import curve
+from kmapp.figures.fit import convergence_plot
+from kmapp.figures.methods import dendrogram, k_distance_plot
+from kmapp.maps.tree import top_of_tree
+from kmapp.methods import METHODS, METRICS, metric_of
+from kmapp.selection.verdict import convergence
+from kmapp.settings.fitting import MAX_K
+from kmapp.ui.editors.start import start_chooser
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.widgets import attempt, chart, setting
+
+AUTOMATIC = {"placeholder": "Automatic"}
+OWN_SETTINGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
+    "minibatch": [("batch_size", "Rows per batch", {"min_value": 1, "step": 256})],
+    "fuzzy": [("fuzziness", "Fuzziness, m", {"min_value": 1.01, "max_value": 10.0, "step": 0.1, **AUTOMATIC})],
+    "birch": [("threshold", "Subcluster radius", {"min_value": 1e-6, "step": 0.1, "format": "%g", **AUTOMATIC})],
+    "spectral": [("neighbors", "Neighbours per row", {"min_value": 2, "max_value": 200})],
+    "dbscan": [
+        ("eps", "Radius, eps", {"min_value": 1e-9, "step": 0.05, "format": "%g", **AUTOMATIC}),
+        ("min_samples", "Rows within it", {"min_value": 2, "max_value": 1000, **AUTOMATIC}),
+    ],
+    "hdbscan": [
+        ("min_cluster_size", "Smallest group", {"min_value": 2, **AUTOMATIC}),
+        ("min_samples", "Rows that make a place dense", {"min_value": 2, "max_value": 1000, **AUTOMATIC}),
+    ],
+}
+
+
+def k_field(workspace: Workspace, where: Any) -> None:
+    bounds = {"min_value": 1, "max_value": MAX_K, "width": 150, **AUTOMATIC}
+    setting(workspace, where.number_input, "k", "Segments, k", shown=workspace.analysis.wanted_k, **bounds)
+
+
+def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> None:
+    analysis, fitting = workspace.analysis, workspace.analysis.settings.fitting
+    method = METHODS[fitting.method]
+    if method.k != "found":
+        k_field(workspace, bar)
+    st.session_state["setting:method"] = fitting.method
+    choose = attempt(lambda: workspace.change(**analysis.switching_to(st.session_state["setting:method"])))
+    titles = {name: one.title for name, one in METHODS.items()}
+    told = f"{method.title} suits {method.suits}."
+    bar.selectbox(
+        "Method", titles, format_func=titles.__getitem__, key="setting:method", on_change=choose, width=190, help=told
+    )
+    if method.starts:
+        start_chooser(workspace, bar)
+    with bar.popover("More settings", icon=":material/settings:"):
+        _more_settings(workspace)
+
+
+def _more_settings(workspace: Workspace) -> None:
+    fitting = workspace.analysis.settings.fitting
+    method, natural = METHODS[fitting.method], metric_of(workspace.analysis.prepared, fitting.changed(metric="auto"))
+    titles = {"auto": f"Automatic ({METRICS[natural]})", **{name: METRICS[name] for name in method.metrics}}
+    told = "Only distances that this method's centres minimise are offered; k-medoids takes any."
+    setting(workspace, st.selectbox, "metric", "Distance", options=list(titles), format_func=titles.get, help=told)
+    if fitting.metric == "minkowski":
+        setting(workspace, st.number_input, "p", "Power, p", min_value=1.0, max_value=20.0, step=0.5)
+    if fitting.method == "agglomerative":
+        linkages = {"options": ["ward", "average", "complete", "single"], "index": None, **AUTOMATIC}
+        setting(workspace, st.selectbox, "linkage", "Linkage", **linkages)
+    for name, label, bounds in OWN_SETTINGS.get(fitting.method, []):
+        setting(workspace, st.number_input, name, label, **bounds)
+    intended = fitting.init in ("rules", "manual", "stream")
+    if method.module == "means":
+        swaps = "Moves centres to badly served places while that helps. Off shows plain Lloyd."
+        kept = "This start is your own, so it runs once and is not refined."
+        setting(
+            workspace, st.toggle, "refine", "Refine the result", disabled=intended, help=kept if intended else swaps
+        )
+    left, right = st.columns(2)
+    if method.starts:
+        setting(
+            workspace,
+            left.number_input,
+            "restarts",
+            "Restarts",
+            min_value=1,
+            max_value=1000,
+            disabled=intended,
+            **AUTOMATIC,
+        )
+        setting(workspace, right.number_input, "max_iter", "Most iterations", min_value=1, **AUTOMATIC)
+        setting(workspace, right.number_input, "tol", "Tolerance", min_value=0.0, step=1e-4, format="%g")
+    setting(workspace, left.number_input, "seed", "Seed", min_value=0)
+
+
+def evidence_tab(workspace: Workspace) -> str | None:
+    fit = workspace.analysis.clustering
+    titles = {"tree": "Dendrogram", "reaches": "k-distances", "bic": "BIC"}
+    return (
+        "Convergence"
+        if fit.trace
+        else next((title for key, title in titles.items() if len(fit.evidence.get(key, ()))), None)
+    )
+
+
+def evidence_view(workspace: Workspace) -> None:
+    fit = workspace.analysis.clustering
+    if "tree" in fit.evidence:
+        chart(dendrogram(*top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])))
+        st.caption("The last joins of the tree. Long upright lines through the cut mean well-separated segments.")
+    elif "reaches" in fit.evidence:
+        chart(k_distance_plot(**fit.evidence))
+        st.caption("Rows under the line are dense. The suggested radius is where the curve bends upwards.")
+    elif "bic" in fit.evidence:
+        chart(
+            curve(pd.Series(fit.evidence["bic"]), "BIC: lower is better", fit.k, fit.k, "Best"),
+            config={"staticPlot": True},
+        )
+        st.caption("Fit, less a penalty for each parameter; measured on at most 2,000 rows.")
+    elif trace := fit.trace:
+        st.markdown(convergence(trace, fit.inertia))
+        titles = {"inertia": "Inertia", "moved": "Rows that changed cluster", "shift": "How far the centres moved"}
+        for column, (name, title) in zip(st.columns(3), titles.items(), strict=True):
+            with column:
+                chart(convergence_plot(trace.steps, name, title), config={"displayModeBar": False})
+        sampled = " The early figures come from the sample; the last iterations cover every row."
+        refined = any(step.kind in ("swap", "transfer") for step in trace.steps)
+        st.caption("Orange diamonds are refinement's steps." * refined + sampled * bool(trace.sample_rows))
+        st.page_link("pages/steps.py", label="Watch this fit step by step", icon=":material/play_circle:")

@@ -1,0 +1,35 @@
+"""Which workspace belongs to this browser tab."""
+
+import re
+
+import streamlit as st
+
+from kmapp.ui.assets import asset
+from kmapp.ui.shell.store import STORE
+from kmapp.ui.shell.workspace import Workspace
+
+
+def find_workspace() -> Workspace:
+    """A new connection first asks the tab for its token; the script stops here and runs again with the answer."""
+    state = st.session_state
+    if "token" not in state:
+        _mount(known=False)
+        st.stop()
+    workspace, new = STORE.get(state.token)
+    if new and state.get("had_table"):
+        state.expired = True
+    elif workspace.has_table:
+        state.expired = False
+    state.had_table = workspace.has_table
+    _mount(known=True, hasTable=workspace.has_table)
+    return workspace
+
+
+def _mount(**data: bool) -> None:
+    st.components.v2.component("tab", js=asset("tab.js"))(key="tab", data=data, on_hello_change=_greet)
+
+
+def _greet() -> None:
+    hello = st.session_state.tab.hello
+    if hello and re.fullmatch(r"[0-9a-f]{48}", str(hello["token"])):
+        st.session_state.update(token=hello["token"], had_table=bool(hello["hadTable"]))

@@ -1,0 +1,61 @@
+"""A report in a page: its slides, the choices about it, and its files."""
+
+from functools import partial
+
+import streamlit as st
+
+from kmapp.io import write as export
+from kmapp.io.write.excel import MAX_ROWS
+from kmapp.reports import FORMATS, render
+from kmapp.reports.content.voice import FEWEST
+from kmapp.reports.formats import webpage
+from kmapp.reports.options import LONGEST_NOUN, LONGEST_TITLE, SECTIONS, ReportOptions
+from kmapp.reports.report import Report
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.views.downloads import file_stem
+from kmapp.ui.widgets import view
+
+_FILES = {
+    "pptx": ("PowerPoint", "Editable charts, with speaker notes."),
+    "html": ("Web page", "One file that works offline. Print it to get a PDF."),
+    "xlsx": ("Excel workbook", "Summary, profiles, rules, the method, and every row with its segment."),
+}
+
+
+def deck(report: Report) -> None:
+    markup = f'<div class="deck"><div class="slides"></div>{webpage.asset("controls.html")}</div>'
+    component = st.components.v2.component(
+        "deck", html=markup, css=webpage.asset("deck.css"), js=webpage.asset("deck.js")
+    )
+    component(key="deck", data={"slides": webpage.slides(report)})
+
+
+def report_options(workspace: Workspace) -> ReportOptions:
+    with st.popover("Customize", icon=":material/tune:"), st.container(width=400):
+        automatic = {"placeholder": "Automatic"}
+        title = view(workspace, st.text_input, "report_title", "", "Title", max_chars=LONGEST_TITLE, **automatic)
+        label, hint = "Call the rows", "A plural, such as customers or stores."
+        noun = view(workspace, st.text_input, "report_noun", "", label, max_chars=LONGEST_NOUN, help=hint, **automatic)
+        sections = {"options": SECTIONS, "format_func": SECTIONS.get, "selection_mode": "multi"}
+        leave_out = view(workspace, st.pills, "report_leave_out", [], "Leave out", **sections)
+        show_rows = view(workspace, st.toggle, "report_rows", False, "Include individual rows")
+        st.caption(
+            "Slides get forwarded, so by default they name no row, draw none on the map, "
+            f"and give no figures for a segment of fewer than {FEWEST}."
+        )
+    return ReportOptions.of(title=title, rows_are=noun, leave_out=tuple(leave_out), show_rows=show_rows)
+
+
+def report_downloads(report: Report, table_name: str) -> None:
+    """A file is made only when its button is pressed."""
+    button = partial(st.download_button, on_click="ignore", width="stretch")
+    name, too_long = f"{file_stem(table_name)}-report", report.rows > MAX_ROWS
+    with st.popover("Download", icon=":material/download:", type="primary"), st.container(width=320, gap="xsmall"):
+        for format, (title, holds) in _FILES.items():
+            button(title, partial(render, report, format), f"{name}.{format}", FORMATS[format])
+            if format == "xlsx" and too_long:
+                holds = f"Excel holds at most {MAX_ROWS:,} rows, so the workbook has all but the rows. They are here:"
+            st.caption(holds)
+        if too_long and (labelled := report.labelled):
+            name = f"{file_stem(table_name)}-segments.csv"
+            button("Every row, as CSV", lambda: export.to_bytes(labelled(), "csv"), name, export.FORMATS["csv"])

@@ -1,0 +1,143 @@
+"""Putting segments to work: scoring new rows, and taking the model away as a file, SQL or a script."""
+
+import hashlib
+from functools import partial
+
+import streamlit as st
+
+from kmapp.errors import InputError
+from kmapp.figures.profiles import drift_bars
+from kmapp.io import read_table
+from kmapp.model import Model, Scores, load_model
+from kmapp.phrases import count, listed
+from kmapp.samples import SAMPLES
+from kmapp.settings import Reading
+from kmapp.settings.spelling import command_line, script
+from kmapp.ui.editors.opening import overrides
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain, told
+from kmapp.ui.views.downloads import file_stem, table_download
+from kmapp.ui.widgets import attempt, chart, notices, rows_table, view
+
+PREVIEW_ROWS = 200
+
+
+def _model_in_use(workspace: Workspace) -> Model | None:
+    """An uploaded model, or else that of the open table."""
+    if "model" in workspace.view:
+        return workspace.view["model"][1]
+    return workspace.analysis.model if workspace.has_table and workspace.analysis.clustering.scorable else None
+
+
+def choose_model(workspace: Workspace) -> Model | None:
+    """The upload is offered first, so that it is there even if the open table cannot be fitted."""
+
+    def arrived() -> None:
+        if file := st.session_state.model_file:
+            workspace.view["model"] = file.name, load_model(file.getvalue())
+
+    row, uploaded = st.container(horizontal=True, vertical_alignment="center"), "model" in workspace.view
+    using, folded = row.container(width="stretch"), uploaded or workspace.has_table
+    with row.popover("Open a saved model", icon=":material/folder_open:") if folded else st.container():
+        label = "A model saved from this page, or with `--model`"
+        st.file_uploader(label, "json", key="model_file", on_change=attempt(arrived))
+    if model := _model_in_use(workspace):
+        source = workspace.view["model"][0] if uploaded else workspace.analysis.table.name
+        using.markdown(f"Using the **{count(len(model.segments), 'segment')}** of {plain(source)}.")
+    if model and uploaded and workspace.has_table:
+        hint = "Brings back the saved settings, segments, names and notes, if this is the table that they came from."
+        row.button("Restore it on the open table", on_click=attempt(workspace.restore, model), help=hint)
+        row.button("Put it aside", on_click=lambda: workspace.view.pop("model"))
+    return model
+
+
+def score_rows(model: Model, workspace: Workspace) -> None:
+    def arrived() -> None:
+        if file := st.session_state.rows_file:
+            data = file.getvalue()
+            workspace.view.update(new_rows=(file.name, data, hashlib.sha256(data).digest()), new_reading=Reading())
+        else:
+            workspace.view.pop("new_rows", None)
+
+    st.file_uploader("New rows, with the same column names", key="rows_file", on_change=arrived)
+    if "new_rows" not in workspace.view:
+        st.caption(plain(f"The model needs these columns, in any order: {listed(model.columns, '', 60)}."))
+        return
+    (name, data, digest), reading = workspace.view["new_rows"], workspace.view["new_reading"]
+    result, key = st.container(), (digest, reading, model)
+    with st.expander("Change how this file is read"):
+        overrides("new", reading, lambda **options: workspace.view.update(new_reading=reading.changed(**options)))
+    try:
+        if b'"kmapp_model"' in data[:40]:
+            raise InputError("It is a saved model, not a table. Give it under “Open a saved model”, above.")
+        if workspace.view.get("scored", (None,))[0] != key:
+            workspace.view["scored"] = key, model.score(read_table(data, reading, name=name, **model.reading_for()))
+    except InputError as error:
+        result.error(f"**{plain(name)} was not scored.** {told(error)}", icon=":material/block:")
+        return
+    with result:
+        _show_scores(workspace.view["scored"][1])
+
+
+def _show_scores(scores: Scores) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verb = "has" if scores.sizes.sum() == 1 else "have"
+        done = f"{count(int(scores.sizes.sum()), 'row')} of {plain(scores.table.name)} {verb} a segment."
+        st.markdown(f"**{done}** {plain(scores.headline)}", width="stretch")
+        table_download(scores.table, scores.labelled)
+    notices(scores.notices)
+    chart(drift_bars(scores.drift()), config={"displayModeBar": False})
+    rows_table(scores.preview(PREVIEW_ROWS), hide_index=True)
+    st.caption(
+        f"Unusual rows come first; at most {PREVIEW_ROWS} are shown. Distance is from the segment's centre. "
+        "A small margin means that the runner-up was nearly as close."
+    )
+
+
+def save_model(model: Model, workspace: Workspace) -> None:
+    name = f"{file_stem(workspace.analysis.table.name) if workspace.has_table else 'segments'}-model.json"
+    st.markdown(
+        "The model holds the settings, the preparation, the centres, and your names and notes. It holds no rows."
+    )
+    st.download_button(
+        "Save the model",
+        model.to_json,
+        name,
+        "application/json",
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    st.markdown("Open it here later to restore this analysis or to score rows, or use it from a terminal:")
+    st.code(f"kmapp score {name} new.csv --out scored.csv\nkmapp serve {name}", "bash")
+
+
+def sql_view(model: Model, workspace: Workspace) -> None:
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    schema = view(workspace, row.text_input, "sql_schema", "", "Schema", placeholder="Optional", width=200)
+    table = view(workspace, row.text_input, "sql_table", "customers", "Table", width=260)
+    try:
+        query = model.sql(table, schema)
+    except InputError as error:
+        st.info(plain(str(error)))
+        return
+    row.download_button(
+        "Download the query", query, "segments.sql", "text/plain", icon=":material/download:", on_click="ignore"
+    )
+    st.code(query, "sql", height=420)
+
+
+def reproduce_view(model: Model, workspace: Workspace) -> None:
+    file = workspace.analysis.table.name if workspace.has_table and "model" not in workspace.view else "table.csv"
+    sample = next((key for key, one in SAMPLES.items() if one.title == file), None)
+    remarks = {at: segment.remark for at, segment in enumerate(model.segments, 1) if segment.remark}
+    st.markdown("**In Python**")
+    st.code(script(model.settings, file, remarks, sample), "python")
+    if not sample:
+        st.markdown("**In a terminal**, with the suggested names")
+        st.code(command_line(model.settings, file), "bash", wrap_lines=True)
+
+
+def tabs_for(model: Model) -> dict[str, partial[None]]:
+    bodies = {"Score new rows": score_rows, "Save the model": save_model, "SQL": sql_view, "Reproduce": reproduce_view}
+    return {title: partial(body, model) for title, body in bodies.items()}

@@ -1,0 +1,83 @@
+"""The result at a glance: the verdict, the map and the segments' sizes."""
+
+import html
+from collections.abc import Callable
+
+import streamlit as st
+
+from kmapp.analysis import Analysis
+from kmapp.figures.style import color
+from kmapp.io.cells import quoted
+from kmapp.phrases import count, listed, percent
+from kmapp.segments.naming.wording import item
+from kmapp.ui.assets import asset
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain
+from kmapp.ui.views.kinds import kind_title, kind_view
+from kmapp.ui.views.maps import projection_figure, sample_note
+from kmapp.ui.widgets import chart, notices
+
+MOST_LISTED = 10
+MOST_DRAWN = 2000  # few enough to draw without WebGL, which is slow to start
+
+
+def styles() -> None:
+    st.html(f"<style>{asset('segments.css')}</style>")
+
+
+def badge(cluster: int) -> str:
+    return f'<span class="segment-badge" style="border-color:{color(cluster)}">{cluster + 1}</span>'
+
+
+def bar(cluster: int, share: float) -> str:
+    return f'<div class="segment-bar"><div style="width:{share:.1%};background:{color(cluster)}"></div></div>'
+
+
+def verdict_line(analysis: Analysis) -> str:
+    verdict = analysis.verdict
+    chosen = f" You are looking at {count(analysis.k, 'segment')}." if analysis.k != verdict.suggestion.k else ""
+    return f"{verdict.headline}.{chosen}"
+
+
+def first_look(workspace: Workspace) -> Callable[[], object]:
+    """The verdict takes longest, so it is left to the function that comes back."""
+    styles()
+    analysis = workspace.analysis
+    left, right = st.columns([2, 1] if kind_title(analysis) else [3, 2], gap="large")
+    with right:
+        headline = st.markdown(f"**{count(analysis.k, 'segment')}**")
+        _segment_list(analysis)
+    with left:
+        if kind_title(analysis):
+            kind_view(workspace, brief=True)
+        else:
+            projection = analysis.projection("pca", MOST_DRAWN)
+            chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
+            st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
+    notices(notice for notice in analysis.features.notices if notice.warning)
+    return lambda: headline.markdown(f"**{verdict_line(analysis)}**")
+
+
+def _brief(column: str) -> str:
+    return quoted(item(column), 32)[1:-1]
+
+
+def _segment_list(analysis: Analysis) -> None:
+    shown = analysis.cards if analysis.k <= MOST_LISTED + 1 else analysis.cards[:MOST_LISTED]
+    lines = (
+        f'<div class="segment-line">{badge(card.cluster)}<span>{html.escape(card.name)}</span>'
+        f"<small>{count(card.size, 'row')} · {percent(card.share)}</small>{bar(card.cluster, card.share)}</div>"
+        for card in shown
+    )
+    st.html("".join(lines))
+    features, total = analysis.features, len(analysis.segments)
+    told = [f"Built on {listed(map(_brief, features.fitted), quote='')}."]
+    if unused := [name for name in features.plan if name not in features.fitted and name != features.label_column]:
+        told.append(f"Not on {listed(map(_brief, unused), quote='', last='or')}.")
+    if unplaced := total - int(analysis.clustering.sizes.sum()):
+        told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
+    more = f"And {analysis.k - MOST_LISTED:,} smaller segments. " if analysis.k > len(shown) else ""
+    st.caption(plain(more + " ".join(told)))
+    links = st.container(horizontal=True)
+    links.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
+    links.page_link("pages/prepare.py", label="Choose columns", icon=":material/tune:")

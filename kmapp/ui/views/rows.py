@@ -1,0 +1,130 @@
+"""Single rows: looking one up, the typical and borderline ones, the unusual ones, and those that moved."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from kmapp.analysis import Analysis
+from kmapp.compare.agreement import moves
+from kmapp.figures.profiles import column_bars, cross_table
+from kmapp.figures.style import color
+from kmapp.io.layout.header import unique_names
+from kmapp.phrases import count, number, percent
+from kmapp.segments import examples
+from kmapp.segments.drivers import NOT_LINEAR, contributions, is_linear
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import chart, rows_table, view
+
+MOST_LISTED = 2000
+
+
+def show_rows(analysis: Analysis, rows: np.ndarray, **before: object) -> None:
+    """Table rows with their number and segment, and any further columns in front."""
+    features, listed = analysis.features, rows[:MOST_LISTED]
+    columns = [*filter(None, [features.label_column]), *features.fitted, *features.described]
+    front = {"Row": listed + 1, "Segment": np.array([*analysis.titles, "None"])[analysis.segments[listed]]}
+    front |= {name: np.asarray(values)[:MOST_LISTED] for name, values in before.items()}
+    named = dict(zip(unique_names(list(front), taken=columns), front.values(), strict=True))
+    frame = analysis.table.frame[columns[:200]].iloc[listed].reset_index(drop=True)
+    rows_table(pd.concat([pd.DataFrame(named), frame], axis=1), hide_index=True)
+    if len(rows) > MOST_LISTED:
+        st.caption(f"The first {MOST_LISTED:,} of {len(rows):,}.")
+
+
+def rows_view(workspace: Workspace) -> None:
+    analysis, bodies = workspace.analysis, {"Look up a row": _look_up, "Typical and borderline": _examples}
+    bodies["Most unusual"] = _unusual
+    hidden = {"options": bodies, "label_visibility": "collapsed", "required": True}
+    if analysis.k > 1:
+        bodies[view(workspace, st.segmented_control, "rows", "Look up a row", "Show", **hidden)](workspace)
+    else:
+        _unusual(workspace)
+
+
+def _look_up(workspace: Workspace) -> None:
+    analysis, features = workspace.analysis, workspace.analysis.features
+    by = f"{plain(features.label_column)} or row number" if features.label_column else "Row number"
+    bar = st.container(horizontal=True)
+    query = view(workspace, bar.text_input, "row", "", by, placeholder=analysis.row_names([0])[0], width=320)
+    found = examples.find_rows(features, query) if query.strip() else features.rows[:1]
+    if not len(found):
+        st.info(f"No row matches {plain(query)}.")
+        return
+    row = int(found[0])
+    if len(found) > 1:
+        labels = features.values[features.label_column or ""]
+        row = bar.selectbox("Matches", found.tolist(), format_func=lambda at: f"{labels.iloc[at]} (row {at + 1:,})")
+    show_rows(analysis, np.array([row]))
+    if reasons := [reason for reason, rows in features.excluded.items() if row in rows]:
+        st.info(f"This row was not clustered. {plain(reasons[0])}.")
+    elif analysis.segments[row] < 0:
+        st.info("This row is noise: it lies in no dense group.")
+    else:
+        _why(analysis, int(np.searchsorted(features.rows, row)))
+
+
+def _why(analysis: Analysis, position: int) -> None:
+    placement, features = analysis.placement, analysis.features
+    own, rival = int(placement.labels[position]), int(placement.runner_up[position])
+    distance, margin = placement.distance[position], placement.margin[position]
+    call = "only just in" if margin < 0.15 * distance else "clearly in" if margin > 0.5 * distance else "in"
+    call = call if analysis.clustering.by_centers else "in"
+    st.markdown(
+        f"{plain(analysis.row_names([position])[0])} is {call} **{plain(analysis.titles[own])}**, at a distance of "
+        f"{number(distance)} from its centre. The runner-up is **{plain(analysis.titles[rival])}**, "
+        f"whose centre is {number(abs(margin))} {'farther' if margin >= 0 else 'nearer'}."
+    )
+    if not is_linear(features, analysis.clustering):
+        st.caption(NOT_LINEAR)
+        return
+    pulls = contributions(features, analysis.clustering.centers, placement, np.array([position])).iloc[0]
+    pulls = pulls[pulls.abs().nlargest(10).index].sort_values(ascending=False)
+    cells = features.values[pulls.index].iloc[features.rows[position]]
+    texts = ["missing" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
+    axis = f"← pulls towards segment {rival + 1}   |   pulls towards segment {own + 1} →"
+    chart(column_bars(pulls, texts, axis, [color(own if pull >= 0 else rival) for pull in pulls]))
+
+
+def _examples(workspace: Workspace) -> None:
+    analysis, placement = workspace.analysis, workspace.analysis.placement
+    segments = {"options": range(analysis.k), "format_func": analysis.titles.__getitem__, "width": 480}
+    cluster = view(workspace, st.selectbox, "examples", 0, "Segment", **segments)
+    typical, edge = analysis.examples[cluster]
+    st.markdown("**Typical**: nearest to the segment's centre")
+    show_rows(analysis, analysis.features.rows[typical])
+    st.markdown("**Borderline**: almost as near to another")
+    runners_up = np.array(analysis.titles)[placement.runner_up[edge]]
+    show_rows(analysis, analysis.features.rows[edge], **{"Runner-up": runners_up})
+
+
+def _unusual(workspace: Workspace) -> None:
+    analysis, features = workspace.analysis, workspace.analysis.features
+    distances = analysis.unclipped_distances
+    farthest = examples.smallest(-distances, 25)
+    st.caption(f"Farthest from their centre, before clipping. A typical row is {number(np.nanmedian(distances))} away.")
+    show_rows(analysis, features.rows[farthest], Distance=distances[farthest].round(2))
+
+
+def moves_view(workspace: Workspace) -> None:
+    now, before = workspace.analysis, workspace.analysis.before
+    if before is None:
+        st.info("Change k, the seed or the preparation, and this tab shows which rows changed segment.")
+        return
+    show_moves(before, now, "changed segment with your last change")
+
+
+def show_moves(before: Analysis, after: Analysis, what: str) -> None:
+    found = after.cached("moves", before.settings.model_dump_json(), lambda: moves(before.segments, after.segments))
+    moved, total = len(found.moved), len(after.segments)
+    st.markdown(f"**{count(moved, 'row')} ({percent(moved / total)}) {what}.**")
+    st.caption("Each number counts the rows that go from the segment on the left to the one on top.")
+    first = int(not found.counts[0, 1:].any() and not found.counts[1:, 0].any())
+    counts = found.counts[first : first + 30, first : first + 30]
+    lines, columns = (
+        ["In none", *one.titles][first : first + size] for one, size in zip((before, after), counts.shape, strict=True)
+    )
+    chart(cross_table(counts, lines, columns))
+    if moved:
+        earlier = np.array([*before.titles, "None"])[before.segments[found.moved[:MOST_LISTED]]]
+        show_rows(after, found.moved, Before=earlier)

@@ -1,0 +1,91 @@
+"""Checking segments against what people already know: a column of classes, or a colleague's judgement."""
+
+import streamlit as st
+
+from kmapp.compare.agreement import agreement
+from kmapp.compare.review import (
+    AGREED,
+    ANSWER,
+    MOST_PER_SEGMENT,
+    read_review,
+    review_sheet,
+    review_workbook,
+    score_review,
+)
+from kmapp.errors import InputError
+from kmapp.figures.profiles import cross_table
+from kmapp.io.write import FORMATS
+from kmapp.phrases import count
+from kmapp.segments.profiles import is_categorical
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import attempt, chart, view
+
+
+def validation_view(workspace: Workspace) -> None:
+    _known_classes(workspace)
+    _blind_review(workspace)
+
+
+def _known_classes(workspace: Workspace) -> None:
+    analysis, features = workspace.analysis, workspace.analysis.features
+    st.subheader("Against a column that you already have", anchor=False)
+    columns = [column for column in analysis.profiles.separation if is_categorical(features, column)]
+    columns += [column for column, plan in features.plan.items() if plan.kind == "result" and "segment" in column]
+    if not (columns := sorted(dict.fromkeys(columns), key=lambda column: column in features.fitted)):
+        st.caption("This table has no column of classes to compare with.")
+        return
+    column = view(workspace, st.selectbox, "known", columns[0], "Known classes", options=columns, width=420)
+    try:
+        found = analysis.cached("agreement", column, lambda: agreement(analysis.segments, features.values[column]))
+    except InputError as error:
+        st.info(plain(str(error)))
+        return
+    verdict = "largely the same as" if found.ari >= 0.65 else "partly the same as" if found.ari >= 0.2 else "not"
+    st.markdown(
+        f"The segments are **{verdict}** the classes in {plain(column)}: adjusted Rand index (ARI) {found.ari:.2f}, "
+        f"adjusted mutual information (AMI) {found.ami:.2f}. For both, 1 is identical and 0 is chance."
+    )
+    chart(cross_table(found.counts.to_numpy(), analysis.titles, list(found.counts.columns)))
+
+
+def _blind_review(workspace: Workspace) -> None:
+    analysis, features = workspace.analysis, workspace.analysis.features
+    st.subheader("Against a colleague's judgement", anchor=False)
+    st.caption(
+        f"Give a colleague this workbook of shuffled rows and descriptions. They write a segment's number or name "
+        f"under {plain(ANSWER)} for each row, and you bring the sheet back here."
+    )
+    left, right = st.columns(2, gap="large")
+    each = view(
+        workspace, left.slider, "review_rows", 20, "Rows from each segment", min_value=5, max_value=MOST_PER_SEGMENT
+    )
+    shown = analysis.table.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
+    left.download_button(
+        "Download the review sheet",
+        lambda: review_workbook(review_sheet(shown, analysis.segments, each), analysis.cards),
+        "review.xlsx",
+        FORMATS["xlsx"],
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+    def keep() -> None:
+        file = st.session_state.review_file
+        workspace.view["review"] = file and read_review(file.getvalue(), file.name)
+
+    right.file_uploader(
+        "The filled-in sheet", ["xlsx", "csv", "ods", "xls"], key="review_file", on_change=attempt(keep)
+    )
+    if (sheet := workspace.view.get("review")) is None:
+        return
+    try:
+        review = score_review(sheet, analysis.table.frame, analysis.segments, analysis.names)
+    except InputError as error:
+        st.error(plain(str(error)))
+        return
+    blank = f" {count(review.blank, 'row')} had no answer." if review.blank else ""
+    (st.success if review.kappa >= AGREED else st.warning)(review.sentence + blank)
+    chart(
+        cross_table(review.counts, analysis.titles, [f"Answered {at + 1}" for at in range(analysis.k)]), key="reviewed"
+    )

@@ -1,0 +1,284 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kmapp.errors import InputError
+from kmapp.io import read_table
+
+CLEAN = {"name": ["Ann", "Bo Li", "Cy", "Di"], "age": [31, 42, 53, 24], "spend": [1.5, 20.25, 3.0, 14.75]}
+HEADER, ROWS = "name,age,spend\n", "Ann,31,1.5\nBo Li,42,20.25\nCy,53,3\nDi,24,14.75\n"
+TEXT = HEADER + ROWS
+FORMS = {
+    "no last line break": TEXT.strip(),
+    "windows": "\ufeff" + TEXT.replace("\n", "\r\n") + "\x1a",
+    "old mac": TEXT.replace("\n", "\r"),
+    "doubled returns": TEXT.replace("\n", "\r\r\n"),
+    "tabs": TEXT.replace(",", "\t"),
+    "bars": TEXT.replace(",", " | "),
+    "semicolons and decimal commas": TEXT.replace(",", ";").replace(".", ","),
+    "aligned": TEXT.replace(",", "    "),
+    "blanks": TEXT.replace(",", " ").replace("Bo Li", '"Bo Li"'),
+    "blanks and decimal commas": TEXT.replace(",", " ").replace("Bo Li", '"Bo Li"').replace(".", ","),
+    "blank before a quote": TEXT.replace(",", ", ").replace("1.5", '"1.5"'),
+    "sep line": "sep=:\n" + TEXT.replace(",", ":"),
+    "title": "Customers, by age\n\n" + TEXT,
+    "padded title": "Customers,,\n,,\n" + TEXT,
+    "facts above": "Year,2024\nExported:,2024-03-01\nAuthor,Sales\n" + TEXT,
+    "comments": "# made by a script, v2, today\n" + TEXT.replace("Cy", "# checked\nCy"),
+    "units": HEADER + ",years,EUR\n" + ROWS,
+    "dashes for units": HEADER + ",-,-\n" + ROWS,
+    "ruled": HEADER + "----,---,-----\n" + ROWS,
+    "groups above": ",Facts,\n" + TEXT,
+    "questions below": HEADER + "Who are you?,How old are you?,What do you spend?\n" + ROWS,
+    "totals": TEXT + "Total,150,39.5\n",
+    "totals without a name": TEXT + ",150,39.5\n",
+    "totals under any name": TEXT + "Everyone,150,39.5\n",
+    "totals first": HEADER + "Total,150,39.5\n" + ROWS,
+    "subtotals": TEXT.replace("Cy", "North total,73,21.75\nCy") + "South total,77,17.75\nGrand total,150,39.5\n",
+    "average and notes": TEXT + "Average,37.5,9.875\n\nSource: our shop\n* estimated\n",
+    "row count": TEXT + "(4 rows)\n",
+    "header again": TEXT.replace("Cy", HEADER + "Cy"),
+    "empty rows and columns": "\n" + "".join(f",{line},,\n,,,,,\n" for line in TEXT.splitlines()),
+    "markdown": "| name | age | spend |\n|---|---|---|\n"
+    + "".join(f"|{row.replace(',', '|')}|\n" for row in ROWS.splitlines()),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_saved_form_reads_as_the_clean_table(form, read, values):
+    table = read(FORMS[form])
+    assert values(table) == CLEAN
+    assert not [notice for notice in table.notices if notice.warning]
+
+
+def test_gzipped_text(values):
+    assert values(read_table(gzip.compress(TEXT.encode()))) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("utf-8", ["Zoë", "北京", "🙂"]),
+        ("utf-16", ["Zoë", "北京", "Köln"]),
+        ("cp1252", ["Müller", "Süd-Württemberg", "Café"]),
+        ("gb18030", ["北京市", "上海市", "黑龙江省"]),
+        ("cp932", ["東京都の会社", "おおさか", "カタカナ"]),
+        ("cp1251", ["Москва", "Новосибирск", "Екатеринбург"]),
+    ],
+)
+def test_encodings(encoding, words):
+    table = read_table("".join(["place,x\n", *(f"{word},1\n" for word in words)]).encode(encoding))
+    assert list(table.frame["place"]) == words
+    assert table.decisions.encoding == encoding
+
+
+def test_export_with_title_and_total_states_what_it_skipped(read):
+    table = read(
+        "Absatz je Land;;\n;;\nLand;Umsatz;Quote\nA;1.000,50;10,5%\nB;2.000,00;20%\nC;30,25;5%\nSumme;3.030,75;"
+    )
+    assert list(table.frame["Umsatz"]) == [1000.5, 2000, 30.25]
+    assert table.units == {"Quote": "%"}
+    found = table.decisions
+    assert (found.separator, found.decimal, found.header_row, found.empty_rows) == (";", ",", 3, 1)
+    assert [row[:2] for row in found.skipped] == [(1, "title"), (7, "totals")]
+    assert any("totals (line 7)" in notice for notice in table.notices)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("price\n1.5\n1.7\n", {"price": [1.5, 1.7]}),
+        ("price\n1,5\n1,75\n2\n", {"price": [1.5, 1.75, 2]}),
+        ("name\nAnn Lee\nBo Li\n", {"name": ["Ann Lee", "Bo Li"]}),
+        ("1.5,2\n3,4\n5,7\n", {"Column 1": [1.5, 3, 5], "Column 2": [2, 4, 7]}),
+        ("1,5;2,5\n3,5;4,5\n", {"Column 1": [1.5, 3.5], "Column 2": [2.5, 4.5]}),
+        ("Ann,1\nBo,2\n", {"Column 1": ["Ann", "Bo"], "Column 2": [1, 2]}),
+        ("y,n\nn,n\ny,y\n", {"Column 1": ["y", "n", "y"], "Column 2": ["n", "n", "y"]}),
+        ("land,1990,1991\nA,1,2\nB,3,5\n", {"land": ["A", "B"], "1990": [1, 3], "1991": [2, 5]}),
+        ("0,1\n0.5,2\n3,4\n", {"0": [0.5, 3], "1": [2, 4]}),
+        (",x\nA,1\nB,2\n", {"Column 1": ["A", "B"], "x": [1, 2]}),
+        ("x,x,x (2)\n1,2,3\n", {"x": [1], "x (3)": [2], "x (2)": [3]}),
+        ('"x" "y"\n"a" 1 2\n"b" 3 5\n', {"Column 1": ["a", "b"], "x": [1, 3], "y": [2, 5]}),
+        ("1\t2\t7\n4\t\t5\t6\n7\t8\t3\n", {"Column 1": [1, 4, 7], "Column 2": [2, 5, 8], "Column 3": [7, 6, 3]}),
+        ("a\tb\tc\n1\t\t3\n4\t5\t\n", {"a": [1, 4], "b": [None, 5], "c": [3, None]}),
+        ("a b c\n1  3\n4 5 6\n", {"a": [1, 4], "b": [None, 5], "c": [3, 6]}),
+        ("a b\n1 300\n4 5\n", {"a": [1, 4], "b": [300, 5]}),
+        ("# x y\n1.5 2\n3 4\n", {"x": [1.5, 3], "y": [2, 4]}),
+        ("land,2020\nA,1.5\nB,4\n", {"land": ["A", "B"], "2020": [1.5, 4]}),
+        ("id,1,2,3\na,5,3,9\n", {"id": ["a"], "1": [5], "2": [3], "3": [9]}),
+        ("x,y\n1,2\n2,4\n3,5\n6,11\n", {"x": [1, 2, 3, 6], "y": [2, 4, 5, 11]}),
+        ("x,tags\n1,a;b\n2,c;d\n", {"x": [1, 2], "tags": ["a;b", "c;d"]}),
+        ('x,say\n1,"a\nb, c"\n2,5" nail\n3,"Big" Al\n', {"x": [1, 2, 3], "say": ["a\nb, c", '5" nail', '"Big" Al']}),
+        (
+            ",Sales,,Cost,\nshop,Q1,Q2,Q1,Q2\nA,1,2,3,5\n",
+            {"shop": ["A"], "Sales Q1": [1], "Sales Q2": [2], "Cost Q1": [3], "Cost Q2": [5]},
+        ),
+    ],
+)
+def test_headers_and_separators(text, expected, read, values):
+    assert values(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "firm,sector,sales\nBP,Oil,10\nShell,Oil,12\nTotal,Oil,11\n",
+        "name,age,height\nAnn,30,170\nBo,40,180\nMax,35,175\n",
+        "land,x,y\nChad,1,2\nPeru,3,4\nZimbabwe,,\n",
+        "name,x,y\nAnn,unknown,n/a\nBo,3,4\nCy,5,6\n",
+        "colour,x\n#ff0000,1\n#00ff00,2\n#0000ff,4\n",
+        "x,y\n1,1\n2,2\n3,3\n",
+    ],
+)
+def test_rows_that_only_look_like_totals_or_notes_are_kept(text, read):
+    table = read(text)
+    assert len(table.frame) == 3 and not table.decisions.skipped
+
+
+def test_a_row_with_a_stray_separator_is_neither_misread_nor_lost(read, values):
+    table = read(TEXT.replace("Cy,53,3", "Cy,53,3,000"))
+    assert values(table)["spend"] == [1.5, 20.25, None, 14.75]
+    assert list(table.as_typed().iloc[2]) == ["Cy", "53", "3", "000"]
+    assert any(notice.warning and "Line 4 has 4 cells" in notice for notice in table.notices)
+
+
+def test_short_rows_and_remarks_keep_their_values(read, values):
+    table = read(TEXT.replace("Cy,53,3", "Cy,53").replace("1.5", "1.5,checked"))
+    assert values(table) == CLEAN | {"spend": [1.5, 20.25, None, 14.75], "Column 4": ["checked", None, None, None]}
+
+
+def test_overrides(read, values):
+    assert len(read(TEXT + "Total,150,39.5\n", footer_rows=0).frame) == 5
+    assert len(read(TEXT, footer_rows=2).frame) == 2
+    assert read(TEXT, header_row=0).frame.shape == (5, 3)
+    assert list(read(TEXT, header_row=2).frame) == ["Ann", "31", "1.5"]
+    assert len(read(TEXT, header_height=2).frame) == 3
+    assert len(read(FORMS["questions below"], header_height=1).frame) == 5
+    assert values(read(TEXT.replace(",", "~"), separator="~")) == CLEAN
+    assert values(read(FORMS["tabs"], separator="tab")) == CLEAN
+    assert read_table("x,y\nŁódź,1".encode("cp1250"), encoding="cp1250").frame["x"][0] == "Łódź"
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (b"", {}, "empty"),
+        (b" \n,,\n", {}, "empty"),
+        (b"a,b\n", {}, "no rows of values"),
+        (b'a,b\n1,"open\n2,x\n3,y\n', {}, "Line 2 opens a quotation mark"),
+        (b"a,b\n1,5,2,5\n3,5,4,5\n", {}, "Line 2 has 4 cells"),
+        (b"age annual income\n31 20\n42 35\n", {}, "Line 2 has 2 cells where the table has 3"),
+        (b'[{"a": 1}]', {}, "not a table"),
+        (b"<html><table>", {}, "not a table"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "image is damaged"),
+        (b"a,b\n1,\xe9\n", {"encoding": "utf-8"}, "Line 2 is not valid utf-8"),
+        (b"a,b\n1,2\n", {"encoding": "klingon"}, "no encoding called"),
+        (b"a,b\n1,2\n", {"header_row": 9}, "Line 9 holds no column names"),
+        (b"a,b\n1,2\n", {"footer_rows": 1}, "only 1 row"),
+        (b"a,b\n1,2\n", {"separator": "ab"}, "one character"),
+    ],
+)
+def test_refusals_name_the_cause(data, options, message):
+    with pytest.raises(InputError, match=message):
+        read_table(data, **options)
+
+
+def test_paths_and_open_files(tmp_path, values):
+    path = tmp_path / "shop.xlsx"  # the content decides, not the name
+    path.write_text(TEXT)
+    assert read_table(path).name == "shop.xlsx"
+    with path.open() as file:
+        assert values(read_table(file)) == values(read_table(str(path))) == CLEAN
+    for wrong in (tmp_path, tmp_path / "absent.csv"):
+        with pytest.raises(InputError, match="cannot be opened"):
+            read_table(wrong)
+
+
+def test_the_digest_follows_content_and_reading(read):
+    digests = [read(TEXT).digest, read(TEXT.replace("53", "54")).digest, read(TEXT, header_row=0).digest]
+    assert len(set(digests)) == 3 and read(TEXT).digest == digests[0]
+
+
+@pytest.mark.parametrize("header", ["", "review\n", "How did you find our service this time?\n"])
+def test_a_text_on_each_line_is_one_column_whatever_its_commas(header):
+    texts = [
+        "The parcel came late, and the box was torn.",
+        "Quick, friendly, and well worth the 1,200 that we paid",
+        "Nothing at all to complain about this time",
+        "The driver was rude, so we will not order again",
+    ]
+    frame = read_table((header + "\n".join(texts)).encode()).frame
+    assert frame.shape == (4, 1) and frame.iloc[:, 0].tolist() == texts
+
+
+@pytest.mark.parametrize("first", ["topic, remark\n", ""])
+def test_sentences_beside_other_cells_are_still_a_table(first):
+    lines = "".join(f"{at}, The parcel came late and the box was torn\n" for at in range(5))
+    assert read_table((first + lines).encode()).frame.shape == (5, 2)
+    assert read_table((first + lines).replace(", ", ",").encode()).frame.shape == (5, 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_long_file_whose_only_accent_comes_last(encoding):
+    text = "name,spend\n" + "Smith,12\nMeyer,7\n" * 30_000 + "Müller,2\n"
+    assert read_table(text.encode(encoding)).frame["name"].iloc[-1] == "Müller"
+
+
+@pytest.mark.parametrize("named_once", [False, True])
+@pytest.mark.parametrize("others", [",,", ",9,4"])
+def test_subtotals_of_one_column_are_skipped_wherever_their_label_is(named_once, others):
+    lines, spends = ["account,branch,spend,orders,discount"], []
+    for group, branch in enumerate(["North", "South", "West"]):
+        own = [100.25 + 7 * group + at for at in range(50)]
+        lines += [f"A{group}{at},{branch * (not at or not named_once)},{x},{at % 9},4" for at, x in enumerate(own)]
+        lines.append(f",{branch} Total,{sum(own)}{others}")
+        spends += own
+    assert read_table("\n".join(lines).encode()).frame["spend"].tolist() == spends
+
+
+def test_a_total_that_is_kept_is_a_warning():
+    frame = pd.DataFrame({"name": ["Total Energies", "Acme", "Bolt", "Grand Totals"], "spend": [1, 2, 3, 6]})
+    [told] = read_table(frame).notices
+    assert told.warning and "Row 4 is called 'Grand Totals'" in told
+    assert not read_table(frame[:3]).notices
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_product_called_total_keeps_every_row(seed):
+    rng = np.random.default_rng(seed)
+    products = rng.choice(["Colgate Total", "Soap", "Total hip brace", "Comb"], 800)
+    frame = pd.DataFrame({"product": products, "qty": rng.integers(1, 4, 800), "price": rng.choice([2, 4, 150], 800)})
+    table = read_table(frame.to_csv(index=False).encode())
+    assert len(table.frame) == 800 and not table.notices
+
+
+PEOPLE = "name,spend,visits,rating\n" + "".join(f"P{at},{100 + 7 * at},{at % 9 + 20},Good\n" for at in range(30))
+
+
+@pytest.mark.parametrize("last", ["Min,150,22,Good", "Suma,150,22,Good", ",150,22,Average"])
+def test_a_last_row_that_is_only_named_like_a_statistic_stays(last):
+    assert len(read_table((PEOPLE + last).encode()).frame) == 31
+
+
+@pytest.mark.parametrize(
+    "block", ["Mean,201.5,23.7,\nSD,61.6,2.6,\nCV%,30.6,11,\nn,30,30,", "Min,100,20,\nMax,303,28,"]
+)
+def test_a_block_of_statistics_is_skipped(block):
+    assert len(read_table((PEOPLE + block).encode()).frame) == 30
+
+
+def test_a_first_row_that_sums_the_rest_is_skipped():
+    header, rows = PEOPLE.split("\n", 1)
+    assert read_table(f"{header}\nNation,6045,711,\n{rows}".encode()).frame["name"][0] == "P0"
+    assert read_table(f"{header}\nGiant,6000,700,\n{rows}".encode()).frame["name"][0] == "Giant"
+
+
+def test_an_ordinary_table_is_not_added_up_in_search_of_totals(monkeypatch):
+    summed = []
+    monkeypatch.setattr("kmapp.io.layout.footer._adds_up", lambda _, at, *args, **more: summed.append(at) or 0)
+    read_table(
+        pd.DataFrame(np.random.default_rng(0).normal(50, 20, (99, 60)).round(4)).add_prefix("x").to_csv().encode()
+    )
+    assert 0 not in summed

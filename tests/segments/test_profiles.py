@@ -1,0 +1,149 @@
+"""Every number that is shown must equal a plain group-by of the export."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import kmapp
+from kmapp.figures import profiles as figures
+from kmapp.phrases import number, percent
+from kmapp.segments.distributions import distribution
+from kmapp.segments.naming.wording import poles, spoken
+from kmapp.segments.profiles import profile_table
+
+
+@pytest.fixture(scope="module")
+def messy(shoppers):
+    """With gaps, a missing-value code, a far outlier, a skewed column, dates, and a row too empty to cluster."""
+    rng, frame = np.random.default_rng(1), shoppers.copy()
+    frame["basket"] = rng.lognormal(3, 1.5, 300).round(2)
+    frame["joined"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=300), "D")
+    frame.loc[::17, "basket"], frame.loc[3::11, "visits"], frame.loc[5, "spend"] = np.nan, -999, 9000.5
+    frame.loc[8, ["spend", "visits", "basket"]] = np.nan
+    frame.loc[::13, "tier"] = None
+    analysis = kmapp.analyze(frame, k=3)
+    exported = analysis.labelled().dropna(subset="segment")
+    assert len(exported) < 300 and (exported["visits"] == -999).any()
+    return analysis, exported.assign(visits=exported["visits"].replace(-999, np.nan))
+
+
+def by_segment(exported, measure, statistic):
+    values = exported[measure.column]
+    if measure.level is not None:
+        values, statistic = values.eq(measure.level).astype(float).where(values.notna()), "mean"
+    if measure.is_date:
+        values = (values - pd.Timestamp(0)).dt.total_seconds()
+    return [*values.groupby(exported["segment"]).agg(statistic), values.agg(statistic)]
+
+
+def test_measures_table_and_heatmap(messy):
+    analysis, exported = messy
+    measures = analysis.profiles.measures()
+    assert {measure.column for measure in measures} == {"spend", "visits", "basket", "churned", "tier", "joined"}
+    heatmap = figures.heatmap(measures, analysis.titles).data[0]
+    for at, measure in enumerate(measures):
+        for statistic, found in (("median", measure.typical), ("mean", measure.mean)):
+            expected = by_segment(exported, measure, statistic)
+            assert found == pytest.approx(expected)
+            shown = profile_table(analysis.profiles, analysis.titles, statistic).loc[measure.title]
+            assert shown.tolist() == [measure.text(value) for value in expected]
+        assert list(heatmap.text[at]) == [measure.text(value) for value in by_segment(exported, measure, "median")]
+
+
+def test_lean_and_separation_are_rank_statistics(messy):
+    analysis, exported = messy
+    known = exported.dropna(subset="basket")
+    groups = [group.to_numpy() for _, group in known.groupby("segment")["basket"]]
+    leans = [np.sign(group[:, None] - known["basket"].to_numpy()).mean() for group in groups]
+    assert analysis.profiles.by_column["basket"][0].lean == pytest.approx(leans)
+    assert analysis.profiles.separation["basket"] == pytest.approx(stats.kruskal(*groups).statistic / (len(known) - 1))
+
+
+def test_summary_and_cards(messy):
+    analysis, exported = messy
+    grouped = exported.groupby("segment")
+    for segment, card in zip(analysis.summary()["segments"], analysis.cards, strict=True):
+        own = grouped.get_group(segment["id"])
+        assert segment["means"] == pytest.approx(own[["spend", "visits", "basket"]].mean().to_dict())
+        assert (segment["size"], card.size, card.share) == (len(own), len(own), len(own) / len(exported))
+        assert card.value_share == pytest.approx(own["spend"].sum() / exported["spend"].sum())
+        assert card.traits
+        for trait in card.traits + card.outcomes:
+            mine, everyone = own[trait.column].dropna(), exported[trait.column].dropna()
+            if mine.dtype.kind == "f":
+                expected = [number(mine.median()), number(everyone.median())]
+            else:
+                level = "Yes" if trait.column == "churned" else re.search("“(.*)”", trait.sentence)[1]
+                expected = [percent(mine.eq(level).mean()), percent(everyone.eq(level).mean())]
+            assert re.findall(r"\d[\d.]*\d%?|\d%?", trait.sentence) == expected
+
+
+@pytest.mark.parametrize("column", ["basket", "visits", "tier"])
+def test_distributions(messy, column):
+    analysis, exported = messy
+    spread = distribution(analysis.features, analysis.profiles, analysis.segments, column)
+    bins = exported[column]
+    if spread.ordered:
+        edges = [float(label.split()[0].replace(",", "")) for label in spread.labels[1:]]
+        bins = pd.cut(bins, [-np.inf, *edges, np.inf], right=False, labels=spread.labels)
+    expected = pd.crosstab(exported["segment"], bins, normalize="index").reindex(columns=spread.labels, fill_value=0)
+    bars = [trace.y for trace in figures.distribution_panels(spread, analysis.titles).data if trace.type == "bar"]
+    assert np.array(bars) == pytest.approx(expected.to_numpy())
+
+
+def test_names_and_outcomes_say_what_anyone_would(shoppers):
+    cards = kmapp.analyze(shoppers).cards
+    assert [set(card.name.lower().split(", ")) for card in cards] == [
+        {"low spend", "mid visits"},
+        {"high spend", "many visits"},
+        {"high spend", "few visits"},
+    ]
+    assert cards[2].outcomes[0].column == "churned" and cards[2].outcomes[0].higher
+
+
+@pytest.mark.parametrize("k", [1, 7, 25])
+def test_names_are_distinct(customers, k):
+    assert len(set(customers.with_options(k=k).names)) == k
+
+
+@pytest.mark.parametrize(
+    ("column", "said", "high"),
+    [
+        ("ONEOFF_PURCHASES", "one-off purchases", "high one-off purchases"),
+        ("NumWebVisitsMonth", "number of web visits per month", "many web visits per month"),
+        ("Annual Income (k$)", "annual income (k$)", "high annual income"),
+        ("bill_length_mm", "bill length (mm)", "long bill length"),
+        ("Age", "age", "older"),
+        ("GDP", "GDP", "high GDP"),
+        ("人均GDP", "人均GDP", "high 人均GDP"),
+        ("_", "_", "high _"),
+    ],
+)
+def test_column_names_are_said_aloud(column, said, high):
+    assert (spoken(column), poles(column)[1]) == (said, high)
+
+
+def test_the_statements_of_a_survey_grid_name_the_segments():
+    keen = np.arange(60) % 2
+    answers = {
+        f"How much do you agree? [{statement}]": np.where(keen == at % 2, "Strongly agree", "Disagree")
+        for at, statement in enumerate(
+            ["I stick with known brands", "I shop for the price", "I read the reviews first"]
+        )
+    }
+    for name in kmapp.analyze(pd.DataFrame(answers), k=2).names:
+        assert name.startswith("I ") and "How much" not in name
+
+
+def test_segments_of_one_column_that_share_a_word_are_told_apart_by_size():
+    orders = pd.DataFrame({"orders": [1, 2, 3] * 40 + [29, 30, 31] * 5 + [59, 60, 61] * 4})
+    names = kmapp.analyze(orders, k=3, transform="none").names
+    assert names[1:] == ("Many orders, about 30", "Many orders, about 60")
+
+
+def test_two_grids_about_the_same_things_keep_their_questions():
+    said = [spoken(f"{question} [Price]") for question in ("How important is each?", "How satisfied are you?")]
+    assert said[0] != said[1] and all(one.startswith("price") for one in said)
