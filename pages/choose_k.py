@@ -103,7 +103,7 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
                 on_click=attempt(workspace.change, k=None if method.k == "given" else suggested),
             )
         st.caption("Or click a k in any chart.")
-    if method.module != "means":
+    if not method.minimises_inertia:
         own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
         st.caption(f"The verdict and the curves come from k-means, which looks for compact groups.{own}")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}

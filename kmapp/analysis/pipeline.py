@@ -170,7 +170,7 @@ class Analysis:
     @property
     def curves(self) -> pd.DataFrame:
         """By k. With k-means, the point for the chosen k is the fit that everything else shows."""
-        if METHODS[self.settings.fitting.method].module != "means" or self._by_shape:
+        if not METHODS[self.settings.fitting.method].minimises_inertia or self._by_shape:
             return self.sweep
         return with_point(self.sweep, self.k, curve_point(self.clustering, self.silhouette, self.features.weights))
 

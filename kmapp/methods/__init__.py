@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.errors import InputError, Notice
+from kmapp.methods.catalogue import METHODS, METRICS
 from kmapp.methods.distances import geometry_for
 from kmapp.methods.job import Job
 from kmapp.methods.starts import chosen_start
@@ -17,48 +18,7 @@ from kmapp.phrases import count, listed, percent
 from kmapp.prepare import Features
 from kmapp.settings import Fitting
 
-METRICS = {
-    "euclidean": "Euclidean",
-    "cosine": "Cosine",
-    "mahalanobis": "Mahalanobis",
-    "manhattan": "Manhattan",
-    "minkowski": "Minkowski",
-    "chebyshev": "Chebyshev",
-    "gower": "Gower",
-    "dtw": "DTW",
-}
-_FOR_MEANS = ("euclidean", "cosine", "mahalanobis")
-_ANY = (*_FOR_MEANS, "manhattan", "minkowski", "chebyshev", "gower")
-
-
-@dataclass(frozen=True)
-class Method:
-    title: str
-    suits: str
-    module: str  # holds a function of the method's own name: Job -> Clustering
-    metrics: tuple[str, ...] = _FOR_MEANS  # those that its centres minimise; the first is its own
-    k: str = "given"  # "chosen" if it can pick k itself, "found" if it takes none
-    starts: bool = False  # whether the initializer matters
-    weighs: bool = False  # whether row weights count
-
-
-METHODS = {
-    "kmeans": Method(
-        "k-means", "compact groups of similar spread", "means", (*_FOR_MEANS, "dtw"), starts=True, weighs=True
-    ),
-    "minibatch": Method("Mini-batch k-means", "a quick answer on very many rows", "means", starts=True, weighs=True),
-    "kmedians": Method(
-        "k-medians", "groups with far rows among them", "medians", ("manhattan",), starts=True, weighs=True
-    ),
-    "kmedoids": Method("k-medoids", "real rows as centres, under any distance", "medoids", (*_ANY, "dtw"), weighs=True),
-    "fuzzy": Method("Fuzzy c-means", "rows that belong partly to several groups", "fuzzy", starts=True, weighs=True),
-    "gmm": Method("Gaussian mixture", "stretched groups, or unequal spreads", "mixture", k="chosen", starts=True),
-    "agglomerative": Method("Agglomerative", "groups within groups", "library", _ANY),
-    "birch": Method("BIRCH", "compact groups, summarised in one pass", "library"),
-    "spectral": Method("Spectral", "connected shapes such as rings", "library", k="chosen"),
-    "dbscan": Method("DBSCAN", "dense shapes of one density, among noise", "library", _ANY, k="found"),
-    "hdbscan": Method("HDBSCAN", "dense shapes of any density, among noise", "library", _ANY, k="found"),
-}
+__all__ = ["METHODS", "METRICS", "cluster", "job_for", "metric_of"]
 
 
 def metric_of(features: Features, fitting: Fitting) -> str:
@@ -87,7 +47,8 @@ def _has_own_start(fitting: Fitting) -> bool:
 def cluster(job: Job) -> Clustering:
     """Clusters are numbered largest first."""
     method = METHODS[job.fitting.method]
-    run = getattr(import_module(f"kmapp.methods.{method.module}"), job.fitting.method)
+    module, function = method.function.split(".")
+    run = getattr(import_module(f"kmapp.methods.{module}"), function)
     if method.k != "found" or len(job.X) < 2:
         require_distinct_rows(job.X, job.weights, job.k or 1)
     began = time.perf_counter()

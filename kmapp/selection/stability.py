@@ -56,7 +56,7 @@ def stability(
 
 def stability_of(job: Job, fit: Clustering) -> np.ndarray:
     """By the method itself. A start that the user chose is kept; slower methods get fewer, smaller refits."""
-    if METHODS[job.fitting.method].module == "means" and job.geometry.is_euclidean and job.start is None:
+    if METHODS[job.fitting.method].minimises_inertia and job.geometry.is_euclidean and job.start is None:
         return stability(job.X, fit.labels, job.weights, k=fit.k)
 
     def refit(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:

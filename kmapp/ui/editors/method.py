@@ -70,7 +70,7 @@ def _more_settings(workspace: Workspace) -> None:
     for name, label, bounds in OWN_SETTINGS.get(fitting.method, []):
         setting(workspace, st.number_input, name, label, **bounds)
     intended = fitting.init in ("rules", "manual", "stream")
-    if method.module == "means":
+    if method.refines:
         swaps = "Moves centres to badly served places while that helps. Off shows plain Lloyd."
         kept = "This start is your own, so it runs once and is not refined."
         setting(
