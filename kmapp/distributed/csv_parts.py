@@ -84,7 +84,7 @@ class CsvPart:
         """Repeated headers and comments, which a layout with no footer has not looked for."""
         body, header = layout.body, layout.names if layout.decisions.header_row else []
         kinds = column_kinds(body.rows(0, _TOP_LINES, LOOKED_AT))
-        found = find_interruptions(body, kinds, _as_written(header), self.reading)
+        found = find_interruptions(body, kinds, _as_written(header))
         if totals := [row for row, reason in found.items() if reason == "totals"]:
             raise InputError(
                 f"Line {body.lines[totals[0]]:,} is a subtotal, and those cannot be told from data once the file is "

@@ -1,5 +1,6 @@
 """From every cell of a file to named columns of data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +21,7 @@ _TOP_ROWS = 120
 @dataclass(frozen=True)
 class Layout:
     names: list[str]
+    headers: list[str]  # exactly as the file has them; "" where a column has none
     body: Grid
     units: dict[str, str]
     misaligned: np.ndarray  # rows whose cells cannot be matched to columns
@@ -27,17 +29,19 @@ class Layout:
     notices: list[Notice]
 
 
-def find_layout(grid: Grid, reading: Reading, decisions: Decisions) -> Layout:
-    empty = grid.empty_rows()
+def find_layout(grid: Grid, reading: Reading, decisions: Decisions, known: Collection[str] = ()) -> Layout:
+    """With the `known` names of a saved model's columns, a row whose every value is missing keeps its place."""
+    whole, empty = grid, grid.empty_rows()
     grid = _without_margin(grid.without(empty))
     if not len(grid):
         where = f"The sheet '{decisions.sheet}'" if decisions.sheet else "The file"
         raise InputError(f"{where} is empty. Choose one with a row of column names and rows of values.")
     rows = grid.rows(0, _TOP_ROWS, LOOKED_AT)
     top = Top(rows, grid.lines[:_TOP_ROWS].tolist(), column_kinds(rows))
-    header = _header(grid, top, reading)
+    header = _header(grid, top, reading, known)
     header_rows = grid.rows(header.start, header.stop)
     names, units, naming = column_names(header_rows) if header else ([""] * len(grid.columns), {}, [])
+    headers = _as_written(grid, header.start + naming[0], names) if len(naming) == 1 else names
     reasons = dict.fromkeys(range(header.start), "title")
     reasons |= {at: "units" if i else "title" for i, at in enumerate(header) if i not in naming}
     if header.stop >= len(grid):
@@ -55,20 +59,29 @@ def find_layout(grid: Grid, reading: Reading, decisions: Decisions) -> Layout:
     if decisions.format == "text":
         width = int(grid.widths[header].max()) if header else int(np.median(body.widths))
         if decisions.separator in (BLANKS, " ") and names[0] == "#" and width > body.widths.max():
-            names, width = [*names[1:], ""], width - 1  # NumPy writes its header as a comment
-        names, width = _with_row_names(names, width, body, kinds)
+            names, headers, width = [*names[1:], ""], [*headers[1:], ""], width - 1  # NumPy's header is a comment
+        if _has_row_names(width, body, kinds):
+            names, headers, width = ["", *names[:-1]], ["", *headers[:-1]], width + 1
         misaligned = _misaligned(body, width, kinds, decisions.separator, notices)
+    restored = np.empty(0, int)
+    if known and len(body) and len(empty):
+        first = grid.lines[header.stop - 1] if header else body.lines[0]
+        restored = _rows_of_missing_values(whole, empty, first, body)
+    if len(restored):
+        rows = np.union1d(np.searchsorted(whole.lines, body.lines), restored)
+        misaligned = np.searchsorted(whole.lines[rows], body.lines[misaligned])
+        body = _without_margin(whole).without(np.setdiff1d(np.arange(len(whole)), rows))
     decisions = replace(
         decisions,
         header_row=int(grid.lines[header.start]) if header else 0,
         header_height=len(header) or None,
         skipped=tuple(_skipped(grid, at, reason) for at, reason in sorted(reasons.items())),
-        empty_rows=len(empty),
+        empty_rows=len(empty) - len(restored),
     )
     kept = [j for j, name in enumerate(names) if name or not body.blank(j).all()]
     final = _final_names([names[j] for j in kept], notices)
     named_units = {name: units[j] for j, name in zip(kept, final, strict=True) if j in units}
-    return Layout(final, body.select(kept), named_units, misaligned, decisions, notices)
+    return Layout(final, [headers[j] for j in kept], body.select(kept), named_units, misaligned, decisions, notices)
 
 
 def _without_margin(grid: Grid) -> Grid:
@@ -77,11 +90,38 @@ def _without_margin(grid: Grid) -> Grid:
     return replace(grid.select(range(margin, len(grid.columns))), widths=grid.widths - margin) if margin else grid
 
 
-def _header(grid: Grid, top: Top, reading: Reading) -> range:
+def _as_written(grid: Grid, at: int, names: list[str]) -> list[str]:
+    cells = (grid.text(j, at, at + 1)[0].as_py() for j in range(len(names)))
+    return [cell.removesuffix(STORED) if name and cell else name for cell, name in zip(cells, names, strict=True)]
+
+
+def _rows_of_missing_values(whole: Grid, empty: np.ndarray, after_line: int, body: Grid) -> np.ndarray:
+    """Empty rows among the data that have the table's width, as opposed to blank lines."""
+    lines, widths = whole.lines[empty], np.maximum(whole.widths[empty], 1)
+    return empty[(lines > after_line) & (lines < body.lines[-1]) & (widths >= np.median(body.widths))]
+
+
+def _holding(known: Collection[str], grid: Grid, found: range) -> range:
+    """The header that has most of the known names. The one that was found wins a tie, or if none has half."""
+    wanted = {" ".join(name.casefold().split()) for name in known}
+
+    def held(rows: list[Row]) -> int:
+        return len(wanted & {" ".join(name.casefold().split()) for name in column_names(rows)[0]}) if rows else 0
+
+    if (already := held(grid.rows(found.start, found.stop))) == len(wanted):
+        return found
+    rows = grid.rows(0, _TOP_ROWS)
+    options = [range(i, i + height) for height in (1, 2) for i in range(len(rows) - height + 1)]
+    best = max(options, key=lambda option: held(rows[option.start : option.stop]))
+    most = held(rows[best.start : best.stop])
+    return best if most > already and 2 * most >= len(wanted) else found
+
+
+def _header(grid: Grid, top: Top, reading: Reading, known: Collection[str]) -> range:
     if reading.header_row == 0:
         return range(0)
     if reading.header_row is None:
-        found = find_header(top)
+        found = _holding(known, grid, find_header(top)) if known else find_header(top)
         return range(found.start, found.start + reading.header_height) if reading.header_height else found
     start = int(np.searchsorted(grid.lines, reading.header_row))
     if start == len(grid) or grid.lines[start] != reading.header_row:
@@ -95,8 +135,8 @@ def _header(grid: Grid, top: Top, reading: Reading) -> range:
 
 def _not_data(body: Grid, kinds: list[Kind], header: Row, reading: Reading) -> dict[int, str]:
     if reading.footer_rows is None:
-        footer = find_footer(body, kinds, reading)
-        return find_interruptions(body.slice(0, min(footer, default=None)), kinds, header, reading) | footer
+        footer = find_footer(body, kinds)
+        return find_interruptions(body.slice(0, min(footer, default=None)), kinds, header) | footer
     if reading.footer_rows >= len(body):
         raise InputError(
             f"The table has only {count(len(body), 'row')}. Set fewer footer rows (--footer-rows), or none."
@@ -109,15 +149,13 @@ def _skipped(grid: Grid, at: int, reason: str) -> Skipped:
     return Skipped(int(grid.lines[at]), reason, " · ".join(cells).replace(STORED, "")[:200])
 
 
-def _with_row_names(names: list[str], width: int, body: Grid, kinds: list[Kind]) -> tuple[list[str], int]:
+def _has_row_names(width: int, body: Grid, kinds: list[Kind]) -> bool:
     """R writes no name above its column of row names, so every row is one cell longer than the header."""
-    if len(names) != width + 1 or (body.widths != width + 1).any() or body.blank(width).all():
-        return names, width
+    if len(body.columns) != width + 1 or (body.widths != width + 1).any() or body.blank(width).all():
+        return False
     first = [row[0] for row in body.rows(0, _TOP_ROWS, 1)]
     counted = first == [str(number) for number in range(1, len(first) + 1)]
-    if len(set(first)) == len(first) and (kinds[0] == "text" or counted):
-        return ["", *names[:-1]], width + 1
-    return names, width
+    return len(set(first)) == len(first) and (kinds[0] == "text" or counted)
 
 
 def _misaligned(body: Grid, width: int, kinds: list[Kind], separator: str | None, notices: list[Notice]) -> np.ndarray:

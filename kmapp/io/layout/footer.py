@@ -12,7 +12,6 @@ from kmapp.io.cells import Kind, kind, matches, quoted, rough_number
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import Row, filled
 from kmapp.io.schema.numbers import read_numbers
-from kmapp.settings import Reading
 
 LOOKED_AT = 100  # columns; enough to tell what a row is
 _SEARCHED, _ENDS = 50_000, 5000  # rows
@@ -40,7 +39,7 @@ _NOTE = re.compile(
 )
 
 
-def find_footer(body: Grid, kinds: list[Kind], reading: Reading) -> dict[int, str]:
+def find_footer(body: Grid, kinds: list[Kind]) -> dict[int, str]:
     """The totals and notes at the end, by row."""
     start = max(len(body) - 40, 0)
     rows = body.rows(start, len(body), LOOKED_AT)
@@ -51,10 +50,10 @@ def find_footer(body: Grid, kinds: list[Kind], reading: Reading) -> dict[int, st
     first = len(rows)
     for i in range(len(rows) - 1, 0, -1):
         row = rows[i]
-        if reading.reading_rules > 1 and _is_statistic(row, rows[:i]):  # alone, it may be someone called Min
+        if _is_statistic(row, rows[:i]):  # alone, it may be someone called Min
             found[start + i] = "totals"
             first = i if found.get(start + i + 1) == "totals" else first
-        elif _is_totals(body, start + i, rows[: i + 1], kinds, reading):
+        elif _is_totals(body, start + i, rows[: i + 1], kinds):
             found[start + i], first = "totals", i
         elif _could_be_note(row, kinds, usual):
             found[start + i] = "note"
@@ -86,7 +85,7 @@ def _is_statistic(row: Row, above: list[Row]) -> bool:
     return bool(_STATISTIC.fullmatch(row[0])) and "number" in map(kind, row) and all(one[0] != row[0] for one in above)
 
 
-def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind], reading: Reading) -> bool:
+def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind]) -> bool:
     *above, row = rows
     words = [cell for cell in row if kind(cell) == "text"]
     numeric = [j for j, cell in enumerate(row) if kinds[j] == "number" and kind(cell) == "number"]
@@ -94,7 +93,7 @@ def _is_totals(body: Grid, at: int, rows: list[Row], kinds: list[Kind], reading:
         j = row.index(words[0])
         if any(other[j] == words[0] for other in above) and not re.search(_SUBTOTAL, words[0]):
             return False
-        doubtful = reading.reading_rules > 1 and (words[0] == "Suma" or "number" in map(kind, row[:j]))  # or a rating
+        doubtful = words[0] == "Suma" or "number" in map(kind, row[:j])  # or a rating
         if len(words) == 1 and words[0] != "Max" and not doubtful:
             return not any(other[j] == words[0] for other in above) or _adds_up(body, at, range(at), numeric) > 0
         return _adds_up(body, at, range(at), numeric) > 0  # there is a company called Total, and people called Max
@@ -127,7 +126,7 @@ def _adds_up(body: Grid, at: int, parts: range, columns: list[int], exactly: boo
     return agreeing
 
 
-def find_interruptions(body: Grid, kinds: list[Kind], header: Row, reading: Reading) -> dict[int, str]:
+def find_interruptions(body: Grid, kinds: list[Kind], header: Row) -> dict[int, str]:
     """Rows within the table: the header again, comments, and totals of the rows around them."""
     found: dict[int, str] = {}
     if filled(header) > 1 or set(kinds) == {"number"}:
@@ -138,18 +137,18 @@ def find_interruptions(body: Grid, kinds: list[Kind], header: Row, reading: Read
     short = np.flatnonzero(body.widths < np.median(body.widths[:99]))
     if len(short):
         found |= dict.fromkeys(short[matches(body.columns[0].take(short), r"^#(\s|$)")].tolist(), "note")
-    if reading.reading_rules > 1 and len(body) > 3:
+    if len(body) > 3:
         found |= _leading_total(body, kinds)
     # Subtotals run all through a table, so a long one whose start has none is not searched to its end.
-    subtotals = _subtotals(body.slice(0, _SEARCHED), kinds, reading)
-    return found | (_subtotals(body, kinds, reading) if subtotals and len(body) > _SEARCHED else subtotals)
+    subtotals = _subtotals(body.slice(0, _SEARCHED), kinds)
+    return found | (_subtotals(body, kinds) if subtotals and len(body) > _SEARCHED else subtotals)
 
 
-def _subtotals(body: Grid, kinds: list[Kind], reading: Reading) -> dict[int, str]:
+def _subtotals(body: Grid, kinds: list[Kind]) -> dict[int, str]:
     """In a pivot table a group's name is written once, so its column may look empty."""
-    labelled, first_rules = np.zeros(len(body), bool), reading.reading_rules == 1
-    worded = [j for j, found in enumerate(kinds) if found == "text" or (found == "empty" and not first_rules)]
-    for j in {0, *worded[: 2 if first_rules else _LABEL_COLUMNS]}:
+    labelled = np.zeros(len(body), bool)
+    worded = [j for j, found in enumerate(kinds) if found in ("text", "empty")]
+    for j in {0, *worded[:_LABEL_COLUMNS]}:
         labelled |= matches(body.columns[j], _SUBTOTAL)
     rows = np.flatnonzero(labelled).tolist()
     if len(rows) > min(len(body) / 2, 2000):
@@ -157,11 +156,11 @@ def _subtotals(body: Grid, kinds: list[Kind], reading: Reading) -> dict[int, str
     numeric, summed = [j for j, found in enumerate(kinds) if found == "number"], dict[int, int]()
     for before, at, after in zip([-1, *rows], rows, [*rows[1:], len(body)], strict=False):
         for group in (range(before + 1, at), range(at + 1, after)):
-            if _sums_up(body, at, group, numeric[:4]) if first_rules else _is_sum(body, at, group, numeric):
+            if _is_sum(body, at, group, numeric):
                 summed[at] = max(summed.get(at, 0), len(group))
     # Among many rows of a product called Total, some equal their neighbours by chance.
     regular = len(summed) >= 0.6 * len(rows) and max(summed.values(), default=0) > 1
-    return dict.fromkeys(summed, "totals") if regular or first_rules else {}
+    return dict.fromkeys(summed, "totals") if regular else {}
 
 
 def _sums_up(body: Grid, at: int, group: range, columns: list[int]) -> bool:
