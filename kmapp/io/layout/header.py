@@ -74,7 +74,7 @@ def find_header(top: Top) -> range:
         return range(wide[0], wide[0] + (2 * top.recurring(wide[0]) <= counts[wide[0]]))
     labels = [i for i in wide if i < data and top.is_labels(i)]
     labels = [i for i in labels if not (top.rows[i][0].startswith("# ") and i + 1 in labels and all(top.rows[i + 1]))]
-    if _numbers_are_names(top, data, under_labels=bool(labels) and counts[labels[-1]] >= counts[data]):
+    if _numbers_are_names(top, data, under_labels=bool(labels) and all(top.rows[labels[-1]][1 : counts[data]])):
         labels.append(data)
     if not labels:
         first = next(i for i in range(data + 1) if i == data or (counts[i] > 1 and _is_data(top, i, 0)))
