@@ -72,6 +72,10 @@ class Notice(str):
     answers : tuple of Answer
         Where the evidence was thin and the guess changes the result, the notice is a question. The first answer
         is the one that was assumed.
+    advice : str
+        The closing words that tell the analyst what to do about it. They are added to the text, and slides drop them.
+    quotes : tuple of str
+        The parts of the text that repeat a cell, exactly as they appear in it. Slides mask them.
     """
 
     warning: bool
@@ -80,6 +84,8 @@ class Notice(str):
     line: int | None
     option: str | None
     answers: tuple[Answer, ...]
+    advice: str
+    quotes: tuple[str, ...]
 
     def __new__(
         cls,
@@ -91,8 +97,11 @@ class Notice(str):
         line: int | None = None,
         option: str | None = None,
         answers: Iterable[Answer] = (),
+        advice: str = "",
+        quotes: Iterable[str] = (),
     ) -> Self:
-        notice = super().__new__(cls, text)
+        notice = super().__new__(cls, text if text.endswith(advice) else f"{text} {advice}")
+        notice.advice, notice.quotes = advice, tuple(quotes)
         notice.warning, notice.code, notice.columns = warning, code, tuple(columns)
         notice.line, notice.option, notice.answers = line, option, tuple(answers)
         return notice

@@ -58,8 +58,8 @@ def exact_profiles(sampled: Profiles, sizes: np.ndarray, totals: dict[str, np.nd
     def exact(measure: Measure, line: int) -> Measure:
         counts, sums = (np.append(found, found.sum()) for found in totals[measure.column][[0, line]])
         mean = sums / np.where(counts > 0, counts, np.nan)
-        lean = measure.lean if measure.level is None else np.nan_to_num(mean[:-1] - mean[-1])
-        return replace(measure, counts=counts.astype(int), mean=mean, lean=lean)
+        effect_size = measure.effect_size if measure.level is None else np.nan_to_num(mean[:-1] - mean[-1])
+        return replace(measure, counts=counts.astype(int), mean=mean, effect_size=effect_size)
 
     by_column = {
         name: tuple(exact(measure, line) for line, measure in enumerate(some, 1))

@@ -34,7 +34,7 @@ def place_map(
     for trace in drawn.data:  # the true longitude, in place of the unwrapped one
         trace.hovertext = [f"{value:.4f}" for value in unwrapped(np.asarray(trace.x), 0)]
         trace.hovertemplate = trace.hovertemplate.replace("%{x}", "%{hovertext}").replace("%{y}", "%{y:.4f}")
-    for cluster in np.flatnonzero(np.isfinite(places.reach[1]))[:100].tolist():
+    for cluster in np.flatnonzero(np.isfinite(places.radii[1]))[:100].tolist():
         up, across = places.ring(cluster)
         across = unwrapped(across, middles[0][cluster])
         across[1:][np.abs(np.diff(across)) > 180] = np.nan  # a ring around a pole leaves by the side

@@ -27,7 +27,7 @@ def small_map(points: np.ndarray, hues: np.ndarray) -> go.Figure:
 
 
 def dendrogram(branches: dict[str, Any], cut: float) -> go.Figure:
-    """`branches` is `insight.tree.top_of_tree`'s."""
+    """`branches` is `maps.tree.top_of_tree`'s."""
     lines = [
         go.Scatter(x=x, y=y, mode="lines", line={"color": color(cluster), "width": 2}, hoverinfo="skip")
         for x, y, cluster in zip(branches["x"], branches["y"], branches["clusters"], strict=True)
@@ -43,10 +43,10 @@ def dendrogram(branches: dict[str, Any], cut: float) -> go.Figure:
     return drawn.add_hline(cut, line={"color": MUTED, "dash": "dash"}, annotation_text="The cut")
 
 
-def k_distance_plot(reaches: np.ndarray, eps: float, least: int) -> go.Figure:
-    drawn_rows = np.linspace(0, len(reaches) - 1, min(len(reaches), 600)).astype(int)
+def k_distance_plot(radii: np.ndarray, eps: float, least: int) -> go.Figure:
+    drawn_rows = np.linspace(0, len(radii) - 1, min(len(radii), 600)).astype(int)
     line = go.Scatter(
-        x=(drawn_rows + 1) / len(reaches), y=reaches[drawn_rows], mode="lines", line={"color": ACCENT, "width": 2.5}
+        x=(drawn_rows + 1) / len(radii), y=radii[drawn_rows], mode="lines", line={"color": ACCENT, "width": 2.5}
     )
     axes = {
         "xaxis": {"title": "Rows, densest first", "tickformat": ".0%"},

@@ -60,10 +60,10 @@ def _grid(values: np.ndarray, texts: list[list[str]], rows: list[str], columns: 
 
 def heatmap(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
     """Each cell shows the median or share, and is coloured by how the segment ranks against all rows."""
-    leans = np.array([[*measure.lean, 0] for measure in measures])
+    effect_sizes = np.array([[*measure.effect_size, 0] for measure in measures])
     texts = [[measure.text(value) for value in measure.typical] for measure in measures]
     rows, columns = [short(measure_name(measure)) for measure in measures], [*segment_heads(titles), "Overall"]
-    return _grid(leans, texts, rows, columns, colorscale=_LOW_TO_HIGH, zmin=-0.8, zmax=0.8)
+    return _grid(effect_sizes, texts, rows, columns, colorscale=_LOW_TO_HIGH, zmin=-0.8, zmax=0.8)
 
 
 def driver_grid(shares: pd.DataFrame, titles: Sequence[str], most: int = 15) -> go.Figure:
@@ -84,7 +84,7 @@ def cross_table(counts: np.ndarray, rows: Sequence[str], columns: Sequence[str])
 def profile_lines(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
     lines = [
         go.Scatter(
-            x=[measure.lean[cluster] for measure in measures],
+            x=[measure.effect_size[cluster] for measure in measures],
             mode="lines+markers",
             name=short(title, 48),
             marker={"color": color(cluster), "symbol": symbol(cluster), "size": 10},

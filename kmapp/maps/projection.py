@@ -59,10 +59,12 @@ def project(X: np.ndarray, names: tuple[str, ...], shown: np.ndarray, kind: MapK
 def telling_pair(profiles: Profiles) -> tuple[str, str]:
     """The fitted column that separates best, and the one that best tells apart what the first does not."""
     measures, weights = profiles.measures(True), np.sqrt(profiles.shares)
-    first = measures[0].lean * weights
+    first = measures[0].effect_size * weights
     first = first / (np.linalg.norm(first) or 1)
     others = [measure for measure in measures if measure.column != measures[0].column] or measures
-    second = max(others, key=lambda m: np.linalg.norm(m.lean * weights - (m.lean * weights) @ first * 0.9 * first))
+    second = max(
+        others, key=lambda m: np.linalg.norm(m.effect_size * weights - (m.effect_size * weights) @ first * 0.9 * first)
+    )
     return measures[0].column, second.column
 
 

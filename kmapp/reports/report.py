@@ -27,7 +27,7 @@ class Series(NamedTuple):
 
 class Cell(NamedTuple):
     text: str
-    lean: float = 0.0  # -1 to 1: below or above the overall
+    effect_size: float = 0.0  # -1 to 1: below or above the overall
 
 
 class Dots(NamedTuple):
@@ -50,7 +50,7 @@ class Points:
 
 
 @dataclass(frozen=True)
-class Bars:
+class BarList:
     """A row per line, and a chart per series, all on one scale."""
 
     lines: tuple[Line, ...]
@@ -68,7 +68,7 @@ class Contrasts:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tabulation:
     """With `numeric`, each line leads a row of figures; otherwise of words."""
 
     header: tuple[str, ...]
@@ -99,10 +99,10 @@ class Swatch:
     color: str
 
 
-Block = Figures | Points | Bars | Contrasts | Grid | Map | Curves | Swatch
+Block = Figures | Points | BarList | Contrasts | Tabulation | Map | Curves | Swatch
 
 
-class Column(NamedTuple):
+class SlideColumn(NamedTuple):
     width: float  # relative to the slide's other columns
     blocks: tuple[Block, ...]  # one, or several Points
 
@@ -112,7 +112,7 @@ class Slide:
     section: str  # "" for the cover
     title: str
     lead: str = ""
-    columns: tuple[Column, ...] = ()
+    columns: tuple[SlideColumn, ...] = ()
     notes: tuple[str, ...] = ()  # for the speaker
     cluster: int | None = None
 

@@ -33,7 +33,7 @@ class Measure:
     fitted: bool
     counts: np.ndarray  # rows with a value
     mean: np.ndarray  # for a level, the share of those rows that have it
-    lean: np.ndarray  # per cluster, -1 to 1: the chance that a member is above any row, less that it is below
+    effect_size: np.ndarray  # per cluster, -1 to 1: the chance that a member is above any row, less that it is below
     quantiles: np.ndarray | None = None  # (5, k + 1): the 5th, 25th, 50th, 75th and 95th percentiles
     level: str | None = None
     is_yes: bool = False  # the yes of a yes/no column, which then has no other measure
@@ -52,9 +52,9 @@ class Measure:
 
     @property
     def contrast(self) -> np.ndarray:
-        """Like `lean`, but against the other segments only (Cliff's delta), so a large segment can stand out too."""
+        """The effect size against the other segments only (Cliff's delta), so a large segment can stand out too."""
         others = 1 - self.counts[:-1] / max(self.counts[-1], 1)
-        return self.lean / np.where(others > 0, others, np.inf)
+        return self.effect_size / np.where(others > 0, others, np.inf)
 
     def text(self, value: float) -> str:
         if self.level is not None:
@@ -130,12 +130,12 @@ def _terms(found: Topics, members: list[np.ndarray]) -> tuple[tuple[Measure, ...
     sizes, each_one = [len(rows) for rows in members], max(2, MOST_TERMS // len(members))
     chosen = list(dict.fromkeys(at for top in found.top for at in top[:each_one])) or [int(found.shares[-1].argmax())]
     counts, shares = np.array([*sizes, sum(sizes)]), found.shares[:, chosen]
-    lean = shares[:-1] - shares[-1]
+    effect_size = shares[:-1] - shares[-1]
     measures = tuple(
-        Measure(found.column, True, counts, shares[:, at], lean[:, at], level=found.terms[term], is_term=True)
+        Measure(found.column, True, counts, shares[:, at], effect_size[:, at], level=found.terms[term], is_term=True)
         for at, term in enumerate(chosen)
     )
-    return measures, _separation(counts, shares, lean)
+    return measures, _separation(counts, shares, effect_size)
 
 
 def _longitudes(values: pd.Series, members: list[np.ndarray], found: Places) -> tuple[tuple[Measure, ...], float]:
@@ -194,20 +194,22 @@ def _levels(values: pd.Series, segments: np.ndarray, k: int, fitted: bool) -> tu
     table = np.vstack([table, table.sum(axis=0)])
     counts = table.sum(axis=1)
     shares = table / np.where(counts > 0, counts, np.nan)[:, None]
-    lean = np.nan_to_num(shares[:-1] - shares[-1])
+    effect_size = np.nan_to_num(shares[:-1] - shares[-1])
     yes = [code for code, name in enumerate(names) if YES_NO.get(name.lower())] if len(names) == 2 else []
     if values.dtype.kind in "if" and names != ["0", "1"]:
         yes = []
     measures = tuple(
-        Measure(str(values.name), fitted, counts, shares[:, code], lean[:, code], level=names[code], is_yes=bool(yes))
+        Measure(
+            str(values.name), fitted, counts, shares[:, code], effect_size[:, code], level=names[code], is_yes=bool(yes)
+        )
         for code in yes[:1] or range(len(names))
     )
-    return measures, _separation(counts, shares, lean)
+    return measures, _separation(counts, shares, effect_size)
 
 
-def _separation(counts: np.ndarray, shares: np.ndarray, lean: np.ndarray) -> float:
+def _separation(counts: np.ndarray, shares: np.ndarray, effect_size: np.ndarray) -> float:
     spread = counts[-1] * np.nansum(shares[-1] * (1 - shares[-1]))
-    return float(counts[:-1] @ np.square(lean).sum(axis=1) / spread) if spread else 0.0
+    return float(counts[:-1] @ np.square(effect_size).sum(axis=1) / spread) if spread else 0.0
 
 
 def _numbers(
@@ -224,11 +226,13 @@ def _numbers(
     starts = np.flatnonzero(np.diff(everyone, prepend=np.nan) != 0)
     ties = np.diff(starts, append=len(everyone))
     ranks, levels = (2 * starts + ties) / max(len(everyone), 1) - 1, everyone[starts]  # mid-ranks, from -1 to 1
-    lean = np.array([ranks[np.searchsorted(levels, group)].mean() if len(group) else 0.0 for group in groups[:-1]])
+    effect_size = np.array(
+        [ranks[np.searchsorted(levels, group)].mean() if len(group) else 0.0 for group in groups[:-1]]
+    )
     spread = float((ties * np.square(ranks)).sum())
     is_date = values.dtype.kind == "M"
-    measure = Measure(str(values.name), fitted, counts, mean, lean, quantiles, is_date=is_date, unit=unit)
-    return (measure,), float(counts[:-1] @ np.square(lean) / spread) if spread else 0.0
+    measure = Measure(str(values.name), fitted, counts, mean, effect_size, quantiles, is_date=is_date, unit=unit)
+    return (measure,), float(counts[:-1] @ np.square(effect_size) / spread) if spread else 0.0
 
 
 def _quantiles(ordered: np.ndarray) -> np.ndarray:

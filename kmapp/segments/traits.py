@@ -34,7 +34,7 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
         told.append(best := max(waiting, key=news))
         # Equal figures are the same rows again, under another column.
         waiting = [m for m in waiting if m.column != best.column and not np.array_equal(m.mean, best.mean)]
-    return tuple(Trait(m.column, bool(m.lean[cluster] > 0), _sentence(m, cluster)) for m in told)
+    return tuple(Trait(m.column, bool(m.effect_size[cluster] > 0), _sentence(m, cluster)) for m in told)
 
 
 def share_words(a: Measure, b: Measure) -> bool:
@@ -57,19 +57,23 @@ def _interest(measure: Measure, cluster: int) -> float:
     if measure.level is None:
         return strength(measure, cluster)
     spread = np.sqrt(max(measure.mean[-1] * (1 - measure.mean[-1]), 0.01))
-    return float(abs(measure.contrast[cluster]) * 0.5 / spread * (1.15 if measure.lean[cluster] > 0 else 1))
+    return float(abs(measure.contrast[cluster]) * 0.5 / spread * (1.15 if measure.effect_size[cluster] > 0 else 1))
 
 
 def _notable(measure: Measure, cluster: int) -> bool:
-    lean, members = measure.lean[cluster], measure.counts[cluster]
+    effect_size, members = measure.effect_size[cluster], measure.counts[cluster]
     if not members or measure.level == OTHER:
         return False
     if measure.level is None or measure.fitted:
-        return bool(abs(measure.contrast[cluster]) >= NOTABLE and (measure.fitted or abs(lean) > 1.5 / members**0.5))
+        return bool(
+            abs(measure.contrast[cluster]) >= NOTABLE and (measure.fitted or abs(effect_size) > 1.5 / members**0.5)
+        )
     share, overall = measure.mean[cluster], measure.mean[-1]
-    beyond_chance = abs(lean) > 2.5 * np.sqrt(overall * (1 - overall) / members)
-    large = abs(lean) >= _NOTABLE_OUTCOME or (abs(lean) >= 0.02 and not 0.5 < share / max(overall, 1e-9) < 1.5)
-    return bool(beyond_chance and large and (measure.is_yes or lean > 0))
+    beyond_chance = abs(effect_size) > 2.5 * np.sqrt(overall * (1 - overall) / members)
+    large = abs(effect_size) >= _NOTABLE_OUTCOME or (
+        abs(effect_size) >= 0.02 and not 0.5 < share / max(overall, 1e-9) < 1.5
+    )
+    return bool(beyond_chance and large and (measure.is_yes or effect_size > 0))
 
 
 def _sentence(measure: Measure, cluster: int) -> str:
@@ -79,7 +83,7 @@ def _sentence(measure: Measure, cluster: int) -> str:
         return f"{topic}{holds} for {percent(own)}, against {percent(overall)} overall."
     for manner, values in (("typically", measure.typical), ("on average", measure.mean)):
         own, overall = values[cluster], values[-1]
-        if measure.text(own) != measure.text(overall) and (own > overall) == (measure.lean[cluster] > 0):
+        if measure.text(own) != measure.text(overall) and (own > overall) == (measure.effect_size[cluster] > 0):
             none = overall == 0 and measure.quantiles is not None and measure.quantiles[0, -1] == 0
             rest = "while most rows have none" if none else f"against {measure.text(overall)} overall"
             rest = rest if manner == "typically" else f"against an overall average of {measure.text(overall)}"
@@ -90,7 +94,7 @@ def _sentence(measure: Measure, cluster: int) -> str:
 def strength(measure: Measure, cluster: int) -> float:
     """What a segment has says more than what it lacks, and a short name reads better."""
     length = max(0, len(subject(measure.column)) - 20)
-    return float(abs(measure.contrast[cluster]) * (1.15 if measure.lean[cluster] > 0 else 1) * 0.99**length)
+    return float(abs(measure.contrast[cluster]) * (1.15 if measure.effect_size[cluster] > 0 else 1) * 0.99**length)
 
 
 def portraits_of(profiles: Profiles) -> tuple[Portrait, ...]:
@@ -102,17 +106,19 @@ def portraits_of(profiles: Profiles) -> tuple[Portrait, ...]:
 def _customers(profiles: Profiles, cluster: int) -> Portrait:
     """As a shopkeeper would put it: whether they still come, then what they are worth."""
     idle, orders, spend = (profiles.by_column[column][0] for column in (RECENCY, FREQUENCY, MONETARY))
-    new = any(m.lean[cluster] < -0.3 for m in profiles.by_column.get(TENURE, ()))
-    if idle.lean[cluster] > 0.25:
+    new = any(m.effect_size[cluster] < -0.3 for m in profiles.by_column.get(TENURE, ()))
+    if idle.effect_size[cluster] > 0.25:
         standing = "lapsed" if idle.typical[cluster] >= max(2 * idle.typical[-1], 60) else "quieter"
     else:
-        standing = "newer" if new else "active" if idle.lean[cluster] < -0.15 else ""
-    if spend.lean[cluster] > 0.5:
+        standing = "newer" if new else "active" if idle.effect_size[cluster] < -0.15 else ""
+    if spend.effect_size[cluster] > 0.5:
         worth = "big spenders"
     elif orders.typical[cluster] == 1:
         worth = "one-time buyers"
     else:
-        worth = "regulars" if orders.lean[cluster] > 0.2 and orders.typical[cluster] >= 3 else "occasional buyers"
+        worth = (
+            "regulars" if orders.effect_size[cluster] > 0.2 and orders.typical[cluster] >= 3 else "occasional buyers"
+        )
     told = []
     for measure in (idle, orders, spend):
         own, overall = measure.typical[[cluster, -1]]

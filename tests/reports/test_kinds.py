@@ -13,7 +13,7 @@ from kmapp.figures.style import color
 from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.curves import MOST_POINTS
 from kmapp.reports.content.findings import findings_of
-from kmapp.reports.layout.marks import DotChart, Shape
+from kmapp.reports.layout.marks import DotChart, Patch
 from kmapp.reports.layout.slides import lay_out
 from kmapp.samples import load_sample
 
@@ -65,4 +65,4 @@ def test_a_segment_of_pixels_shows_its_mean_colour():
     report = build_report(analysis)
     slides = [marks for slide, marks in zip(report.slides, lay_out(report), strict=True) if slide.section == "segments"]
     for marks, mean in zip(slides, means.to_numpy().tolist(), strict=True):
-        assert f"#{bytes(mean).hex().upper()}" in {mark.fill for mark in marks if isinstance(mark, Shape)}
+        assert f"#{bytes(mean).hex().upper()}" in {mark.fill for mark in marks if isinstance(mark, Patch)}

@@ -4,7 +4,7 @@ import pytest
 
 import kmapp
 from kmapp.reports import ReportOptions, build_report
-from kmapp.reports.layout.marks import HEIGHT, WIDTH, DotChart, Shape, Table, Text
+from kmapp.reports.layout.marks import HEIGHT, WIDTH, DotChart, Patch, TableMark, Text
 from kmapp.reports.layout.slides import lay_out
 from kmapp.reports.layout.typeset import clean, cut, fit, lines
 
@@ -30,11 +30,11 @@ def test_nothing_overlaps_or_leaves_the_slide(blobs, k):
         for x, y, w, h in (mark.box for mark in marks):
             assert 0 <= x < x + w <= WIDTH and 0 <= y < y + h <= HEIGHT
         assert min(mark.size for mark in marks if isinstance(mark, Text)) >= 10
-        solid = [mark for mark in marks if not isinstance(mark, Shape)]
-        badges = [mark for mark in marks if isinstance(mark, Shape) and mark.label and not mark.ringed]
+        solid = [mark for mark in marks if not isinstance(mark, Patch)]
+        badges = [mark for mark in marks if isinstance(mark, Patch) and mark.label and not mark.ringed]
         for a, b in combinations(solid, 2):
             assert not overlap(a.box, b.box), (a, b)
-        for a, b in combinations([*badges, *(m for m in solid if not isinstance(m, Table | DotChart))], 2):
+        for a, b in combinations([*badges, *(m for m in solid if not isinstance(m, TableMark | DotChart))], 2):
             assert not overlap(a.box, b.box), (a, b)
 
 

@@ -11,10 +11,10 @@ from kmapp.figures.style import color
 from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.findings import findings_of
 from kmapp.reports.content.trust import judgement
-from kmapp.reports.layout.marks import BarChart, Shape
+from kmapp.reports.layout.marks import BarChart, Patch
 from kmapp.reports.layout.slides import lay_out
 from kmapp.reports.options import SECTIONS
-from kmapp.reports.report import Bars, Contrasts, Grid, Map
+from kmapp.reports.report import BarList, Contrasts, Map, Tabulation
 from kmapp.samples import load_sample
 from kmapp.segments.naming.wording import spoken
 
@@ -39,7 +39,7 @@ def test_sizes_value_and_outcomes_equal_a_group_by_of_the_export(customers, find
     export, report = customers.labelled(), build_report(findings)
     groups = export.groupby("segment")
     sizes, value = groups.size() / len(export), groups["Yearly spend"].sum() / export["Yearly spend"].sum()
-    (bars,) = blocks(report, "sizes", Bars)
+    (bars,) = blocks(report, "sizes", BarList)
     assert bars.series[0].values == pytest.approx(sizes.tolist())
     assert bars.series[1].values == pytest.approx(value.tolist())
     assert bars.series[0].labels == tuple(f"{rows / len(export):.0%} ({rows})" for rows in groups.size())
@@ -48,7 +48,7 @@ def test_sizes_value_and_outcomes_equal_a_group_by_of_the_export(customers, find
     assert report.slides[1].title == headline
     churned = export["Churned"].astype(str).str.lower().isin(["yes", "true", "1"])
     churn = churned.groupby(export["segment"]).mean().sort_values(ascending=False)
-    (bars,) = blocks(report, "comparison", Bars)
+    (bars,) = blocks(report, "comparison", BarList)
     assert [line.cluster + 1 for line in bars.lines[:-1]] == churn.index.tolist()
     assert bars.series[0].values == pytest.approx([*churn, churned.mean()])
 
@@ -64,7 +64,7 @@ def test_profiles_equal_a_group_by_of_the_export(customers, findings):
             values, statistic = export[columns[said]], {"Typical": "median", "Average": "mean"}[manner]
             own = values[export["segment"] == block.cluster + 1]
             assert series.values == pytest.approx((own.agg(statistic), values.agg(statistic)))
-    grid = blocks(report, "comparison", Grid)[0]
+    grid = blocks(report, "comparison", Tabulation)[0]
     for at, heading in enumerate(grid.header[1:]):
         values = export[columns[heading.lower()]]
         shown = [float(re.sub("[$,%]", "", cells[at].text)) for cells in grid.cells]
@@ -90,7 +90,7 @@ def test_the_appendix_has_every_decision_and_changed_setting(findings):
 
 def test_a_segment_keeps_its_number_and_colour(findings):
     marks = [mark for slide in lay_out(build_report(findings)) for mark in slide]
-    badges = {(mark.label, mark.fill) for mark in marks if isinstance(mark, Shape) and mark.label}
+    badges = {(mark.label, mark.fill) for mark in marks if isinstance(mark, Patch) and mark.label}
     assert badges == {(str(at + 1), color(at)) for at in range(5)}
     bars = [pair for m in marks if isinstance(m, BarChart) for pair in zip(m.categories, m.colors, strict=True)]
     numbered = {(found[1], hue) for name, hue in bars if (found := re.match(r"(?:Segment )?(\d)", name))}
@@ -130,7 +130,7 @@ def test_noise_is_counted_and_drawn_in_no_segment(blobs):
     assert f"{noise} of the 300 records are in no segment." in repr(report.slides)
     assert f"leave out the {noise / 300:.0%} of records" in repr(report.slides[1])
     assert sum(len(dots.at) for dots in blocks(report, "map", Map)[0].dots if dots.cluster == -1) == noise
-    assert sum(blocks(report, "sizes", Bars)[0].series[0].values) == pytest.approx(1)
+    assert sum(blocks(report, "sizes", BarList)[0].series[0].values) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("kind", ["text", "geo"])

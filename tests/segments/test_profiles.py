@@ -57,8 +57,8 @@ def test_lean_and_separation_are_rank_statistics(messy):
     analysis, exported = messy
     known = exported.dropna(subset="basket")
     groups = [group.to_numpy() for _, group in known.groupby("segment")["basket"]]
-    leans = [np.sign(group[:, None] - known["basket"].to_numpy()).mean() for group in groups]
-    assert analysis.profiles.by_column["basket"][0].lean == pytest.approx(leans)
+    effect_sizes = [np.sign(group[:, None] - known["basket"].to_numpy()).mean() for group in groups]
+    assert analysis.profiles.by_column["basket"][0].effect_size == pytest.approx(effect_sizes)
     assert analysis.profiles.separation["basket"] == pytest.approx(stats.kruskal(*groups).statistic / (len(known) - 1))
 
 

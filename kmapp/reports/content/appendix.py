@@ -11,7 +11,7 @@ from kmapp.phrases import count, listed
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import Voice, pages
 from kmapp.reports.layout.typeset import cut, width
-from kmapp.reports.report import Cell, Column, Grid, Line, Points, Slide
+from kmapp.reports.report import Cell, Line, Points, Slide, SlideColumn, Tabulation
 from kmapp.settings import Settings
 from kmapp.settings.fitting import Rule
 
@@ -97,7 +97,7 @@ def _data(findings: Findings) -> Iterator[Slide]:
             room = _SIDE / sum((other == "fit") == (role == "fit") for other, _ in some)
             lines = (Line(f"{group[1]} — {_within(groups[group], room)}") for group in alike)
             sides[role == "fit"].append(Points(ROLES[role], tuple(lines)))
-        columns = tuple(Column(1, tuple(blocks)) for blocks in sides.values())
+        columns = tuple(SlideColumn(1, tuple(blocks)) for blocks in sides.values())
         yield Slide("appendix", title + part, " ".join(told), columns, tuple(told))
 
 
@@ -115,7 +115,7 @@ def _decisions(voice: Voice) -> Iterator[Slide]:
     title = f"{count(len(notices), 'decision was', 'decisions were')} made automatically"
     for some, part in pages(notices, max(1, int(len(notices) * _LINES_PER_SLIDE / max(room, 1)))):
         points = Points("", tuple(map(Line, some)))
-        yield Slide("appendix", title + part, "", (Column(1, (points,)),), tuple(some))
+        yield Slide("appendix", title + part, "", (SlideColumn(1, (points,)),), tuple(some))
 
 
 def _method(voice: Voice) -> Iterator[Slide]:
@@ -124,7 +124,7 @@ def _method(voice: Voice) -> Iterator[Slide]:
     notes = (*told, *(f"{name}: {value}" for name, value in stated))
     for some, part in pages(stated):
         lines, cells = tuple(Line(name.replace("_", "-")) for name, _ in some), [v for _, v in some]
-        grid = Grid(("Setting", "Value"), lines, tuple((Cell(value),) for value in cells), numeric=False)
-        columns = Column(1.3, (Points("", tuple(map(Line, told))),)), Column(1, (grid,))
+        grid = Tabulation(("Setting", "Value"), lines, tuple((Cell(value),) for value in cells), numeric=False)
+        columns = SlideColumn(1.3, (Points("", tuple(map(Line, told))),)), SlideColumn(1, (grid,))
         title = f"The same data and settings give the same segments{part}"
         yield Slide("appendix", title, "Settings that are not listed are at their defaults.", columns, notes)

@@ -10,7 +10,7 @@ from kmapp.phrases import listed
 from kmapp.reports.content import curves
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import cut, width
-from kmapp.reports.report import Bars, Cell, Column, Grid, Line, Series, Slide
+from kmapp.reports.report import BarList, Cell, Line, Series, Slide, SlideColumn, Tabulation
 from kmapp.segments.naming.wording import capitalised, spoken, subject
 from kmapp.segments.profiles import OTHER, Measure
 from kmapp.segments.traits import is_outcome, measure_name
@@ -94,7 +94,7 @@ def _telling(voice: Voice, fitted: bool) -> list[Measure]:
         measures = [m for m in profiles.by_column[column] if m.fitted == fitted and m.level != OTHER]
         measures = [measure for measure in measures if voice.may_tell(measure, -1)]
         if measures and voice.worth_telling(column) and (fitted or separation >= _TELLING):
-            best = max(measures, key=lambda measure: round(float(np.square(measure.lean) @ profiles.shares), 9))
+            best = max(measures, key=lambda measure: round(float(np.square(measure.effect_size) @ profiles.shares), 9))
             if not any(np.array_equal(best.mean, earlier.mean) for earlier in chosen):
                 chosen.append(best)
         if len(chosen) == _MOST_COLUMNS:
@@ -105,7 +105,7 @@ def _telling(voice: Voice, fitted: bool) -> list[Measure]:
 def _best_terms(voice: Voice) -> list[Measure]:
     """For texts, the most telling word of each of the largest segments."""
     terms = [m for m in voice.findings.profiles.measures(True) if m.is_term and voice.may_tell(m, -1)]
-    best = [terms[at] for at in np.argmax([m.lean for m in terms], axis=0)] if terms else []
+    best = [terms[at] for at in np.argmax([m.effect_size for m in terms], axis=0)] if terms else []
     return list(dict.fromkeys(best))[:_MOST_COLUMNS]
 
 
@@ -124,22 +124,22 @@ def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]
     shown = {"typical values" if m.level is None else f"shares of {voice.noun}": None for m in measures}
     notes = [f"Typical means the median: half of the {voice.noun} are above it, and half below."]
     for measure in measures:
-        high, low = int(np.argmax(measure.lean)) + 1, int(np.argmin(measure.lean)) + 1
+        high, low = int(np.argmax(measure.effect_size)) + 1, int(np.argmin(measure.effect_size)) + 1
         notes.append(f"{measure_name(measure)} runs highest in segment {high} and lowest in segment {low}.")
     for clusters, part in pages(range(min(voice.findings.k, MOST_SEGMENTS))):
         lead = f"{capitalised(' and '.join(shown))}. {SHADING}"
         if not all(voice.may_show(voice.findings.cards[at].size) for at in clusters):
             lead += f" Segments of fewer than {FEWEST} are left blank."
         lines = (*map(voice.line, clusters), Line(f"All {voice.noun}"))
-        grid = Grid(header, lines, tuple(map(cells, [*clusters, -1])))
-        yield Slide("comparison", title + part, lead, (Column(1, (grid,)),), tuple(notes))
+        grid = Tabulation(header, lines, tuple(map(cells, [*clusters, -1])))
+        yield Slide("comparison", title + part, lead, (SlideColumn(1, (grid,)),), tuple(notes))
 
 
 def _cell(voice: Voice, measure: Measure, values: np.ndarray, at: int) -> Cell:
     if not voice.may_tell(measure, at):
         return Cell("–")
     text, side = measure.text(values[at]), np.sign(values[at] - values[-1])
-    return Cell(text) if text == measure.text(values[-1]) else Cell(text, float(side * abs(measure.lean[at])))
+    return Cell(text) if text == measure.text(values[-1]) else Cell(text, float(side * abs(measure.effect_size[at])))
 
 
 def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
@@ -154,5 +154,5 @@ def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
     for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
         values = tuple(means[[*clusters, -1]].tolist())
         series = Series(capitalised(outcome_name(measure)), values, tuple(map(measure.text, values)))
-        bars = Bars((*map(voice.line, clusters), Line(f"All {voice.noun}")), (series,), float(np.nanmax(means)))
-        yield Slide("comparison", title + part, "", (Column(1, (bars,)),), notes)
+        bars = BarList((*map(voice.line, clusters), Line(f"All {voice.noun}")), (series,), float(np.nanmax(means)))
+        yield Slide("comparison", title + part, "", (SlideColumn(1, (bars,)),), notes)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from kmapp.reports.content.voice import MOST_SEGMENTS, Voice, pages
-from kmapp.reports.report import Column, Curves, Dots, Points, Slide
+from kmapp.reports.report import Curves, Dots, Points, Slide, SlideColumn
 
 MOST_POINTS = 300
 _PER_CHART = 6
@@ -28,5 +28,5 @@ def slides(voice: Voice, title: str) -> Iterator[Slide]:
     lead = "Each segment’s typical curve. Only the shape counts, not how high it runs."
     for clusters, part in pages(shown, _PER_CHART):
         key = Points("", tuple(map(voice.line, clusters)))
-        columns = Column(2.5, (chart(voice, clusters, ""),)), Column(1, (key,))
+        columns = SlideColumn(2.5, (chart(voice, clusters, ""),)), SlideColumn(1, (key,))
         yield Slide("comparison", title + part, lead, columns, (lead,))

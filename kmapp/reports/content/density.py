@@ -10,7 +10,7 @@ from kmapp.maps.projection import Projection
 from kmapp.phrases import count, listed, percent
 from kmapp.reports.content.findings import COMPASS
 from kmapp.reports.content.voice import PER_SLIDE, Voice
-from kmapp.reports.report import Column, Dots, Map, Points, Slide
+from kmapp.reports.report import Dots, Map, Points, Slide, SlideColumn
 from kmapp.segments.naming.wording import poles
 
 GRID = np.array([48, 28])
@@ -35,8 +35,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
         return
     middles = {at: _middle(points[labels == at]) for at in segments}
     figure = Map(dots, middles, _direction(voice, projection, 0), _direction(voice, projection, 1))
-    columns = [Column(2 if len(segments) > 8 else 2.5, (figure,))]
-    columns += [Column(1, (Points("", tuple(map(voice.line, segments))),))] * (len(segments) <= PER_SLIDE)
+    columns = [SlideColumn(2 if len(segments) > 8 else 2.5, (figure,))]
+    columns += [SlideColumn(1, (Points("", tuple(map(voice.line, segments))),))] * (len(segments) <= PER_SLIDE)
     lead = _lead(voice, len(drawn), hidden=findings.k - len(segments), noise=-1 in clusters)
     notes = [lead]
     if projection.explained is not None and (kept := float(projection.explained.sum())) < _APART:

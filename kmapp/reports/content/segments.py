@@ -7,7 +7,7 @@ from kmapp.reports.content import curves
 from kmapp.reports.content.comparison import against_overall, outcome_name, outcomes
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice
 from kmapp.reports.layout.typeset import cut, width
-from kmapp.reports.report import Block, Column, Contrasts, Figure, Figures, Line, Points, Series, Slide, Swatch
+from kmapp.reports.report import Block, Contrasts, Figure, Figures, Line, Points, Series, Slide, SlideColumn, Swatch
 from kmapp.segments.cards import Card, firmness
 from kmapp.segments.naming.colours import Palette
 from kmapp.segments.naming.wording import capitalised, poles, respoken, spoken
@@ -22,7 +22,7 @@ def slides(voice: Voice) -> Iterator[Slide]:
     for card in voice.findings.cards[:MOST_SEGMENTS]:
         yield _profile(voice, card)
         if width(card.note) > _SHORT_NOTE:
-            note = Column(1, (Points("Analyst’s note", (Line(card.note),)),))
+            note = SlideColumn(1, (Points("Analyst’s note", (Line(card.note),)),))
             yield Slide("segments", card.name, columns=(note,), notes=(card.note,), cluster=card.cluster)
 
 
@@ -44,8 +44,8 @@ def _profile(voice: Voice, card: Card) -> Slide:
     if isinstance(middle, Points) and (picture := _picture(voice, card)):
         remarks = (middle, *remarks)
         middle = picture
-    columns = [Column(1, (_figures(voice, card),)), Column(2.1 if remarks else 3.9, (middle,))]
-    columns += [Column(1.8, remarks)] if remarks else []
+    columns = [SlideColumn(1, (_figures(voice, card),)), SlideColumn(2.1 if remarks else 3.9, (middle,))]
+    columns += [SlideColumn(1.8, remarks)] if remarks else []
     notes = [f"Segment {card.cluster + 1}, {card.name}, has {weight(voice, card)}."]
     notes += [voice.sentence(trait) for trait, _ in (*traits, *voice.told(card.outcomes, card.cluster))]
     notes += [f"Analyst’s note: {card.note}"] * bool(card.note)

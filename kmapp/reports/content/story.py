@@ -10,7 +10,7 @@ from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import clean
 from kmapp.reports.options import SECTIONS, ReportOptions
-from kmapp.reports.report import Bars, Column, Figure, Figures, Line, Points, Report, Series, Slide
+from kmapp.reports.report import BarList, Figure, Figures, Line, Points, Report, Series, Slide, SlideColumn
 from kmapp.segments.cards import Card
 from kmapp.segments.naming.wording import capitalised
 
@@ -100,7 +100,7 @@ def _headline(voice: Voice) -> Iterator[Slide]:
         figures.append(Figure(percent(card.value_share or 0), f"of {voice.value}, from one segment"))
     elif findings.k > 1:
         figures.append(Figure(percent(max(card.share for card in findings.cards)), "are in the largest segment"))
-    columns = Column(1, (Figures(tuple(figures)),)), Column(2.9, (Points("", tuple(lines)),))
+    columns = SlideColumn(1, (Figures(tuple(figures)),)), SlideColumn(2.9, (Points("", tuple(lines)),))
     notes = "If the audience remembers one slide, it should be this one.", *(line.text for line in lines)
     yield Slide("headline", _finding(voice), columns=columns, notes=notes)
 
@@ -119,9 +119,9 @@ def _sizes(voice: Voice) -> Iterator[Slide]:
         if findings.value_column:
             shares = tuple(card.value_share or 0.0 for card in cards)
             series.append(Series(f"Share of {voice.value}", shares, tuple(map(percent, shares))))
-        bars = Bars(tuple(voice.line(card.cluster) for card in cards), tuple(series), most)
+        bars = BarList(tuple(voice.line(card.cluster) for card in cards), tuple(series), most)
         notes = tuple(f"Segment {card.cluster + 1}, {card.name}: {segments.weight(voice, card)}." for card in cards)
-        yield Slide("sizes", _size_finding(voice) + part, lead, (Column(1, (bars,)),), notes)
+        yield Slide("sizes", _size_finding(voice) + part, lead, (SlideColumn(1, (bars,)),), notes)
 
 
 def _size_finding(voice: Voice) -> str:

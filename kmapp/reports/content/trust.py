@@ -8,7 +8,7 @@ import numpy as np
 from kmapp.phrases import count, listed, percent
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import PER_SLIDE, Voice
-from kmapp.reports.report import Bars, Column, Line, Points, Series, Slide
+from kmapp.reports.report import BarList, Line, Points, Series, Slide, SlideColumn
 from kmapp.segments.cards import FIRM, LOOSE
 
 
@@ -31,13 +31,13 @@ def slides(voice: Voice) -> Iterator[Slide]:
         return
     lines = _caveats(voice)
     lead = f"The chart shows the {PER_SLIDE} least stable of {findings.k:,} segments." * (findings.k > PER_SLIDE)
-    columns, notes = [Column(1, (Points("", tuple(map(Line, lines))),))], list(lines)
+    columns, notes = [SlideColumn(1, (Points("", tuple(map(Line, lines))),))], list(lines)
     if (stability := findings.stability) is not None:
         weakest = sorted(np.argsort(stability, kind="stable")[:PER_SLIDE].tolist())
         values = tuple(stability[weakest].tolist())
         name = "Match when repeated"
-        bars = Bars(tuple(map(voice.line, weakest)), (Series(name, values, tuple(map(percent, values))),), 1.0)
-        columns.append(Column(1.6, (bars,)))
+        bars = BarList(tuple(map(voice.line, weakest)), (Series(name, values, tuple(map(percent, values))),), 1.0)
+        columns.append(SlideColumn(1.6, (bars,)))
         notes.append(
             "We repeated the analysis many times on random samples of the data. The match is how far a segment's "
             f"members coincide with those of its closest counterpart. {percent(FIRM)} or more is dependable."

@@ -35,8 +35,8 @@ from kmapp.reports.layout.marks import (
     BarChart,
     Box,
     DotChart,
-    Shape,
-    Table,
+    Patch,
+    TableMark,
     Text,
     ink_on,
 )
@@ -58,7 +58,7 @@ def render(report: Report) -> bytes:
     deck = _template()
     facts, now = deck.core_properties, datetime.now(UTC)
     facts.title, facts.last_modified_by, facts.comments, facts.created, facts.modified = report.title, "", "", now, now
-    draw: dict[type, Any] = {Text: _text, Shape: _shape, BarChart: _bars, DotChart: _dots, Table: _table}
+    draw: dict[type, Any] = {Text: _text, Patch: _shape, BarChart: _bars, DotChart: _dots, TableMark: _table}
     for told, marks in zip(report.slides, layout.lay_out(report), strict=True):
         slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only" if told.section else "Title Slide"))
         for mark in marks:
@@ -156,7 +156,7 @@ def _text(slide: Any, mark: Text) -> None:
         run.attrib.update(source.element.find(f".//{qn('a:fld')}").attrib)
 
 
-def _shape(slide: Any, mark: Shape) -> None:
+def _shape(slide: Any, mark: Patch) -> None:
     shape = slide.shapes.add_shape(MSO_SHAPE.OVAL if mark.label else MSO_SHAPE.RECTANGLE, *_emu(mark.box))
     shape.element.remove(shape.element.find(qn("p:style")))  # the theme's outline and shadow
     _paint(shape.fill, mark.fill)
@@ -170,7 +170,7 @@ def _shape(slide: Any, mark: Shape) -> None:
         frame.paragraphs[0].line_spacing = None
 
 
-def _table(slide: Any, mark: Table) -> None:
+def _table(slide: Any, mark: TableMark) -> None:
     table = slide.shapes.add_table(len(mark.heights), len(mark.widths), *_emu(mark.box)).table
     table.horz_banding = False
     table._tbl.tblPr.find(qn("a:tableStyleId")).text = _NO_TABLE_STYLE

@@ -18,14 +18,14 @@ from kmapp.reports.layout.marks import (
     DotChart,
     DotSeries,
     Mark,
-    Shape,
-    Table,
+    Patch,
     TableCell,
+    TableMark,
     Text,
     tint,
 )
 from kmapp.reports.layout.typeset import LEADING, clean, fit, lines, width
-from kmapp.reports.report import Bars, Cell, Contrasts, Curves, Dots, Grid, Map, Swatch
+from kmapp.reports.report import BarList, Cell, Contrasts, Curves, Dots, Map, Swatch, Tabulation
 
 HEADING = 24
 _BADGE = 24
@@ -40,8 +40,8 @@ def heading(box: Box, words: str) -> Text:
     return text(box._replace(h=HEADING - 4), words, range(12, 15), color=ACCENT, bold=True)
 
 
-def badge(cluster: int, x: float, y: float, diameter: float) -> Shape:
-    return Shape(Box(x - diameter / 2, y - diameter / 2, diameter, diameter), color(cluster), str(cluster + 1))
+def badge(cluster: int, x: float, y: float, diameter: float) -> Patch:
+    return Patch(Box(x - diameter / 2, y - diameter / 2, diameter, diameter), color(cluster), str(cluster + 1))
 
 
 def _full(most: float, labels: list[str], size: float, room: float) -> float:
@@ -49,7 +49,7 @@ def _full(most: float, labels: list[str], size: float, room: float) -> float:
     return (most or 1) / max(0.25, 1 - (max(map(width, labels)) * size + 18) / room)
 
 
-def bars(block: Bars, box: Box) -> Iterator[Mark]:
+def bars(block: BarList, box: Box) -> Iterator[Mark]:
     body, count = box.inset(top=HEADING), len(block.series)
     each = min(body.h / len(block.lines), 100)
     names = [clean(line.text) for line in block.lines]
@@ -91,7 +91,7 @@ def contrasts(block: Contrasts, box: Box) -> Iterator[Mark]:
             yield text(place._replace(y=place.y + 26, h=18), labels[1], range(12, 15), color=SOFT)
 
 
-def grid(block: Grid, box: Box) -> Iterator[Mark]:
+def grid(block: Tabulation, box: Box) -> Iterator[Mark]:
     others, indent = len(block.header) - 1, 30 * any(line.cluster is not None for line in block.lines)
     if block.numeric:
         longest = max(width(line.text) for line in block.lines) * (12 if len(block.lines) > 8 else 9) + 50
@@ -117,19 +117,23 @@ def grid(block: Grid, box: Box) -> Iterator[Mark]:
             (words,) = fit([cell.text], room, each - 1, range(size, size + 1))[1]
             row.append(TableCell(words, size, fill=_shade(cell), bold=bold and block.numeric, align=side))
     heights = (top, *[each] * len(block.lines))
-    yield Table(box._replace(h=sum(heights)), widths, heights, tuple(map(tuple, rows)))
+    yield TableMark(box._replace(h=sum(heights)), widths, heights, tuple(map(tuple, rows)))
     for at, line in enumerate(block.lines):
         if line.cluster is not None:
             yield badge(line.cluster, box.x + 16, box.y + top + (at + 0.5) * each, min(26, each - 4))
 
 
 def _shade(cell: Cell) -> str:
-    return tint(ABOVE if cell.lean > 0 else BELOW, 0.85 * min(1, abs(cell.lean))) if abs(cell.lean) >= 0.1 else WHITE
+    return (
+        tint(ABOVE if cell.effect_size > 0 else BELOW, 0.85 * min(1, abs(cell.effect_size)))
+        if abs(cell.effect_size) >= 0.1
+        else WHITE
+    )
 
 
 def dot_map(block: Map, box: Box) -> Iterator[Mark]:
     plot = box.inset(top=20, bottom=20)
-    yield Shape(plot, PANEL)
+    yield Patch(plot, PANEL)
     yield DotChart(plot, _series(block.dots), "A map of the segments, each in its colour")
     if block.upwards:
         yield text(box._replace(h=17), f"↑ Towards {block.upwards}", range(11, 14), color=SOFT)
@@ -146,7 +150,7 @@ def curves(block: Curves, box: Box) -> Iterator[Mark]:
     plot = box.inset(top=HEADING * bool(block.heading), bottom=22)
     if block.heading:
         yield heading(box, block.heading)
-    yield Shape(plot, PANEL)
+    yield Patch(plot, PANEL)
     yield DotChart(
         plot, _series(block.lines), f"Typical curves, from {clean(block.first)} to {clean(block.last)}", True
     )
@@ -157,8 +161,8 @@ def curves(block: Curves, box: Box) -> Iterator[Mark]:
 
 def swatch(block: Swatch, box: Box) -> Iterator[Mark]:
     yield heading(box, block.heading)
-    yield Shape(box.inset(top=HEADING), RULE)  # an edge, for a colour close to white
-    yield Shape(box.inset(1, HEADING + 1, 1, 1), block.color)
+    yield Patch(box.inset(top=HEADING), RULE)  # an edge, for a colour close to white
+    yield Patch(box.inset(1, HEADING + 1, 1, 1), block.color)
 
 
 def _series(every: tuple[Dots, ...]) -> tuple[DotSeries, ...]:
@@ -172,8 +176,8 @@ def _series(every: tuple[Dots, ...]) -> tuple[DotSeries, ...]:
 def _free_spot(x: float, y: float, plot: Box, taken: list[tuple[float, float]]) -> tuple[float, float]:
     """The first place on a spiral around a point at which a badge covers no other."""
     for step in range(400):
-        reach = 5 * math.sqrt(step)
-        spot = x + reach * math.cos(2.4 * step), y + reach * math.sin(2.4 * step)
+        radius = 5 * math.sqrt(step)
+        spot = x + radius * math.cos(2.4 * step), y + radius * math.sin(2.4 * step)
         inside = 14 <= spot[0] - plot.x <= plot.w - 14 and 14 <= spot[1] - plot.y <= plot.h - 14
         if inside and all(math.dist(spot, other) >= _BADGE + 4 for other in taken):
             return spot

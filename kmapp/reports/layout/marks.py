@@ -32,7 +32,7 @@ class Text(NamedTuple):
     role: Literal["", "title", "subtitle", "footer", "number"] = ""
 
 
-class Shape(NamedTuple):
+class Patch(NamedTuple):
     """A rectangle, or with a label a segment's round badge."""
 
     box: Box
@@ -87,7 +87,7 @@ class TableCell(NamedTuple):
     indent: float = 0
 
 
-class Table(NamedTuple):
+class TableMark(NamedTuple):
     """The first row is the header."""
 
     box: Box
@@ -96,7 +96,7 @@ class Table(NamedTuple):
     rows: tuple[tuple[TableCell, ...], ...]
 
 
-Mark = Text | Shape | BarChart | DotChart | Table
+Mark = Text | Patch | BarChart | DotChart | TableMark
 
 
 def _channels(color: str) -> list[int]:

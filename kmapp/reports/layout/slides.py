@@ -7,10 +7,10 @@ from typing import Any, cast
 from kmapp.figures.style import color
 from kmapp.reports.layout import charts
 from kmapp.reports.layout.charts import HEADING, badge, heading, text
-from kmapp.reports.layout.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Shape, Text
+from kmapp.reports.layout.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Patch, Text
 from kmapp.reports.layout.typeset import LEADING, clean, cut, fit, lines
 from kmapp.reports.options import SECTIONS, Section
-from kmapp.reports.report import Bars, Contrasts, Curves, Figures, Grid, Map, Points, Report, Slide, Swatch
+from kmapp.reports.report import BarList, Contrasts, Curves, Figures, Map, Points, Report, Slide, Swatch, Tabulation
 
 MARGIN, _GAP = 48, 28
 _BETWEEN = 0.4  # the least space between points, in ems
@@ -33,7 +33,7 @@ def _cover(report: Report, slide: Slide) -> Iterator[Mark]:
     starts = accumulate(report.shares, initial=0.0)
     for cluster, (start, share) in enumerate(zip(starts, report.shares, strict=False)):
         if (span := share * COVER_TITLE.w) >= 1:
-            yield Shape(Box(COVER_TITLE.x + start * COVER_TITLE.w, 400, max(span - 3, span / 2), 22), color(cluster))
+            yield Patch(Box(COVER_TITLE.x + start * COVER_TITLE.w, 400, max(span - 3, span / 2), 22), color(cluster))
     yield text(Box(COVER_TITLE.x, 440, COVER_TITLE.w, 20), report.footer, range(14, 15), color=PALE)
 
 
@@ -73,7 +73,7 @@ def _title(box: Box, words: str) -> Text:
 
 
 def _figures(block: Figures, box: Box) -> Iterator[Mark]:
-    yield Shape(box, PANEL)
+    yield Patch(box, PANEL)
     inner = box.inset(18, 22, 12, 14)
     large, values = fit([figure.value for figure in block.figures], inner.w, 0, range(19, 35), bold=True)
     small, captions = fit([figure.caption for figure in block.figures], inner.w, 62, range(12, 16))
@@ -114,7 +114,7 @@ def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark
             if cluster is not None:
                 yield badge(cluster, box.x + size * 0.75, middle, size * 1.5)
             elif listing:
-                yield Shape(Box(box.x + (size * 0.75 if badged else 3) - 3, middle - 3, 6, 6), ACCENT)
+                yield Patch(Box(box.x + (size * 0.75 if badged else 3) - 3, middle - 3, 6, 6), ACCENT)
             yield Text(place, cut(words, size, place.w, most), size, INK)
             y += place.h + size * _BETWEEN + spare
         y += 10
@@ -122,9 +122,9 @@ def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark
 
 _DRAW: dict[type, Any] = {
     Figures: _figures,
-    Bars: charts.bars,
+    BarList: charts.bars,
     Contrasts: charts.contrasts,
-    Grid: charts.grid,
+    Tabulation: charts.grid,
     Map: charts.dot_map,
     Curves: charts.curves,
     Swatch: charts.swatch,

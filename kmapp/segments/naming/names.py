@@ -40,19 +40,25 @@ def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> li
     numeric = np.array([m.contrast[cluster] for m in measures if m.level is None])
     if len(numeric) >= 6 and max(np.mean(numeric > 0.5), np.mean(numeric < -0.5)) >= 0.85:
         return ["high across the board" if numeric.mean() > 0 else "low across the board"]
-    notable = [m for m in measures if _telling(m, cluster) and abs(m.lean[cluster]) >= NOTABLE * (1 - shares[cluster])]
+    notable = [
+        m for m in measures if _telling(m, cluster) and abs(m.effect_size[cluster]) >= NOTABLE * (1 - shares[cluster])
+    ]
     notable = sorted(notable, key=lambda m: -strength(m, cluster))[:CANDIDATES]
-    notable = [m for m in notable if m.level is not None or abs(m.lean[cluster]) >= 0.2]
+    notable = [m for m in notable if m.level is not None or abs(m.effect_size[cluster]) >= 0.2]
     middling = [f"mid {subject(m.column)}" for m in measures if m.level is None and m not in notable]
     middling = middling if len(measures) <= 4 else []  # among many columns, being average in one says nothing
     if not notable:
         return middling[:2]
     first, rest = notable[0], [m for m in notable if m.column != notable[0].column]
-    alike = np.exp(-np.square((first.lean - first.lean[cluster]) / 0.4)) * (np.arange(len(shares)) != cluster)
+    alike = np.exp(-np.square((first.effect_size - first.effect_size[cluster]) / 0.4)) * (
+        np.arange(len(shares)) != cluster
+    )
 
     def adds(measure: Measure) -> float:
-        apart = np.abs(measure.lean - measure.lean[cluster]) @ alike / max(alike.sum(), 0.5)
-        outdone = (measure.lean * np.sign(measure.lean[cluster])).max() > abs(measure.lean[cluster]) + 0.2
+        apart = np.abs(measure.effect_size - measure.effect_size[cluster]) @ alike / max(alike.sum(), 0.5)
+        outdone = (measure.effect_size * np.sign(measure.effect_size[cluster])).max() > abs(
+            measure.effect_size[cluster]
+        ) + 0.2
         return (
             (strength(measure, cluster) + apart) * (0.6 if outdone else 1) * (0.6 if share_words(measure, first) else 1)
         )
@@ -64,12 +70,12 @@ def _telling(measure: Measure, cluster: int) -> bool:
     """A yes or a level must hold, or fail, for most members to speak for them."""
     if measure.level is None:
         return True
-    higher, share = measure.lean[cluster] > 0, measure.mean[cluster]
+    higher, share = measure.effect_size[cluster] > 0, measure.mean[cluster]
     return bool(share > 0.5 if higher else measure.is_yes and share < 0.5)
 
 
 def _phrase(measure: Measure, cluster: int) -> str:
-    higher, topic = measure.lean[cluster] > 0, subject(measure.column)
+    higher, topic = measure.effect_size[cluster] > 0, subject(measure.column)
     if measure.is_yes:
         return topic if higher else f"not {topic}"
     if measure.level is not None:
@@ -79,14 +85,16 @@ def _phrase(measure: Measure, cluster: int) -> str:
         return f"{'late' if higher else 'early'} {topic}"
     if measure.quantiles is not None and not higher and not measure.quantiles[:4, cluster].any():
         return f"no {topic}" if not measure.quantiles[4, cluster] else f"almost no {topic}"
-    phrase, leans = poles(measure.column)[int(higher)], np.sort(measure.lean * (1 if higher else -1))
-    outdoes = len(leans) > 2 and abs(measure.lean[cluster]) == leans[-1] > leans[-2] + 0.2 > 0.45
+    phrase, effect_sizes = poles(measure.column)[int(higher)], np.sort(measure.effect_size * (1 if higher else -1))
+    outdoes = (
+        len(effect_sizes) > 2 and abs(measure.effect_size[cluster]) == effect_sizes[-1] > effect_sizes[-2] + 0.2 > 0.45
+    )
     return f"very {phrase}" if outdoes and phrase.startswith(("high ", "low ", "few ", "long ", "short ")) else phrase
 
 
 def _difference(measures: list[Measure], cluster: int, twins: list[int], said: list[str]) -> list[str]:
     def gap(measure: Measure) -> float:
-        return float(measure.lean[cluster] - measure.lean[twins].mean())
+        return float(measure.effect_size[cluster] - measure.effect_size[twins].mean())
 
     for measure in sorted(measures, key=lambda m: -abs(gap(m)))[:CANDIDATES]:
         higher = gap(measure) > 0
@@ -95,7 +103,7 @@ def _difference(measures: list[Measure], cluster: int, twins: list[int], said: l
             phrase += "" if measure.is_yes else f" {measure.level}"
         elif _phrase(measure, cluster) in said:
             continue
-        elif abs(measure.lean[cluster]) >= 0.2 and higher == (measure.lean[cluster] > 0):
+        elif abs(measure.effect_size[cluster]) >= 0.2 and higher == (measure.effect_size[cluster] > 0):
             phrase = _phrase(measure, cluster)
         else:
             phrase = f"{'higher' if higher else 'lower'} {subject(measure.column)}"

@@ -1,4 +1,4 @@
-"""Where on the globe each segment lies, and how far it reaches."""
+"""Where on the globe each segment lies, and how far it spreads."""
 
 from dataclasses import dataclass
 
@@ -16,11 +16,11 @@ from kmapp.segments.naming.portraits import Portrait, Trait
 class Places:
     columns: tuple[str, str]  # latitude, longitude
     centers: np.ndarray  # (2, k) degrees: the mean direction of each segment's rows
-    reach: np.ndarray  # (3, k) km from the centre: to half of the rows, to 90%, and to all
+    radii: np.ndarray  # (3, k) km from the centre: to half of the rows, to 90%, and to all
     meridian: float  # the middle of a map that keeps neighbours together
 
     def portrait(self, cluster: int) -> Portrait:
-        (half, most, _), center = self.reach[:, cluster], self.centers[:, cluster]
+        (half, most, _), center = self.radii[:, cluster], self.centers[:, cluster]
         digits = int(np.clip(np.ceil(np.log10(111 / max(most, 0.1))), 1, 3))
         sentences = (
             f"Centred on {written(center, digits + 2)}.",
@@ -31,12 +31,12 @@ class Places:
 
     def table(self, titles: tuple[str, ...]) -> pd.DataFrame:
         heads = ["Latitude", "Longitude", "Half within (km)", "90% within (km)", "All within (km)"]
-        figures = np.vstack([self.centers.round(5), self.reach.round(2)]).T
+        figures = np.vstack([self.centers.round(5), self.radii.round(2)]).T
         return pd.DataFrame(figures, pd.Index(titles, name="Segment"), heads)
 
     def ring(self, cluster: int) -> np.ndarray:
         """(2, points) degrees: the circle that holds 90% of the segment."""
-        (north, east), arc = np.radians(self.centers[:, cluster]), self.reach[1, cluster] / geometry.EARTH_KM
+        (north, east), arc = np.radians(self.centers[:, cluster]), self.radii[1, cluster] / geometry.EARTH_KM
         bearing = np.linspace(0, 2 * np.pi, 91)
         up = np.sin(north) * np.cos(arc) + np.cos(north) * np.sin(arc) * np.cos(bearing)
         turn = np.arctan2(np.sin(bearing) * np.sin(arc) * np.cos(north), np.cos(arc) - np.sin(north) * up)
@@ -49,17 +49,17 @@ def degrees_of(features: Features, rows: np.ndarray) -> np.ndarray:
 
 
 def places(features: Features, members: list[np.ndarray]) -> Places:
-    centers, reach = np.full((2, len(members)), np.nan), np.full((3, len(members)), np.nan)
+    centers, radii = np.full((2, len(members)), np.nan), np.full((3, len(members)), np.nan)
     for cluster, rows in enumerate(members):
         if len(rows):
             vectors = geometry.unit_vectors(degrees_of(features, rows))
             weights = None if features.weights is None else features.weights[features.rows.searchsorted(rows)]
             centers[:, cluster] = geometry.coordinates(np.average(vectors, axis=1, weights=weights))
             chords = np.linalg.norm(vectors - geometry.unit_vectors(centers[:, [cluster]]), axis=0)
-            reach[:, cluster] = np.quantile(geometry.kilometres(chords), [0.5, 0.9, 1]).round(6)
+            radii[:, cluster] = np.quantile(geometry.kilometres(chords), [0.5, 0.9, 1]).round(6)
     latitude, longitude = (column.source for column in features.encoder.columns)
     return Places(
-        (latitude, longitude), centers, reach, geometry.middle_meridian(degrees_of(features, features.rows)[1])
+        (latitude, longitude), centers, radii, geometry.middle_meridian(degrees_of(features, features.rows)[1])
     )
 
 

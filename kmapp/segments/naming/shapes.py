@@ -35,15 +35,15 @@ _TURNS = {"rising": "halfway by", "falling": "halfway by", "dips": "lowest near"
 _UNTIMED = {"peaks": "one peak", "dips": "one dip"}
 
 
-class Shape(NamedTuple):
+class CurveShape(NamedTuple):
     name: str
     when: float = 0.0  # 0 to 1: of its peak, its dip, or the middle of its climb
 
 
-def shape_of(series: np.ndarray) -> Shape:
+def shape_of(series: np.ndarray) -> CurveShape:
     """`series` has mean 0 and standard deviation 1, or is all 0."""
     if not series.any():
-        return Shape("flat")
+        return CurveShape("flat")
     half, last = len(series) // 24, len(series) - 1
     smooth = np.convolve(np.pad(series, half, "edge"), np.full(2 * half + 1, 1 / (2 * half + 1)), "valid")
     moves = _moves(smooth)
@@ -51,10 +51,10 @@ def shape_of(series: np.ndarray) -> Shape:
     if jagged or moves not in _BY_MOVES:
         echoes = np.correlate(series[:2000], series[:2000], "full")[min(last, 1999) :] / len(series[:2000])
         regular = echoes[np.argmax(echoes < 0) :].max() > 0.45
-        return Shape("regular cycles" if regular else "irregular", float(series.argmax() / last))
+        return CurveShape("regular cycles" if regular else "irregular", float(series.argmax() / last))
     below = float(np.mean(smooth < (smooth.min() + smooth.max()) / 2))
     when = {"+": below, "-": 1 - below, "-+": smooth.argmin() / last}.get(moves, smooth.argmax() / last)
-    return Shape(_BY_MOVES[moves], float(when))
+    return CurveShape(_BY_MOVES[moves], float(when))
 
 
 def _moves(series: np.ndarray) -> str:
@@ -115,7 +115,7 @@ def _values(features: Features, rows: np.ndarray, most: int) -> np.ndarray:
     return np.stack(features.encoder.read(features.values.iloc[rows[sample_of(len(rows), most)]]))
 
 
-def _commonest(shapes: list[Shape]) -> tuple[str, str, float, float]:
+def _commonest(shapes: list[CurveShape]) -> tuple[str, str, float, float]:
     """The shape; its name, with the timing where the series agree on one; its share; and its usual `when`."""
     shape, times = Counter(one.name for one in shapes).most_common(1)[0]
     early, middle, late = np.quantile([one.when for one in shapes if one.name == shape], [0.1, 0.5, 0.9])

@@ -26,7 +26,7 @@ def test_neighbours_across_the_date_line_are_one_segment(result):
     assert result.segments.tolist() == [0] * 12 + [1] * 8 + [-1] * 3
     places, longitude = result.profiles.particulars, result.profiles.by_column["east"][0]
     assert np.abs(places.centers) == pytest.approx(np.array([[0, 0], [180, 150]]), abs=1e-9)
-    assert places.reach == pytest.approx(111.195, abs=0.001)  # one degree
+    assert places.radii == pytest.approx(111.195, abs=0.001)  # one degree
     assert np.abs(longitude.mean) == pytest.approx([180, 150, 168]) and abs(longitude.typical[0]) == 180
     assert "180.0°" in result.names[0] and "111 km" in result.cards[0].traits[1].sentence
 
