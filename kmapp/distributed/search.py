@@ -12,8 +12,8 @@ from kmapp.engine.rows import nearest
 from kmapp.errors import InputError, Notice
 from kmapp.prepare import Features, prepare
 from kmapp.prepare.notices import LEFT_OUT, about
-from kmapp.prepare.pipeline import with_codes_blanked
 from kmapp.prepare.roles.headers import Header
+from kmapp.prepare.values import interpreted
 from kmapp.settings import Settings
 
 _LANDMARKS = 200
@@ -111,5 +111,5 @@ def _extended(features: Features, frame: pd.DataFrame, recipe: Recipe, shares: n
         X=np.vstack([features.X, prepared.X]),
         rows=rows,
         weights=own * shares[rows],
-        values=pd.concat([features.values, with_codes_blanked(more, features.plan)]),
+        values=pd.concat([features.values, interpreted(more, features.plan)]),
     )

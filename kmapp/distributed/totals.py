@@ -10,7 +10,7 @@ from kmapp.engine.compiled.threads import kernel
 from kmapp.engine.rows import read_only
 from kmapp.phrases import as_written
 from kmapp.prepare import ColumnPlan, Features
-from kmapp.prepare.pipeline import with_codes_blanked
+from kmapp.prepare.values import interpreted
 from kmapp.segments.profiles import OTHER, Measure, Profiles, as_numbers
 
 
@@ -29,7 +29,7 @@ class Summed:
 
     def totals(self, frame: pd.DataFrame, labels: np.ndarray, k: int) -> np.ndarray:
         """By cluster: how many rows have a value, then a sum per measure."""
-        values = with_codes_blanked(frame[[self.column]], {self.column: self.plan})[self.column]
+        values = interpreted(frame[[self.column]], {self.column: self.plan})[self.column]
         totals = np.zeros((1 + len(self.levels), k))
         if self.levels == (None,):
             _add_up(read_only(as_numbers(values)), labels, totals)

@@ -14,9 +14,9 @@ from kmapp.engine.seeding.initializers import completed, rule_centers
 from kmapp.errors import InputError, Notice
 from kmapp.io.cells import CURRENCY
 from kmapp.io.table import require_columns
+from kmapp.lexicon.answers import YES_NO
 from kmapp.phrases import as_written, count, listed
 from kmapp.prepare import Features
-from kmapp.prepare.roles.answers import YES_NO
 from kmapp.settings.fitting import Condition, Fitting, Rule
 
 _COMPARE = {

@@ -1,6 +1,7 @@
 """A prepared table: the matrix to cluster, and everything that was decided on the way."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -33,22 +34,22 @@ class Features:
     kind: DataKind = "table"  # never "auto"
     mentions: Mentions | None = None  # for text
 
-    @property
+    @cached_property
     def fitted(self) -> tuple[str, ...]:
         return having(self.plan, "fit")
 
-    @property
+    @cached_property
     def described(self) -> tuple[str, ...]:
         return having(self.plan, "describe")
 
-    @property
+    @cached_property
     def label_column(self) -> str | None:
         return next(iter(having(self.plan, "label")), None)
 
-    @property
+    @cached_property
     def weight_column(self) -> str | None:
         return next(iter(having(self.plan, "weight")), None)
 
-    @property
+    @cached_property
     def clipped_rows(self) -> np.ndarray:
         return np.unique(np.concatenate([np.empty(0, int), *self.clipped.values()]))

@@ -12,6 +12,9 @@ from kmapp.prepare.roles import assigning as roles
 from kmapp.prepare.rows import left_out_notices
 from kmapp.settings.preparation import Preparation
 
+# The codes of the notices whose figures count rows, and so hold only for the rows that were prepared.
+COUNTING_ROWS = ("rows-left-out", "rows-filled", "rows-clipped", "distant-group")
+
 # A word written [one|many] agrees with the number of columns.
 LEFT_OUT = {
     "identifier": "[looks like an identifier|look like identifiers]",
@@ -71,13 +74,18 @@ def _gaps(features: Features, preparation: Preparation, rows_filled: int) -> Ite
         yield Notice(f"In {listed(names)}, {values} counts as missing{why}.", warning=guessed)
     yield from left_out_notices({why: len(rows) for why, rows in features.excluded.items()}, len(features.values))
     if rows_filled and features.kind == "series":
-        yield Notice(f"{count(rows_filled, 'row has', 'rows have')} gaps, filled in from the steps on either side.")
+        yield Notice(
+            f"{count(rows_filled, 'row has', 'rows have')} gaps, filled in from the steps on either side.",
+            code="rows-filled",
+        )
     elif rows_filled:
         how = "from the five most similar rows" if preparation.missing == "knn" else "with the column's median"
         kinds = {column.type for column in features.encoder.columns}
         clauses = [f"a missing number is filled {how}"] * ("number" in kinds)
         clauses += ["a missing category counts as none of its levels"] * ("category" in kinds)
-        yield Notice(f"{count(rows_filled, 'row has', 'rows have')} gaps: {', and '.join(clauses)}.")
+        yield Notice(
+            f"{count(rows_filled, 'row has', 'rows have')} gaps: {', and '.join(clauses)}.", code="rows-filled"
+        )
 
 
 def _shapes(features: Features, preparation: Preparation) -> Iterator[Notice]:
@@ -90,10 +98,16 @@ def _shapes(features: Features, preparation: Preparation) -> Iterator[Notice]:
     if features.clipped:
         rows = count(len(features.clipped_rows), "row")
         yield Notice(
-            f"Extreme values of {listed(features.clipped)} were pulled in to 4 standard deviations, in {rows}."
+            f"Extreme values of {listed(features.clipped)} were pulled in to 4 standard deviations, in {rows}.",
+            code="rows-clipped",
         )
     if len(features.distant_group):
-        yield Notice(f"{distant_group_sentence(features)} Keep outliers to give them a segment.", warning=True)
+        yield Notice(
+            distant_group_sentence(features),
+            warning=True,
+            code="distant-group",
+            advice="Keep outliers to give them a segment.",
+        )
     if projection := features.encoder.projection:
         method = "PCA" if preparation.reduce == "pca" else "Truncated SVD"
         yield Notice(

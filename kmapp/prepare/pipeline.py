@@ -9,7 +9,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.io.table import Table
 from kmapp.phrases import count, listed
 from kmapp.prepare import outliers
-from kmapp.prepare.cells import as_ticked, each, without_codes
+from kmapp.prepare.cells import each
 from kmapp.prepare.encoding.encoder import EncodedColumn, Encoder, NumberColumn
 from kmapp.prepare.encoding.estimate import Overshoot, estimate, reader_for, transform_of
 from kmapp.prepare.encoding.neighbours import filled_from_neighbours
@@ -20,6 +20,7 @@ from kmapp.prepare.kinds.text import TextColumn, mentions_in
 from kmapp.prepare.notices import notices_for
 from kmapp.prepare.roles.assigning import ColumnPlan, having, plan_columns
 from kmapp.prepare.rows import Kept, row_weights, usable_rows
+from kmapp.prepare.values import interpreted
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
 from kmapp.settings.shaping import DataKind
@@ -37,7 +38,7 @@ SET_ASIDE = {
 def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:  # noqa: B008
     report("Looking at the columns")
     plan = plan_columns(table, preparation)
-    values = with_codes_blanked(table.frame, plan)
+    values = interpreted(table.frame, plan)
     kind = other_data.kind_of(plan, table, preparation)
     if kind in other_data.FIXED_RECIPE:
         return _by_recipe(kind, table, values, plan, preparation)
@@ -118,14 +119,6 @@ def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
         raise InputError("No column is set to be fitted. Choose at least one.")
     reasons = listed((f"'{name}' ({column.reason.lower()})" for name, column in plan.items()), quote="")
     raise InputError(f"There is nothing to cluster on: {reasons}. Add a measurement, or choose a column to fit.")
-
-
-def with_codes_blanked(frame: pd.DataFrame, plan: dict[str, ColumnPlan]) -> pd.DataFrame:
-    blanked: dict[str, object] = {name: as_ticked(frame[name]) for name, column in plan.items() if column.is_tick_box}
-    blanked |= {name: without_codes(frame[name], column.codes) for name, column in plan.items() if column.codes}
-    if not blanked:
-        return frame
-    return pd.DataFrame({name: blanked.get(str(name), cells) for name, cells in frame.items()}, copy=False)
 
 
 def _check_width(encoder: Encoder, rows: int) -> None:

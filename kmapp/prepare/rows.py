@@ -11,6 +11,8 @@ from kmapp.phrases import count, number
 from kmapp.prepare.cells import is_numeric, without_codes
 from kmapp.prepare.encoding.encoder import Encoder
 
+WORRYING_SHARE = 0.1  # of the rows, left out for one reason
+
 
 @dataclass
 class Kept:
@@ -65,6 +67,10 @@ def row_weights(cells: pd.Series, codes: tuple[float, ...]) -> np.ndarray:
 
 def left_out_notices(left_out: Mapping[str, int], total: int) -> list[Notice]:
     return [
-        Notice(f"{count(rows, 'row was', 'rows were')} not clustered ({reason}).", warning=rows > 0.1 * total)
+        Notice(
+            f"{count(rows, 'row was', 'rows were')} not clustered ({reason}).",
+            warning=rows > WORRYING_SHARE * total,
+            code="rows-left-out",
+        )
         for reason, rows in left_out.items()
     ]

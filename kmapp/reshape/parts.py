@@ -40,7 +40,7 @@ _FIRST = {  # two people can share a name, and a shop's "transaction" may be one
 _DATED = re.compile("date|datum|fecha|timestamp|дата|日期")
 
 
-def find_parts(frame: pd.DataFrame, shaping: Shaping, reading_rules: int = 2) -> dict[str, str]:
+def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
     """The column for each part that has one: as the user named it, or else by its name and type."""
     found = {part: name for part in PARTS if (name := getattr(shaping, f"{part}_column")) is not None}
     require_columns(frame, found.values())
@@ -52,7 +52,7 @@ def find_parts(frame: pd.DataFrame, shaping: Shaping, reading_rules: int = 2) ->
     for part in PARTS:
         if part in found or (part == "amount" and "price" in found):
             continue
-        patterns = (*_FIRST.get(part, ()), *_NAMES[part]) if reading_rules > 1 else _NAMES[part]
+        patterns = (*_FIRST.get(part, ()), *_NAMES[part])
         matches = (name for pattern in patterns for name in letters if re.fullmatch(pattern, letters[name]))
         for name in matches:
             if name not in found.values() and _can_be(part, frame[name], chosen=False):

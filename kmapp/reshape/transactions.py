@@ -25,7 +25,7 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
     table = (
         table if table.digest else read_table(table.frame, name=table.name, reading_rules=table.decisions.reading_rules)
     )  # rows to score arrive unparsed
-    frame, parts = table.frame, find_parts(table.frame, shaping, table.decisions.reading_rules)
+    frame, parts = table.frame, find_parts(table.frame, shaping)
     if absent := lacking(parts):
         options = listed((f"--{part}-column" for part in absent), quote="")
         options += ", or --price-column and --quantity-column" * ("amount" in absent)

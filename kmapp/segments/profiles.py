@@ -8,10 +8,10 @@ import pandas as pd
 from kmapp.engine.compiled.threads import each
 from kmapp.engine.contingency import cross_counts
 from kmapp.engine.silhouette import cluster_members
+from kmapp.lexicon.answers import YES_NO
 from kmapp.phrases import as_written, number, percent
 from kmapp.prepare import Features
 from kmapp.prepare.kinds.geometry import middle_meridian, unwrapped
-from kmapp.prepare.roles.answers import YES_NO
 from kmapp.progress import report
 from kmapp.segments.naming.colours import Palette, palette
 from kmapp.segments.naming.places import Places, places

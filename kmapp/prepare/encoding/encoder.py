@@ -26,6 +26,7 @@ class NumberColumn(Record):
     date: bool = False  # x is then days since 1970-01-01
     scores: dict[str, float] = Field(default_factory=dict)  # x for each worded answer, trimmed and in lower case
     codes: tuple[float, ...] = ()  # values that are gaps
+    blank_is_zero: bool = False  # an empty cell is then 0, and not missing
     fill: float = 0.0
     curve: Curve | None = None
     bounds: tuple[float, float] | None = None
@@ -45,9 +46,12 @@ class NumberColumn(Record):
     def read(self, cells: pd.Series) -> np.ndarray:
         """x for each cell; not finite for a gap."""
         if self.date:
-            return as_days(cells)
+            days = as_days(cells)
+            return np.where(np.isin(np.floor(days), self.codes), np.nan, days) if self.codes else days
         if self.scores and ("" in self.scores or not is_numeric(cells)):
             cells = pd.Series(as_scores(cells, self.scores))
+        if self.blank_is_zero:
+            cells = pd.Series(as_numbers(cells)).fillna(0.0)
         return without_codes(cells, self.codes)
 
     def gaps(self, read: np.ndarray) -> np.ndarray:

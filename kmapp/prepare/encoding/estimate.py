@@ -37,7 +37,14 @@ def reader_for(name: str, cells: pd.Series, plan: ColumnPlan, preparation: Prepa
         # Two rows differ by 2, squared, on an average z-score and by 1 at most on a min-max scale. So do two levels.
         height = 0.5**0.5 if preparation.scale == "minmax" else 1.0
         return _with_levels(CategoryColumn(source=name, codes=plan.codes, height=height, weight=weight), cells)
-    return NumberColumn(source=name, date=cells.dtype.kind == "M", scores=plan.scores, codes=plan.codes, weight=weight)
+    return NumberColumn(
+        source=name,
+        date=cells.dtype.kind == "M",
+        scores=plan.scores,
+        codes=plan.codes,
+        blank_is_zero=plan.blank_is_zero,
+        weight=weight,
+    )
 
 
 def _with_levels(column: CategoryColumn, cells: pd.Series) -> CategoryColumn:

@@ -38,6 +38,7 @@ SURVEY: Decision = ("fit", "A question in a yes/no survey")
 BESIDE_SURVEY: Decision = ("describe", "Would outweigh the yes/no answers")
 SPARSE: Decision = ("fit", "A count in a sparse table")
 NOT_NAMED: Decision = ("describe", "Not among the columns you chose")
+SPARE = (BY_KIND["flag"], BY_KIND["category"], CODED, LOPSIDED, LONE_RATING)
 CHOSEN = "Your choice"
 
 MANY_COUNTS = 20
@@ -66,6 +67,7 @@ def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan
             encoding=_encoding(column, decisions[column.name], preparation),
             codes=column.codes,
             scores=column.scores,
+            spare=decisions[column.name] in SPARE,
         )
         for column in columns
     }

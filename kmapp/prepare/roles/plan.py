@@ -21,6 +21,10 @@ class ColumnPlan:
     encoding: Encoding = "number"  # how it is, or would be, fitted
     codes: tuple[float, ...] = ()  # that stand for a missing value
     scores: dict[str, float] = field(default_factory=dict)  # the number for each worded answer
+    shown_as_scores: bool = False  # most answers are numbers already, so profiles show the worded ones as numbers too
+    blank_is_zero: bool = False  # a part of a whole, left blank where there is none of it
+    # It only describes, but a view may fit it. Never an outcome, a date, a weight, or a survey's demographics.
+    spare: bool = False
 
     @property
     def is_tick_box(self) -> bool:
