@@ -17,7 +17,8 @@ from kmapp.ui.editors.opening import overrides
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
 from kmapp.ui.views.downloads import file_stem, table_download
-from kmapp.ui.widgets import attempt, chart, notices, rows_table, view
+from kmapp.ui.views.sql import sql_view
+from kmapp.ui.widgets import attempt, chart, notices, rows_table
 
 PREVIEW_ROWS = 200
 
@@ -110,21 +111,6 @@ def save_model(model: Model, workspace: Workspace) -> None:
     )
     st.markdown("Open it here later to restore this analysis or to score rows, or use it from a terminal:")
     st.code(f"kmapp score {name} new.csv --out scored.csv\nkmapp serve {name}", "bash")
-
-
-def sql_view(model: Model, workspace: Workspace) -> None:
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    schema = view(workspace, row.text_input, "sql_schema", "", "Schema", placeholder="Optional", width=200)
-    table = view(workspace, row.text_input, "sql_table", "customers", "Table", width=260)
-    try:
-        query = model.sql(table, schema)
-    except InputError as error:
-        st.info(plain(str(error)))
-        return
-    row.download_button(
-        "Download the query", query, "segments.sql", "text/plain", icon=":material/download:", on_click="ignore"
-    )
-    st.code(query, "sql", height=420)
 
 
 def reproduce_view(model: Model, workspace: Workspace) -> None:
