@@ -59,7 +59,7 @@ def in_python(file, folder):
     yield timed("SQL", analysis.model.sql, "timed")
     yield timed("restore", lambda: kmapp.restore(analysis.model, analysis.table).names)
     for method in OTHER_METHODS:
-        yield timed(method, lambda method: analysis.with_options(method=method).clustering, method)
+        yield timed(method, lambda method: analysis.with_options(method=method).fit.clustering, method)
 
 
 def on_command_line(file, folder):

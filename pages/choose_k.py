@@ -1,15 +1,14 @@
 """How many segments, and are they real?"""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis.explaining import score_by_k, splits_by_k
 from kmapp.figures.curves import curve, split_flow
 from kmapp.figures.profiles import share_bars
 from kmapp.methods import METHODS
 from kmapp.segments.cards import firmness
-from kmapp.selection.scores import SCORES, splits
+from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
 from kmapp.ui.editors.method import k_field
 from kmapp.ui.shell.page import page
@@ -33,7 +32,7 @@ def clickable(
 
 
 def main_curves(workspace: Workspace) -> None:
-    curves, suggested = workspace.analysis.curves, workspace.analysis.suggestion.k
+    curves, suggested = workspace.analysis.fit.curves, workspace.analysis.choice.suggestion.k
     left, right = st.columns(2, gap="large")
     with left:
         clickable(workspace, curves["inertia"], "Elbow: spread left inside the segments", suggested, "Suggested")
@@ -51,7 +50,7 @@ def more_scores(workspace: Workspace) -> None:
     names = view(workspace, st.pills, "scores", list(SCORES)[:2], "Scores", **several)
     for first in range(0, len(names), 2):
         for column, name in zip(st.columns(2, gap="large"), names[first : first + 2], strict=False):
-            score = analysis.along_curves(name, partial(SCORES[name], *analysis.flat))
+            score = score_by_k(analysis.fit, analysis.choice, name)
             with column:
                 clickable(workspace, score.values, score.title, score.best, "Best", score.errors)
                 st.caption(score.reading)
@@ -59,7 +58,7 @@ def more_scores(workspace: Workspace) -> None:
 
 def flow(workspace: Workspace) -> None:
     analysis = workspace.analysis
-    found = analysis.along_curves("splits", lambda curves: splits(analysis.flat[0], curves.loc[:20]))
+    found = splits_by_k(analysis.fit, analysis.choice)
     st.caption(
         "A real group stays in one piece as k grows. Where bands cross and reshuffle, the extra cuts are arbitrary."
     )
@@ -67,7 +66,7 @@ def flow(workspace: Workspace) -> None:
 
 
 def stability(workspace: Workspace) -> None:
-    analysis, values = workspace.analysis, workspace.analysis.stability.tolist()
+    analysis, values = workspace.analysis, workspace.analysis.fit.stability.tolist()
     st.caption(
         f"The rows (a sample of at most {MOST_ROWS:,}) were redrawn many times and clustered again. The score is how "
         "well each segment came back: 1 is always the same rows, 0.75 is stable, and under 0.6 is not to be trusted."
@@ -77,16 +76,16 @@ def stability(workspace: Workspace) -> None:
 
 
 with page("Choose k", "How many segments, and are they real?") as workspace:
-    verdict = workspace.analysis.verdict
+    verdict = workspace.analysis.choice.verdict
     suggested = verdict.suggestion.k
     with st.container(border=True):
         st.subheader(verdict.headline, anchor=False, help=verdict.evidence)
         st.markdown(f"{verdict.meaning}\n\n**Why {suggested}?** {verdict.suggestion.reason} {verdict.alternatives}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        k, method = workspace.analysis.wanted_k, METHODS[workspace.analysis.settings.fitting.method]
+        k, method = workspace.analysis.choice.wanted_k, METHODS[workspace.analysis.settings.fitting.method]
         if method.k != "found":
             k_field(workspace, st)
-        widest = int(workspace.analysis.sweep.index[-1])
+        widest = int(workspace.analysis.choice.sweep.index[-1])
         setting(
             workspace,
             st.number_input,

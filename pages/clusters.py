@@ -25,11 +25,11 @@ FIGURES = (
 
 
 def silhouettes(workspace: Workspace) -> None:
-    analysis, measured = workspace.analysis, workspace.analysis.silhouette
+    analysis, measured = workspace.analysis, workspace.analysis.fit.silhouette
     if math.isnan(measured.mean):
         st.info("A silhouette compares segments, so it needs at least two.")
         return
-    chart(silhouette_plot(measured, analysis.clustering.labels, analysis.titles))
+    chart(silhouette_plot(measured, analysis.fit.clustering.labels, analysis.titles))
     sampled = (
         f" Measured on a sample of {len(measured.rows):,} rows: the mean's standard error is {measured.error:.3f}."
     )
@@ -45,14 +45,14 @@ with page("Clusters", "What did it find?") as workspace:
     start_options(workspace)
 
     analysis = workspace.analysis
-    clustering, score = analysis.clustering, analysis.silhouette.mean
+    clustering, score = analysis.fit.clustering, analysis.fit.silhouette.mean
     figures = [f"Inertia **{number(clustering.inertia)}**"]
     if clustering.trace and number(clustering.trace.plain_inertia) != number(clustering.inertia):
         figures[0] += f" ({number(clustering.trace.plain_inertia)} before refinement)"
     if not math.isnan(score):
         figures.append(f"Silhouette **{score:.2f}** ({silhouette_band(score)})")
     bar.markdown("  \n".join(figures), help=FIGURES)
-    notices(analysis.fit_notices)
+    notices(analysis.description.notices)
     tabs: dict[str | None, Callable[[Workspace], None]] = {kind_title(analysis): kind_view, "Map": map_view}
     tabs |= {"Silhouettes": silhouettes, evidence_tab(workspace): evidence_view, "Who moved": moves_view}
     lazy_tabs(workspace, "clusters", {title: body for title, body in tabs.items() if title})

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from kmapp.analysis.comparing import Entry, compare, differences
+from kmapp.analysis.comparing import Entry, are_of_same_rows, compare, differences
 from kmapp.compare.contenders import MOST_ROWS, judgement
 from kmapp.figures.methods import small_map
 from kmapp.methods import METHODS
@@ -21,7 +21,7 @@ MOST_PINNED, MOST_POINTS = 6, 1200
 
 
 def maps(workspace: Workspace) -> None:
-    analysis, projection = workspace.analysis, workspace.analysis.projection("pca", MOST_POINTS)
+    analysis, projection = workspace.analysis, workspace.analysis.fit.projection("pca", MOST_POINTS)
     points, rows = projection.points, analysis.features.rows[projection.shown]
     across = 4 if len(entries) in (4, 7, 8) or len(entries) > 9 else 3
     for first in range(0, len(entries), across):
@@ -99,7 +99,7 @@ def who_moves(workspace: Workspace) -> None:
 with page("Compare", "Would another method or an earlier run say something else?") as workspace:
     settings = workspace.analysis.settings
     pinned = workspace.view.setdefault("pinned", [])
-    pinned[:] = [one for one in pinned if workspace.analysis.is_of_same_rows(one)]
+    pinned[:] = [one for one in pinned if are_of_same_rows(one, settings)]
     left, right = st.columns([5, 1], vertical_alignment="center")
     offered = {
         "options": METHODS,

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from kmapp.analysis.racing import advice_on, race_on, worst_run_on
 from kmapp.figures.fit import race_plot
 from kmapp.figures.maps import start_map
 from kmapp.phrases import count, percent
-from kmapp.teaching.advice import advice
-from kmapp.teaching.race import AS_GOOD, Race, race, reached, rerun
+from kmapp.teaching.race import AS_GOOD, Race, reached
 from kmapp.ui.assets import asset
 from kmapp.ui.editors.method import k_field
 from kmapp.ui.editors.start import INITS
@@ -66,7 +66,7 @@ def pick(raced: Race, workspace: Workspace) -> str:
 
 
 def starts(raced: Race, workspace: Workspace) -> None:
-    init, projection = pick(raced, workspace), workspace.analysis.projection("pca", MOST_POINTS)
+    init, projection = pick(raced, workspace), workspace.analysis.fit.projection("pca", MOST_POINTS)
     every = np.vstack(raced.runs["start"][raced.runs["init"] == init].tolist())
     best, worst = (projection.place(raced.run(init, worst)["start"]) for worst in (False, True))
     project(start_map(projection.points, projection.axes, projection.place(every), best, worst), "race_starts")
@@ -79,17 +79,13 @@ def worst_run(raced: Race, workspace: Workspace) -> None:
         st.markdown(
             f"In the race, this start (seed {run['seed']}) ended {percent(run['excess'])} above the best inertia."
         )
-    analysis, start = workspace.analysis, run["start"]
-    again = partial(rerun, analysis.features, analysis.settings.fitting, start)
-    clustering = analysis.cached("rerun", start.tobytes(), again)
-    player(analysis, clustering, key="worst_run", init=init)
+    clustering = worst_run_on(workspace.analysis.fit, tuple(inits), seeds, init)
+    player(workspace.analysis, clustering, key="worst_run", init=init)
 
 
 def tips(workspace: Workspace) -> None:
     analysis = workspace.analysis
-    st.markdown(
-        "\n".join(f"- {tip}" for tip in analysis.from_features("advice", None, lambda: advice(analysis.features.X)))
-    )
+    st.markdown("\n".join(f"- {tip}" for tip in advice_on(analysis.prepared)))
     st.caption("These are rules of thumb from the table's shape. The race shows what holds on the table itself.")
 
 
@@ -121,8 +117,7 @@ with page("Initializers", "How much does the start matter?") as workspace:
     if not inits:
         st.info("Choose at least one initializer under *Who races*.")
         st.stop()
-    k, fitting = analysis.wanted_k or analysis.default_k(), analysis.settings.fitting
-    raced = analysis.cached("race", (tuple(inits), seeds), lambda: race(analysis.features, k, fitting, inits, seeds))
+    raced = race_on(analysis.fit, tuple(inits), seeds)
     headline.markdown(answer(raced, len(analysis.features.X)))
     tabs = {"Results": results, "Starting centres": starts, "Replay the worst run": worst_run, "Details": details}
     lazy_tabs(workspace, "race", {**{name: partial(body, raced) for name, body in tabs.items()}, "Advice": tips})

@@ -1,7 +1,5 @@
 """Which columns count, and how they are transformed."""
 
-from functools import partial
-
 import streamlit as st
 
 from kmapp.errors import InputError
@@ -9,7 +7,7 @@ from kmapp.figures.preparation import histograms
 from kmapp.phrases import count
 from kmapp.prepare import plan_columns
 from kmapp.prepare.checkup import review
-from kmapp.prepare.checkup.findings import CheckUp, check_up
+from kmapp.prepare.checkup.findings import CheckUp
 from kmapp.prepare.kinds.recipes import FIXED_RECIPE
 from kmapp.ui.editors.columns import TRANSFORMS, column_picker, column_table, reset_button
 from kmapp.ui.editors.kind import recognised
@@ -89,8 +87,7 @@ def before_and_after(workspace: Workspace) -> None:
     if len(names) > SHOWN_AT_ONCE:
         first = names[:SHOWN_AT_ONCE]
         names = view(workspace, st.multiselect, "histograms", first, "Columns shown", options=names, max_selections=6)
-    remembered = workspace.analysis.from_features
-    if changes := [remembered("histogram", name, partial(review.before_and_after, features, name)) for name in names]:
+    if changes := [workspace.analysis.prepared.before_and_after(name) for name in names]:
         chart(histograms(changes), config={"displayModeBar": False})
 
 
@@ -134,7 +131,7 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     if features.kind == "text":
         setting(workspace, st.number_input, "components", "Dimensions kept", min_value=1, max_value=300, width=200)
     if not fixed:
-        checked = analysis.from_features("check-up", None, lambda: check_up(features, preparation))
+        checked = analysis.prepared.check_up()
         findings(workspace, checked)
     notices(notice for notice in features.notices if notice.warning)
 

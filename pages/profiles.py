@@ -18,10 +18,10 @@ with page("Profiles", "Who is in each segment?") as workspace:
     analysis = workspace.analysis
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(f"**{verdict_line(analysis)}**", width="stretch")
-        st.session_state.value_column = analysis.value_column
+        st.session_state.value_column = analysis.description.value_column
         st.selectbox(
             "Value column",
-            ["", *summable(analysis.profiles)],
+            ["", *summable(analysis.fit.profiles)],
             format_func=lambda column: headed(column) or "None",
             key="value_column",
             on_change=attempt(lambda: workspace.edit(value_column=st.session_state.value_column)),
@@ -29,7 +29,7 @@ with page("Profiles", "Who is in each segment?") as workspace:
             width=220,
         )
         table_download(analysis.table, analysis.labelled, offer_distances=True)
-    notices(analysis.fit_notices)
+    notices(analysis.description.notices)
     tabs = {"Cards": card_view, "Side by side": side_by_side, "Distributions": distributions}
     tabs |= {"Rules and drivers": drivers_and_rules, "Rows": rows_view, "Validate": validation_view}
     lazy_tabs(workspace, "profiles", tabs)

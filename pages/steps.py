@@ -61,7 +61,7 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
     analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
     if METHODS[analysis.settings.fitting.method].replays:
         controls(workspace, bar)  # before the fit, so that a refused start can be mended here
-    if analysis.clustering.trace is None:
+    if analysis.fit.clustering.trace is None:
         nothing_to_replay(workspace)
     else:
         player(analysis, key="replay")

@@ -1,10 +1,13 @@
 """Running other methods and earlier settings beside the analysis in use."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Any
 
-from kmapp.analysis.pipeline import Analysis
-from kmapp.compare.contenders import Contender, contender, ground
+from kmapp.analysis.face import Analysis
+from kmapp.analysis.fit import Fit
+from kmapp.analysis.memory import remembered
+from kmapp.analysis.prepared import Prepared
+from kmapp.compare.contenders import Contender, Ground, contender, ground
 from kmapp.errors import InputError
 from kmapp.methods import METHODS
 from kmapp.progress import step
@@ -25,24 +28,42 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
     wanted = [(METHODS[analysis.settings.fitting.method].title, analysis.settings)]
     for name in methods:
         if name != analysis.settings.fitting.method:
-            wanted.append((METHODS[name].title, analysis.settings.with_options(**analysis.switching_to(name))))
+            wanted.append(
+                (METHODS[name].title, analysis.settings.with_options(**switching_to(analysis.settings, name)))
+            )
     wanted += [(f"Pinned {at}", settings) for at, settings in enumerate(pinned, 1)]
-    features, in_use, entries = analysis.features, analysis.segments, []
-    on = analysis.from_features("ground", None, lambda: ground(features.X, features.rows))
-
-    def entry(title: str, settings: Settings) -> Entry:
-        other = replace(analysis, settings=settings)
-        try:
-            suits = METHODS[settings.fitting.method].suits
-            return Entry(title, settings, contender(title, suits, other.clustering, other.segments, in_use, on))
-        except InputError as error:
-            return Entry(title, settings, refusal=str(error))
-
+    entries = []
     for done, (title, settings) in enumerate(wanted):
         with step(f"Running {title}", done / len(wanted)):
-            key = title, settings.model_dump_json()
-            entries.append(analysis.cached("entry", key, partial(entry, title, settings)))
+            result, refusal = _outcome(analysis.fit, replace(analysis, settings=settings).fit, title)
+        entries.append(Entry(title, settings, result, refusal))
     return entries
+
+
+@remembered
+def _outcome(in_use: Fit, other: Fit, title: str) -> tuple[Contender | None, str]:
+    suits = METHODS[other.settings.fitting.method].suits
+    try:
+        return contender(title, suits, other.clustering, other.segments, in_use.segments, _ground(in_use.prepared)), ""
+    except InputError as error:
+        return None, str(error)
+
+
+@remembered
+def _ground(prepared: Prepared) -> Ground:
+    return ground(prepared.features.X, prepared.features.rows)
+
+
+def switching_to(settings: Settings, method: str) -> dict[str, Any]:
+    """The options that change the method, dropping a distance that it cannot use."""
+    if settings.fitting.metric in METHODS[method].metrics:
+        return {"method": method}
+    return {"method": method, "metric": "auto"}
+
+
+def are_of_same_rows(one: Settings, other: Settings) -> bool:
+    """Whether two sets of settings make the same table of a file."""
+    return one.reading == other.reading and one.shaping == other.shaping
 
 
 def differences(settings: Settings, base: Settings) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from kmapp.analysis.pipeline import Analysis
+from kmapp.analysis.face import Analysis
 from kmapp.phrases import count, listed, number, percent, printable
 from kmapp.selection.verdict import silhouette_band
 
@@ -16,16 +16,18 @@ def scores_line(inertia: float, silhouette: float) -> str:
 
 def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Sequence[str]) -> str:
     """`summary` and `notices` are the analysis's own or, when it is of a sample, those of the whole table."""
-    verdict, clustered, total = analysis.verdict, summary["rows_clustered"], summary["rows"]
+    verdict, clustered, total = analysis.choice.verdict, summary["rows_clustered"], summary["rows"]
     rows = f"{clustered:,} of " * (clustered < total) + count(total, "row")
     lines = [
         f"{analysis.table.name}: {rows} in {count(analysis.k, 'segment')}",
         f"Fitted on {listed(analysis.features.fitted, most=12)}.",
-        scores_line(summary["inertia"], analysis.silhouette.mean),
+        scores_line(summary["inertia"], analysis.fit.silhouette.mean),
         f"{verdict.headline}. {verdict.suggestion.reason} {verdict.alternatives}".strip(),
     ]
-    for card in analysis.cards:
-        value = "" if card.value_share is None else f", {percent(card.value_share)} of {analysis.value_column}"
+    for card in analysis.description.cards:
+        value = (
+            "" if card.value_share is None else f", {percent(card.value_share)} of {analysis.description.value_column}"
+        )
         lines += ["", f"{card.cluster + 1}. {card.name} ({count(card.size, 'row')}, {percent(card.share)}{value})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
     return _with_notices(lines, notices)

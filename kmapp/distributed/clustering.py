@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.given import Given
 from kmapp.distributed.files import find_files
 from kmapp.distributed.labelling import label_parts
 from kmapp.distributed.matrix import Recipe
@@ -35,8 +36,6 @@ from kmapp.methods.starts import chosen_start
 from kmapp.model.scoring import result_columns
 from kmapp.phrases import count
 from kmapp.progress import report
-from kmapp.segments.naming.names import suggested_names
-from kmapp.segments.profiles import profile
 from kmapp.settings import Settings
 
 _DEFAULTS = Settings()
@@ -60,15 +59,16 @@ def cluster_files(
         del rows  # and the border rows that it holds
 
         labels, tally = assigned(features.X, centers, features.weights)
-        analysis.cached("clustering", None, lambda: Clustering(labels, tally.inertia, centers, trace))
-        sampled = profile(features, analysis.segments, len(centers), analysis.table.units)
-        analysis.cached("names", None, lambda: suggested_names(sampled))
+        given = Given(analysis.settings, features, Clustering(labels, tally.inertia, centers, trace))
+        analysis = replace(analysis, given=given)
+        sampled = analysis.fit.profiles
         summed = Summed.of(sampled, features)
         labeller = partial(_label, recipe=recipe, centers=centers, names=analysis.names, summed=summed)
         found, unread = label_parts(workers, parts, sample.types, labeller, draft)
 
         totals = {one.column: np.sum([sums[at] for sums, _ in found], axis=0) for at, one in enumerate(summed)}
-        analysis.cached("profiles", None, lambda: exact_profiles(sampled, sizes, totals))
+        exact = replace(given, profiles=exact_profiles(sampled, sizes, totals), names=analysis.names)
+        analysis = replace(analysis, given=exact)
         left_out = dict(sum((excluded for _, excluded in found), Counter[str]()))
         return Result(analysis, analysis.model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
 
@@ -81,7 +81,7 @@ def _title(pattern: str | Path) -> str:
 
 def _fit(analysis: Analysis, rows: PartRows, total: int, sample_is_whole: bool) -> Trace:
     features, fitting = analysis.features, analysis.settings.fitting
-    X, weights, k = features.X, features.weights, fitting.k or analysis.default_k()
+    X, weights, k = features.X, features.weights, fitting.k or analysis.choice.default_k()
     report(f"Finding {count(k, 'segment')}")
 
     def settled(start: np.ndarray) -> Trace:

@@ -1,6 +1,5 @@
 """What a run on parts hands over: the same summary, model and report as an analysis, with the exact figures in."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from kmapp.reports.report import Report
 
 _DEFAULTS = ReportOptions()
-_COUNTS_ROWS = re.compile(r"\d rows?\b")
+_COUNTING_ROWS = {"rows-filled", "rows-clipped", "distant-group", "rows-seeded"}  # codes of notices
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Result:
 
     @property
     def sizes(self) -> list[int]:
-        return [card.size for card in self.sample.cards]
+        return [card.size for card in self.sample.description.cards]
 
     @property
     def sample_rows(self) -> int | None:
@@ -49,27 +48,20 @@ class Result:
 
     @property
     def _other_notices(self) -> tuple[Notice, ...]:
-        told = [*self.sample.features.notices, *self.sample.fit_notices]
+        told = [*self.sample.features.notices, *self.sample.description.notices]
         if not self.sample_rows:
             return tuple(told)
         sampled = Notice(
             f"Sizes, means, the inertia and the labels are exact, from all {self.rows:,} rows. Roles, preparation, "
             f"the suggested k, names, medians and the silhouette come from a sample of {self.sample_rows:,}."
         )
-        estimated = (
-            Notice(f"In the sample: {one}", one.warning) if _COUNTS_ROWS.search(one) else one
-            for one in told
-            if " not clustered (" not in one
-        )
+        estimated = (_of_the_sample(one) for one in told if one.code != "rows-left-out")
         return (sampled, *left_out_notices(self.left_out, self.rows), *estimated)
 
     def summary(self) -> dict[str, Any]:
-        summary = self.sample.summary()
-        return summary | {
+        return self.sample.summary() | {
             "rows": self.rows,
-            "rows_clustered": sum(self.sizes),
             "inertia": self.inertia,
-            "segments": [one | {"size": size} for one, size in zip(summary["segments"], self.sizes, strict=True)],
             "notices": [str(notice) for notice in self.notices],
         }
 
@@ -78,9 +70,8 @@ class Result:
 
     def report(self, options: ReportOptions = _DEFAULTS) -> "Report":
         from kmapp.reports import build_report
-        from kmapp.reports.content.findings import findings_of
 
-        findings, trace = findings_of(self.sample), self.sample.clustering.trace
+        findings, trace = self.sample.findings, self.sample.fit.clustering.trace
         assert trace
         numbered = self.sample_rows and not self.sample.features.label_column  # a row's number would be the sample's
         exact = replace(
@@ -89,9 +80,13 @@ class Result:
             left_out=self.left_out,
             reading_notices=self._reading_notices,
             notices=self._other_notices,
-            fit=(convergence(trace, self.inertia), scores_line(self.inertia, self.sample.silhouette.mean)),
+            fit=(convergence(trace, self.inertia), scores_line(self.inertia, self.sample.fit.silhouette.mean)),
             sample_rows=self.sample_rows,
             examples=() if numbered else findings.examples,
             labelled=None,
         )
         return build_report(exact, options)
+
+
+def _of_the_sample(notice: Notice) -> Notice:
+    return notice.reworded(f"In the sample: {notice}") if notice.code in _COUNTING_ROWS else notice

@@ -1,11 +1,12 @@
 """What is decided on the sample: roles, preparation and k. And what cannot be, so is refused."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.given import Given
 from kmapp.distributed.matrix import Recipe
 from kmapp.distributed.sample import Sample
 from kmapp.engine.rows import nearest
@@ -43,17 +44,6 @@ def _refusal(what: str, remedy: str) -> InputError:
     return InputError(f"{what} cannot run on a scheduler. {remedy}, or leave out --scheduler to run in memory.")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class _OfSample(Analysis):
-    """Prepared beforehand, so that the few far rows do not count towards the scaling."""
-
-    given: Features = field(kw_only=True)
-
-    @property
-    def prepared(self) -> Features:
-        return self.given
-
-
 def analysis_of(sample: Sample, settings: Settings) -> tuple[Analysis, Recipe, np.ndarray]:
     """Of the rows drawn by chance, plus any far from all of those. Also the former alone, as prepared rows."""
     order = np.flatnonzero(sample.by_chance)
@@ -76,7 +66,8 @@ def analysis_of(sample: Sample, settings: Settings) -> tuple[Analysis, Recipe, n
         table = replace(table, frame=sample.only(order).frame)
         shares = np.where(np.isin(order, far), 1 / sample.stands_for, 1.0)  # a far row stands only for itself
         features = _extended(features, table.frame, recipe, shares)
-    return _OfSample(table, settings, given=features), recipe, drawn
+    # Handed over as prepared, so that the few far rows do not count towards the scaling.
+    return Analysis(table, settings, given=Given(settings, features)), recipe, drawn
 
 
 def _numbers_rows(features: Features, name: str, sample: Sample) -> bool:

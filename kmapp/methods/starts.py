@@ -78,7 +78,8 @@ def start_notices(features: Features, fitting: Fitting, clustering: Clustering) 
         Notice(
             f"Of the {count(len(now), 'row')} that the rule '{name}' matches, "
             f"{np.count_nonzero(now == cluster):,} ended in segment {cluster + 1}, "
-            f"which has {clustering.sizes[cluster]:,}."
+            f"which has {clustering.sizes[cluster]:,}.",
+            code="rows-seeded",
         )
         for cluster, name, now in _anchored(features, fitting, clustering)
     ]

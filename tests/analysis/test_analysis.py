@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import kmapp
-from kmapp.analysis import pipeline
+from kmapp.analysis import choice, fit, prepared
 from kmapp.cli import main
 from kmapp.engine.seeding.initializers import INITIALIZERS
 from kmapp.samples import load_sample
@@ -55,9 +55,9 @@ def test_clustering_an_export_again_gives_the_same_segments(file, tmp_path):
 
 def test_only_what_a_change_touches_is_recomputed(file, monkeypatch):
     calls = Counter()
-    for name in ("prepare", "sweep", "cluster", "profile"):
-        real = getattr(pipeline, name)
-        monkeypatch.setattr(pipeline, name, lambda *a, name=name, real=real: calls.update([name]) or real(*a))
+    for name, module in {"prepare": prepared, "sweep": choice, "cluster": fit, "profile": fit}.items():
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a, name=name, real=real: calls.update([name]) or real(*a))
 
     def work(analysis):
         calls.clear()
@@ -76,8 +76,11 @@ def test_a_name_follows_its_rows_not_its_number():
     x = np.concatenate([np.linspace(0, 1, 30), np.linspace(10, 11, 30), np.linspace(100, 101, 40)])
     named = kmapp.analyze(pd.DataFrame({"x": x}), k=2).with_edits(segment=2, name="Far", note="Call them")
     finer = named.with_options(k=3)
-    assert (finer.names[0], finer.cards[0].note, finer.cards[1].note) == ("Far", "Call them", "")
-    assert finer.before.k == 2
+    assert (finer.names[0], finer.description.cards[0].note, finer.description.cards[1].note) == (
+        "Far",
+        "Call them",
+        "",
+    )
     lost = named.with_options(k=25)
     assert "Far" not in lost.names and "'Far'" in lost.notices[-1]
     assert lost.with_options(k=2).names[1] == "Far"
@@ -95,7 +98,7 @@ def test_row_weights_equal_repeated_rows():
 
 
 def test_hitting_the_iteration_limit_is_a_warning(file):
-    (notice,) = kmapp.analyze(file, k=8, max_iter=2).fit_notices
+    (notice,) = kmapp.analyze(file, k=8, max_iter=2).description.notices
     assert notice.warning and "limit of 2 iterations" in notice
 
 
@@ -118,7 +121,7 @@ def test_repeated_and_per_column_options(tmp_path):
         tmp_path / "t.csv", k=2, columns=["a", "b"], transforms={"b": "log1p"}, column_weights={"a": 2}
     )
     summary = json.loads(printed.stdout)
-    assert summary["inertia"] == pytest.approx(expected.clustering.inertia)
+    assert summary["inertia"] == pytest.approx(expected.fit.clustering.inertia)
     assert [segment["name"] for segment in summary["segments"]] == ["Small", "Large"]
 
 

@@ -24,7 +24,7 @@ def test_from_upload_through_every_page_to_the_download(tab, tmp_path):
     expected, page = kmapp.analyze(file, k=7), tab.page
 
     tab.visit().upload(file)
-    expect(page.locator(".segment-line")).to_have_count(expected.suggestion.k)
+    expect(page.locator(".segment-line")).to_have_count(expected.choice.suggestion.k)
     open_tab(tab.go("Prepare"), "Before and after")
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
 
@@ -38,7 +38,7 @@ def test_from_upload_through_every_page_to_the_download(tab, tmp_path):
     tab.settle().go("Clusters")
     expect(page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace")).to_have_count(7)
     page.mouse.move(*middle(page.locator(".scatterlayer .point").first))
-    expect(page.locator(".hoverlayer").first).to_contain_text(expected.row_names([0])[0][:2])
+    expect(page.locator(".hoverlayer").first).to_contain_text(expected.prepared.row_names([0])[0][:2])
 
     tab.go("Steps")
     expect(page.locator("canvas").first).to_be_visible()

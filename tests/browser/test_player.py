@@ -34,7 +34,7 @@ def test_the_player_runs_in_the_browser_and_ends_on_the_result(tab):
         "(root) => root.player.at === root.player.last", arg=page.locator(".player").element_handle()
     )
     drawn = page.locator(".player").evaluate("root => [...root.player.board.scene.labels]")
-    assert drawn == analyze(load_sample("iris")).clustering.labels.tolist()
+    assert drawn == analyze(load_sample("iris")).fit.clustering.labels.tolist()
 
     page.get_by_label("Frame", exact=True).fill("5")
     expect(page.locator(".title")).to_have_text("Iteration 1: move")

@@ -26,7 +26,7 @@ def assert_same(result, expected, out):
     for key in ("rows", "rows_clustered", "features", "k"):
         assert summary[key] == wanted[key]
     assert summary["inertia"] == pytest.approx(wanted["inertia"], rel=1e-10)
-    assert result.sizes == [segment.size for segment in result.model.segments] == expected.clustering.sizes.tolist()
+    assert result.sizes == [segment.size for segment in result.model.segments] == expected.fit.clustering.sizes.tolist()
     for mine, theirs in zip(summary["segments"], wanted["segments"], strict=True):
         assert (mine["size"], mine["means"]) == (theirs["size"], pytest.approx(theirs["means"], rel=1e-10))
     np.testing.assert_allclose(result.model.centers, expected.model.centers, atol=1e-10)
@@ -51,13 +51,13 @@ def test_the_same_start_takes_the_same_steps(shop_file, scheduler, tmp_path, sma
         kmapp.analyze(shop_file, **options),
     )
     assert_same(result, expected, tmp_path / "out.parquet")
-    mine, theirs = result.sample.clustering.trace, expected.clustering.trace
+    mine, theirs = result.sample.clustering.trace, expected.fit.clustering.trace
     assert [step.moved for step in mine.steps] == [step.moved for step in theirs.steps]
     assert [step.inertia for step in mine.steps] == pytest.approx([step.inertia for step in theirs.steps])
     assert result.passes < mine.iterations - 2 or not border
     for column in ("region", "member"):
         for exact, truth in zip(
-            result.sample.profiles.by_column[column], expected.profiles.by_column[column], strict=True
+            result.sample.profiles.by_column[column], expected.fit.profiles.by_column[column], strict=True
         ):
             np.testing.assert_allclose(exact.mean, truth.mean)
 

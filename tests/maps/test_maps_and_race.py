@@ -11,10 +11,12 @@ from kmapp.teaching.race import race, rerun
 
 
 def test_the_pca_map_is_scikit_learns(customers):
-    projection, pca = customers.projection("pca3"), PCA(3).fit(customers.features.X)
+    projection, pca = customers.fit.projection("pca3"), PCA(3).fit(customers.features.X)
     assert projection.points == pytest.approx(pca.transform(customers.features.X))
     assert projection.explained == pytest.approx(pca.explained_variance_ratio_)
-    assert projection.place(customers.clustering.centers) == pytest.approx(pca.transform(customers.clustering.centers))
+    assert projection.place(customers.fit.clustering.centers) == pytest.approx(
+        pca.transform(customers.fit.clustering.centers)
+    )
 
 
 def test_one_column_maps_to_a_line():
@@ -24,7 +26,7 @@ def test_one_column_maps_to_a_line():
 
 def test_tsne_keeps_groups_apart_and_repeated_rows_together(shoppers):
     analysis = kmapp.analyze(pd.concat([shoppers[::4]] * 2), k=3)
-    projection = analysis.projection("tsne")
+    projection = analysis.fit.projection("tsne")
     assert (projection.points[:75] == projection.points[75:]).all()
     nearest_middle = np.linalg.norm(projection.points[:, None] - projection.middles(analysis.segments, None), axis=2)
     assert (nearest_middle.argmin(axis=1) == analysis.segments).all()

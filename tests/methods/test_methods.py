@@ -35,8 +35,8 @@ def agreement(analysis, truth):
 def test_every_method_finds_plain_groups_untouched_and_either_scores_them_or_says_so(method):
     analysis = fit(BLOBS[0], method=method)
     assert analysis.k == 3 and agreement(analysis, BLOBS[1]) == 1
-    assert analysis.stability.min() > 0.8 and analysis.summary()["rows_clustered"] == (analysis.segments >= 0).sum()
-    if analysis.clustering.scorable:
+    assert analysis.fit.stability.min() > 0.8 and analysis.summary()["rows_clustered"] == (analysis.segments >= 0).sum()
+    if analysis.fit.clustering.scorable:
         model, labelled = kmapp.load_model(analysis.model.to_json().encode()), analysis.labelled()
         pd.testing.assert_frame_equal(model.score(analysis.table).labelled()[list(labelled)], labelled)
         assert kmapp.restore(model, analysis.table).summary() == analysis.summary()
@@ -87,13 +87,13 @@ def test_medoids_equal_brute_force(options, scipy, k):
     assert analysis.labelled()["distance"].sum() == pytest.approx(best)
     if k > 1:
         expected = metrics.silhouette_score(distances, analysis.segments, metric="precomputed")
-        assert analysis.silhouette.mean == pytest.approx(expected)
+        assert analysis.fit.silhouette.mean == pytest.approx(expected)
 
 
 def test_medians_are_medians_and_shrug_off_a_far_row():
     X = np.vstack([BLOBS[0], [[300, 0, 0]]])
     analysis = fit(X, method="kmedians", k=3, **AS_IT_IS)
-    centers, labels = analysis.clustering.centers, analysis.segments
+    centers, labels = analysis.fit.clustering.centers, analysis.segments
     assert centers == pytest.approx(np.array([np.median(X[labels == at], axis=0) for at in range(3)]))
     assert (labels == cdist(X, centers, "cityblock").argmin(axis=1)).all()
     assert metrics.adjusted_rand_score(BLOBS[1], labels[:-1]) == 1 and fit(X, k=3, **AS_IT_IS).clustering.sizes[-1] == 1
@@ -114,11 +114,11 @@ def test_fuzzy_centres_and_memberships_are_bezdeks_fixed_point(m):
     X = BLOBS[0] / 3 + np.random.default_rng(0).normal(size=(310, 3))
     analysis = fit(X, method="fuzzy", k=3, fuzziness=m, tol=1e-14, **AS_IT_IS)
     distances, exported = (
-        cdist(X, analysis.clustering.centers),
+        cdist(X, analysis.fit.clustering.centers),
         analysis.labelled().filter(like="membership_").to_numpy(),
     )
     assert exported == pytest.approx(1 / ((distances[:, :, None] / distances[:, None]) ** (2 / (m - 1))).sum(axis=2))
-    assert analysis.clustering.centers == pytest.approx(
+    assert analysis.fit.clustering.centers == pytest.approx(
         (exported**m).T @ X / (exported**m).sum(axis=0)[:, None], abs=1e-6
     )
 
@@ -128,7 +128,7 @@ def test_a_mixture_finds_stretched_groups_by_bic_and_exports_their_probabilities
     X = (rng.normal(size=(900, 2)) * [6, 0.35] + np.outer(truth, [1, 3])) @ np.array([[1, 1], [-1, 1]])
     analysis = fit(X, method="gmm", **AS_IT_IS)
     assert analysis.k == 3 and agreement(analysis, truth) > 0.99
-    parts = zip(analysis.clustering.centers, analysis.clustering.geometry.gaussians, strict=True)
+    parts = zip(analysis.fit.clustering.centers, analysis.fit.clustering.geometry.gaussians, strict=True)
     density = [
         one.share * multivariate_normal(mean, np.linalg.inv(np.dot(one.whitener, np.transpose(one.whitener)))).pdf(X)
         for mean, one in parts
@@ -145,7 +145,7 @@ def test_cosine_groups_by_direction_with_centres_of_length_one():
     rng, truth = np.random.default_rng(0), np.arange(200) % 2
     X = (np.array([[1, 0.6], [0.6, 1]])[truth] + rng.normal(0, 0.03, (200, 2))) * rng.uniform(1, 50, (200, 1))
     analysis = fit(X, k=2, metric="cosine", **AS_IT_IS)
-    centers, unit = analysis.clustering.centers, X / np.linalg.norm(X, axis=1, keepdims=True)
+    centers, unit = analysis.fit.clustering.centers, X / np.linalg.norm(X, axis=1, keepdims=True)
     sums = np.array([unit[analysis.segments == at].sum(axis=0) for at in range(2)])
     assert agreement(analysis, truth) == 1 and centers == pytest.approx(
         sums / np.linalg.norm(sums, axis=1, keepdims=True)
@@ -178,7 +178,7 @@ def test_dtw_groups_shifted_curves_by_shape(method):
     offsets = time - rng.integers(9, 31, size=(60, 1))
     X = np.exp(-(offsets**2) / 8) * np.where(truth[:, None], offsets / 1.2, 1) + rng.normal(0, 0.02, (60, 40))
     analysis = fit(X, method=method, metric="dtw", **AS_IT_IS)
-    assert analysis.k == 2 and agreement(analysis, truth) == 1 and analysis.verdict.structure.level != "none"
+    assert analysis.k == 2 and agreement(analysis, truth) == 1 and analysis.choice.verdict.structure.level != "none"
     assert agreement(fit(X, k=2, **AS_IT_IS), truth) < 0.3
 
 
@@ -190,7 +190,7 @@ def test_a_distance_is_refused_where_the_centres_would_not_minimise_it():
 def test_the_dendrogram_by_hand():
     clustering = fit(
         np.array([[0.0], [1], [3], [10]]), method="agglomerative", linkage="single", k=2, **AS_IT_IS
-    ).clustering
+    ).fit.clustering
     branches, cut = top_of_tree(clustering.evidence["tree"], clustering.labels)
     assert sorted({y[1] for y in branches["y"]}) == [1, 2, 7] and cut == 4.5
     assert sorted(branches["clusters"]) == [0, 0, 0, 0, 0, 1]
@@ -219,7 +219,7 @@ def test_tiny_and_repetitive_tables_give_a_result_or_a_message(method, rows):
     except kmapp.InputError as error:
         assert "Choose" in str(error) or "use k-means" in str(error)
     else:
-        assert len(analysis.labelled()) == len(rows) and len(analysis.stability) == analysis.summary()["k"]
+        assert len(analysis.labelled()) == len(rows) and len(analysis.fit.stability) == analysis.summary()["k"]
 
 
 @pytest.mark.parametrize(("split", "silhouette"), [(0.018, 0.27), (0.0, 0.5)])
@@ -237,7 +237,7 @@ def test_identical_rows_give_one_segment_or_a_message(method):
     except kmapp.InputError as error:
         assert "dense" in str(error)
     else:
-        assert analysis.k == 1 and analysis.stability.shape == (1,)
+        assert analysis.k == 1 and analysis.fit.stability.shape == (1,)
 
 
 def test_a_mixture_is_the_same_far_from_zero():
@@ -251,4 +251,4 @@ def test_a_mixture_is_the_same_far_from_zero():
 def test_rows_that_tie_are_exported_in_the_segment_that_counts_them(method):
     for seed in range(8):
         analysis = fit(np.random.default_rng(seed).integers(4, size=(60, 2)) / 2, method=method, k=3, **AS_IT_IS)
-        assert (analysis.labelled()["segment"] - 1).tolist() == analysis.clustering.labels.tolist()
+        assert (analysis.labelled()["segment"] - 1).tolist() == analysis.fit.clustering.labels.tolist()

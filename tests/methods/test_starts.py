@@ -32,7 +32,7 @@ def test_rule_text_is_split_never_run():
 def test_segments_keep_their_rules_names_and_are_not_refined():
     analysis = kmapp.analyze(FRAME, k=3, rules=["Top: spend > $80", "Locals: region = North and spend < 12"])
     assert (analysis.names[0], analysis.names[2]) == ("Locals", "Top")
-    assert {step.kind for step in analysis.clustering.trace.steps} == {"assign", "move"}
+    assert {step.kind for step in analysis.fit.clustering.trace.steps} == {"assign", "move"}
 
 
 def test_a_name_is_dropped_when_its_seed_rows_left():
@@ -43,7 +43,7 @@ def test_a_name_is_dropped_when_its_seed_rows_left():
 
 def test_centres_by_hand_are_in_original_units_and_set_k():
     analysis = kmapp.analyze(FRAME, transform="none", centers=["spend=12, food and drink=2", {"spend": 70}])
-    trace, fitted = analysis.clustering.trace, FRAME.iloc[:, :2]
+    trace, fitted = analysis.fit.clustering.trace, FRAME.iloc[:, :2]
     expected = (np.array([[12, 2], [70, 2]]) - fitted.mean().to_numpy()) / fitted.std(ddof=0).to_numpy()
     assert trace.start[list(trace.seeding_order)] == pytest.approx(expected)
 

@@ -24,8 +24,8 @@ def test_a_saved_model_restores_the_analysis_exactly(fit, frame, tmp_path):
     frame.to_csv(tmp_path / "table.csv", index=False)
     restored = kmapp.restore(tmp_path / "model.json", tmp_path / "table.csv")
     assert restored.model == analysis.model
-    assert (restored.cards, restored.summary()) == (analysis.cards, analysis.summary())
-    assert len(restored.clustering.trace.steps) == len(analysis.clustering.trace.steps)
+    assert (restored.description.cards, restored.summary()) == (analysis.description.cards, analysis.summary())
+    assert len(restored.fit.clustering.trace.steps) == len(analysis.fit.clustering.trace.steps)
 
 
 def test_saved_centres_and_preparation_win_over_a_refit_until_a_setting_changes(line):
@@ -34,7 +34,7 @@ def test_saved_centres_and_preparation_win_over_a_refit_until_a_setting_changes(
     content["segments"][0]["center"], content["segments"][1]["center"] = [0.0], [1.5]
     restored = kmapp.restore(kmapp.load_model(json.dumps(content).encode()), line.table)
     assert restored.labelled()["segment_name"].tolist() == ["Low"] * 3 + ["High"] * 4
-    assert restored.with_options(scale="standard").clustering.sizes.tolist() == [4, 3]
+    assert restored.with_options(scale="standard").fit.clustering.sizes.tolist() == [4, 3]
 
 
 def test_another_table_is_not_restored(line):

@@ -99,7 +99,7 @@ def test_drift_is_told_from_chance(fit, frame):
     analysis = fit()
     assert "no clear drift" in analysis.model.score(frame.sample(150, random_state=0)).headline
     drifted = analysis.model.score(frame[analysis.segments != 0])
-    assert drifted.drift().loc[1, ["then", "now", "drifted"]].tolist() == [analysis.cards[0].share, 0, True]
+    assert drifted.drift().loc[1, ["then", "now", "drifted"]].tolist() == [analysis.description.cards[0].share, 0, True]
     assert f"drifted: {analysis.names[0]} from" in drifted.headline
 
 

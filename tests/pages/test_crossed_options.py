@@ -104,7 +104,7 @@ def odd_options(rng, frame):
 
 
 def check_result(analysis, frame):
-    labelled, summary, fit = analysis.labelled(distances=True), analysis.summary(), analysis.clustering
+    labelled, summary, fit = analysis.labelled(distances=True), analysis.summary(), analysis.fit.clustering
     segment = labelled.iloc[:, frame.shape[1]].fillna(0).to_numpy(int)
     assert np.bincount(segment, minlength=fit.k + 1)[1:].tolist() == [one["size"] for one in summary["segments"]]
     assert labelled["not_clustered"].isna().tolist() == (segment > 0).tolist()

@@ -14,7 +14,7 @@ def test_the_answer_counts_the_runs_at_the_k_on_the_page(open_page):
     app.number_input(key="setting:k").set_value(4).run()
     analysis = app.workspace.analysis
     raced = race(analysis.features, 4, analysis.settings.fitting, ["random", "k-means++", "farthest", "parallel"], 20)
-    ends, best = raced.runs["inertia"], analysis.clustering.inertia
+    ends, best = raced.runs["inertia"], analysis.fit.clustering.inertia
     assert f"**{np.mean(ends <= 1.001 * best):.0%} of 80 runs" in headline(app)
     assert "The worst ended" in headline(app)
     app.workspace.view["tabs:race"] = "Details"

@@ -1,5 +1,6 @@
 import json
 
+from kmapp.analysis.explaining import examples_of
 from kmapp.ui.views import deck
 
 
@@ -10,7 +11,7 @@ def slides(app):
 
 def test_choices_change_the_slides_and_outlast_a_page_switch(open_page):
     app = open_page("present", "gapminder", k=3)
-    typical = app.workspace.analysis.row_names(app.workspace.analysis.examples[0][0][:1])[0]
+    typical = app.workspace.analysis.prepared.row_names(examples_of(app.workspace.analysis.fit)[0][0][:1])[0]
     assert "142 countries in 3 segments" in slides(app) and typical not in slides(app) and "APPENDIX" in slides(app)
     app.text_input(key="view:report_title").set_value("World review").run()
     app.toggle(key="view:report_rows").set_value(True).run()

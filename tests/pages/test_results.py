@@ -68,7 +68,9 @@ def test_every_initializer_can_be_chosen(open_page, init):
     app = open_page("clusters", "customers", k=4)
     app.selectbox(key="setting:init").set_value(init).run()
     assert not app.error
-    assert app.workspace.analysis.settings.fitting.init == init and app.workspace.analysis.clustering.sizes.min() > 0
+    assert (
+        app.workspace.analysis.settings.fitting.init == init and app.workspace.analysis.fit.clustering.sizes.min() > 0
+    )
 
 
 @pytest.mark.parametrize("method", list(METHODS)[2:])

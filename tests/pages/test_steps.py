@@ -32,9 +32,9 @@ def test_the_last_frame_is_the_result_on_the_other_pages(options):
     analysis = analyze(load_sample("wine"), **options)
     packed = film(analysis)
     assert (last_labels(packed) + 1).tolist() == analysis.labelled()["segment"].tolist()
-    assert packed["frames"][-1]["inertia"] == analysis.clustering.inertia
+    assert packed["frames"][-1]["inertia"] == analysis.fit.clustering.inertia
     centers = [frame["centers"] for frame in packed["frames"] if "centers" in frame][-1]
-    assert centers == pytest.approx(analysis.projection("pca").place(analysis.clustering.centers), abs=1e-3)
+    assert centers == pytest.approx(analysis.fit.projection("pca").place(analysis.fit.clustering.centers), abs=1e-3)
     json.dumps(packed, allow_nan=False)
 
 
@@ -100,7 +100,7 @@ def test_a_fit_without_a_trace_says_so_and_offers_k_means(open_page, options, na
     assert "no steps to replay" in app.info[0].value and named in app.info[0].value
     assert not app.error
     next(button for button in app.button if button.label == "Switch to k-means").click().run()
-    assert not app.info and app.workspace.analysis.clustering.trace
+    assert not app.info and app.workspace.analysis.fit.clustering.trace
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_known_colours_are_recovered_for_every_pixel_from_a_sample():
     result, image = after(saved(noisy), k=3)
     assert len(result.table.frame) < 400 * 300 and "sample" in " ".join(result.notices)
     assert result.names == ("Red", "Green", "Blue") and np.array_equal(image.convert("RGB"), clean)
-    assert result.profiles.shares == pytest.approx([0.5, 0.3, 0.2], abs=0.01)
+    assert result.fit.profiles.shares == pytest.approx([0.5, 0.3, 0.2], abs=0.01)
 
 
 def test_position_parts_two_areas_of_one_colour():

@@ -92,7 +92,7 @@ def test_customers_are_named_scored_and_restored():
     lines = kmapp.load_sample("transactions")
     result = kmapp.analyze(lines, kind="transactions", k=4)
     assert result.names == ("Lapsed one-time buyers", "Active regulars", "Newer one-time buyers", "Active big spenders")
-    assert (result.features.label_column, result.value_column) == ("Customer ID", "Spend")
+    assert (result.features.label_column, result.description.value_column) == ("Customer ID", "Spend")
     model = kmapp.load_model(result.model.to_json().encode())
     for rows in (lines.frame.astype({"Order date": str}), result.table.frame):
         assert np.array_equal(model.score(rows).placement.labels, result.segments)

@@ -8,6 +8,7 @@ import pytest
 from sklearn import metrics
 
 import kmapp
+from kmapp.analysis.explaining import examples_of
 from kmapp.compare.agreement import agreement, moves
 from kmapp.compare.review import ANSWER, ROW, read_review, review_sheet, review_workbook, score_review
 from kmapp.segments import examples
@@ -19,7 +20,7 @@ from kmapp.segments.rules import segment_rules
 def test_contributions_are_the_shapley_values_by_brute_force(shoppers, reduce):
     columns = ["spend", "visits", "churned", "tier"]
     analysis = kmapp.analyze(shoppers, k=4, columns=columns, reduce=reduce, variance=0.9)
-    features, placement, centers = analysis.features, analysis.placement, analysis.clustering.centers
+    features, placement, centers = analysis.features, analysis.fit.placement, analysis.fit.clustering.centers
     sources, projection = np.array(features.encoder.sources), features.encoder.projection
     mean, axes = (
         (np.array(projection.mean), np.array(projection.components)) if projection else (0, np.eye(len(sources)))
@@ -42,7 +43,9 @@ def test_contributions_are_the_shapley_values_by_brute_force(shoppers, reduce):
 
 def test_rules_are_short_and_pick_the_rows_they_claim(shoppers):
     analysis = kmapp.analyze(shoppers)
-    for cluster, rule in enumerate(segment_rules(analysis.features, analysis.profiles, analysis.clustering.labels)):
+    for cluster, rule in enumerate(
+        segment_rules(analysis.features, analysis.fit.profiles, analysis.fit.clustering.labels)
+    ):
         (condition,) = rule.conditions
         column, side, value = re.fullmatch(r"(\w+) is (over|at most) (\d+)", condition).groups()
         assert ((shoppers[column] > int(value)) == (side == "over")).tolist() == (analysis.segments == cluster).tolist()
@@ -52,7 +55,7 @@ def test_rules_are_short_and_pick_the_rows_they_claim(shoppers):
 def test_rules_are_scored_on_rows_they_did_not_see():
     rng = np.random.default_rng(0)
     analysis = kmapp.analyze(pd.DataFrame(rng.normal(size=(120, 30))).add_prefix("x"), k=2)
-    unrelated = segment_rules(analysis.features, analysis.profiles, rng.integers(2, size=120))
+    unrelated = segment_rules(analysis.features, analysis.fit.profiles, rng.integers(2, size=120))
     assert max(rule.precision for rule in unrelated) < 0.65  # on its own rows such a tree is right three times in four
 
 
@@ -60,7 +63,7 @@ def test_unusual_rows_are_judged_before_clipping(shoppers):
     frame = shoppers.copy()
     frame.loc[[7, 9], "visits"] = [400.5, 900.5]
     analysis = kmapp.analyze(frame, k=3, transform="none")
-    distances = examples.unclipped_distances(analysis.features, analysis.clustering, analysis.placement)
+    distances = examples.unclipped_distances(analysis.features, analysis.fit.clustering, analysis.fit.placement)
     assert examples.smallest(-distances, 2).tolist() == [9, 7] and distances[9] > 2 * distances[7]
 
 
@@ -68,7 +71,7 @@ def test_typical_and_borderline_rows_and_finding_one(shoppers):
     analysis = kmapp.analyze(shoppers)
     second = analysis.labelled().query("segment == 2")
     expected = [second.nsmallest(5, column).index.tolist() for column in ("distance", "margin")]
-    assert [rows.tolist() for rows in analysis.examples[1]] == expected
+    assert [rows.tolist() for rows in examples_of(analysis.fit)[1]] == expected
     found = [examples.find_rows(analysis.features, query).tolist() for query in ("shopper 12", "12", "er 29", "nobody")]
     assert found == [[12], [11], [29, *range(290, 300)], []]
 
@@ -94,7 +97,9 @@ def test_a_review_sheet_is_blind_and_comes_back_as_kappa(shoppers):
     assert np.count_nonzero(np.diff(truth)) > 100
 
     def scored(answers, sheet=sheet):
-        returned = read_review(review_workbook(sheet.assign(**{ANSWER: answers}), analysis.cards), "review.xlsx")
+        returned = read_review(
+            review_workbook(sheet.assign(**{ANSWER: answers}), analysis.description.cards), "review.xlsx"
+        )
         return score_review(returned, shoppers, analysis.segments, analysis.names)
 
     assert scored([analysis.names[at].upper() for at in truth]).kappa == 1
@@ -110,6 +115,6 @@ def test_a_review_sheet_is_blind_and_comes_back_as_kappa(shoppers):
 
 
 def test_a_segment_with_no_rows_has_no_rule(customers):
-    labels = np.where(customers.clustering.labels == 1, 0, customers.clustering.labels)
-    rule = segment_rules(customers.features, customers.profiles, labels)[1]
+    labels = np.where(customers.fit.clustering.labels == 1, 0, customers.fit.clustering.labels)
+    rule = segment_rules(customers.features, customers.fit.profiles, labels)[1]
     assert not rule.conditions and np.isnan(rule.coverage)

@@ -41,14 +41,14 @@ def by_segment(exported, measure, statistic):
 
 def test_measures_table_and_heatmap(messy):
     analysis, exported = messy
-    measures = analysis.profiles.measures()
+    measures = analysis.fit.profiles.measures()
     assert {measure.column for measure in measures} == {"spend", "visits", "basket", "churned", "tier", "joined"}
     heatmap = figures.heatmap(measures, analysis.titles).data[0]
     for at, measure in enumerate(measures):
         for statistic, found in (("median", measure.typical), ("mean", measure.mean)):
             expected = by_segment(exported, measure, statistic)
             assert found == pytest.approx(expected)
-            shown = profile_table(analysis.profiles, analysis.titles, statistic).loc[measure.title]
+            shown = profile_table(analysis.fit.profiles, analysis.titles, statistic).loc[measure.title]
             assert shown.tolist() == [measure.text(value) for value in expected]
         assert list(heatmap.text[at]) == [measure.text(value) for value in by_segment(exported, measure, "median")]
 
@@ -58,14 +58,16 @@ def test_lean_and_separation_are_rank_statistics(messy):
     known = exported.dropna(subset="basket")
     groups = [group.to_numpy() for _, group in known.groupby("segment")["basket"]]
     effect_sizes = [np.sign(group[:, None] - known["basket"].to_numpy()).mean() for group in groups]
-    assert analysis.profiles.by_column["basket"][0].effect_size == pytest.approx(effect_sizes)
-    assert analysis.profiles.separation["basket"] == pytest.approx(stats.kruskal(*groups).statistic / (len(known) - 1))
+    assert analysis.fit.profiles.by_column["basket"][0].effect_size == pytest.approx(effect_sizes)
+    assert analysis.fit.profiles.separation["basket"] == pytest.approx(
+        stats.kruskal(*groups).statistic / (len(known) - 1)
+    )
 
 
 def test_summary_and_cards(messy):
     analysis, exported = messy
     grouped = exported.groupby("segment")
-    for segment, card in zip(analysis.summary()["segments"], analysis.cards, strict=True):
+    for segment, card in zip(analysis.summary()["segments"], analysis.description.cards, strict=True):
         own = grouped.get_group(segment["id"])
         assert segment["means"] == pytest.approx(own[["spend", "visits", "basket"]].mean().to_dict())
         assert (segment["size"], card.size, card.share) == (len(own), len(own), len(own) / len(exported))
@@ -84,7 +86,7 @@ def test_summary_and_cards(messy):
 @pytest.mark.parametrize("column", ["basket", "visits", "tier"])
 def test_distributions(messy, column):
     analysis, exported = messy
-    spread = distribution(analysis.features, analysis.profiles, analysis.segments, column)
+    spread = distribution(analysis.features, analysis.fit.profiles, analysis.segments, column)
     bins = exported[column]
     if spread.ordered:
         edges = [float(label.split()[0].replace(",", "")) for label in spread.labels[1:]]

@@ -65,11 +65,11 @@ def test_noise_has_no_structure(kind):
 
 def test_the_curve_holds_the_fit_that_is_shown_and_can_be_widened():
     analysis = analysed(groups(3), k=12, refine=False, restarts=1, init="random")
-    assert analysis.curves.loc[12, ["inertia", "silhouette"]].tolist() == [
-        analysis.clustering.inertia,
-        analysis.silhouette.mean,
+    assert analysis.fit.curves.loc[12, ["inertia", "silhouette"]].tolist() == [
+        analysis.fit.clustering.inertia,
+        analysis.fit.silhouette.mean,
     ]
-    assert analysis.with_options(max_k=14).curves.index.tolist() == list(range(1, 15))
+    assert analysis.with_options(max_k=14).fit.curves.index.tolist() == list(range(1, 15))
 
 
 def test_further_scores_equal_their_definitions():

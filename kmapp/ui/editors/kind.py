@@ -4,8 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from kmapp.prepare import plan_columns
-from kmapp.prepare.kinds import recipes as other_data
 from kmapp.prepare.kinds.recognition import Offer
 from kmapp.reshape.parts import PARTS, find_parts
 from kmapp.settings import Shaping
@@ -32,13 +30,7 @@ _PARTS_OF = {"transactions": PARTS, "geo": ("latitude", "longitude")}
 
 def recognised(workspace: Workspace) -> tuple[DataKind, tuple[Offer, ...]]:
     """From the columns' roles alone, so that the choice is there when the table cannot be prepared."""
-    table, preparation = workspace.analysis.table, workspace.analysis.settings.preparation
-
-    def compute() -> tuple[DataKind, tuple[Offer, ...]]:
-        plan = plan_columns(table, preparation)
-        return other_data.kind_of(plan, table, preparation), other_data.offered(table, plan, preparation)
-
-    return workspace.analysis.from_features("offers", None, compute)
+    return workspace.analysis.prepared.recognised()
 
 
 def _take_as(workspace: Workspace, kind: str, **columns: str | None) -> None:
@@ -51,7 +43,7 @@ def kind_offers(workspace: Workspace) -> None:
     line: dict[str, Any] = {"border": True, "horizontal": True, "vertical_alignment": "center"}
     if kind == "image":
         with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-            k = workspace.analysis.wanted_k
+            k = workspace.analysis.choice.wanted_k
             setting(workspace, st.number_input, "k", "Colours", shown=k, min_value=1, max_value=256, width=150)
             hint = "At 0 only colour counts. Higher values make each segment a compact region of the image."
             weights = sorted({0, 0.25, 0.5, 1, 2, 4, workspace.analysis.settings.shaping.position})

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis.comparing import switching_to
 from kmapp.figures.curves import curve
 from kmapp.figures.fit import convergence_plot
 from kmapp.figures.methods import dendrogram, k_distance_plot
@@ -35,7 +36,7 @@ OWN_SETTINGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
 
 def k_field(workspace: Workspace, where: Any) -> None:
     bounds = {"min_value": 1, "max_value": MAX_K, "width": 150, **AUTOMATIC}
-    setting(workspace, where.number_input, "k", "Segments, k", shown=workspace.analysis.wanted_k, **bounds)
+    setting(workspace, where.number_input, "k", "Segments, k", shown=workspace.analysis.choice.wanted_k, **bounds)
 
 
 def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> None:
@@ -44,7 +45,7 @@ def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -
     if method.k != "found":
         k_field(workspace, bar)
     st.session_state["setting:method"] = fitting.method
-    choose = attempt(lambda: workspace.change(**analysis.switching_to(st.session_state["setting:method"])))
+    choose = attempt(lambda: workspace.change(**switching_to(analysis.settings, st.session_state["setting:method"])))
     titles = {name: one.title for name, one in METHODS.items()}
     told = f"{method.title} suits {method.suits}."
     bar.selectbox(
@@ -58,7 +59,10 @@ def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -
 
 def _more_settings(workspace: Workspace) -> None:
     fitting = workspace.analysis.settings.fitting
-    method, natural = METHODS[fitting.method], metric_of(workspace.analysis.prepared, fitting.changed(metric="auto"))
+    method, natural = (
+        METHODS[fitting.method],
+        metric_of(workspace.analysis.prepared.plain_features, fitting.changed(metric="auto")),
+    )
     titles = {"auto": f"Automatic ({METRICS[natural]})", **{name: METRICS[name] for name in method.metrics}}
     told = "Only distances that this method's centres minimise are offered; k-medoids takes any."
     setting(workspace, st.selectbox, "metric", "Distance", options=list(titles), format_func=titles.get, help=told)
@@ -94,7 +98,7 @@ def _more_settings(workspace: Workspace) -> None:
 
 
 def evidence_tab(workspace: Workspace) -> str | None:
-    fit = workspace.analysis.clustering
+    fit = workspace.analysis.fit.clustering
     titles = {"tree": "Dendrogram", "reaches": "k-distances", "bic": "BIC"}
     return (
         "Convergence"
@@ -104,7 +108,7 @@ def evidence_tab(workspace: Workspace) -> str | None:
 
 
 def evidence_view(workspace: Workspace) -> None:
-    fit = workspace.analysis.clustering
+    fit = workspace.analysis.fit.clustering
     if "tree" in fit.evidence:
         chart(dendrogram(*top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])))
         st.caption("The last joins of the tree. Long upright lines through the cut mean well-separated segments.")

@@ -36,7 +36,7 @@ def start_chooser(workspace: Workspace, where: Any) -> None:
         if init == "rules" and not analysis.settings.fitting.rules:
             example["rules"] = [example_rule(analysis.features)]
         if init == "manual" and not analysis.settings.fitting.centers:
-            example["centers"] = example_centers(analysis.features, analysis.clustering)
+            example["centers"] = example_centers(analysis.features, analysis.fit.clustering)
         workspace.change(init=init, **example)
 
     st.session_state["setting:init"] = workspace.analysis.settings.fitting.init

@@ -56,7 +56,7 @@ def _warm_up() -> None:
     # A whole small analysis loads what the libraries, the reader and the figures leave until first use.
     kmapp = import_module("kmapp")
     analysis = kmapp.analyze(kmapp.load_sample("customers").frame[:200].to_csv().encode(), k=3)
-    import_module("kmapp.ui.views.maps").projection_figure(analysis, analysis.projection()).to_json()
+    import_module("kmapp.ui.views.maps").projection_figure(analysis, analysis.fit.projection()).to_json()
     analysis.summary()
     # kmapp has threads of its own; BLAS's would spin while they wait, and starve everyone else's pages.
     import_module("threadpoolctl").threadpool_limits(1, "blas")

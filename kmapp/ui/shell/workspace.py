@@ -1,16 +1,17 @@
 """One person's work: a table, their settings and edits, and the way back. Everything else is derived."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kmapp.analysis import Analysis, restore
+from kmapp.analysis.memory import bytes_held
 from kmapp.errors import InputError
 from kmapp.io import Table, read_table
 from kmapp.model import Model
 from kmapp.reshape import open_table
 from kmapp.settings import Reading, Settings, Shaping
 from kmapp.settings.preparation import PER_COLUMN
-from kmapp.stages import bytes_held
 
 UNDO_DEPTH = 20
 # Options that name a table's columns or answer a question about it, and so mean nothing once it has other columns.
@@ -22,6 +23,7 @@ Source = bytes | Path | None
 class State(NamedTuple):
     analysis: Analysis
     source: Source
+    before: Analysis | None = None  # the last different result that was seen
 
 
 class Workspace:
@@ -43,6 +45,12 @@ class Workspace:
         return self._present().source
 
     @property
+    def before(self) -> Analysis | None:
+        """The last different result that was seen, to show who moved."""
+        before = self._present().before
+        return before and replace(before, edits=self.analysis.edits)
+
+    @property
     def can_undo(self) -> bool:
         return len(self._states) > 1
 
@@ -51,10 +59,11 @@ class Workspace:
         return _is_default(self.analysis.settings)
 
     def nbytes(self, shared: Table | None = None) -> int:
-        """An estimate of what closing would free. States of one table share their stages, so one stands for all."""
+        """An estimate of what closing would free. States of one table share their memory, so one stands for all."""
         held = 0
-        for analysis, source in {id(state.analysis.stages): state for state in self._states}.values():
-            held += analysis.stages.nbytes if analysis.table is shared else analysis.nbytes
+        for analysis, source, _ in {id(state.analysis.prepared.memory): state for state in self._states}.values():
+            held += analysis.prepared.memory.nbytes + bytes_held(analysis.given)
+            held += 0 if analysis.table is shared else bytes_held(analysis.table.frame)
             held += _bytes_behind(analysis.table, shared)
             held += len(source) if isinstance(source, bytes) else 0
         return held
@@ -75,13 +84,15 @@ class Workspace:
 
     def change(self, **options: Any) -> None:
         """Change settings; a reading option reads the source again. A refusal leaves everything as it was."""
-        analysis, source = self._present()
+        analysis, source, before = self._present()
         settings = analysis.settings.with_options(**options)
         if settings == analysis.settings:
             return
         reread = settings.reading != analysis.settings.reading and source is not None
         if not reread and settings.shaping == analysis.settings.shaping:
-            self._push(State(analysis.with_options(**options), source))
+            changed = analysis.with_options(**options)
+            differs = changed.fit.key != analysis.fit.key and analysis.fit.is_known
+            self._push(State(changed, source, analysis if differs else before))
             return
         was = analysis.table.origin or analysis.table
         table = read_table(source, settings.reading, name=was.name) if reread else was
@@ -93,11 +104,11 @@ class Workspace:
         self._replace_table(Analysis(open_table(table, settings), settings), source)
 
     def edit(self, **edits: Any) -> None:
-        self._push(State(self.analysis.with_edits(**edits), self.source))
+        self._push(self._present()._replace(analysis=self.analysis.with_edits(**edits)))
 
     def restore(self, model: Model) -> None:
         """Take up a saved analysis of the open table."""
-        (analysis, source), reading = self._present(), model.settings.reading
+        (analysis, source, _), reading = self._present(), model.settings.reading
         same = source is None or reading == analysis.settings.reading
         table = analysis.table if same else read_table(source, reading, name=analysis.table.name)
         self._push(State(restore(model, table), source))

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.memory import remembered
+from kmapp.analysis.prepared import Prepared
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.sampling import stratified
 from kmapp.figures.style import MUTED, PALETTE, SYMBOLS
@@ -36,17 +38,32 @@ def film(analysis: Analysis, clustering: Clustering | None = None, init: str | N
     """The analysis's own fit; or another `clustering` of the same features, which the initializer `init` started."""
     if clustering is None:
         fitting = analysis.settings.fitting
-        clustering, init = analysis.clustering, fitting.init if fitting.method == "kmeans" else fitting.method
-    trace = trace_of(clustering)
-    run = (trace.start.tobytes(), trace.steps[-1].centers.tobytes(), len(trace.steps), trace.stop, trace.restarts, init)
-    key = hashlib.sha256(repr((analysis.table.digest, analysis.settings.preparation, run)).encode()).hexdigest()
-    return analysis.from_features("film", key, lambda: {"id": key, **_shoot(analysis, clustering, init)})
+        clustering, init = analysis.fit.clustering, fitting.init if fitting.method == "kmeans" else fitting.method
+    return _packed(analysis.prepared, _Run(analysis, clustering, init))
+
+
+class _Run(NamedTuple):
+    analysis: Analysis
+    clustering: Clustering
+    init: str | None
+
+    @property
+    def key(self) -> str:
+        trace = trace_of(self.clustering)
+        ends = trace.start.tobytes(), trace.steps[-1].centers.tobytes()
+        run = self.analysis.prepared.key, ends, len(trace.steps), trace.stop, trace.restarts, self.init
+        return hashlib.sha256(repr(run).encode()).hexdigest()
+
+
+@remembered
+def _packed(_: Prepared, run: _Run) -> Film:
+    return {"id": run.key, **_shoot(*run)}
 
 
 def _shoot(analysis: Analysis, clustering: Clustering, init: str | None) -> Film:
     X, weights, trace = analysis.features.X, analysis.features.weights, trace_of(clustering)
     shown, plane = stratified(clustering.labels, MOST_DRAWN)[0], _plane(analysis)
-    frames, names = replay(X, weights, clustering, shown, init), list(analysis.row_names(shown))
+    frames, names = replay(X, weights, clustering, shown, init), list(analysis.prepared.row_names(shown))
     narrator = Narrator(trace, init, len(X), weights is not None, lambda row: _named(analysis, row))
     code, small = pseudo_code(trace), is_small(X, clustering.k)
 
@@ -78,14 +95,14 @@ def _shoot(analysis: Analysis, clustering: Clustering, init: str | None) -> Film
 
 
 def _named(analysis: Analysis, row: int) -> str:
-    [name] = analysis.row_names(np.array([row]))
+    [name] = analysis.prepared.row_names(np.array([row]))
     return name if len(name) <= 30 else f"{name[:29]}…"
 
 
 def _plane(analysis: Analysis) -> Plane:
     names, preparation = analysis.features.encoder.names, analysis.settings.preparation
     if len(names) > 2:
-        projection = analysis.projection("pca")
+        projection = analysis.fit.projection("pca")
         kept = percent(round(float(np.asarray(projection.explained).sum()), 9))
         note = f"A projection of {len(names)} dimensions ({kept} of the variation), so distances are approximate."
         return Plane(projection.place, (projection.axes[0], projection.axes[1]), False, note)

@@ -5,6 +5,7 @@ import html
 import streamlit as st
 
 from kmapp.analysis import LONGEST_NAME, Analysis
+from kmapp.analysis.explaining import examples_of
 from kmapp.phrases import percent
 from kmapp.segments.cards import Card, firmness
 from kmapp.segments.naming.wording import spoken
@@ -19,7 +20,7 @@ EDIT = "Rename or add a note"
 
 
 def card_view(workspace: Workspace) -> None:
-    analysis, cards = workspace.analysis, workspace.analysis.cards
+    analysis, cards = workspace.analysis, workspace.analysis.description.cards
     styles()
     if len(cards) > PER_PAGE:
         firsts = {"options": range(0, len(cards), PER_PAGE), "width": 240}
@@ -35,14 +36,14 @@ def card_view(workspace: Workspace) -> None:
 
 
 def _card(analysis: Analysis, card: Card) -> str:
-    whole = "rows" if analysis.clustering.sizes.sum() > 0.99 * len(analysis.segments) else "clustered rows"
+    whole = "rows" if analysis.fit.clustering.sizes.sum() > 0.99 * len(analysis.segments) else "clustered rows"
     parts = [
         f'<div class="head">{badge(card.cluster)}{html.escape(card.name)}</div>',
         f'<div class="share"><b>{percent(card.share)}</b> of {whole} ({card.size:,})</div>',
         bar(card.cluster, card.share),
     ]
     if card.value_share is not None:
-        told = f"<b>{percent(card.value_share)}</b> of {html.escape(spoken(analysis.value_column))}"
+        told = f"<b>{percent(card.value_share)}</b> of {html.escape(spoken(analysis.description.value_column))}"
         parts.append(f'<div class="share">{told}</div>{bar(card.cluster, card.value_share)}')
     if card.note:
         parts.append(f'<p class="note">{html.escape(card.note)}</p>')
@@ -51,11 +52,11 @@ def _card(analysis: Analysis, card: Card) -> str:
         parts.append(
             f'<div class="also">Also, from columns that did not shape the segments</div>{_traits(card.outcomes)}'
         )
-    word, fate = firmness(stability := analysis.stability[card.cluster])
+    word, fate = firmness(stability := analysis.fit.stability[card.cluster])
     foot = [f"{word} ({percent(stability)}): it {fate} when the analysis is repeated"]
-    for title, rows in zip(("Typical", "Borderline"), analysis.examples[card.cluster], strict=True):
+    for title, rows in zip(("Typical", "Borderline"), examples_of(analysis.fit)[card.cluster], strict=True):
         if len(rows):
-            foot.append(f"{title}: {' · '.join(name[:40] for name in analysis.row_names(rows[:3]))}")
+            foot.append(f"{title}: {' · '.join(name[:40] for name in analysis.prepared.row_names(rows[:3]))}")
     parts.append(f'<div class="foot">{"<br>".join(map(html.escape, foot))}</div>')
     return f'<div class="segment-card">{"".join(parts)}</div>'
 

@@ -5,6 +5,9 @@ import streamlit as st
 from PIL import Image
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.fit import Fit
+from kmapp.analysis.memory import remembered
+from kmapp.analysis.prepared import Prepared
 from kmapp.figures import kinds as figures
 from kmapp.maps.projection import MOST_SHOWN
 from kmapp.phrases import count
@@ -30,7 +33,7 @@ def kind_title(analysis: Analysis) -> str | None:
 
 def kind_view(workspace: Workspace, brief: bool = False) -> None:
     """`brief` is for a first look, beside a list of the segments."""
-    analysis, found = workspace.analysis, workspace.analysis.profiles.particulars
+    analysis, found = workspace.analysis, workspace.analysis.fit.profiles.particulars
     if isinstance(found, Palette):
         _image(analysis, found)
     elif isinstance(found, Places):
@@ -40,16 +43,16 @@ def kind_view(workspace: Workspace, brief: bool = False) -> None:
             chart(figures.term_bars(found, analysis.titles, 3, 5 if brief else 8), config=STILL)
             told = "The share of each segment's texts that use a term. The diamond marks its share of all texts."
         else:
-            curves = typical_series(analysis.features, analysis.clustering)
+            curves = typical_series(analysis.features, analysis.fit.clustering)
             chart(figures.typical_curves(*curves, analysis.features.encoder.sources, analysis.titles, 3), config=STILL)
             told = "Each segment's typical curve over some of its series, in standard deviations from their own mean."
         st.caption(told + f" The {figures.MOST_PANELS} largest are shown." * (analysis.k > figures.MOST_PANELS))
 
 
 def _places(analysis: Analysis, places: Places, brief: bool) -> None:
-    features, shown = analysis.features, analysis.shown(MOST_SHOWN["pca"])
-    degrees, labels = degrees_of(features, features.rows[shown]), analysis.clustering.labels[shown]
-    height, names = 400 if brief else 540, analysis.row_names(shown)
+    features, shown = analysis.features, analysis.fit.shown(MOST_SHOWN["pca"])
+    degrees, labels = degrees_of(features, features.rows[shown]), analysis.fit.clustering.labels[shown]
+    height, names = 400 if brief else 540, analysis.prepared.row_names(shown)
     chart(figures.place_map(places, degrees, labels, analysis.titles, names, height, legend=not brief))
     st.caption(f"The numbers mark the centres, and each ring holds 90% of its segment. {sample_note(analysis, shown)}")
     if not brief:
@@ -58,12 +61,11 @@ def _places(analysis: Analysis, places: Places, brief: bool) -> None:
 
 def _image(analysis: Analysis, palette: Palette) -> None:
     table, segments = analysis.table, analysis.segments
-    before = analysis.from_features("before", None, lambda: _preview(original(table)))
-    after = analysis.cached("after", None, lambda: _preview(recoloured(table, segments), Image.Resampling.NEAREST))
+    before, after = _original_preview(analysis.prepared), _recoloured_preview(analysis.fit)
     captions = "Before", f"After, in {count(len(np.unique(palette.colours, axis=0)), 'colour')}"
     for column, image, caption in zip(st.columns(2), (before, after), captions, strict=True):
         column.image(image, caption, width="stretch", output_format="PNG")
-    chart(figures.palette_strip(palette, analysis.profiles.shares, analysis.titles), config=STILL)
+    chart(figures.palette_strip(palette, analysis.fit.profiles.shares, analysis.titles), config=STILL)
     st.download_button(
         "Download the image",
         lambda: as_png(recoloured(table, segments)),
@@ -72,6 +74,16 @@ def _image(analysis: Analysis, palette: Palette) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
+
+
+@remembered
+def _original_preview(prepared: Prepared) -> bytes:
+    return _preview(original(prepared.table))
+
+
+@remembered
+def _recoloured_preview(fit: Fit) -> bytes:
+    return _preview(recoloured(fit.prepared.table, fit.segments), Image.Resampling.NEAREST)
 
 
 def _preview(image: Image.Image, resampling: Image.Resampling = Image.Resampling.BICUBIC) -> bytes:

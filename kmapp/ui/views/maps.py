@@ -22,9 +22,9 @@ def sample_note(analysis: Analysis, shown: np.ndarray) -> str:
 
 
 def projection_figure(analysis: Analysis, projection: Projection, height: int = 480, legend: bool = True) -> go.Figure:
-    clustering, shown = analysis.clustering, projection.shown
+    clustering, shown = analysis.fit.clustering, projection.shown
     middles = projection.middles(clustering.labels, clustering.centers)
-    points, labels, names = list(projection.points.T), clustering.labels[shown], analysis.row_names(shown)
+    points, labels, names = list(projection.points.T), clustering.labels[shown], analysis.prepared.row_names(shown)
     return segment_map(points, projection.axes, labels, analysis.titles, names, middles.T.tolist(), height, legend)
 
 
@@ -33,19 +33,19 @@ def map_view(workspace: Workspace) -> None:
     kinds = {"options": KINDS, "format_func": KINDS.get, "label_visibility": "collapsed", "required": True}
     kind = view(workspace, bar.segmented_control, "map", "pca", "Map", **kinds)
     if kind == "columns":
-        features, shown = analysis.features, analysis.shown(MOST_SHOWN["pca"])
-        offered, ranked = [*features.fitted, *features.described], telling_pair(analysis.profiles)
+        features, shown = analysis.features, analysis.fit.shown(MOST_SHOWN["pca"])
+        offered, ranked = [*features.fitted, *features.described], telling_pair(analysis.fit.profiles)
         axes = [
             view(workspace, bar.selectbox, f"map_{to}", ranked[at], to, options=offered)
             for at, to in enumerate(("Across", "Up"))
         ]
-        points, middles = plain_axes(features, analysis.profiles, shown, axes)
-        labels, names = analysis.clustering.labels[shown], analysis.row_names(shown)
+        points, middles = plain_axes(features, analysis.fit.profiles, shown, axes)
+        labels, names = analysis.fit.clustering.labels[shown], analysis.prepared.row_names(shown)
         caption = f"Original values; the numbers mark each segment's medians. {sample_note(analysis, shown)}"
         drawn = segment_map(points, axes, labels, analysis.titles, names, middles)
         _selectable(analysis, drawn, shown, f"{axes}", caption)
         return
-    projection = analysis.projection(kind)
+    projection = analysis.fit.projection(kind)
     left, right = st.columns([5, 2]) if projection.loadings is not None else (st.container(), None)
     with left:
         marks = "The numbers mark the centres." if right else "The numbers mark the middle of each segment."

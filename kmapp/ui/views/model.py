@@ -27,7 +27,7 @@ def _model_in_use(workspace: Workspace) -> Model | None:
     """An uploaded model, or else that of the open table."""
     if "model" in workspace.view:
         return workspace.view["model"][1]
-    return workspace.analysis.model if workspace.has_table and workspace.analysis.clustering.scorable else None
+    return workspace.analysis.model if workspace.has_table and workspace.analysis.fit.clustering.scorable else None
 
 
 def choose_model(workspace: Workspace) -> Model | None:

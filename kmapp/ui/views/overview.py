@@ -34,7 +34,7 @@ def bar(cluster: int, share: float) -> str:
 
 
 def verdict_line(analysis: Analysis) -> str:
-    verdict = analysis.verdict
+    verdict = analysis.choice.verdict
     chosen = f" You are looking at {count(analysis.k, 'segment')}." if analysis.k != verdict.suggestion.k else ""
     return f"{verdict.headline}.{chosen}"
 
@@ -51,7 +51,7 @@ def first_look(workspace: Workspace) -> Callable[[], object]:
         if kind_title(analysis):
             kind_view(workspace, brief=True)
         else:
-            projection = analysis.projection("pca", MOST_DRAWN)
+            projection = analysis.fit.projection("pca", MOST_DRAWN)
             chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
             st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
     notices(notice for notice in analysis.features.notices if notice.warning)
@@ -63,7 +63,7 @@ def _brief(column: str) -> str:
 
 
 def _segment_list(analysis: Analysis) -> None:
-    shown = analysis.cards if analysis.k <= MOST_LISTED + 1 else analysis.cards[:MOST_LISTED]
+    shown = analysis.description.cards if analysis.k <= MOST_LISTED + 1 else analysis.description.cards[:MOST_LISTED]
     lines = (
         f'<div class="segment-line">{badge(card.cluster)}<span>{html.escape(card.name)}</span>'
         f"<small>{count(card.size, 'row')} · {percent(card.share)}</small>{bar(card.cluster, card.share)}</div>"
@@ -74,7 +74,7 @@ def _segment_list(analysis: Analysis) -> None:
     told = [f"Built on {listed(map(_brief, features.fitted), quote='')}."]
     if unused := [name for name in features.plan if name not in features.fitted and name != features.label_column]:
         told.append(f"Not on {listed(map(_brief, unused), quote='', last='or')}.")
-    if unplaced := total - int(analysis.clustering.sizes.sum()):
+    if unplaced := total - int(analysis.fit.clustering.sizes.sum()):
         told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
     more = f"And {analysis.k - MOST_LISTED:,} smaller segments. " if analysis.k > len(shown) else ""
     st.caption(plain(more + " ".join(told)))

@@ -3,12 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis.explaining import distribution_of, drivers_of, rules_of
 from kmapp.figures import profiles as figures
 from kmapp.figures.style import ABOVE, BELOW, SHADING
 from kmapp.phrases import count, percent
-from kmapp.reports.content.findings import rules_of
-from kmapp.segments.distributions import distribution
-from kmapp.segments.drivers import NOT_LINEAR, drivers, is_linear
+from kmapp.segments.drivers import NOT_LINEAR, is_linear
 from kmapp.segments.naming.wording import headed, respoken, spoken
 from kmapp.segments.profiles import Measure, profile_table
 from kmapp.segments.rules import MOST_ROWS
@@ -21,7 +20,7 @@ MOST_LINES = 40
 
 
 def side_by_side(workspace: Workspace) -> None:
-    analysis, profiles = workspace.analysis, workspace.analysis.profiles
+    analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
     ways = {"options": ["Heatmap", "Lines", "Table", "Sizes", "Best columns"], "required": True}
     way = view(workspace, st.segmented_control, "side_by_side", "Heatmap", "Show", label_visibility="collapsed", **ways)
     if way == "Table":
@@ -32,11 +31,11 @@ def side_by_side(workspace: Workspace) -> None:
         table.index = pd.Index(["Rows", *map(measure_name, [*profiles.measures(True), *profiles.measures(False)])])
         st.dataframe(table, column_order=["Overall", *analysis.titles], height=min(800, 38 + 35 * len(table)))
     elif way == "Sizes":
-        sizes = [f"{count(card.size, 'row')} · {percent(card.share)}" for card in analysis.cards]
+        sizes = [f"{count(card.size, 'row')} · {percent(card.share)}" for card in analysis.description.cards]
         chart(figures.share_bars(analysis.titles, profiles.shares.tolist(), sizes, "Share of rows"))
-        if analysis.value_column:
-            shares = [card.value_share or 0.0 for card in analysis.cards]
-            title = f"Share of {spoken(analysis.value_column)}"
+        if analysis.description.value_column:
+            shares = [card.value_share or 0.0 for card in analysis.description.cards]
+            title = f"Share of {spoken(analysis.description.value_column)}"
             chart(figures.share_bars(analysis.titles, shares, [percent(share) for share in shares], title))
     elif way == "Best columns":
         ranked = pd.Series(profiles.separation).head(MOST_LINES)
@@ -63,23 +62,22 @@ def _first(measures: list[Measure]) -> list[Measure]:
 
 
 def distributions(workspace: Workspace) -> None:
-    analysis, columns = workspace.analysis, list(workspace.analysis.profiles.separation)
+    analysis, columns = workspace.analysis, list(workspace.analysis.fit.profiles.separation)
     column = view(
         workspace, st.selectbox, "distribution", columns[0], "Column", options=columns, format_func=headed, width=420
     )
-    features, profiles, segments = analysis.features, analysis.profiles, analysis.segments
-    spread = analysis.cached("distribution", column, lambda: distribution(features, profiles, segments, column))
+    spread = distribution_of(analysis.fit, column)
     st.caption("Bars show the share of each segment's rows; the grey line shows all rows together.")
     chart(figures.distribution_panels(spread, analysis.titles[:30]))
 
 
 def drivers_and_rules(workspace: Workspace) -> None:
-    analysis, features, clustering = workspace.analysis, workspace.analysis.features, workspace.analysis.clustering
-    if not (rules := rules_of(analysis)):
+    analysis, features, clustering = workspace.analysis, workspace.analysis.features, workspace.analysis.fit.clustering
+    if not (rules := rules_of(analysis.fit)):
         st.info("With one segment there is nothing to tell apart. Choose a larger k.")
         return
     st.subheader("A rule of thumb for each segment", anchor=False)
-    said = [respoken(rule.conditions, analysis.profiles.by_column) or rule.text for rule in rules]
+    said = [respoken(rule.conditions, analysis.fit.profiles.by_column) or rule.text for rule in rules]
     lines = [
         (plain(title), plain(text), percent(rule.precision), percent(rule.coverage))
         for title, text, rule in zip(analysis.titles, said, rules, strict=True)
@@ -95,7 +93,6 @@ def drivers_and_rules(workspace: Workspace) -> None:
     if not is_linear(features, clustering):
         st.info(f"{NOT_LINEAR} For this result, see the best columns under Side by side.")
         return
-    centers, placement = clustering.centers, analysis.placement
-    shares = analysis.cached("drivers", None, lambda: drivers(features, centers, placement))
+    shares = drivers_of(analysis.fit)
     st.caption("Each column's part in keeping a segment's rows out of the next closest one.", help="Shapley values.")
     chart(figures.driver_grid(shares, analysis.titles))

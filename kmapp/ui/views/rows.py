@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.analysis import Analysis
-from kmapp.compare.agreement import moves
+from kmapp.analysis.explaining import examples_of, moves_between, unclipped_distances_of
 from kmapp.figures.profiles import column_bars, cross_table
 from kmapp.figures.style import color
 from kmapp.io.layout.header import unique_names
@@ -46,7 +46,7 @@ def _look_up(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
     by = f"{plain(features.label_column)} or row number" if features.label_column else "Row number"
     bar = st.container(horizontal=True)
-    query = view(workspace, bar.text_input, "row", "", by, placeholder=analysis.row_names([0])[0], width=320)
+    query = view(workspace, bar.text_input, "row", "", by, placeholder=analysis.prepared.row_names([0])[0], width=320)
     found = examples.find_rows(features, query) if query.strip() else features.rows[:1]
     if not len(found):
         st.info(f"No row matches {plain(query)}.")
@@ -65,20 +65,21 @@ def _look_up(workspace: Workspace) -> None:
 
 
 def _why(analysis: Analysis, position: int) -> None:
-    placement, features = analysis.placement, analysis.features
+    placement, features = analysis.fit.placement, analysis.features
     own, rival = int(placement.labels[position]), int(placement.runner_up[position])
     distance, margin = placement.distance[position], placement.margin[position]
     call = "only just in" if margin < 0.15 * distance else "clearly in" if margin > 0.5 * distance else "in"
-    call = call if analysis.clustering.by_centers else "in"
+    call = call if analysis.fit.clustering.by_centers else "in"
+    [name] = analysis.prepared.row_names([position])
     st.markdown(
-        f"{plain(analysis.row_names([position])[0])} is {call} **{plain(analysis.titles[own])}**, at a distance of "
+        f"{plain(name)} is {call} **{plain(analysis.titles[own])}**, at a distance of "
         f"{number(distance)} from its centre. The runner-up is **{plain(analysis.titles[rival])}**, "
         f"whose centre is {number(abs(margin))} {'farther' if margin >= 0 else 'nearer'}."
     )
-    if not is_linear(features, analysis.clustering):
+    if not is_linear(features, analysis.fit.clustering):
         st.caption(NOT_LINEAR)
         return
-    pulls = contributions(features, analysis.clustering.centers, placement, np.array([position])).iloc[0]
+    pulls = contributions(features, analysis.fit.clustering.centers, placement, np.array([position])).iloc[0]
     pulls = pulls[pulls.abs().nlargest(10).index].sort_values(ascending=False)
     cells = features.values[pulls.index].iloc[features.rows[position]]
     texts = ["missing" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
@@ -87,10 +88,10 @@ def _why(analysis: Analysis, position: int) -> None:
 
 
 def _examples(workspace: Workspace) -> None:
-    analysis, placement = workspace.analysis, workspace.analysis.placement
+    analysis, placement = workspace.analysis, workspace.analysis.fit.placement
     segments = {"options": range(analysis.k), "format_func": analysis.titles.__getitem__, "width": 480}
     cluster = view(workspace, st.selectbox, "examples", 0, "Segment", **segments)
-    typical, edge = analysis.examples[cluster]
+    typical, edge = examples_of(analysis.fit)[cluster]
     st.markdown("**Typical**: nearest to the segment's centre")
     show_rows(analysis, analysis.features.rows[typical])
     st.markdown("**Borderline**: almost as near to another")
@@ -100,14 +101,14 @@ def _examples(workspace: Workspace) -> None:
 
 def _unusual(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
-    distances = analysis.unclipped_distances
+    distances = unclipped_distances_of(analysis.fit)
     farthest = examples.smallest(-distances, 25)
     st.caption(f"Farthest from their centre, before clipping. A typical row is {number(np.nanmedian(distances))} away.")
     show_rows(analysis, features.rows[farthest], Distance=distances[farthest].round(2))
 
 
 def moves_view(workspace: Workspace) -> None:
-    now, before = workspace.analysis, workspace.analysis.before
+    now, before = workspace.analysis, workspace.before
     if before is None:
         st.info("Change k, the seed or the preparation, and this tab shows which rows changed segment.")
         return
@@ -115,7 +116,7 @@ def moves_view(workspace: Workspace) -> None:
 
 
 def show_moves(before: Analysis, after: Analysis, what: str) -> None:
-    found = after.cached("moves", before.settings.model_dump_json(), lambda: moves(before.segments, after.segments))
+    found = moves_between(before.fit, after.fit)
     moved, total = len(found.moved), len(after.segments)
     st.markdown(f"**{count(moved, 'row')} ({percent(moved / total)}) {what}.**")
     st.caption("Each number counts the rows that go from the segment on the left to the one on top.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kmapp.compare.agreement import agreement
+from kmapp.analysis.explaining import agreement_with
 from kmapp.compare.review import (
     AGREED,
     ANSWER,
@@ -30,14 +30,14 @@ def validation_view(workspace: Workspace) -> None:
 def _known_classes(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
     st.subheader("Against a column that you already have", anchor=False)
-    columns = [column for column in analysis.profiles.separation if is_categorical(features, column)]
+    columns = [column for column in analysis.fit.profiles.separation if is_categorical(features, column)]
     columns += [column for column, plan in features.plan.items() if plan.kind == "result" and "segment" in column]
     if not (columns := sorted(dict.fromkeys(columns), key=lambda column: column in features.fitted)):
         st.caption("This table has no column of classes to compare with.")
         return
     column = view(workspace, st.selectbox, "known", columns[0], "Known classes", options=columns, width=420)
     try:
-        found = analysis.cached("agreement", column, lambda: agreement(analysis.segments, features.values[column]))
+        found = agreement_with(analysis.fit, column)
     except InputError as error:
         st.info(plain(str(error)))
         return
@@ -63,7 +63,7 @@ def _blind_review(workspace: Workspace) -> None:
     shown = analysis.table.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
     left.download_button(
         "Download the review sheet",
-        lambda: review_workbook(review_sheet(shown, analysis.segments, each), analysis.cards),
+        lambda: review_workbook(review_sheet(shown, analysis.segments, each), analysis.description.cards),
         "review.xlsx",
         FORMATS["xlsx"],
         icon=":material/download:",

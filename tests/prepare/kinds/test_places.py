@@ -24,16 +24,16 @@ def result():
 
 def test_neighbours_across_the_date_line_are_one_segment(result):
     assert result.segments.tolist() == [0] * 12 + [1] * 8 + [-1] * 3
-    places, longitude = result.profiles.particulars, result.profiles.by_column["east"][0]
+    places, longitude = result.fit.profiles.particulars, result.fit.profiles.by_column["east"][0]
     assert np.abs(places.centers) == pytest.approx(np.array([[0, 0], [180, 150]]), abs=1e-9)
     assert places.radii == pytest.approx(111.195, abs=0.001)  # one degree
     assert np.abs(longitude.mean) == pytest.approx([180, 150, 168]) and abs(longitude.typical[0]) == 180
-    assert "180.0°" in result.names[0] and "111 km" in result.cards[0].traits[1].sentence
+    assert "180.0°" in result.names[0] and "111 km" in result.description.cards[0].traits[1].sentence
 
 
 def test_the_plot_keeps_them_together_on_plain_axes(result):
-    degrees, labels = degrees_of(result.features, result.features.rows), result.clustering.labels
-    drawn = place_map(result.profiles.particulars, degrees, labels, result.titles, [""] * 20, 400, True)
+    degrees, labels = degrees_of(result.features, result.features.rows), result.fit.clustering.labels
+    drawn = place_map(result.fit.profiles.particulars, degrees, labels, result.titles, [""] * 20, 400, True)
     assert {trace.type for trace in drawn.data} == {"scatter"} and np.ptp(drawn.data[0].x) == 2
     assert "-179.0000" in drawn.data[0].hovertext and {"180°", "170°W"} <= set(drawn.layout.xaxis.ticktext)
 
@@ -43,7 +43,7 @@ def test_every_row_goes_to_the_centre_nearest_by_great_circle_and_so_does_sql(re
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"Lat": 5 + rng.uniform(-reach, reach, 400), "Lng": 20 + rng.uniform(-2, 2, 400) * reach})
     result = kmapp.analyze(frame, k=6)
-    arcs = haversine_distances(np.radians(frame), np.radians(result.profiles.particulars.centers.T))
+    arcs = haversine_distances(np.radians(frame), np.radians(result.fit.profiles.particulars.centers.T))
     assert result.features.kind == "geo" and np.array_equal(arcs.argmin(axis=1), result.segments)
     database = sqlite3.connect(":memory:")
     for name, function in (("SIN", math.sin), ("COS", math.cos)):

@@ -64,12 +64,15 @@ def test_it_is_tf_idf_then_the_leading_singular_vectors(english):
 
 
 def test_terms_are_measures_traits_and_rules(english):
-    measure, texts = english.profiles.measures(True)[0], english.table.frame["note"]
+    measure, texts = english.fit.profiles.measures(True)[0], english.table.frame["note"]
     shares = texts.str.contains(rf"\b{measure.level}\b").groupby(english.segments).mean().loc[0:]
-    assert measure.mean[:-1] == pytest.approx(shares) and f"“{measure.level}”" in english.cards[0].traits[0].sentence
-    spread = distribution(english.features, english.profiles, english.segments, "note")
+    assert (
+        measure.mean[:-1] == pytest.approx(shares)
+        and f"“{measure.level}”" in english.description.cards[0].traits[0].sentence
+    )
+    spread = distribution(english.features, english.fit.profiles, english.segments, "note")
     assert spread.labels[0] == measure.level and spread.shares[:-1, 0] == pytest.approx(shares)
-    assert "mention" in segment_rules(english.features, english.profiles, english.clustering.labels)[0].text
+    assert "mention" in segment_rules(english.features, english.fit.profiles, english.fit.clustering.labels)[0].text
 
 
 def test_the_model_scores_new_texts_and_keeps_no_private_word(english):

@@ -3,23 +3,25 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 Value = TypeVar("Value")
+Stage = TypeVar("Stage", bound=Callable[..., Any])
 
 _KEPT = 24  # results per stage
 _KEPT_BYTES = 22e6  # per stage, besides the newest
 
 
-class Stages:
+class Memory:
     def __init__(self) -> None:
-        self._results: dict[str, dict[Hashable, tuple[Any, int]]] = {}
+        self._results: dict[Hashable, dict[Hashable, tuple[Any, int]]] = {}
         self._lock = threading.Lock()  # downloads are built on another thread than the page
 
-    def get(self, stage: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def get(self, stage: Hashable, key: Hashable, compute: Callable[[], Value]) -> Value:
         with self._lock:
             kept = self._results.setdefault(stage, {})
             if key in kept:
@@ -33,13 +35,36 @@ class Stages:
             kept[key] = value, bytes_held(value)
         return value
 
-    def has(self, stage: str, key: Hashable) -> bool:
+    def has(self, stage: Hashable, key: Hashable) -> bool:
         return key in self._results.get(stage, {})
 
     @property
     def nbytes(self) -> int:
         with self._lock:
             return sum(size for kept in self._results.values() for _, size in kept.values())
+
+
+class Subject(Protocol):
+    """A part of an analysis. Two with equal keys give equal results."""
+
+    @property
+    def memory(self) -> Memory: ...
+    @property
+    def key(self) -> Hashable: ...
+
+
+def remembered(stage: Stage) -> Stage:
+    """Compute a method of a subject, or a function whose first argument is one, once for each set of arguments.
+
+    A subject counts by its key, so the stage may read only what that key covers. Other arguments must be hashable.
+    """
+
+    @wraps(stage)
+    def recalled(subject: Subject, *arguments: Any) -> Any:
+        key: Hashable = tuple(getattr(one, "key", one) for one in (subject, *arguments))
+        return subject.memory.get(recalled, key, lambda: stage(subject, *arguments))
+
+    return cast(Stage, recalled)
 
 
 def bytes_held(value: Any) -> int:

@@ -1,0 +1,54 @@
+"""What the segments are called, and their cards: a fit together with the user's names and notes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from kmapp.analysis.fit import Fit
+from kmapp.analysis.memory import remembered
+from kmapp.errors import Notice
+from kmapp.methods.starts import anchored_names
+from kmapp.segments.cards import Card, cards, likely_value_column, summable
+from kmapp.segments.edits import Edits, Remark
+from kmapp.segments.naming.names import suggested_names
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    fit: Fit
+    edits: Edits
+
+    @cached_property
+    def remarks(self) -> dict[int, Remark]:
+        return self.edits.placed(self.fit.segments)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The user's, else that of the rule that seeded the segment, else one made from its traits."""
+        fit, fitting = self.fit, self.fit.settings.fitting
+        chosen = anchored_names(fit.features, fitting, fit.clustering) if fitting.init == "rules" else {}
+        chosen |= {cluster: remark.name for cluster, remark in self.remarks.items() if remark.name}
+        suggested = fit.given.names if fit.given and fit.given.names else _suggested_names(fit)
+        names = [chosen.get(cluster, name) for cluster, name in enumerate(suggested)]
+        return tuple(f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names))
+
+    @cached_property
+    def value_column(self) -> str:
+        chosen, profiles = self.edits.value_column, self.fit.profiles
+        return chosen if chosen == "" or chosen in summable(profiles) else likely_value_column(profiles)
+
+    @cached_property
+    def cards(self) -> tuple[Card, ...]:
+        notes = tuple(self.remarks[at].note if at in self.remarks else "" for at in range(self.fit.k))
+        return cards(self.fit.profiles, self.names, notes, self.value_column)
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """Those of the fit, then of names that have lost their segment."""
+        lost = [one.name for one in self.edits.remarks if one.name and one not in self.remarks.values()]
+        told = (f"No segment now matches the one you named '{name}'; it is kept in case one does." for name in lost)
+        return (*self.fit.notices, *(Notice(text, code="name-unmatched") for text in told))
+
+
+@remembered
+def _suggested_names(fit: Fit) -> tuple[str, ...]:
+    return tuple(suggested_names(fit.profiles))

@@ -1,0 +1,65 @@
+"""Closer looks at a fit, each computed when it is first asked for."""
+
+import numpy as np
+import pandas as pd
+
+from kmapp.analysis.choice import Choice
+from kmapp.analysis.fit import Fit
+from kmapp.analysis.memory import remembered
+from kmapp.compare.agreement import Agreement, Moves, agreement, moves
+from kmapp.segments import examples
+from kmapp.segments.distributions import Distribution, distribution
+from kmapp.segments.drivers import drivers
+from kmapp.segments.rules import SegmentRule, segment_rules
+from kmapp.selection.scores import SCORES, Score, splits
+
+LARGEST_K_IN_FLOW = 20
+
+
+@remembered
+def examples_of(fit: Fit) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each cluster, the positions in X of its typical and its borderline rows."""
+    return examples.typical_and_borderline(fit.placement, fit.k)
+
+
+@remembered
+def unclipped_distances_of(fit: Fit) -> np.ndarray:
+    return examples.unclipped_distances(fit.features, fit.clustering, fit.placement)
+
+
+@remembered
+def rules_of(fit: Fit) -> tuple[SegmentRule, ...]:
+    """There are none where there is nothing to tell apart, or nothing to tell it by."""
+    if fit.k < 2 or not fit.profiles.measures(True):
+        return ()
+    return segment_rules(fit.features, fit.profiles, fit.clustering.labels)
+
+
+@remembered
+def drivers_of(fit: Fit) -> pd.DataFrame:
+    return drivers(fit.features, fit.clustering.centers, fit.placement)
+
+
+@remembered
+def distribution_of(fit: Fit, column: str) -> Distribution:
+    return distribution(fit.features, fit.profiles, fit.segments, column)
+
+
+@remembered
+def agreement_with(fit: Fit, column: str) -> Agreement:
+    return agreement(fit.segments, fit.features.values[column])
+
+
+@remembered
+def moves_between(before: Fit, after: Fit) -> Moves:
+    return moves(before.segments, after.segments)
+
+
+@remembered
+def score_by_k(fit: Fit, choice: Choice, name: str) -> Score:
+    return SCORES[name](*choice.space, fit.curves)
+
+
+@remembered
+def splits_by_k(fit: Fit, choice: Choice) -> dict[int, np.ndarray]:
+    return splits(choice.space[0], fit.curves.loc[:LARGEST_K_IN_FLOW])

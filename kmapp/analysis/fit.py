@@ -1,0 +1,158 @@
+"""The clustering in use, and what follows from it alone."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kmapp.analysis.choice import Choice
+from kmapp.analysis.given import Given
+from kmapp.analysis.memory import Memory, remembered
+from kmapp.analysis.prepared import Prepared
+from kmapp.engine.clustering import NOISE, Clustering
+from kmapp.engine.placement import Placement
+from kmapp.engine.sampling import stratified
+from kmapp.engine.silhouette import Silhouette, silhouette
+from kmapp.errors import Notice
+from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, project
+from kmapp.methods import METHODS, cluster, job_for
+from kmapp.methods.job import Job
+from kmapp.methods.starts import start_notices
+from kmapp.phrases import count
+from kmapp.prepare import Features
+from kmapp.progress import report
+from kmapp.segments.profiles import Profiles, profile
+from kmapp.selection.stability import stability_of
+from kmapp.selection.sweep import curve_point, with_point
+from kmapp.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Its key covers the prepared table and every setting of the fit, but not the user's names and notes."""
+
+    prepared: Prepared
+    choice: Choice
+
+    @property
+    def memory(self) -> Memory:
+        return self.prepared.memory
+
+    @property
+    def settings(self) -> Settings:
+        return self.prepared.settings
+
+    @property
+    def features(self) -> Features:
+        return self.prepared.features
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self._key_under(self.settings)
+
+    def _key_under(self, settings: Settings) -> Hashable:
+        fitting = settings.fitting
+        return (
+            self.prepared.key_under(settings),
+            fitting.model_dump_json(),
+            None if fitting.k else settings.search.max_k,
+        )
+
+    @cached_property
+    def given(self) -> Given | None:
+        """What was handed over, if it still holds."""
+        given = self.prepared.given
+        return given if given and self._key_under(given.settings) == self.key else None
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the clustering is at hand, with no work."""
+        return bool(self.given and self.given.clustering) or self.memory.has(Fit._clustered, (self.key,))
+
+    @property
+    def job(self) -> Job:
+        return job_for(self.features, self.choice.wanted_k, self.settings.fitting, self.choice.default_k)
+
+    @property
+    def clustering(self) -> Clustering:
+        return self.given.clustering if self.given and self.given.clustering else self._clustered()
+
+    @remembered
+    def _clustered(self) -> Clustering:
+        job = self.job
+        report("Finding the segments")
+        return cluster(job)
+
+    @property
+    def k(self) -> int:
+        return self.clustering.k
+
+    @property
+    @remembered
+    def segments(self) -> np.ndarray:
+        """Each table row's cluster, from 0; -1 for a row in none."""
+        segments = np.full(len(self.prepared.table.frame), NOISE, np.int32)
+        segments[self.features.rows] = self.clustering.labels
+        return segments
+
+    @property
+    def profiles(self) -> Profiles:
+        return self.given.profiles if self.given and self.given.profiles else self._profiled()
+
+    @remembered
+    def _profiled(self) -> Profiles:
+        return profile(self.features, self.segments, self.k, self.prepared.table.units)
+
+    @property
+    @remembered
+    def placement(self) -> Placement:
+        return self.clustering.placement(self.features.X)
+
+    @property
+    @remembered
+    def silhouette(self) -> Silhouette:
+        clustering = self.clustering
+        return silhouette(self.features.X, clustering.labels, self.features.weights, geometry=clustering.geometry)
+
+    @property
+    @remembered
+    def stability(self) -> np.ndarray:
+        return stability_of(self.job, self.clustering)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """By k. With k-means, the point for the chosen k is the fit that everything else shows."""
+        if not METHODS[self.settings.fitting.method].minimises_inertia or self.choice.by_shape:
+            return self.choice.sweep
+        point = curve_point(self.clustering, self.silhouette, self.features.weights)
+        return with_point(self.choice.sweep, self.k, point)
+
+    @remembered
+    def shown(self, most: int) -> np.ndarray:
+        """Positions in X of the rows to draw: all, or a sample in which small segments stay visible."""
+        return stratified(self.clustering.labels, most)[0]
+
+    def projection(self, kind: MapKind = "pca", most: int | None = None) -> Projection:
+        """Remembered by the rows that it shows, so that a refit of a small table keeps its map."""
+        features, shown = self.features, self.shown(most or MOST_SHOWN[kind])
+        key = self.prepared.key, kind, hash(shown.tobytes())
+        return self.memory.get(project, key, lambda: project(features.X, features.encoder.names, shown, kind))
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        clustering, fitting, trace = self.clustering, self.settings.fitting, self.clustering.trace
+        found = [*clustering.notices, *start_notices(self.features, fitting, clustering)]
+        if trace and trace.stop == "limit":
+            told = (
+                f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."
+            )
+            found.append(Notice(told, warning=True, code="iteration-limit", option="max_iter"))
+        if empty := int(np.count_nonzero(clustering.sizes == 0)):
+            told = f"{count(empty, 'segment')} ended with no rows. Choose a smaller k."
+            found.append(Notice(told, warning=True, code="empty-segments", option="k"))
+        if fitting.metric == "gower" and not any(one.type == "category" for one in self.features.encoder.columns):
+            told = "Gower's distance can mix categories with numbers, but no category is set to be fitted."
+            found.append(Notice(told, code="no-categories", option="roles"))
+        return tuple(found)
