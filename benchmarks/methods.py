@@ -22,7 +22,7 @@ from kmapp.methods import cluster as fit
 def job(X, **options):
     table = kmapp.read_table(pd.DataFrame(X).add_prefix("x"))
     settings = kmapp.Settings().with_options(transform="none", outliers="keep", **options)
-    return kmapp.Analysis(table, settings).job
+    return kmapp.Analysis(table, settings).fit.job
 
 
 def peer_medians(X, k):

@@ -92,8 +92,8 @@ def test_a_name_follows_its_rows_not_its_number():
 def test_row_weights_equal_repeated_rows():
     frame = pd.DataFrame({"x": [0.5, 1.5, 4.5, 9.5, 10.5], "households": [1, 4, 2, 1, 3]})
     options = {"k": 2, "scale": "none", "transform": "none", "columns": ["x"]}
-    weighted = kmapp.analyze(frame, roles={"households": "weight"}, **options).clustering
-    repeated = kmapp.analyze(frame.loc[frame.index.repeat(frame["households"])], **options).clustering
+    weighted = kmapp.analyze(frame, roles={"households": "weight"}, **options).fit.clustering
+    repeated = kmapp.analyze(frame.loc[frame.index.repeat(frame["households"])], **options).fit.clustering
     assert weighted.centers == pytest.approx(repeated.centers)
 
 
@@ -110,7 +110,7 @@ def test_more_segments_than_distinct_rows_is_refused():
 @pytest.mark.parametrize("init", INITIALIZERS)
 def test_every_initializer_from_the_command_line(file, init):
     printed = json.loads(run(file, "--k", 4, "--init", init, "--no-refine", "--json").stdout)
-    assert printed["inertia"] == kmapp.analyze(file, k=4, init=init, refine=False).clustering.inertia
+    assert printed["inertia"] == kmapp.analyze(file, k=4, init=init, refine=False).fit.clustering.inertia
 
 
 def test_repeated_and_per_column_options(tmp_path):

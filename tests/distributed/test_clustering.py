@@ -91,7 +91,7 @@ def test_a_tiny_distant_group_in_sorted_files_gets_its_segment(shop, scheduler, 
     assert result.sizes[-1] == 4
     assert result.sample_rows < 600
     assert result.sample.features.weights.sum() < result.sample_rows - 3
-    assert result.inertia <= 1.001 * kmapp.analyze(shop, k=4, **RAW).clustering.inertia
+    assert result.inertia <= 1.001 * kmapp.analyze(shop, k=4, **RAW).fit.clustering.inertia
 
 
 def test_a_running_number_is_not_fitted_though_the_sample_has_gaps_in_it(shop, scheduler, tmp_path, small_sample):

@@ -20,7 +20,7 @@ def test_the_pca_map_is_scikit_learns(customers):
 
 
 def test_one_column_maps_to_a_line():
-    projection = kmapp.analyze(pd.DataFrame({"x": [1.5, 2.5, 8.5, 9.5]}), k=2).projection()
+    projection = kmapp.analyze(pd.DataFrame({"x": [1.5, 2.5, 8.5, 9.5]}), k=2).fit.projection()
     assert projection.explained.tolist() == pytest.approx([1, 0]) and not projection.points[:, 1].any()
 
 
@@ -35,7 +35,7 @@ def test_tsne_keeps_groups_apart_and_repeated_rows_together(shoppers):
 
 def test_too_few_rows_for_umap_is_said(shoppers):
     with pytest.raises(kmapp.InputError, match="UMAP needs 10 different rows and there are 6"):
-        kmapp.analyze(shoppers[::50], k=2).projection("umap")
+        kmapp.analyze(shoppers[::50], k=2).fit.projection("umap")
 
 
 def test_a_sample_keeps_small_segments_and_stands_for_every_row():

@@ -96,16 +96,19 @@ def test_medians_are_medians_and_shrug_off_a_far_row():
     centers, labels = analysis.fit.clustering.centers, analysis.segments
     assert centers == pytest.approx(np.array([np.median(X[labels == at], axis=0) for at in range(3)]))
     assert (labels == cdist(X, centers, "cityblock").argmin(axis=1)).all()
-    assert metrics.adjusted_rand_score(BLOBS[1], labels[:-1]) == 1 and fit(X, k=3, **AS_IT_IS).clustering.sizes[-1] == 1
+    assert (
+        metrics.adjusted_rand_score(BLOBS[1], labels[:-1]) == 1
+        and fit(X, k=3, **AS_IT_IS).fit.clustering.sizes[-1] == 1
+    )
 
 
 @pytest.mark.parametrize("method", ["kmedians", "kmedoids", "fuzzy"])
 def test_weights_equal_repeated_rows(method):
     frame = pd.DataFrame({"x": [0.5, 1.5, 4.5, 19.5, 20.5, 23.5], "w": [1, 1, 5, 3, 1, 1]})
     options = {"k": 2, "columns": ["x"], "method": method, "tol": 1e-9, **AS_IT_IS}
-    weighted = kmapp.analyze(frame, roles={"w": "weight"}, **options).clustering.centers
+    weighted = kmapp.analyze(frame, roles={"w": "weight"}, **options).fit.clustering.centers
     assert weighted == pytest.approx(
-        kmapp.analyze(frame.loc[frame.index.repeat(frame["w"])], **options).clustering.centers
+        kmapp.analyze(frame.loc[frame.index.repeat(frame["w"])], **options).fit.clustering.centers
     )
 
 
@@ -242,7 +245,7 @@ def test_identical_rows_give_one_segment_or_a_message(method):
 
 def test_a_mixture_is_the_same_far_from_zero():
     X = np.random.default_rng(0).normal(size=(20, 5)) + 8 * (np.arange(20) % 2)[:, None]
-    near, far = (fit(X + offset, method="gmm", k=2, **AS_IT_IS).clustering for offset in (0, 1.7e9))
+    near, far = (fit(X + offset, method="gmm", k=2, **AS_IT_IS).fit.clustering for offset in (0, 1.7e9))
     assert far.labels.tolist() == near.labels.tolist()
     np.testing.assert_allclose(far.centers - 1.7e9, near.centers, atol=1e-4)
 

@@ -66,7 +66,7 @@ def test_every_format_keeps_opening(format):
     for result in (model.score(rows).labelled(), kmapp.restore(model, rows).labelled()):
         assert result["segment"].tolist() == expected["segment"].tolist()
         assert result["distance"].tolist() == pytest.approx(expected["distance"].tolist())
-    card = kmapp.restore(model, rows).cards[1]
+    card = kmapp.restore(model, rows).description.cards[1]
     assert (card.name, card.note) == ("Regulars", "Call them")
 
 

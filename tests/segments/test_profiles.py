@@ -97,7 +97,7 @@ def test_distributions(messy, column):
 
 
 def test_names_and_outcomes_say_what_anyone_would(shoppers):
-    cards = kmapp.analyze(shoppers).cards
+    cards = kmapp.analyze(shoppers).description.cards
     assert [set(card.name.lower().split(", ")) for card in cards] == [
         {"low spend", "mid visits"},
         {"high spend", "many visits"},

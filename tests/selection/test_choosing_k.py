@@ -50,8 +50,8 @@ def test_clear_groups_are_counted_even_past_ten(k):
 def test_a_lone_bimodal_column_and_a_grid_are_structure():
     rng = np.random.default_rng(0)
     grid = 8.0 * rng.integers(2, size=(900, 2)) + rng.normal(size=(900, 2))
-    assert (analysed(grid).k, analysed(grid).verdict.structure.level) == (4, "clear")
-    assert (analysed(grid[:, :1]).k, analysed(grid[:, :1]).verdict.structure.level) == (2, "clear")
+    assert (analysed(grid).k, analysed(grid).choice.verdict.structure.level) == (4, "clear")
+    assert (analysed(grid[:, :1]).k, analysed(grid[:, :1]).choice.verdict.structure.level) == (2, "clear")
 
 
 @pytest.mark.parametrize("kind", ["correlated", "skewed", "ratings", "correlated ratings"])
@@ -59,7 +59,7 @@ def test_noise_has_no_structure(kind):
     rng = np.random.default_rng(1)
     X = rng.normal(size=(700, 4)) + ("correlated" in kind) * rng.normal(size=(700, 1))
     X = np.exp(X) if kind == "skewed" else X.round().clip(-2, 2) if "ratings" in kind else X
-    verdict = analysed(X).verdict
+    verdict = analysed(X).choice.verdict
     assert verdict.structure.level == "none" and "continuum" in verdict.headline
 
 
@@ -102,7 +102,7 @@ def test_a_real_group_is_stable_and_an_arbitrary_cut_is_not():
 
 def test_a_handful_of_rows_is_not_called_a_continuum():
     tiny = pd.DataFrame({"spend": [10, 12, 500, 520, 11], "visits": [1, 2, 30, 31, 1]})
-    assert "too few rows to tell" in kmapp.analyze(tiny).verdict.headline
+    assert "too few rows to tell" in kmapp.analyze(tiny).choice.verdict.headline
 
 
 def test_the_sweep_reports_only_how_far_it_has_come():
