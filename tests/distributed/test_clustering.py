@@ -51,7 +51,7 @@ def test_the_same_start_takes_the_same_steps(shop_file, scheduler, tmp_path, sma
         kmapp.analyze(shop_file, **options),
     )
     assert_same(result, expected, tmp_path / "out.parquet")
-    mine, theirs = result.sample.clustering.trace, expected.fit.clustering.trace
+    mine, theirs = result.sample.fit.clustering.trace, expected.fit.clustering.trace
     assert [step.moved for step in mine.steps] == [step.moved for step in theirs.steps]
     assert [step.inertia for step in mine.steps] == pytest.approx([step.inertia for step in theirs.steps])
     assert result.passes < mine.iterations - 2 or not border
@@ -70,7 +70,7 @@ def test_weights_gaps_and_an_empty_cluster(shop, scheduler, tmp_path, small_samp
     options = {"centers": start, "roles": {"weight": "weight"}, "missing": "drop", **RAW}
     result = run(tmp_path / "in.parquet", scheduler, tmp_path / "out.parquet", **options)
     expected = kmapp.analyze(tmp_path / "in.parquet", **options)
-    assert any(step.relocated for step in result.sample.clustering.trace.steps)
+    assert any(step.relocated for step in result.sample.fit.clustering.trace.steps)
     assert_same(result, expected, tmp_path / "out.parquet")
     assert result.left_out == {reason: len(found) for reason, found in expected.features.excluded.items()}
 
