@@ -8,6 +8,7 @@ from kmapp.analysis.text import readable_summary, scores_line
 from kmapp.distributed.labelling import unread_notices
 from kmapp.errors import Notice
 from kmapp.model import Model
+from kmapp.prepare.notices import COUNTING_ROWS
 from kmapp.prepare.rows import left_out_notices
 from kmapp.reports.options import ReportOptions
 from kmapp.selection.verdict import convergence
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from kmapp.reports.report import Report
 
 _DEFAULTS = ReportOptions()
-_COUNTING_ROWS = {"rows-filled", "rows-clipped", "distant-group", "rows-seeded"}  # codes of notices
+_COUNTING_ROWS = {*COUNTING_ROWS, "rows-seeded"}  # codes of notices
 
 
 @dataclass(frozen=True, eq=False)

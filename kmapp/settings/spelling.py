@@ -35,7 +35,11 @@ def command_line(settings: Settings, file: str) -> str:
             words += [f"--{flag(name, True)}={text}" for text in texts]
         else:
             words.append(f"--{flag(name, False)}={value}")
-    return shlex.join([*words, "--out=segments.csv"])
+    return shlex.join([*words, f"--out={_output_beside(file)}"])
+
+
+def _output_beside(file: str) -> str:
+    return "segments-2.csv" if file.lower() == "segments.csv" else "segments.csv"
 
 
 def _joined(value: Any) -> str:
@@ -52,4 +56,4 @@ def script(settings: Settings, file: str, remarks: dict[int, dict[str, str]], sa
         lines.append(
             f"result = result.with_edits({segment}, {', '.join(f'{key}={text!r}' for key, text in fields.items())})"
         )
-    return "\n".join([*lines, 'kmapp.write_table(result.labelled(), "segments.csv")', ""])
+    return "\n".join([*lines, f'kmapp.write_table(result.labelled(), "{_output_beside(file)}")', ""])

@@ -14,6 +14,7 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
 from kmapp.ui.widgets import attempt, chart
 
+PASTED = "Pasted cells"
 _WAITING = "waiting_file"
 _DECIMALS = {".": "point (1,234.5)", ",": "comma (1.234,5)"}
 _SCRIPTS = {"cp1252": "Western", "cp1250": "Central European", "cp1254": "Turkish", "cp1253": "Greek"}
@@ -54,7 +55,7 @@ def load_ahead() -> None:
 def offer_paste(workspace: Workspace) -> None:
     def arrived() -> None:
         data = st.session_state.pasted.encode(errors="replace")
-        workspace.view[_WAITING] = WaitingFile("Pasted cells", data, Reading(encoding="utf-8"))
+        workspace.view[_WAITING] = WaitingFile(PASTED, data, Reading(encoding="utf-8"))
 
     with st.form("paste", clear_on_submit=True, border=False):
         hint = "Copy them from a spreadsheet or a web page, with the column names."

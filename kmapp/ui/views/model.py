@@ -10,9 +10,7 @@ from kmapp.figures.profiles import drift_bars
 from kmapp.io import read_table
 from kmapp.model import Model, Scores, load_model
 from kmapp.phrases import count, listed
-from kmapp.samples import SAMPLES
 from kmapp.settings import Reading
-from kmapp.settings.spelling import command_line, script
 from kmapp.ui.editors.opening import overrides
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
@@ -113,17 +111,6 @@ def save_model(model: Model, workspace: Workspace) -> None:
     st.code(f"kmapp score {name} new.csv --out scored.csv\nkmapp serve {name}", "bash")
 
 
-def reproduce_view(model: Model, workspace: Workspace) -> None:
-    file = workspace.analysis.table.name if workspace.has_table and "model" not in workspace.view else "table.csv"
-    sample = next((key for key, one in SAMPLES.items() if one.title == file), None)
-    remarks = {at: segment.remark for at, segment in enumerate(model.segments, 1) if segment.remark}
-    st.markdown("**In Python**")
-    st.code(script(model.settings, file, remarks, sample), "python")
-    if not sample:
-        st.markdown("**In a terminal**, with the suggested names")
-        st.code(command_line(model.settings, file), "bash", wrap_lines=True)
-
-
 def tabs_for(model: Model) -> dict[str, partial[None]]:
-    bodies = {"Score new rows": score_rows, "Save the model": save_model, "SQL": sql_view, "Reproduce": reproduce_view}
+    bodies = {"Score new rows": score_rows, "Save the model": save_model, "SQL": sql_view}
     return {title: partial(body, model) for title, body in bodies.items()}
