@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from inspect import cleandoc
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,38 @@ from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.findings import Findings
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
-from kmapp.settings import Settings
+from kmapp.settings import Options, Settings, options_reference
 
 LONGEST_NAME = 80
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
+    """A table's segments, as `analyze` returns them. It never changes: each change gives a new Analysis.
+
+    Everything is computed on first use, and a changed copy reuses every stage that the change does not touch.
+
+    Attributes
+    ----------
+    table : Table
+        The rows, as they were read.
+    settings : Settings
+        Every choice, with its default where none was made.
+    edits : Edits
+        The user's names and notes; see `with_edits`.
+    given : Given or None
+        Results that were reached elsewhere: by a saved model, or on Dask.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+    >>> result
+    <kmapp.Analysis of 'Iris flowers', 150 rows>
+    >>> result.settings.fitting.k
+    2
+    """
+
     table: Table
     settings: Settings = field(default_factory=Settings)
     edits: Edits = field(default_factory=Edits)
@@ -43,8 +69,24 @@ class Analysis:
     def __repr__(self) -> str:
         return f"<kmapp.Analysis of {self.table.name!r}, {count(len(self.table.frame), 'row')}>"
 
-    def with_options(self, **options: Any) -> Self:
+    def with_options(self, **options: Unpack[Options]) -> Self:
+        """The same table under other settings. Names and notes follow their rows.
+
+        Parameters
+        ----------
+        **options
+            Those of `analyze`. The file is not read again, so how it is read cannot change here.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.with_options(k=4).k, result.k
+        (4, 2)
+        """
         settings = self.settings.with_options(**options)
+        if settings.reading != self.settings.reading:
+            raise InputError("The table is already read. Give analyze() the file again, with the reading options.")
         if settings.shaping != self.settings.shaping:  # the rows are other rows now
             return type(self)(open_table(self.table, settings), settings)
         return replace(self, settings=settings)
@@ -56,7 +98,24 @@ class Analysis:
         note: str | None = None,
         value_column: str | None = None,
     ) -> Self:
-        """Name or annotate a segment (numbered from 1; "" clears), or choose the column that measures value."""
+        """Name or annotate a segment, or choose the column that measures value.
+
+        Parameters
+        ----------
+        segment : int, optional
+            Its number, from 1.
+        name, note : str, optional
+            An empty text clears it.
+        value_column : str, optional
+            Such as revenue: cards and slides show each segment's share of its total. An empty text means none.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.with_edits(2, name="Setosa").names[1]
+        'Setosa'
+        """
         edits = self.edits if value_column is None else replace(self.edits, value_column=value_column)
         if segment is not None:
             if not 1 <= segment <= self.k:
@@ -71,68 +130,257 @@ class Analysis:
 
     @property
     def k(self) -> int:
+        """How many segments there are.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.analyze(kmapp.load_sample("iris"), k=3).k
+        3
+        """
         return self.fit.k
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The segments' names, largest segment first: yours, or else made from their traits.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> len(set(result.names))
+        2
+        """
         return self.description.names
 
     @property
     def titles(self) -> tuple[str, ...]:
+        """Each segment's number and name, as charts show them.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.with_edits(2, name="Setosa").titles[1]
+        '2 · Setosa'
+        """
         return tuple(f"{cluster + 1} · {name}" for cluster, name in enumerate(self.names))
 
     @property
     def segments(self) -> np.ndarray:
+        """For each row of the table, its segment's position in `names` (from 0); -1 for a row in none.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.segments[[0, 149]].tolist()
+        [1, 0]
+        """
         return self.fit.segments
 
     @property
     def features(self) -> Features:
+        """The table as it was clustered: the matrix `X`, each column's `plan`, and the `encoder`.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.features.X.shape, result.features.plan["Species"].role
+        ((150, 4), 'describe')
+        """
         return self.fit.features
 
     @property
     def notices(self) -> tuple[Notice, ...]:
+        """What was decided automatically, in reading, preparing and fitting. Each is a sentence with fields.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> [notice.code for notice in result.with_options(k=8, max_iter=1).notices if notice.warning]
+        ['iteration-limit']
+        """
         return outputs.notices(self.description)
 
     def summary(self) -> dict[str, Any]:
+        """The result in plain values, ready for JSON.
+
+        Returns
+        -------
+        dict
+            With `rows`, `rows_clustered`, `features`, `k`, `inertia`, `silhouette`, `structure`, `notices` and
+            `segments`. A segment's `size` counts rows; its `share` and `means` follow the row weights, if any.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> [(one["id"], one["size"]) for one in result.summary()["segments"]]
+        [(1, 100), (2, 50)]
+        """
         return outputs.summary(self.description)
 
     def labelled(self, distances: bool = False) -> pd.DataFrame:
+        """Every row and column of the input, in order, then its segment (from 1) or why it has none.
+
+        Parameters
+        ----------
+        distances : bool, default False
+            Add each row's distance to every centre.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.labelled().loc[[0, 149], ["Species", "segment"]].values.tolist()
+        [['setosa', 2], ['virginica', 1]]
+        """
         return outputs.labelled(self.description, distances)
 
     def report(self, path: str | Path, **options: Any) -> None:
-        """Write slides (.html, .pptx) or a workbook (.xlsx). The keywords are the fields of `ReportOptions`."""
+        """Write slides or a workbook.
+
+        Parameters
+        ----------
+        path : str or Path
+            Its ending chooses the format: .html, .pptx or .xlsx.
+        **options
+            The fields of `kmapp.reports.ReportOptions`, such as `title`, `leave_out` and `show_rows`.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     result.report(path := pathlib.Path(folder, "deck.html"), title="Two kinds of iris")
+        ...     "Two kinds of iris" in path.read_text(encoding="utf-8")
+        True
+        """
         write_atomically(path, render(build_report(self, ReportOptions.of(**options)), Path(path).suffix[1:].lower()))
 
     @property
     def findings(self) -> Findings:
+        """All that a report is told from. Adjust it with `dataclasses.replace` for `kmapp.reports.build_report`.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> [card.size for card in result.findings.cards]
+        [100, 50]
+        """
         return gather(self.description)
 
     @cached_property
     def model(self) -> Model:
+        """What it takes to score new rows, or to restore this analysis later. It holds no rows.
+
+        Raises
+        ------
+        InputError
+            If the method has no centres to assign new rows by.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.model.score(result.table.frame.head(2)).labelled()["segment"].tolist()
+        [2, 2]
+        """
         return model_of(self.description)
 
     # The stages
 
     @cached_property
     def prepared(self) -> Prepared:
+        """The first stage: the table as numbers, and its check-up.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.prepared.row_names([0])
+        ['Row 1']
+        """
         return Prepared(self.table, self.settings, self._memory, self.given)
 
     @cached_property
     def choice(self) -> Choice:
+        """The second stage: the sweep over k, the suggested k and the verdict.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.choice.sweep["inertia"].is_monotonic_decreasing
+        True
+        """
         return Choice(self.prepared)
 
     @cached_property
     def fit(self) -> Fit:
+        """The third stage: the clustering, with its profiles, silhouette, stability and maps.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.fit.clustering.centers.shape, round(result.fit.silhouette.mean, 2)
+        ((2, 4), 0.58)
+        """
         return Fit(self.prepared, self.choice)
 
     @cached_property
     def description(self) -> Description:
+        """The last stage: the segments' names, notes and cards.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> result.with_edits(1, note="Two species").description.cards[0].note
+        'Two species'
+        """
         return Description(self.fit, self.edits)
 
 
-def analyze(source: Any, **options: Any) -> Analysis:
-    """Segment a file, a Table or a DataFrame. Keywords mirror the options of `kmapp cluster`."""
+def analyze(source: Any, **options: Unpack[Options]) -> Analysis:
+    """Find the segments in a table.
+
+    Parameters
+    ----------
+    source : path, bytes, DataFrame, array or Table
+        One row for each customer, product or place. A file's format is told from its content.
+    **options
+        Any of `Options`, which mirror those of ``kmapp cluster``. With none, the columns, their preparation and k
+        are chosen for you, and `Analysis.notices` says how.
+
+    Returns
+    -------
+    Analysis
+
+    Raises
+    ------
+    InputError
+        If the table or an option cannot be used. The message gives the cause and the remedy.
+
+    Examples
+    --------
+    >>> import kmapp, pandas as pd
+    >>> shoppers = pd.DataFrame({"spend": [10.5, 12.0, 11.2, 95.0, 99.9], "visits": [2.5, 1.5, 2.0, 9.5, 8.0]})
+    >>> result = kmapp.analyze(shoppers, k=2)
+    >>> result.labelled()["segment"].tolist()
+    [1, 1, 1, 2, 2]
+    """
     settings = Settings().with_options(**options)
     analysis = Analysis(open_table(source, settings), settings)
     _ = analysis.fit.clustering  # so that bad input is refused here
     return analysis
+
+
+# For help(); editors read the same from Options.
+analyze.__doc__ = cleandoc(analyze.__doc__ or "").replace("Raises\n", f"{options_reference()}\n\nRaises\n")

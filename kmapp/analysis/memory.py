@@ -61,7 +61,7 @@ def remembered(stage: Stage) -> Stage:
 
     @wraps(stage)
     def recalled(subject: Subject, *arguments: Any) -> Any:
-        key: Hashable = tuple(getattr(one, "key", one) for one in (subject, *arguments))
+        key: tuple[Any, ...] = tuple(getattr(one, "key", one) for one in (subject, *arguments))
         return subject.memory.get(recalled, key, lambda: stage(subject, *arguments))
 
     return cast(Stage, recalled)

@@ -13,11 +13,11 @@ from typing import Any
 import click
 
 from kmapp import progress
-from kmapp.cli.options import FIELDS, Sectioned, chosen, setting_options
+from kmapp.cli.options import Sectioned, chosen, setting_options
 from kmapp.errors import InputError
 from kmapp.phrases import printable
 from kmapp.reports.options import ReportOptions
-from kmapp.settings import Reading, Settings
+from kmapp.settings import FIELDS, Reading, Settings
 
 FILE = click.Path(path_type=Path)
 JSON = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")

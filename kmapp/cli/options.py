@@ -8,11 +8,8 @@ from pydantic.fields import FieldInfo
 
 from kmapp.errors import InputError
 from kmapp.reports.options import ReportOptions
-from kmapp.settings import Settings
+from kmapp.settings import FIELDS, Settings
 from kmapp.settings.spelling import flag
-
-FIELDS = {name: field for _, group in Settings() for name, field in type(group).model_fields.items()}
-
 
 _SECTIONS = {
     "Reports": ReportOptions.model_fields,

@@ -20,7 +20,9 @@ class Record(BaseModel):
             name = " ".join(str(part) for part in first["loc"])
             cause = first["msg"].removeprefix("Value error, ").rstrip(".")
             subject = f"The setting '{name}' cannot be {first['input']!r}. " if name else ""
-            raise InputError(f"{subject}{cause}.") from None
+            option = str(first["loc"][0]) if first["loc"] else None
+            raise InputError(f"{subject}{cause}.", code="bad-setting", option=option) from None
 
     def changed(self, **values: Any) -> Self:
+        """A copy with other values, checked as in `of`."""
         return self.of(**{**dict(self), **values})
