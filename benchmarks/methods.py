@@ -1,9 +1,10 @@
 """Our own methods beside the fastest installable peers, wrapped ones beside the bare library, and scoring.
 
-Peers that are not installed are left out: pip install pyclustering kmedoids scikit-fuzzy
+Peers that are not installed are left out: pip install pyclustering kmedoids scikit-fuzzy stepmix tslearn
 """
 
 import sys
+import warnings
 from functools import partial
 from importlib.util import find_spec
 
@@ -71,6 +72,47 @@ def own():
             )
 
 
+def survey(rows, questions, amounts, classes, blank):
+    """Four-level answers and normal amounts from overlapping classes, with a share of the cells left blank."""
+    rng = np.random.default_rng([rows, questions, amounts])
+    member = rng.choice(classes, rows, p=rng.dirichlet([6] * classes))
+    running = rng.dirichlet([1.5] * 4, (classes, questions)).cumsum(axis=2)
+    answers = (rng.random((rows, questions, 1)) > running[member]).sum(axis=2)
+    cells = np.hstack([answers, rng.normal(rng.normal(size=(classes, amounts))[member])])
+    cells[rng.random(cells.shape) < blank] = np.nan
+    return cells[np.isnan(cells).mean(axis=1) <= 0.5]
+
+
+def peer_latent(cells, questions, k, starts):
+    from stepmix.stepmix import StepMix
+
+    blanks = "_nan" if np.isnan(cells).any() else ""
+    parts = {"answers": {"model": f"categorical{blanks}", "n_columns": questions}}
+    if amounts := cells.shape[1] - questions:
+        parts["amounts"] = {"model": f"continuous{blanks}", "n_columns": amounts}
+    model = StepMix(k, measurement=parts, n_init=starts, random_state=0, progress_bar=0)
+    with warnings.catch_warnings(action="ignore"):
+        return model.fit(cells).score(cells) * len(cells)
+
+
+def latent():
+    """The same model on the same cells. StepMix runs with its default of one start, and with ten."""
+    shapes = [(500, 8, 0, 3, 0), (2000, 12, 4, 4, 0.05), (5000, 20, 0, 6, 0.1), (15_000, 10, 5, 3, 0.05)]
+    for rows, questions, amounts, k, blank in shapes if find_spec("stepmix") else ():
+        cells = survey(rows, questions, amounts, k, blank)
+        names = [f"x{at}" for at in range(cells.shape[1])]
+        as_given = {"columns": names, "treat_as": dict.fromkeys(names[:questions], "category"), "scale": "none"}
+        runs = {starts: partial(peer_latent, cells, questions, k, starts) for starts in (1, 10)}
+        seconds, found = side_by_side({"kmapp": partial(fit, job(cells, method="latent", k=k, **as_given)), **runs}, 2)
+        ours = found["kmapp"].evidence["log_likelihood"]
+        yield (
+            f"{rows:,} × {questions} answers and {amounts} amounts, {blank:.0%} blank, k = {k}",
+            duration(seconds["kmapp"]),
+            *(f"{seconds[starts] / seconds['kmapp']:.1f}x" for starts in runs),
+            f"{ours - found[10]:+.2f}",
+        )
+
+
 def wrapped():
     """With the same settings given to both, on tables small enough that neither samples."""
     graph = {"affinity": "nearest_neighbors", "n_neighbors": 11, "assign_labels": "cluster_qr", "random_state": 0}
@@ -121,6 +163,7 @@ def scoring():
 
 PARTS = {
     own: ("Our own methods, k = 8", "Method", "Table", "kmapp", "Peer", "Faster by", "Objective"),
+    latent: ("Latent classes", "Table", "kmapp", "Against StepMix", "With ten starts", "Log-likelihood gained"),
     wrapped: ("Wrapped methods", "Method", "Table", "kmapp", "Time against the bare call"),
     scoring: ("Scoring", "Table", "kmapp", "Against a Pipeline with margins", "Against its predict alone"),
 }

@@ -10,7 +10,7 @@ from kmapp.methods import METHODS
 from kmapp.segments.cards import firmness
 from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
-from kmapp.ui.editors.method import k_field
+from kmapp.ui.editors.method import bic_view, k_field
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
@@ -106,5 +106,7 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
         st.caption(f"The verdict and the curves come from k-means, which looks for compact groups.{own}")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
+    if method.has_bic:
+        tabs = {f"BIC: {method.title}": bic_view, **tabs}
     if widest > 1:  # otherwise every row is the same, as the verdict says
         lazy_tabs(workspace, "choose_k", {**tabs, "Stability": stability})

@@ -1,6 +1,5 @@
 """What an analysis hands over: its notices, its summary and the labelled table."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -59,12 +58,12 @@ def labelled(description: Description, distances: bool = False) -> pd.DataFrame:
     placement.put(features.rows, fit.placement)
     unplaced = {**features.excluded, NOISE_REASON: features.rows[clustering.labels < 0]}
     columns = result_columns(placement, description.names, unplaced)
-    measures: dict[str, Callable[..., np.ndarray]] = {"membership": geometry.memberships} if geometry.is_soft else {}
+    measures = {"membership": clustering.memberships(features.X)} if geometry.is_soft else {}
     if distances:
-        measures["distance_to"] = geometry.between
-    for prefix, measure in measures.items():
+        measures["distance_to"] = geometry.between(features.X, clustering.centers)
+    for prefix, measured in measures.items():
         values = np.full((len(placement.labels), fit.k), np.nan)
-        values[features.rows] = measure(features.X, clustering.centers)
+        values[features.rows] = measured
         columns |= per_segment(prefix, values)
     return with_added(fit.prepared.table, pd.DataFrame(columns, copy=False))
 

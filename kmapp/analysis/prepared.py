@@ -10,6 +10,7 @@ import pandas as pd
 from kmapp.analysis.given import Given
 from kmapp.analysis.memory import Memory, remembered
 from kmapp.io import Table
+from kmapp.methods import METHODS
 from kmapp.methods.distances import RESHAPING, embedded
 from kmapp.phrases import as_written
 from kmapp.prepare import Features, plan_columns, prepare
@@ -36,7 +37,11 @@ class Prepared:
 
     def key_under(self, settings: Settings) -> Hashable:
         metric = settings.fitting.metric
-        return self.table.digest, settings.preparation.model_dump_json(), metric if metric in RESHAPING else None
+        return self._plain_key(settings), metric if metric in RESHAPING else None
+
+    def _plain_key(self, settings: Settings) -> Hashable:
+        categories = METHODS[settings.fitting.method].uses_categories
+        return self.table.digest, settings.preparation.model_dump_json(), categories
 
     @property
     def features(self) -> Features:
@@ -49,9 +54,9 @@ class Prepared:
     @property
     def plain_features(self) -> Features:
         """The table as the preparation alone leaves it, whatever the distance."""
-        preparation = self.settings.preparation
-        key = self.table.digest, preparation.model_dump_json()
-        return self.memory.get(prepare, key, lambda: prepare(self.table, preparation))
+        preparation, categories = self.settings.preparation, METHODS[self.settings.fitting.method].uses_categories
+        key = self._plain_key(self.settings)
+        return self.memory.get(prepare, key, lambda: prepare(self.table, preparation, categories))
 
     @remembered
     def _embedded(self) -> Features:

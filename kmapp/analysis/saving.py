@@ -15,7 +15,7 @@ from kmapp.settings import Settings
 def cannot_score(settings: Settings) -> str:
     return (
         f"{METHODS[settings.fitting.method].title} has no centres to assign new rows by, so it cannot be "
-        "saved as a model. Use k-means, k-medians, k-medoids, fuzzy c-means or a Gaussian mixture."
+        "saved as a model. Use k-means, k-medians, k-medoids, fuzzy c-means, a Gaussian mixture or latent classes."
     )
 
 

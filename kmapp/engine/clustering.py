@@ -25,11 +25,12 @@ class Clustering:
     notices: tuple[Notice, ...] = ()
     evidence: dict[str, Any] = field(default_factory=dict)  # what a method chose by, such as its tree
     seconds: float = 0.0
+    missing: np.ndarray | None = None  # rows x fitted columns: the cells that the method left out
 
     @property
     def by_centers(self) -> bool:
         """Whether every row is with its nearest centre."""
-        return self.scorable and not self.geometry.gaussians
+        return self.scorable and not self.geometry.is_mixture
 
     @classmethod
     def traced(cls, labels: np.ndarray, trace: Trace) -> Self:
@@ -46,10 +47,14 @@ class Clustering:
 
     def placement(self, X: np.ndarray) -> Placement:
         """Of the fitted rows. One that is equally far from two centres stays where the fit put it."""
-        found = self.geometry.place(X, self.centers, None if self.scorable else self.labels)
+        found = self.geometry.place(X, self.centers, None if self.by_centers else self.labels, self.missing)
         if len(tied := np.flatnonzero(found.labels != self.labels)):
             found.put(tied, self.geometry.place(X[tied], self.centers, self.labels[tied]))
         return found
+
+    def memberships(self, X: np.ndarray, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
+        """Of the fitted rows, or some of them, under a soft method."""
+        return self.geometry.memberships(X[rows], self.centers, None if self.missing is None else self.missing[rows])
 
     def largest_first(self) -> Self:
         """Renumbered by size. Equal sizes go by their first row, so the numbers never depend on the seed."""

@@ -3,9 +3,10 @@
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 
 from kmapp.engine.compiled.threads import each
+from kmapp.engine.mixtures import Gaussian, LatentClasses
 from kmapp.engine.placement import Placement, place
 from kmapp.errors import InputError
 from kmapp.progress import report
@@ -14,24 +15,25 @@ from kmapp.settings.base import Record
 _BLOCK_CELLS = 400_000
 
 
-class Gaussian(Record):
-    share: PositiveFloat
-    whitener: tuple[tuple[float, ...], ...] = Field(repr=False)  # triangular: (x - centre) @ this is standard normal
-
-
 class Geometry(Record):
     metric: Literal["euclidean", "manhattan", "minkowski", "chebyshev", "dtw"] = "euclidean"
     p: float = Field(default=2, ge=1)
     fuzziness: float | None = Field(default=None, gt=1)
     gaussians: tuple[Gaussian, ...] = ()  # one per centre; a row then goes to the likeliest, not the nearest
+    latent: LatentClasses | None = None  # likewise
 
     @property
     def is_euclidean(self) -> bool:
         return self.metric == "euclidean"
 
     @property
+    def is_mixture(self) -> bool:
+        """Whether rows go by probability, and not by distance."""
+        return bool(self.gaussians or self.latent)
+
+    @property
     def is_soft(self) -> bool:
-        return bool(self.gaussians or self.fuzziness)
+        return self.is_mixture or bool(self.fuzziness)
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -40,6 +42,8 @@ class Geometry(Record):
         return {"metric": name, **({"p": self.p} if name == "minkowski" else {})}
 
     def reordered(self, order: np.ndarray) -> Self:
+        if self.latent:
+            return self.changed(latent=self.latent.reordered(order))
         return self.changed(gaussians=[self.gaussians[old] for old in order]) if self.gaussians else self
 
     def between(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
@@ -56,36 +60,56 @@ class Geometry(Record):
         each(fill, range(0, len(A), step), out.size * A.shape[1])
         return out
 
-    def memberships(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
-        """How much each row belongs to each cluster; a row's add up to 1."""
-        if self.gaussians:
-            logs = np.empty((len(X), len(centers)))
-            for cluster, (center, gaussian) in enumerate(zip(centers, self.gaussians, strict=True)):
-                whitener = np.array(gaussian.whitener)
-                height = np.log(gaussian.share) + np.log(np.abs(whitener.diagonal())).sum()
-                standard = (X - center) @ whitener
-                logs[:, cluster] = height - np.einsum("ij,ij->i", standard, standard) / 2
-        else:
-            logs = np.log(self.between(X, centers).clip(1e-300)) * -2 / ((self.fuzziness or 2) - 1)
-        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+    def memberships(self, X: np.ndarray, centers: np.ndarray, missing: np.ndarray | None = None) -> np.ndarray:
+        """How much each row belongs to each cluster; a row's add up to 1.
 
-    def place(self, X: np.ndarray, centers: np.ndarray, labels: np.ndarray | None = None) -> Placement:
-        """Each row among the centres. Given `labels` are kept, and the runner-up is then the nearest other centre."""
-        if self.is_euclidean and not self.gaussians and labels is None:
+        `missing`, rows x fitted columns, marks the cells that were filled in. Latent classes leave those out.
+        """
+        return _normalised(self._log_memberships(X, centers, missing))
+
+    def _log_memberships(self, X: np.ndarray, centers: np.ndarray, missing: np.ndarray | None) -> np.ndarray:
+        """Up to a constant per row."""
+        if self.latent:
+            return self.latent.log_joint(X, missing)
+        if self.gaussians:
+            pairs = zip(self.gaussians, centers, strict=True)
+            return np.column_stack([gaussian.log_joint(X - center) for gaussian, center in pairs])
+        return np.log(self.between(X, centers).clip(1e-300)) * -2 / ((self.fuzziness or 2) - 1)
+
+    def place(
+        self, X: np.ndarray, centers: np.ndarray, labels: np.ndarray | None = None, missing: np.ndarray | None = None
+    ) -> Placement:
+        """Each row among the centres. Given `labels` are kept, and the runner-up is then the best other centre.
+
+        Under a mixture, the margin is the probability of the row's own cluster less that of the runner-up.
+        """
+        if self.is_euclidean and not self.is_mixture and labels is None:
             return place(X, centers)
         found, step = Placement.nowhere(len(X)), max(1, _BLOCK_CELLS // max(len(centers), X.shape[1]))
         for first in range(0, len(X), step):
             report("Measuring distances to the centres", first / len(X))
             span = slice(first, first + step)
             distances = self.between(X[span], centers)
-            rank = -self.memberships(X[span], centers) if self.gaussians else distances.copy()
-            rows, own = np.arange(len(rank)), rank.argmin(axis=1) if labels is None else labels[span]
+            if self.is_mixture:
+                logs = self._log_memberships(X[span], centers, None if missing is None else missing[span])
+                rank, cost = -logs, -_normalised(logs)
+            else:
+                rank, cost = distances.copy(), distances
+            rows = np.arange(len(rank))
+            own = rank.argmin(axis=1) if labels is None else labels[span]
             rank[rows, own] = np.inf
-            rival, alone = rank.argmin(axis=1), len(centers) == 1
-            margin = distances[rows, rival] - distances[rows, own] + (np.nan if alone else 0)
-            found.put(span, Placement(own, distances[rows, own], rival - alone, margin), own >= 0)
+            if len(centers) == 1:
+                rival, margin = np.full(len(rows), -1), np.full(len(rows), np.nan)
+            else:
+                rival = rank.argmin(axis=1)
+                margin = cost[rows, rival] - cost[rows, own]
+            found.put(span, Placement(own, distances[rows, own], rival, margin), own >= 0)
         return found
+
+
+def _normalised(logs: np.ndarray) -> np.ndarray:
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def tslearn(part: str) -> Any:

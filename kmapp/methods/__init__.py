@@ -37,7 +37,16 @@ def job_for(features: Features, k: int | None, fitting: Fitting, suggested: Call
     start = chosen_start(features, k or suggested(), fitting) if _has_own_start(fitting) else None
     k = k if start is None else len(start)
     geometry = geometry_for(metric_of(features, fitting), fitting)
-    return Job(features.X, features.weights, k, fitting, geometry, start, features.encoder.unit_rows, suggested)
+    job = Job(features.X, features.weights, k, fitting, geometry, start, features.encoder.unit_rows, suggested)
+    return _with_columns(job, features) if METHODS[fitting.method].models_columns else job
+
+
+def _with_columns(job: Job, features: Features) -> Job:
+    encoder = features.encoder
+    if (missing := encoder.missing_cells(encoder.read(features.values))) is None:
+        return job
+    one_hot = tuple(len(column.names) if column.type == "category" else 0 for column in encoder.columns)
+    return replace(job, one_hot=one_hot, missing=missing[features.rows])
 
 
 def _has_own_start(fitting: Fitting) -> bool:

@@ -31,6 +31,9 @@ class Method:
     replays: bool = False  # it records its steps, with any distance but DTW
     refines: bool = False  # it can go on to swaps and single-row moves
     uses_categories: bool = False  # by default it fits a table's categories beside its numbers
+    models_columns: bool = False  # it gives each column its own distribution, and leaves missing cells out
+    has_bic: bool = False  # it has a likelihood, by which it chooses k
+    refit_restarts: int = 2  # enough that a refit of resampled rows differs by the rows, and not by luck
 
 
 METHODS = {
@@ -83,7 +86,26 @@ METHODS = {
         scores=True,
     ),
     "gmm": Method(
-        "Gaussian mixture", "stretched groups, or unequal spreads", "mixture.gmm", k="chosen", starts=True, scores=True
+        "Gaussian mixture",
+        "stretched groups, or unequal spreads",
+        "mixture.gmm",
+        k="chosen",
+        starts=True,
+        scores=True,
+        has_bic=True,
+    ),
+    "latent": Method(
+        "Latent classes",
+        "categories, ratings and numbers together",
+        "latent.latent",
+        ("euclidean",),
+        k="chosen",
+        weighs=True,
+        scores=True,
+        uses_categories=True,
+        models_columns=True,
+        has_bic=True,
+        refit_restarts=24,
     ),
     "agglomerative": Method("Agglomerative", "groups within groups", "library.agglomerative", _ANY),
     "birch": Method("BIRCH", "compact groups, summarised in one pass", "library.birch"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,6 +23,9 @@ class Job:
     start: np.ndarray | None = None  # the user's own
     unit_rows: bool = False
     suggested: Callable[[], int] = lambda: 2  # the k from the curves, which takes time to find
+    # For a method that models each fitted column, where the dimensions still are those columns:
+    one_hot: tuple[int, ...] = ()  # per column, how many dimensions a category has; 0 for a number
+    missing: np.ndarray | None = None  # rows x columns
 
     @property
     def wanted(self) -> int:
@@ -33,6 +36,23 @@ class Job:
         if len(self.X) <= most:
             return np.arange(len(self.X))
         return np.sort(np.random.default_rng([self.fitting.seed, turn]).choice(len(self.X), most, replace=False))
+
+    def of_rows(self, rows: np.ndarray | slice, weights: np.ndarray | None = None) -> Self:
+        """The same job on some of its rows, with their own weights unless others are given."""
+        if weights is None and self.weights is not None:
+            weights = self.weights[rows]
+        missing = None if self.missing is None else self.missing[rows]
+        return replace(self, X=self.X[rows], weights=weights, missing=missing)
+
+    @property
+    def cells(self) -> np.ndarray:
+        """All that the method sees of each row, as one matrix to resample."""
+        return self.X if self.missing is None else np.hstack([self.X, self.missing])
+
+    def of_cells(self, cells: np.ndarray, weights: np.ndarray | None) -> Self:
+        """The same job on rows drawn from `cells`."""
+        X, missing = np.hsplit(cells, [self.X.shape[1]])
+        return replace(self, X=np.ascontiguousarray(X), weights=weights, missing=missing > 0 if missing.size else None)
 
     def sampled_notice(self, rows: np.ndarray, how: str) -> tuple[Notice, ...]:
         told = f"This method was fitted on a sample of {len(rows):,} of the {len(self.X):,} rows; {how}."
@@ -58,12 +78,16 @@ class Job:
         fit = Clustering(
             labels.astype(np.int32), inertia, means if centers is None else centers, geometry=self.geometry
         )
-        return replace(fit, scorable=centers is not None, **more)
+        return replace(fit, scorable=centers is not None, missing=self.missing, **more)
+
+    def placed(self, centers: np.ndarray, **more: Any) -> Clustering:
+        """The result in which every row is where the geometry puts it."""
+        return self.result(self.geometry.place(self.X, centers, missing=self.missing).labels, centers, **more)
 
     def extended(
-        self, rows: np.ndarray, labels: np.ndarray, anchors: np.ndarray | None = None, reach: float = np.inf
+        self, rows: np.ndarray, labels: np.ndarray, anchors: np.ndarray | None = None, radius: float = np.inf
     ) -> np.ndarray:
-        """Labels for every row: one outside the sample follows the nearest anchor, unless that is beyond `reach`."""
+        """Labels for every row: one outside the sample follows the nearest anchor, unless that is beyond `radius`."""
         if len(rows) == len(self.X):
             return labels
         anchors = np.arange(len(rows)) if anchors is None else anchors
@@ -73,6 +97,6 @@ class Job:
         else:
             found = self.geometry.place(self.X, self.X[rows[anchors]])
             closest, distances = found.labels, found.distance
-        everyone = np.where(distances <= reach, labels[anchors][closest], NOISE)
+        everyone = np.where(distances <= radius, labels[anchors][closest], NOISE)
         everyone[rows] = labels
         return everyone

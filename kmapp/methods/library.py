@@ -89,19 +89,19 @@ def dbscan(job: Job) -> Clustering:
         job.fitting.min_samples or int(np.clip(2 * X.shape[1], 5, 20) + np.log2(max(1, len(X) / 50))),
         max(2, len(X) // 3),
     )
-    reaches = np.sort(
+    radii = np.sort(
         NearestNeighbors(n_neighbors=least, **job.geometry.keywords)
         .fit(X)
         .kneighbors(X[:: 1 + len(X) // 1000])[0][:, -1]
     )
-    eps = job.fitting.eps or _suggested_eps(reaches)
+    eps = job.fitting.eps or _suggested_eps(radii)
     model = DBSCAN(eps, min_samples=least, **job.geometry.keywords).fit(X)
     _require_groups(model.labels_, f"no row has {least} rows within {number(eps)}", "Raise eps")
     labels = job.extended(rows, model.labels_, model.core_sample_indices_, eps)
     chosen = f"A dense row has {least} rows within {number(eps)}, chosen from the k-distance curve."
     notices = job.sampled_notice(rows, "every other row joined a dense row within eps, or is noise")
     notices += () if job.fitting.eps else (Notice(chosen),)
-    return _dense_result(job, labels, notices, {"reaches": reaches, "eps": eps, "least": least})
+    return _dense_result(job, labels, notices, {"radii": radii, "eps": eps, "least": least})
 
 
 def _suggested_eps(ascending: np.ndarray) -> float:
@@ -126,10 +126,10 @@ def hdbscan(job: Job) -> Clustering:
     model = HDBSCAN(size, least, metric=metric.pop("metric"), metric_params=metric or None, algorithm=search, copy=True)
     labels = model.fit_predict(X)
     _require_groups(labels, "the rows form one cloud, or none", "Lower the smallest group's size")
-    reach = np.inf
+    radius = np.inf
     if len(rows) < len(job.X):
-        reach = NearestNeighbors(n_neighbors=1, **job.geometry.keywords).fit(X[labels >= 0]).kneighbors()[0].max()
-    return _dense_result(job, job.extended(rows, labels, reach=reach), job.sampled_notice(rows, _NEAREST), {})
+        radius = NearestNeighbors(n_neighbors=1, **job.geometry.keywords).fit(X[labels >= 0]).kneighbors()[0].max()
+    return _dense_result(job, job.extended(rows, labels, radius=radius), job.sampled_notice(rows, _NEAREST), {})
 
 
 def _require_groups(labels: np.ndarray, cause: str, remedy: str) -> None:

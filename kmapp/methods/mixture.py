@@ -12,11 +12,10 @@ from threadpoolctl import threadpool_limits
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.geometry import Gaussian
+from kmapp.engine.mixtures import Gaussian
 from kmapp.errors import InputError, Notice
+from kmapp.methods.bic import bic_notices, by_bic
 from kmapp.methods.job import Job
-from kmapp.phrases import count
-from kmapp.progress import step
 from kmapp.settings import Fitting
 
 MOST_COLUMNS = 300
@@ -36,7 +35,12 @@ def _mixture(job: Job) -> Clustering:
     few = job.X[job.sample(max(_SEARCH_ROWS, 5 * (job.k or 0)))]
     middle = few.mean(axis=0)  # far from zero, scikit-learn's variances lose their digits
     few, centred = few - middle, replace(job, start=None if job.start is None else job.start - middle)
-    model, scores = (_best_start(centred, few, job.k), {}) if job.k else _by_bic(centred, few)
+
+    def fitted(k: int) -> tuple[GaussianMixture, float]:
+        model = _best_start(centred, few, k)
+        return model, model.bic(few)
+
+    model, scores = (fitted(job.k)[0], {}) if job.k else by_bic(fitted, few)
     if len(rows) > len(few):
         with warnings.catch_warnings(action="ignore"):
             model.set_params(warm_start=True).fit(job.X[rows] - middle)
@@ -44,21 +48,11 @@ def _mixture(job: Job) -> Clustering:
     parts = [Gaussian(share=share, whitener=one.tolist()) for share, one in zip(model.weights_, whiteners, strict=True)]
     soft, centers = replace(job, geometry=job.geometry.changed(gaussians=parts)), model.means_ + middle
     notices = job.sampled_notice(rows, "every row then went to its likeliest component")
-    notices += (Notice(f"BIC is best for a mixture of {count(len(centers), 'component')}."),) if scores else ()
+    notices += bic_notices(scores)
     if not model.converged_:
         notices += (Notice("The mixture had not settled at its iteration limit. Raise the limit.", warning=True),)
-    return soft.result(soft.geometry.place(job.X, centers).labels, centers, notices=notices, evidence={"bic": scores})
-
-
-def _by_bic(job: Job, X: np.ndarray) -> tuple[GaussianMixture, dict[int, float]]:
-    models, scores, best = {}, dict[int, float](), 1
-    for k in range(1, distinct_rows(X, None, min(10, max(1, len(X) // 5))) + 1):
-        with step("Comparing mixtures by BIC", k / 10):
-            models[k] = _best_start(job, X, k)
-        scores[k] = float(models[k].bic(X))
-        if k - (best := min(scores, key=scores.__getitem__)) >= 3:
-            break
-    return models[best], scores
+    evidence = {"bic": scores, "bic_rows": len(few)}
+    return soft.placed(centers, notices=notices, evidence=evidence)
 
 
 def _best_start(job: Job, X: np.ndarray, k: int) -> GaussianMixture:

@@ -7,6 +7,7 @@ import numpy as np
 from kmapp.engine.clustering import Clustering
 from kmapp.errors import InputError
 from kmapp.io import Table
+from kmapp.methods import METHODS
 from kmapp.methods.distances import embedded
 from kmapp.methods.job import Job
 from kmapp.model.saved import Model, fingerprint
@@ -23,7 +24,7 @@ def require_its_table(model: Model, table: Table) -> None:
 
 def saved_features(model: Model, table: Table) -> Features:
     preparation = model.settings.preparation
-    features = prepare(table, preparation)
+    features = prepare(table, preparation, METHODS[model.settings.fitting.method].uses_categories)
     if set(features.fitted) != set(model.columns):
         features = prepare(table, preparation.changed(columns=model.columns))
     features = embedded(features, model.settings.fitting.metric)
@@ -37,4 +38,4 @@ def saved_clustering(model: Model, job: Job, refit: Clustering) -> Clustering:
     centers = model.centers
     if np.array_equal(refit.centers, centers) and refit.geometry == model.geometry:
         return refit
-    return replace(job, geometry=model.geometry).result(model.geometry.place(job.X, centers).labels, centers)
+    return replace(job, geometry=model.geometry).placed(centers)

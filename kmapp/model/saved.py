@@ -60,6 +60,8 @@ class Model(Record):
         shapes = [(len(one.whitener), *{len(line) for line in one.whitener}) for one in self.geometry.gaussians]
         if shapes not in ([], [(len(self.encoder.names),) * 2] * len(self.segments)):
             raise ValueError("The mixture does not match the centres")
+        if (latent := self.geometry.latent) and latent.shape != self.centers.shape:
+            raise ValueError("The latent classes do not match the centres")
         return self
 
     @property
@@ -92,7 +94,7 @@ class Model(Record):
         query = as_sql(self, table, schema)
         beyond_sql = {
             f"The {self.geometry.metric} distance": not self.geometry.is_euclidean,
-            "A Gaussian mixture's likelihood": bool(self.geometry.gaussians),
+            "A mixture's likelihood": self.geometry.is_mixture,
             "Scaling rows for the cosine distance": self.encoder.unit_rows and self.encoder.whole_row != "sphere",
         }
         for step in filter(beyond_sql.get, beyond_sql):

@@ -167,10 +167,11 @@ def score(model: Model, source: Any, **reading: Any) -> Scores:
         block = [values[span] for values in read]
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value leaves its row unplaced or unusual
             X = encoder.encode(block)
-            found = geometry.place(X, centers)
+            missing = encoder.missing_cells(block) if geometry.latent else None
+            found = geometry.place(X, centers, missing=missing)
             labels, far = found.labels.clip(0), found.distance
             if memberships is not None:
-                memberships[span] = geometry.memberships(X, centers)
+                memberships[span] = geometry.memberships(X, centers, missing)
             if len(pulled := clipped(X)):
                 far, unclipped = far.copy(), encoder.encode(block, pulled, clip=False)
                 far[pulled] = geometry.place(unclipped, centers, labels[pulled]).distance

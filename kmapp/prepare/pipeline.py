@@ -35,19 +35,30 @@ SET_ASIDE = {
 }
 
 
-def prepare(table: Table, preparation: Preparation = Preparation()) -> Features:  # noqa: B008
+def prepare(table: Table, preparation: Preparation = Preparation(), categories: bool = False) -> Features:  # noqa: B008
+    """With `categories`, for a method that models them, the columns that could be spared are fitted too."""
     report("Looking at the columns")
     plan = plan_columns(table, preparation)
     values = interpreted(table.frame, plan)
     kind = other_data.kind_of(plan, table, preparation)
     if kind in other_data.FIXED_RECIPE:
         return _by_recipe(kind, table, values, plan, preparation)
-    features = _measured(values, plan, preparation)
+    features = _measured(values, _with_categories(plan, preparation) if categories else plan, preparation)
     offers = other_data.offered(table, plan, preparation) if table.shaping.kind == "auto" else ()
     hints = (
         Notice(f"{offer.sentence} {offer.action} on the Data page or with --kind {offer.kind}.") for offer in offers
     )
     return replace(features, kind=kind, notices=(*hints, *features.notices))
+
+
+def _with_categories(plan: dict[str, ColumnPlan], preparation: Preparation) -> dict[str, ColumnPlan]:
+    added = {}
+    for name, column in plan.items():
+        if preparation.columns is None and column.spare and column.automatic and column.role == "describe":
+            nominal = column.kind == "category" and name not in preparation.treat_as
+            encoding = "category" if nominal else column.encoding
+            added[name] = replace(column, role="fit", reason="This method fits categories too", encoding=encoding)
+    return plan | added
 
 
 def _by_recipe(

@@ -59,14 +59,18 @@ def stability_of(job: Job, fit: Clustering) -> np.ndarray:
     if METHODS[job.fitting.method].minimises_inertia and job.geometry.is_euclidean and job.start is None:
         return stability(job.X, fit.labels, job.weights, k=fit.k)
 
-    def refit(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+    restarts = METHODS[job.fitting.method].refit_restarts
+
+    def refit(cells: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
         start = job.start if job.start is not None and len(job.start) == k else None
-        fitting = job.fitting.changed(seed=seed, restarts=2, eps=None, min_cluster_size=None)  # a sample is thinner
+        fitting = job.fitting.changed(
+            seed=seed, restarts=restarts, eps=None, min_cluster_size=None
+        )  # a sample is thinner
         fitting = fitting.changed(method="kmedoids") if job.geometry.metric == "dtw" else fitting
         try:
-            return cluster(replace(job, X=X, weights=weights, k=k, start=start, fitting=fitting)).labels
+            return cluster(replace(job.of_cells(cells, weights), k=k, start=start, fitting=fitting)).labels
         except InputError:
-            return np.full(len(X), -1)
+            return np.full(len(cells), -1)
 
     most = min(1500, pair_rows(job) // 2)
-    return stability(job.X, fit.labels, job.weights, refit, 10, most, fit.k)
+    return stability(job.cells, fit.labels, job.weights, refit, 10, most, fit.k)

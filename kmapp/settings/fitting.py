@@ -17,6 +17,7 @@ Method = Literal[
     "kmedoids",
     "fuzzy",
     "gmm",
+    "latent",
     "agglomerative",
     "birch",
     "spectral",

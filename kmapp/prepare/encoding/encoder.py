@@ -186,6 +186,12 @@ class Encoder(Record):
                 counts += gaps
         return counts
 
+    def missing_cells(self, read: list[np.ndarray]) -> np.ndarray | None:
+        """rows x columns; None if the prepared dimensions mix the columns, so that no cell can be left out."""
+        if self.whole_row or self.projection or self.unit_rows or self.columns[0].type == "text":
+            return None
+        return np.column_stack([column.gaps(values) for column, values in zip(self.columns, read, strict=True)])
+
     def encode(
         self, read: list[np.ndarray], rows: np.ndarray | None = None, *, clip: bool = True, reduce: bool = True
     ) -> np.ndarray:

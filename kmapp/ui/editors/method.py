@@ -6,21 +6,28 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.analysis.comparing import switching_to
+from kmapp.engine.trace import Trace
 from kmapp.figures.curves import curve
 from kmapp.figures.fit import convergence_plot
 from kmapp.figures.methods import dendrogram, k_distance_plot
 from kmapp.maps.tree import top_of_tree
 from kmapp.methods import METHODS, METRICS, metric_of
+from kmapp.phrases import count
 from kmapp.selection.verdict import convergence
 from kmapp.settings.fitting import MAX_K
 from kmapp.ui.editors.start import start_chooser
 from kmapp.ui.shell.workspace import Workspace
-from kmapp.ui.widgets import attempt, chart, setting
+from kmapp.ui.widgets import attempt, chart, fitted_chart, setting
 
+EVIDENCE_TITLES = {"tree": "Dendrogram", "radii": "k-distances", "bic": "BIC"}
 AUTOMATIC = {"placeholder": "Automatic"}
 OWN_SETTINGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     "minibatch": [("batch_size", "Rows per batch", {"min_value": 1, "step": 256})],
     "fuzzy": [("fuzziness", "Fuzziness, m", {"min_value": 1.01, "max_value": 10.0, "step": 0.1, **AUTOMATIC})],
+    "latent": [
+        ("restarts", "Starts", {"min_value": 1, "max_value": 1000, **AUTOMATIC}),
+        ("max_iter", "Most iterations", {"min_value": 1, **AUTOMATIC}),
+    ],
     "birch": [("threshold", "Subcluster radius", {"min_value": 1e-6, "step": 0.1, "format": "%g", **AUTOMATIC})],
     "spectral": [("neighbors", "Neighbours per row", {"min_value": 2, "max_value": 200})],
     "dbscan": [
@@ -99,12 +106,9 @@ def _more_settings(workspace: Workspace) -> None:
 
 def evidence_tab(workspace: Workspace) -> str | None:
     fit = workspace.analysis.fit.clustering
-    titles = {"tree": "Dendrogram", "reaches": "k-distances", "bic": "BIC"}
-    return (
-        "Convergence"
-        if fit.trace
-        else next((title for key, title in titles.items() if len(fit.evidence.get(key, ()))), None)
-    )
+    if fit.trace:
+        return "Convergence"
+    return next((title for key, title in EVIDENCE_TITLES.items() if key in fit.evidence), None)
 
 
 def evidence_view(workspace: Workspace) -> None:
@@ -112,22 +116,43 @@ def evidence_view(workspace: Workspace) -> None:
     if "tree" in fit.evidence:
         chart(dendrogram(*top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])))
         st.caption("The last joins of the tree. Long upright lines through the cut mean well-separated segments.")
-    elif "reaches" in fit.evidence:
+    elif "radii" in fit.evidence:
         chart(k_distance_plot(**fit.evidence))
         st.caption("Rows under the line are dense. The suggested radius is where the curve bends upwards.")
     elif "bic" in fit.evidence:
-        chart(
-            curve(pd.Series(fit.evidence["bic"]), "BIC: lower is better", fit.k, fit.k, "Best"),
-            config={"staticPlot": True},
-        )
-        st.caption("Fit, less a penalty for each parameter; measured on at most 2,000 rows.")
-    elif trace := fit.trace:
-        st.markdown(convergence(trace, fit.inertia))
-        titles = {"inertia": "Inertia", "moved": "Rows that changed cluster", "shift": "How far the centres moved"}
-        for column, (name, title) in zip(st.columns(3), titles.items(), strict=True):
-            with column:
-                chart(convergence_plot(trace.steps, name, title), config={"displayModeBar": False})
-        sampled = " The early figures come from the sample; the last iterations cover every row."
-        refined = any(step.kind in ("swap", "transfer") for step in trace.steps)
-        st.caption("Orange diamonds are refinement's steps." * refined + sampled * bool(trace.sample_rows))
-        st.page_link("pages/steps.py", label="Watch this fit step by step", icon=":material/play_circle:")
+        bic_view(workspace)
+    elif fit.trace:
+        _convergence_view(fit.trace, fit.inertia)
+
+
+def bic_view(workspace: Workspace) -> None:
+    """How a mixture would choose k, even where the user has. A click on the curve takes that k."""
+    k, free = workspace.analysis.k, workspace.analysis.with_options(k=None).fit.clustering
+    key = f"curve:BIC:{k}"  # a new key clears the selection
+
+    def adopt() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            workspace.change(k=round(point["x"]))
+
+    drawn = curve(pd.Series(free.evidence["bic"]), "BIC: lower is better", k, free.k, "Best")
+    clicks = {"on_select": attempt(adopt), "selection_mode": "points", "config": {"displayModeBar": False}}
+    fitted_chart(drawn, "curve-BIC", key=key, **clicks)
+    st.caption(
+        f"How badly each k fits {count(free.evidence['bic_rows'], 'row')}, with a penalty for every parameter. "
+        "Where the curve flattens before its lowest point, the further segments add little."
+    )
+
+
+def _convergence_view(trace: Trace, inertia: float) -> None:
+    st.markdown(convergence(trace, inertia))
+    titles = {"inertia": "Inertia", "moved": "Rows that changed cluster", "shift": "How far the centres moved"}
+    for column, (name, title) in zip(st.columns(3), titles.items(), strict=True):
+        with column:
+            chart(convergence_plot(trace.steps, name, title), config={"displayModeBar": False})
+    notes = []
+    if any(step.kind in ("swap", "transfer") for step in trace.steps):
+        notes.append("Orange diamonds are refinement's steps.")
+    if trace.sample_rows:
+        notes.append("The early figures come from the sample; the last iterations cover every row.")
+    st.caption(" ".join(notes))
+    st.page_link("pages/steps.py", label="Watch this fit step by step", icon=":material/play_circle:")

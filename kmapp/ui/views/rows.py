@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.explaining import examples_of, moves_between, unclipped_distances_of
-from kmapp.figures.profiles import column_bars, cross_table
+from kmapp.figures.profiles import column_bars, cross_table, share_bars
 from kmapp.figures.style import color
 from kmapp.io.layout.header import unique_names
 from kmapp.phrases import count, number, percent
@@ -17,6 +17,7 @@ from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, rows_table, view
 
 MOST_LISTED = 2000
+CLOSE, CLEAR = 0.15, 0.5  # a margin, as a share of the distance to the own centre
 
 
 def show_rows(analysis: Analysis, rows: np.ndarray, **before: object) -> None:
@@ -65,26 +66,48 @@ def _look_up(workspace: Workspace) -> None:
 
 
 def _why(analysis: Analysis, position: int) -> None:
-    placement, features = analysis.fit.placement, analysis.features
+    clustering, placement, features = analysis.fit.clustering, analysis.fit.placement, analysis.features
     own, rival = int(placement.labels[position]), int(placement.runner_up[position])
-    distance, margin = placement.distance[position], placement.margin[position]
-    call = "only just in" if margin < 0.15 * distance else "clearly in" if margin > 0.5 * distance else "in"
-    call = call if analysis.fit.clustering.by_centers else "in"
     [name] = analysis.prepared.row_names([position])
-    st.markdown(
-        f"{plain(name)} is {call} **{plain(analysis.titles[own])}**, at a distance of "
-        f"{number(distance)} from its centre. The runner-up is **{plain(analysis.titles[rival])}**, "
-        f"whose centre is {number(abs(margin))} {'farther' if margin >= 0 else 'nearer'}."
-    )
-    if not is_linear(features, analysis.fit.clustering):
-        st.caption(NOT_LINEAR)
+    own_title, rival_title = plain(analysis.titles[own]), plain(analysis.titles[rival])
+    if clustering.geometry.is_mixture:
+        [chances] = clustering.memberships(features.X, np.array([position]))
+        st.markdown(
+            f"{plain(name)} is in **{own_title}**, with a probability of {percent(chances[own])}. "
+            f"The runner-up is **{rival_title}**, with {percent(chances[rival])}."
+        )
+        chart(share_bars(analysis.titles, chances.tolist(), list(map(percent, chances)), "Probability of each segment"))
+    elif clustering.by_centers:
+        distance, margin = placement.distance[position], placement.margin[position]
+        call = "only just in" if margin < CLOSE * distance else "clearly in" if margin > CLEAR * distance else "in"
+        st.markdown(
+            f"{plain(name)} is {call} **{own_title}**, at a distance of {number(distance)} from its centre. "
+            f"The runner-up is **{rival_title}**, whose centre is {number(margin)} farther."
+        )
+    else:
+        st.markdown(f"{plain(name)} is in **{own_title}**. This method goes by a row's neighbours, not by centres.")
+    if (pulls := _pulls(analysis, position)) is None:
         return
-    pulls = contributions(features, analysis.fit.clustering.centers, placement, np.array([position])).iloc[0]
     pulls = pulls[pulls.abs().nlargest(10).index].sort_values(ascending=False)
     cells = features.values[pulls.index].iloc[features.rows[position]]
     texts = ["missing" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
     axis = f"← pulls towards segment {rival + 1}   |   pulls towards segment {own + 1} →"
     chart(column_bars(pulls, texts, axis, [color(own if pull >= 0 else rival) for pull in pulls]))
+
+
+def _pulls(analysis: Analysis, position: int) -> pd.Series | None:
+    """Each column's part in choosing the row's segment over the runner-up, where that can be told exactly."""
+    clustering, placement, features = analysis.fit.clustering, analysis.fit.placement, analysis.features
+    rows = np.array([position])
+    if (latent := clustering.geometry.latent) and clustering.missing is not None:
+        terms = np.vstack(list(latent.log_likelihoods(features.X[rows], clustering.missing[rows])))
+        log_odds = terms[:, placement.labels[position]] - terms[:, placement.runner_up[position]]
+        return pd.Series(log_odds, [column.source for column in features.encoder.columns])
+    if is_linear(features, clustering):
+        return contributions(features, clustering.centers, placement, rows).iloc[0]
+    if clustering.by_centers:
+        st.caption(NOT_LINEAR)
+    return None
 
 
 def _examples(workspace: Workspace) -> None:
