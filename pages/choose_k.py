@@ -97,9 +97,10 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
             width=170,
         )
         if k != suggested and method.k != "found":
+            is_automatic = method.k == "given" and workspace.analysis.choice.default_k() == suggested
             st.button(
                 f"Use the suggested {suggested}",
-                on_click=attempt(workspace.change, k=None if method.k == "given" else suggested),
+                on_click=attempt(workspace.change, k=None if is_automatic else suggested),
             )
         st.caption("Or click a k in any chart.")
     if not method.minimises_inertia:

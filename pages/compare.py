@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from kmapp.analysis.comparing import Entry, are_of_same_rows, compare, differences
+from kmapp.analysis.comparing import Entry, compare, differences
 from kmapp.compare.contenders import MOST_ROWS, judgement
 from kmapp.figures.methods import small_map
 from kmapp.methods import METHODS
@@ -15,7 +15,7 @@ from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
 from kmapp.ui.views.maps import sample_note
 from kmapp.ui.views.rows import show_moves
-from kmapp.ui.widgets import attempt, fitted_chart, view
+from kmapp.ui.widgets import attempt, fitted_chart, single_click_key, view
 
 MOST_PINNED, MOST_POINTS = 6, 1200
 
@@ -33,9 +33,8 @@ def maps(workspace: Workspace) -> None:
 
 
 def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: np.ndarray) -> None:
-    pin = at - len(entries) + len(pinned)
     st.markdown(f"**{entry.title}**" + (" :blue-badge[in use]" if at == 0 else ""))
-    if pin >= 0:
+    if entry.is_pinned:
         st.caption(plain(differences(entry.settings, workspace.analysis.settings)))
     if found := entry.result:
         drawn = small_map(points, np.append(found.hues, -1)[found.segments[rows]])
@@ -49,9 +48,11 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
         st.caption(plain(entry.refusal))
     with st.container(horizontal=True):
         adopt = attempt(workspace.change, **entry.settings.options())
-        st.button("Use this", key=f"adopt:{at}", on_click=adopt, disabled=at == 0 or not found)
-        if pin >= 0:
-            st.button("Unpin", key=f"unpin:{at}", type="tertiary", on_click=pinned.pop, args=(pin,))
+        key = single_click_key("adopt", entry.settings, entry.is_pinned)
+        st.button("Use this", key=key, on_click=adopt, disabled=at == 0 or not found)
+        if entry.is_pinned:
+            unpin = attempt(workspace.unpin, entry.settings)
+            st.button("Unpin", key=single_click_key("unpin", entry.settings), type="tertiary", on_click=unpin)
 
 
 def scores(_: Workspace) -> None:
@@ -98,8 +99,7 @@ def who_moves(workspace: Workspace) -> None:
 
 with page("Compare", "Would another method or an earlier run say something else?") as workspace:
     settings = workspace.analysis.settings
-    pinned = workspace.view.setdefault("pinned", [])
-    pinned[:] = [one for one in pinned if are_of_same_rows(one, settings)]
+    pinned = workspace.pinned
     left, right = st.columns([5, 1], vertical_alignment="center")
     offered = {
         "options": METHODS,
@@ -112,7 +112,7 @@ with page("Compare", "Would another method or an earlier run say something else?
     told = "Keeps the result in use here, to compare with after you change a setting."
     full = settings in pinned or len(pinned) >= MOST_PINNED
     right.button(
-        "Pin this run", icon=":material/push_pin:", on_click=pinned.append, args=(settings,), disabled=full, help=told
+        "Pin this run", icon=":material/push_pin:", on_click=attempt(workspace.pin, settings), disabled=full, help=told
     )
     entries = compare(workspace.analysis, methods, pinned)
     results = [entry.result for entry in entries if entry.result]

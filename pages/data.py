@@ -3,12 +3,15 @@
 import pandas as pd
 import streamlit as st
 
+from kmapp.io.formats.previews import start_of
 from kmapp.io.summary import describe_reading, summarise_columns, summarised_rows
 from kmapp.io.table import Table
 from kmapp.phrases import count
 from kmapp.samples import SAMPLES
 from kmapp.ui.editors.kind import kind_form, kind_offers
-from kmapp.ui.editors.opening import load_ahead, offer_paste, offer_upload, open_waiting_file, overrides
+from kmapp.ui.editors.opening import load_ahead, offer_paste, offer_upload, open_waiting_file
+from kmapp.ui.editors.questions import ask_questions
+from kmapp.ui.editors.reading import encoding_picker, overrides
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.server import WARMING
 from kmapp.ui.shell.workspace import Workspace
@@ -25,7 +28,7 @@ def offer_tables(workspace: Workspace) -> None:
     upload, paste = st.columns(2, gap="large")
     with upload:
         offer_upload(workspace)
-        st.caption("Bring it as it is: titles, totals, currency signs and gaps are sorted out for you.")
+        st.caption("Bring it as it is: titles, totals, currency signs and blanks are sorted out for you.")
     with paste:
         offer_paste(workspace)
     st.subheader("Or try a sample", anchor=False)
@@ -37,8 +40,10 @@ def show_preview(workspace: Workspace) -> None:
     shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     rows_table(shown.set_axis(shown.index + 1), height=min(38 + 35 * len(shown), 353))
     rows, columns = table.frame.shape
-    part = f"The first {count(len(shown), 'row')} and {count(shown.shape[1], 'column')} are shown."
-    st.caption(f"{count(rows, 'row')} and {count(columns, 'column')} in all. {part * (shown.size < rows * columns)}")
+    told = f"{count(rows, 'row')} and {count(columns, 'column')} in all."
+    if shown.size < rows * columns:
+        told += f" The first {count(len(shown), 'row')} and {count(shown.shape[1], 'column')} are shown."
+    st.caption(told)
 
 
 def show_columns(workspace: Workspace) -> None:
@@ -54,17 +59,25 @@ def show_columns(workspace: Workspace) -> None:
         st.caption(f"Distinct values, medians, shares and shapes are from a sample of {rows:,} rows.")
 
 
+def offer_encodings(workspace: Workspace) -> None:
+    encoding = workspace.analysis.table.decisions.encoding
+    if encoding and not encoding.startswith("utf") and workspace.source is not None:
+        encoding_picker("reading", start_of(workspace.source), encoding, workspace.change)
+
+
 def show_reading(workspace: Workspace, table: Table) -> None:
     from_file = table.decisions.format not in ("DataFrame", "image")
     if from_file:
         answers = describe_reading(table.decisions)
-        st.markdown(" &ensp; ".join(f":gray[{question}] {plain(answer)}" for question, answer in answers.items()))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(" &ensp; ".join(f":gray[{question}] {plain(answer)}" for question, answer in answers.items()))
+            offer_encodings(workspace)
     for sample in SAMPLES.values() if workspace.source is None else ():
         if sample.title == table.name:
             st.caption(f"Source: {sample.credit}")
     notices(notice for notice in table.notices if not notice.warning)
     if from_file and workspace.source is not None:
-        with st.expander("Change how the file is read"):
+        with st.expander("Change how the file is read", key="overrides"):
             reading = workspace.analysis.settings.reading
             overrides(
                 "reading", reading, workspace.change, table.decisions, list((table.origin or table).frame.columns)
@@ -87,11 +100,14 @@ def show_open_table(workspace: Workspace) -> None:
     table = workspace.analysis.table
     with st.expander("Open another table", icon=":material/upload_file:", key=f"another:{table.digest}"):
         offer_tables(workspace)
-    notices(notice for notice in table.notices if notice.warning)
+    questions = st.container()
+    notices(notice for notice in table.notices if notice.warning and not notice.answers)
     segments, quick = st.container(), table.frame.size <= QUICK_CELLS and not WARMING.is_set()
     if not quick:
         show_table(workspace)
     try:
+        with questions:
+            ask_questions(workspace)
         with segments:
             kind_offers(workspace)
             add_verdict = first_look(workspace)

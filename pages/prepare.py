@@ -15,7 +15,7 @@ from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
-from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, view
+from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, single_click_key, view
 
 SHOWN_AT_ONCE = 4
 CHOICES = {
@@ -78,7 +78,11 @@ def findings(workspace: Workspace, checked: CheckUp) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(plain(finding.sentence), width="stretch")
             if finding.fix:
-                st.button(finding.remedy, key=f"fix:{finding.topic}", on_click=attempt(workspace.change, **finding.fix))
+                st.button(
+                    finding.remedy,
+                    key=single_click_key("fix", finding.topic),
+                    on_click=attempt(workspace.change, **finding.fix),
+                )
 
 
 def before_and_after(workspace: Workspace) -> None:

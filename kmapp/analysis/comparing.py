@@ -21,22 +21,24 @@ class Entry:
     settings: Settings
     result: Contender | None = None
     refusal: str = ""
+    is_pinned: bool = False
 
 
 def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> list[Entry]:
     """The result in use comes first. A method that refuses this table says why, and the rest still run."""
-    wanted = [(METHODS[analysis.settings.fitting.method].title, analysis.settings)]
-    for name in methods:
-        if name != analysis.settings.fitting.method:
-            wanted.append(
-                (METHODS[name].title, analysis.settings.with_options(**switching_to(analysis.settings, name)))
-            )
-    wanted += [(f"Pinned {at}", settings) for at, settings in enumerate(pinned, 1)]
+    settings, own = analysis.settings, analysis.settings.fitting.method
+    wanted = [Entry(METHODS[own].title, settings)]
+    wanted += [
+        Entry(METHODS[name].title, settings.with_options(**switching_to(settings, name)))
+        for name in methods
+        if name != own
+    ]
+    wanted += [Entry(f"Pinned {at}", one, is_pinned=True) for at, one in enumerate(pinned, 1)]
     entries = []
-    for done, (title, settings) in enumerate(wanted):
-        with step(f"Running {title}", done / len(wanted)):
-            result, refusal = _outcome(analysis.fit, replace(analysis, settings=settings).fit, title)
-        entries.append(Entry(title, settings, result, refusal))
+    for done, entry in enumerate(wanted):
+        with step(f"Running {entry.title}", done / len(wanted)):
+            result, refusal = _outcome(analysis.fit, replace(analysis, settings=entry.settings).fit, entry.title)
+        entries.append(replace(entry, result=result, refusal=refusal))
     return entries
 
 
@@ -59,11 +61,6 @@ def switching_to(settings: Settings, method: str) -> dict[str, Any]:
     if settings.fitting.metric in METHODS[method].metrics:
         return {"method": method}
     return {"method": method, "metric": "auto"}
-
-
-def are_of_same_rows(one: Settings, other: Settings) -> bool:
-    """Whether two sets of settings make the same table of a file."""
-    return one.reading == other.reading and one.shaping == other.shaping
 
 
 def differences(settings: Settings, base: Settings) -> str:

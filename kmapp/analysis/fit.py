@@ -28,6 +28,8 @@ from kmapp.selection.stability import stability_of
 from kmapp.selection.sweep import curve_point, with_point
 from kmapp.settings import Settings
 
+WORTH_SAMPLING = 1.5  # times the rows that a map aims at; a sample of a shorter table would save too little
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -132,7 +134,8 @@ class Fit:
     @remembered
     def shown(self, most: int) -> np.ndarray:
         """Positions in X of the rows to draw: all, or a sample in which small segments stay visible."""
-        return stratified(self.clustering.labels, most)[0]
+        labels = self.clustering.labels
+        return stratified(labels, most)[0] if len(labels) > WORTH_SAMPLING * most else np.arange(len(labels))
 
     def projection(self, kind: MapKind = "pca", most: int | None = None) -> Projection:
         """Remembered by the rows that it shows, so that a refit of a small table keeps its map."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+import xxhash
 
 from kmapp.errors import InputError
 from kmapp.samples import SAMPLES, load_sample
@@ -28,6 +29,28 @@ def attempt(action: Callable[..., object], /, *args: Any, **kwargs: Any) -> Call
             st.session_state.refusal = str(error)
 
     return callback
+
+
+def attempt_beside(key: str, action: Callable[[], object]) -> Callable[[], None]:
+    """Like `attempt`, for a field that `refusal_beside` follows."""
+
+    def callback() -> None:
+        try:
+            action()
+        except InputError as error:
+            st.session_state[f"refusal:{key}"] = str(error)
+
+    return callback
+
+
+def refusal_beside(key: str) -> None:
+    if refusal := st.session_state.pop(f"refusal:{key}", None):
+        st.error(told(refusal), icon=":material/block:")
+
+
+def single_click_key(action: str, *subject: object) -> str:
+    """For a button whose neighbours move when it is pressed. It goes by its subject, and ignores a double click."""
+    return f"single-click:{action}:{xxhash.xxh3_64_hexdigest(repr(subject).encode())}"
 
 
 def setting(workspace: Workspace, widget: Widget, name: str, label: str, *, shown: Any = None, **kwargs: Any) -> Any:
@@ -60,12 +83,8 @@ def view(workspace: Workspace, widget: Widget, name: str, default: Any, label: s
     """A widget for `workspace.view[name]`. A choice that is no longer among the options gives way to the default."""
     value = workspace.view.get(name, default)
     if "options" in kwargs:
-        offered = kwargs["options"] = list(kwargs["options"])
-        if value not in offered and not (isinstance(value, list | tuple) and all(one in offered for one in value)):
-            value = default
-    elif isinstance(value, int | float) and not kwargs.get("min_value", value) <= value <= kwargs.get(
-        "max_value", value
-    ):
+        kwargs["options"] = list(kwargs["options"])
+    if not _is_offered(value, kwargs):
         value = default
 
     def store(chosen: Any) -> None:
@@ -73,6 +92,15 @@ def view(workspace: Workspace, widget: Widget, name: str, default: Any, label: s
             workspace.view[name] = chosen
 
     return _bound(widget, label, kwargs.pop("key", f"view:{name}"), value, store, kwargs)
+
+
+def _is_offered(value: Any, widget: dict[str, Any]) -> bool:
+    if "options" in widget:
+        several = value if isinstance(value, list | tuple) else [value]
+        return value in widget["options"] or all(one in widget["options"] for one in several)
+    if isinstance(value, int | float):
+        return widget.get("min_value", value) <= value <= widget.get("max_value", value)
+    return True
 
 
 def _bound(widget: Widget, label: str, key: str, value: Any, store: Callable[[Any], None], kwargs: Any) -> Any:
@@ -95,7 +123,7 @@ def fitted_chart(figure: Any, place: str, **kwargs: Any) -> Any:
 
 
 def rows_table(rows: pd.DataFrame, **kwargs: Any) -> None:
-    """Rows of the user's table. A gap is an empty cell, and a date has a time only if some cell does."""
+    """Rows of the user's table. A missing value is an empty cell, and a date has a time only if some cell does."""
     days = [name for name, dates in rows.select_dtypes("datetime").items() if not dates.gt(dates.dt.normalize()).any()]
     formats = {str(name): st.column_config.DateColumn() for name in days}
     st.dataframe(rows, column_config=formats, placeholder="", **kwargs)
@@ -115,15 +143,16 @@ def notices(sentences: Iterable[str]) -> None:
 
 def samples(workspace: Workspace) -> None:
     """A card for each sample table; one click opens it."""
-    tables = [key for key, sample in SAMPLES.items() if sample.kind == "auto"]
-    for keys, heading in (
-        (tables, ""),
-        ([key for key in SAMPLES if key not in tables], "Other kinds of data, all synthetic"),
-    ):
-        if heading:
-            st.caption(heading)
-        for column, key in zip(st.columns(len(keys), border=True), keys, strict=True):
-            opener = attempt(lambda name: workspace.open(load_sample(name), kind=SAMPLES[name].kind), key)
-            title = SAMPLES[key].title.removesuffix(" (synthetic)" if heading else "")
-            column.button(title, key=f"sample:{key}", on_click=opener, width="stretch")
-            column.caption(SAMPLES[key].description)
+    _sample_cards(workspace, {key: one.title for key, one in SAMPLES.items() if one.kind == "auto"})
+    st.caption("Other kinds of data, all synthetic")
+    others = {key: one.title.removesuffix(" (synthetic)") for key, one in SAMPLES.items() if one.kind != "auto"}
+    _sample_cards(workspace, others)
+
+
+def _sample_cards(workspace: Workspace, titles: dict[str, str]) -> None:
+    def open_sample(key: str) -> None:
+        workspace.open(load_sample(key), kind=SAMPLES[key].kind)
+
+    for column, (key, title) in zip(st.columns(len(titles), border=True), titles.items(), strict=True):
+        column.button(title, key=f"sample:{key}", on_click=attempt(open_sample, key), width="stretch")
+        column.caption(SAMPLES[key].description)

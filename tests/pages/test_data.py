@@ -73,3 +73,12 @@ def test_the_columns_tab(open_page):
     app = open_page("data")
     app.workspace.view["tabs:data"] = "Columns"
     assert list(app.run().dataframe[-1].value["Type"]) == ["Number"] * 4 + ["Text"]
+
+
+def test_the_encoding_is_picked_from_previews_of_the_header(open_page):
+    rows = "".join(f"{i % 2 * 50 + i};{i % 7}\n" for i in range(20))
+    app = upload(open_page("data", None), "pl.csv", f"Wartość;Ilość\n{rows}".encode("cp1250"))
+    app.selectbox(key="reading:encoding").set_value("cp1252").run()
+    assert list(frame(app)) == ["Wartoœæ", "Iloœæ"]
+    [right] = [button for button in app.button if button.label.startswith("Wartość · Ilość")]
+    assert list(frame(right.click().run())) == ["Wartość", "Ilość"]

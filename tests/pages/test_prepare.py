@@ -7,6 +7,7 @@ from kmapp.io import read_table
 from kmapp.prepare import plan_columns
 from kmapp.settings import Preparation
 from kmapp.ui.editors.columns import edited_options
+from kmapp.ui.widgets import single_click_key
 
 
 @pytest.fixture
@@ -33,9 +34,9 @@ def test_picking_columns_changes_what_is_fitted_and_can_be_undone(open_page, fra
 
 def test_a_fix_takes_one_click(open_page, frame):
     app = open_page("prepare", frame, scale="none", transform="none")
-    app.button(key="fix:spread").click().run()
+    app.button(key=single_click_key("fix", "spread")).click().run()
     assert app.selectbox(key="setting:scale").value == "standard"
-    assert "fix:spread" not in [button.key for button in app.button]
+    assert single_click_key("fix", "spread") not in [button.key for button in app.button]
 
 
 def test_the_controls_outlast_a_refusal(open_page, frame):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import kmapp
 from kmapp.methods import METHODS
 from kmapp.selection.scores import SCORES
 from kmapp.ui.editors.start import INITS
@@ -87,14 +88,40 @@ def test_every_method_goes_through_every_page(open_page, method):
             assert not app.run().error, (page, view)
 
 
+def buttons(app, label):
+    return [button for button in app.button if button.label == label]
+
+
+def test_pins_stay_with_their_table(open_page):
+    app = open_page("compare", "wine", k=5)
+    app.workspace.view["methods"] = []
+    buttons(app, "Pin this run")[0].click().run()
+    app.workspace.open(kmapp.load_sample("iris"), k=2)
+    app.workspace.view["methods"] = []
+    buttons(app.run(), "Pin this run")[0].click().run()
+    assert [one.fitting.k for one in app.workspace.pinned] == [2]
+    app.workspace.undo()
+    assert [one.fitting.k for one in app.workspace.pinned] == [5]
+
+
+def test_the_suggestion_replaces_centres_given_by_hand_which_can_come_back(open_page):
+    app = open_page("clusters", "wine", k=6)
+    app.selectbox(key="setting:init").set_value("manual").run()
+    app.workspace.change(k=None)
+    buttons(app.switch_page("pages/choose_k.py").run(), "Use the suggested 3")[0].click().run()
+    assert app.workspace.analysis.k == 3
+    app.switch_page("pages/clusters.py").run().selectbox(key="setting:init").set_value("manual").run()
+    assert not app.error and app.workspace.analysis.k == 6
+
+
 def test_pinning_a_run_and_adopting_a_result(open_page):
     app = open_page("compare", "wine", k=5)
     next(button for button in app.button if button.label == "Pin this run").click().run()
     app.workspace.change(k=3)
-    app.run().button(key="adopt:1").click().run()
+    buttons(app.run(), "Use this")[1].click().run()
     assert (app.workspace.analysis.settings.fitting.method, app.workspace.analysis.k) == ("gmm", 3)
     assert any("k 5" in caption.value for caption in app.caption)
-    app.button(key="adopt:4").click().run()
+    buttons(app, "Use this")[4].click().run()
     assert (app.workspace.analysis.settings.fitting.method, app.workspace.analysis.k) == ("kmeans", 5)
 
 

@@ -32,12 +32,16 @@ def start_chooser(workspace: Workspace, where: Any) -> None:
     """Rules and centres open on a working example, so the page never starts with a refusal."""
 
     def choose() -> None:
-        init, analysis, example = st.session_state["setting:init"], workspace.analysis, dict[str, Any]()
-        if init == "rules" and not analysis.settings.fitting.rules:
-            example["rules"] = [example_rule(analysis.features)]
-        if init == "manual" and not analysis.settings.fitting.centers:
-            example["centers"] = example_centers(analysis.features, analysis.fit.clustering)
-        workspace.change(init=init, **example)
+        init, analysis = st.session_state["setting:init"], workspace.analysis
+        fitting, options = analysis.settings.fitting, dict[str, Any]()
+        if init == "rules" and not fitting.rules:
+            options["rules"] = [example_rule(analysis.features)]
+        if init == "manual" and not fitting.centers:
+            options["centers"] = example_centers(analysis.features, analysis.fit.clustering)
+        typed = {"manual": len(fitting.centers), "rules": len(fitting.rules)}.get(init, 0)
+        if fitting.k and fitting.k < typed:  # what was typed earlier decides k again
+            options["k"] = None
+        workspace.change(init=init, **options)
 
     st.session_state["setting:init"] = workspace.analysis.settings.fitting.init
     where.selectbox(

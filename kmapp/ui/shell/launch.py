@@ -35,4 +35,9 @@ def _script() -> Path:
 def _open_browser() -> None:
     while not runtime.exists():  # by then a free port has been found, and is listening
         time.sleep(0.05)
-    webbrowser.open(f"http://127.0.0.1:{config.get_option('server.port')}")
+    webbrowser.open(address())
+
+
+def address() -> str:
+    port, path = config.get_option("server.port"), config.get_option("server.baseUrlPath").strip("/")
+    return f"http://127.0.0.1:{port}/{path}"

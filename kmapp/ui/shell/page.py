@@ -20,6 +20,7 @@ from kmapp.ui.shell.store import STORE
 from kmapp.ui.shell.tab import find_workspace
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
+from kmapp.ui.views.downloads import take_download_refusal
 from kmapp.ui.widgets import attempt, samples
 
 EXPIRED = (
@@ -49,8 +50,8 @@ def page(title: str, question: str, *, needs_table: bool = True) -> Iterator[Wor
     undoing = st.sidebar.empty()
     if st.session_state.get("expired"):
         alerts.info(EXPIRED, icon=":material/hourglass_bottom:")
-    if refusal := st.session_state.pop("refusal", None):
-        alerts.error(told(refusal), icon=":material/block:")
+    if refusal := st.session_state.pop("refusal", None) or take_download_refusal():
+        alerts.container(key="refusal").error(told(refusal), icon=":material/block:")
     if needs_table and not workspace.has_table:
         _offer_tables(workspace)
         st.stop()

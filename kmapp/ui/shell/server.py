@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -43,6 +45,7 @@ MIDDLEWARE = [Middleware(with_headers)]
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    MultiPartParser.spool_max_size = sys.maxsize  # or an upload of over 1 MB would pass through a file on disk
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

@@ -26,7 +26,8 @@ def find_workspace() -> Workspace:
 
 
 def _mount(**data: bool) -> None:
-    st.components.v2.component("tab", js=asset("tab.js"))(key="tab", data=data, on_hello_change=_greet)
+    component = st.components.v2.component("tab", js=asset("page.js", "tab.js"))
+    component(key="tab", data=data, on_hello_change=_greet, on_failed_change=lambda: None)
 
 
 def _greet() -> None:

@@ -1,34 +1,27 @@
 """One person's work: a table, their settings and edits, and the way back. Everything else is derived."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from kmapp.analysis import Analysis, restore
 from kmapp.analysis.memory import bytes_held
-from kmapp.errors import InputError
+from kmapp.errors import Answer, InputError, Notice
 from kmapp.io import Table, read_table
 from kmapp.model import Model
 from kmapp.reshape import open_table
-from kmapp.settings import Reading, Settings, Shaping
-from kmapp.settings.preparation import PER_COLUMN
+from kmapp.settings import Settings
+from kmapp.settings.questions import open_questions, options_for, topic_of
+from kmapp.ui.shell.state import Source, State, as_read, changed_by, is_default, with_defaults
 
 UNDO_DEPTH = 20
-# Options that name a table's columns or answer a question about it, and so mean nothing once it has other columns.
-ABOUT_ONE_TABLE = (*PER_COLUMN, "rules", "centers", "k", "max_k")
-
-Source = bytes | Path | None
-
-
-class State(NamedTuple):
-    analysis: Analysis
-    source: Source
-    before: Analysis | None = None  # the last different result that was seen
+VIEWS_OF_NO_TABLE = ("model", "playground")  # a saved model may await the next table
 
 
 class Workspace:
     def __init__(self) -> None:
         self._states: list[State] = []  # the last is the present one
+        self._pins: dict[str, list[Settings]] = {}  # by the table's digest
         self.view: dict[str, Any] = {}  # pages' choices, such as the columns on a chart's axes
 
     @property
@@ -51,64 +44,70 @@ class Workspace:
         return before and replace(before, edits=self.analysis.edits)
 
     @property
+    def pinned(self) -> list[Settings]:
+        """The runs on the open table that are kept for comparing."""
+        return self._pins.setdefault(self.analysis.table.digest, [])
+
+    @property
     def can_undo(self) -> bool:
         return len(self._states) > 1
 
     @property
     def is_default(self) -> bool:
-        return _is_default(self.analysis.settings)
+        return is_default(self.analysis.settings)
 
     def nbytes(self, shared: Table | None = None) -> int:
         """An estimate of what closing would free. States of one table share their memory, so one stands for all."""
-        held = 0
-        for analysis, source, _ in {id(state.analysis.prepared.memory): state for state in self._states}.values():
-            held += analysis.prepared.memory.nbytes + bytes_held(analysis.given)
-            held += 0 if analysis.table is shared else bytes_held(analysis.table.frame)
-            held += _bytes_behind(analysis.table, shared)
-            held += len(source) if isinstance(source, bytes) else 0
-        return held
+        held = sum(map(bytes_held, self.view.values()))  # such as a file to score
+        states = {id(state.analysis.prepared.memory): state for state in self._states}.values()
+        for state in states:
+            analysis = state.analysis
+            held += analysis.prepared.memory.nbytes + bytes_held(analysis.given) + _bytes_of(analysis.table, shared)
+        return held + sum({id(state.source): bytes_held(state.source) for state in states}.values())
 
     def open(self, table: Table, source: Source = None, **options: Any) -> None:
         """Work on `table`, which was read with the reading options among `options`."""
         for state in reversed(self._states):
-            was = state.analysis.table.origin or state.analysis.table
+            was = as_read(state.analysis.table)
             if (was.digest, was.name) == (table.digest, table.name):  # so its settings and names come back
                 if state is not self._states[-1]:
                     self._push(state)
-                    self.view.clear()
+                    self._forget_views()
                 self.change(**options)
                 return
         settings = Settings().with_options(**options)
-        self._replace_table(Analysis(open_table(table, settings), settings), source)
-        self.view = {name: kept for name, kept in self.view.items() if name == "model"}  # it may await this table
+        self._states = [*self._states, State(Analysis(open_table(table, settings), settings), source)]
+        self._forget_views()
 
     def change(self, **options: Any) -> None:
         """Change settings; a reading option reads the source again. A refusal leaves everything as it was."""
-        analysis, source, before = self._present()
-        settings = analysis.settings.with_options(**options)
-        if settings == analysis.settings:
-            return
-        reread = settings.reading != analysis.settings.reading and source is not None
-        if not reread and settings.shaping == analysis.settings.shaping:
-            changed = analysis.with_options(**options)
-            differs = changed.fit.key != analysis.fit.key and analysis.fit.is_known
-            self._push(State(changed, source, analysis if differs else before))
-            return
-        was = analysis.table.origin or analysis.table
-        table = read_table(source, settings.reading, name=was.name) if reread else was
-        if list(table.frame.columns) != list(was.frame.columns):
-            settings = _for_another_table(settings).changed(reading=settings.reading)
-        elif settings.shaping.kind != analysis.settings.shaping.kind:
-            settings = _for_another_table(settings).changed(reading=settings.reading, shaping=settings.shaping)
-            settings = settings.with_options(**options)
-        self._replace_table(Analysis(open_table(table, settings), settings), source)
+        state = self._present()
+        if (changed := changed_by(state, options)) is not state:
+            self._push(changed)
+
+    def unanswered(self, notices: Iterable[Notice]) -> list[Notice]:
+        state = self._present()
+        return [one for one in open_questions(notices, state.analysis.settings) if topic_of(one) not in state.answered]
+
+    def answer(self, question: Notice, answer: Answer) -> None:
+        """One step to undo, even if the answer is what was assumed."""
+        state = self._present()
+        changed = changed_by(state, options_for(answer, state.analysis.settings))
+        self._push(replace(changed, answered=state.answered | {topic_of(question)}))
+
+    def pin(self, settings: Settings) -> None:
+        if settings not in self.pinned:
+            self.pinned.append(settings)
+
+    def unpin(self, settings: Settings) -> None:
+        self.pinned[:] = [one for one in self.pinned if one != settings]
 
     def edit(self, **edits: Any) -> None:
-        self._push(self._present()._replace(analysis=self.analysis.with_edits(**edits)))
+        self._push(replace(self._present(), analysis=self.analysis.with_edits(**edits)))
 
     def restore(self, model: Model) -> None:
         """Take up a saved analysis of the open table."""
-        (analysis, source, _), reading = self._present(), model.settings.reading
+        analysis, source, reading = self.analysis, self.source, model.settings.reading
         same = source is None or reading == analysis.settings.reading
         table = analysis.table if same else read_table(source, reading, name=analysis.table.name)
         self._push(State(restore(model, table), source))
@@ -116,17 +115,25 @@ class Workspace:
 
     def reset(self) -> None:
         """Go back to the default settings, but for how the file is read and what kind of data it is."""
-        self.change(**_defaults(self.analysis.settings).options())
+        self.change(**with_defaults(self.analysis.settings).options())
 
     def undo(self) -> None:
         if self.can_undo:
-            self._states.pop()
+            left = self._states.pop()
+            if left.analysis.table.name != self.analysis.table.name:
+                self._forget_views()
 
     def release_earlier_table(self) -> None:
-        """Called once the present table has proved usable. The one before stays only if it holds someone's work."""
-        others = [state for state in self._states if state.analysis.table is not self.analysis.table]
-        worked = [state for state in others if state.analysis.edits.remarks or not _is_default(state.analysis.settings)]
-        self._states = worked[-1:] + [state for state in self._states if state.analysis.table is self.analysis.table]
+        """Called once the present table has proved usable.
+
+        The one before stays only if it holds someone's work, or if an answer to a question led away from it.
+        """
+        present = self._present()
+        own = [state for state in self._states if state.analysis.table is present.analysis.table]
+        others = [state for state in self._states if state.analysis.table is not present.analysis.table]
+        asked = [state for state in others if state.source is present.source and state.answered < present.answered]
+        kept = [state for state in others if state.holds_work][-1:] + asked[-1:]
+        self._states = [state for state in others if any(state is one for one in kept)] + own
 
     @property
     def undo_label(self) -> str:
@@ -135,6 +142,7 @@ class Workspace:
 
     def close(self) -> None:
         self._states = []
+        self._pins.clear()
         self.view.clear()
 
     def _present(self) -> State:
@@ -145,27 +153,12 @@ class Workspace:
     def _push(self, state: State) -> None:
         self._states = [*self._states[-UNDO_DEPTH:], state]
 
-    def _replace_table(self, analysis: Analysis, source: Source) -> None:
-        self._states = [*self._states, State(analysis, source)]
+    def _forget_views(self) -> None:
+        self.view = {name: kept for name, kept in self.view.items() if name in VIEWS_OF_NO_TABLE}
 
 
-def _defaults(settings: Settings) -> Settings:
-    return Settings(reading=settings.reading, shaping=settings.shaping)
-
-
-def _is_default(settings: Settings) -> bool:
-    return settings == _defaults(settings)
-
-
-def _bytes_behind(table: Table, shared: Table | None) -> int:
-    """The image, or the lines that were rolled up."""
-    read = table.origin or table
-    return 0 if read is shared else bytes_held(read.picture) + bytes_held(read.frame) * (read.frame is not table.frame)
-
-
-def _for_another_table(settings: Settings) -> Settings:
-    defaults = Settings().options()
-    names = [*ABOUT_ONE_TABLE, *Reading.model_fields, *Shaping.model_fields]
-    if settings.fitting.init in ("rules", "manual"):
-        names.append("init")
-    return settings.with_options(**{name: defaults[name] for name in names})
+def _bytes_of(table: Table, shared: Table | None) -> int:
+    """With the image, or the lines that were rolled up. The shared table is charged to nobody."""
+    read = as_read(table)
+    held = 0 if read is shared else bytes_held(read.frame) + bytes_held(read.picture)
+    return held if read.frame is table.frame else held + bytes_held(table.frame)

@@ -12,7 +12,7 @@ from kmapp.reports.formats import webpage
 from kmapp.reports.options import LONGEST_NOUN, LONGEST_TITLE, SECTIONS, ReportOptions
 from kmapp.reports.report import Report
 from kmapp.ui.shell.workspace import Workspace
-from kmapp.ui.views.downloads import file_stem
+from kmapp.ui.views.downloads import download, file_stem
 from kmapp.ui.widgets import view
 
 _FILES = {
@@ -48,7 +48,7 @@ def report_options(workspace: Workspace) -> ReportOptions:
 
 def report_downloads(report: Report, table_name: str) -> None:
     """A file is made only when its button is pressed."""
-    button = partial(st.download_button, on_click="ignore", width="stretch")
+    button = partial(download, width="stretch")
     name, too_long = f"{file_stem(table_name)}-report", report.rows > MAX_ROWS
     with st.popover("Download", icon=":material/download:", type="primary"), st.container(width=320, gap="xsmall"):
         for format, (title, holds) in _FILES.items():

@@ -11,9 +11,10 @@ from kmapp.io import read_table
 from kmapp.model import Model, Scores, load_model
 from kmapp.phrases import count, listed
 from kmapp.settings import Reading
-from kmapp.ui.editors.opening import overrides
+from kmapp.ui.editors.reading import overrides
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
+from kmapp.ui.uploads import file_drop
 from kmapp.ui.views.downloads import file_stem, table_download
 from kmapp.ui.views.sql import sql_view
 from kmapp.ui.widgets import attempt, chart, notices, rows_table
@@ -31,15 +32,14 @@ def _model_in_use(workspace: Workspace) -> Model | None:
 def choose_model(workspace: Workspace) -> Model | None:
     """The upload is offered first, so that it is there even if the open table cannot be fitted."""
 
-    def arrived() -> None:
-        if file := st.session_state.model_file:
-            workspace.view["model"] = file.name, load_model(file.getvalue())
+    def arrived(name: str, data: bytes) -> None:
+        workspace.view["model"] = name, load_model(data)
 
     row, uploaded = st.container(horizontal=True, vertical_alignment="center"), "model" in workspace.view
     using, folded = row.container(width="stretch"), uploaded or workspace.has_table
     with row.popover("Open a saved model", icon=":material/folder_open:") if folded else st.container():
         label = "A model saved from this page, or with `--model`"
-        st.file_uploader(label, "json", key="model_file", on_change=attempt(arrived))
+        file_drop(label, "model_file", arrived, type="json")
     if model := _model_in_use(workspace):
         source = workspace.view["model"][0] if uploaded else workspace.analysis.table.name
         using.markdown(f"Using the **{count(len(model.segments), 'segment')}** of {plain(source)}.")
@@ -51,14 +51,10 @@ def choose_model(workspace: Workspace) -> Model | None:
 
 
 def score_rows(model: Model, workspace: Workspace) -> None:
-    def arrived() -> None:
-        if file := st.session_state.rows_file:
-            data = file.getvalue()
-            workspace.view.update(new_rows=(file.name, data, hashlib.sha256(data).digest()), new_reading=Reading())
-        else:
-            workspace.view.pop("new_rows", None)
+    def arrived(name: str, data: bytes) -> None:
+        workspace.view.update(new_rows=(name, data, hashlib.sha256(data).digest()), new_reading=Reading())
 
-    st.file_uploader("New rows, with the same column names", key="rows_file", on_change=arrived)
+    file_drop("New rows, with the same column names", "rows_file", arrived)
     if "new_rows" not in workspace.view:
         st.caption(plain(f"The model needs these columns, in any order: {listed(model.columns, '', 60)}."))
         return

@@ -54,7 +54,7 @@ def first_look(workspace: Workspace) -> Callable[[], object]:
             projection = analysis.fit.projection("pca", MOST_DRAWN)
             chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
             st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
-    notices(notice for notice in analysis.features.notices if notice.warning)
+    notices(notice for notice in analysis.features.notices if notice.warning and not notice.answers)
     return lambda: headline.markdown(f"**{verdict_line(analysis)}**")
 
 

@@ -1,6 +1,9 @@
+import io
+
+import pandas as pd
 import pytest
 
-from kmapp.errors import InputError
+from kmapp.errors import Answer, InputError, Notice
 from kmapp.io import read_table
 from kmapp.ui.shell.store import Store
 from kmapp.ui.shell.workspace import Workspace
@@ -103,3 +106,58 @@ def test_a_preloaded_table_is_shared_and_charged_to_nobody(tmp_path):
     store.weigh("b")
     assert first.analysis.table is second.analysis.table
     assert options(second)["k"] is None
+
+
+def test_each_sheet_keeps_its_own_layout_settings_and_names():
+    with pd.ExcelWriter(buffer := io.BytesIO()) as writer:
+        for sheet, rows in (("First", 20), ("Second", 12)):
+            pd.DataFrame({"x": [i % 2 * 9 + i / 7 for i in range(rows)]}).to_excel(
+                writer, sheet_name=sheet, index=False
+            )
+    workspace = opened(buffer.getvalue())
+    workspace.change(footer_rows=3, k=2)
+    workspace.edit(segment=1, name="Mine")
+    workspace.change(sheet="Second")
+    assert len(workspace.analysis.table.frame) == 12 and "Mine" not in workspace.analysis.names
+    workspace.change(footer_rows=1)
+    workspace.change(sheet="First")
+    assert len(workspace.analysis.table.frame) == 17 and workspace.analysis.names[0] == "Mine"
+    workspace.change(sheet="Second")
+    assert len(workspace.analysis.table.frame) == 11
+
+
+def test_names_outlast_reading_the_same_rows_again():
+    workspace = opened()
+    workspace.change(k=2)
+    workspace.edit(segment=1, name="Mine")
+    workspace.change(encoding="cp1252")
+    assert workspace.analysis.names[0] == "Mine"
+
+
+def test_the_last_result_that_was_seen_is_kept_to_show_who_moved():
+    workspace = opened()
+    workspace.change(k=2)
+    assert workspace.before is None and workspace.analysis.k == 2
+    workspace.change(k=1)  # never looked at
+    workspace.change(k=3)
+    assert workspace.before.k == 2
+
+
+@pytest.mark.parametrize("chosen", [{}, {"header_row": 0}, {"roles": {"b": "ignore"}}])
+def test_any_answer_settles_its_question_and_is_one_step_to_undo(chosen):
+    question = Notice("Is it so?", code="doubt", answers=[Answer("This", chosen), Answer("That", {"k": 3})])
+    workspace = opened()
+    before = workspace.analysis
+    workspace.answer(question, question.answers[0])
+    workspace.release_earlier_table()
+    assert workspace.unanswered([question]) == [] and chosen.items() <= options(workspace).items()
+    workspace.undo()
+    assert workspace.unanswered([question]) == [question] and workspace.analysis is before
+
+
+def test_an_answer_about_one_column_keeps_the_others():
+    question = Notice("Is it so?", answers=[Answer("Yes", {"roles": {"b": "ignore"}})])
+    workspace = opened()
+    workspace.change(roles={"a": "fit"})
+    workspace.answer(question, question.answers[0])
+    assert options(workspace)["roles"] == {"a": "fit", "b": "ignore"}
