@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 
-_TRAILING = {"%": "", "°": "", "元": "", "円": "", "zł": " ", "Kč": " ", "kr": " ", "kr.": " "}  # and the gap before
+_TRAILING = {"%": "", "°": "", "元": "", "円": "", "zł": " ", "Kč": " ", "kr": " ", "kr.": " "}  # and the space before
+_PLAIN = (1e-4, 1e15)  # numbers outside this range are written with an exponent
+_IN_WORDS = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 
 
 def number(value: float, unit: str = "") -> str:
@@ -12,10 +14,10 @@ def number(value: float, unit: str = "") -> str:
     if not math.isfinite(value):
         return "–"
     size, word = abs(value), ""
-    if size >= 1e15 or 0 < size < 1e-4:
+    if size and not _PLAIN[0] <= size < _PLAIN[1]:
         digits = f"{size:.3g}"
     else:
-        for power, name in ((1e12, " trillion"), (1e9, " billion"), (1e6, " million")):
+        for power, name in _IN_WORDS:
             if size >= power:
                 size, word = size / power, name
                 break

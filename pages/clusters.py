@@ -29,7 +29,8 @@ def silhouettes(workspace: Workspace) -> None:
     if math.isnan(measured.mean):
         st.info("A silhouette compares segments, so it needs at least two.")
         return
-    chart(silhouette_plot(measured, analysis.fit.clustering.labels, analysis.titles))
+    labels, colors = analysis.fit.clustering.labels, analysis.fit.profiles.colors
+    chart(silhouette_plot(measured, labels, analysis.titles, analysis.features.weights, colors))
     sampled = (
         f" Measured on a sample of {len(measured.rows):,} rows: the mean's standard error is {measured.error:.3f}."
     )

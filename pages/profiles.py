@@ -3,9 +3,9 @@
 import streamlit as st
 
 from kmapp.segments.cards import summable
-from kmapp.segments.naming.wording import headed
 from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.text import plain
 from kmapp.ui.views.cards import card_view
 from kmapp.ui.views.downloads import table_download
 from kmapp.ui.views.overview import verdict_line
@@ -22,7 +22,7 @@ with page("Profiles", "Who is in each segment?") as workspace:
         st.selectbox(
             "Value column",
             ["", *summable(analysis.fit.profiles)],
-            format_func=lambda column: headed(column) or "None",
+            format_func=lambda column: analysis.fit.profiles.names[column].headed if column else "None",
             key="value_column",
             on_change=attempt(lambda: workspace.edit(value_column=st.session_state.value_column)),
             help="Such as revenue. Cards and slides then show each segment's share of its total.",
@@ -30,6 +30,8 @@ with page("Profiles", "Who is in each segment?") as workspace:
         )
         table_download(analysis.table, analysis.labelled, offer_distances=True)
     notices(analysis.description.notices)
+    if weighted := analysis.fit.profiles.weighting_note:
+        st.caption(plain(weighted))
     tabs = {"Cards": card_view, "Side by side": side_by_side, "Distributions": distributions}
     tabs |= {"Rules and drivers": drivers_and_rules, "Rows": rows_view, "Validate": validation_view}
     lazy_tabs(workspace, "profiles", tabs)

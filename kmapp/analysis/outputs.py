@@ -20,7 +20,10 @@ def notices(description: Description) -> tuple[Notice, ...]:
 
 
 def summary(description: Description) -> dict[str, Any]:
-    """Plain values, ready for JSON. Means are of the original values; a yes/no column's is its share of yes."""
+    """Plain values, ready for JSON. Means are of the original values; a yes/no column's is its share of yes.
+
+    Shares and means are weighted if the rows are, and sizes count rows.
+    """
     fit = description.fit
     measures = [found[0] for found in map(fit.profiles.by_column.get, fit.features.fitted) if found]
     averaged = [one for one in measures if not one.is_date and (one.level is None or one.is_yes)]
@@ -37,6 +40,8 @@ def summary(description: Description) -> dict[str, Any]:
     return {
         "rows": len(fit.prepared.table.frame),
         "rows_clustered": sum(one["size"] for one in segments),
+        "weight": fit.profiles.weight_column,
+        "effective_rows": float(fit.profiles.effective_rows[-1]),
         "features": list(fit.features.fitted),
         "k": fit.k,
         "inertia": fit.clustering.inertia,

@@ -16,9 +16,9 @@ from kmapp.phrases import number
 from kmapp.prepare import Features
 from kmapp.prepare.kinds.geometry import unwrapped
 from kmapp.reports.content.findings import COMPASS, Findings
+from kmapp.segments.measures import as_numbers
 from kmapp.segments.naming.places import Places
 from kmapp.segments.naming.shapes import typical_series
-from kmapp.segments.profiles import as_numbers
 from kmapp.selection.verdict import convergence, silhouette_band
 
 
@@ -28,7 +28,6 @@ def gather(description: Description) -> Findings:
     several, projection = len(description.cards) > 1, _projection(fit)
     left_out = {reason: len(rows) for reason, rows in features.excluded.items()}
     left_out["far from every segment"] = int(np.count_nonzero(labels < 0))
-    read = table.origin or table
     return Findings(
         source=table.name,
         rows=len(table.frame),
@@ -42,9 +41,9 @@ def gather(description: Description) -> Findings:
         stability=fit.stability if several else None,
         projection=projection,
         map_labels=labels[projection.shown],
+        map_weights=None if features.weights is None else features.weights[projection.shown],
         rules=rules_of(fit),
         reading_notices=table.notices,
-        quotable=(*features.plan, *read.frame.columns, *read.decisions.sheets),
         notices=(*features.notices, *description.notices),
         fit=_fit_sentences(fit.clustering, fit.silhouette),
         examples=tuple(tuple(fit.prepared.row_names(typical[:3])) for typical, _ in examples_of(fit)),

@@ -24,11 +24,14 @@ def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Seque
         scores_line(summary["inertia"], analysis.fit.silhouette.mean),
         f"{verdict.headline}. {verdict.suggestion.reason} {verdict.alternatives}".strip(),
     ]
+    profiles = analysis.fit.profiles
+    if profiles.weighting_note:
+        lines.append(profiles.weighting_note)
     for card in analysis.description.cards:
         value = (
             "" if card.value_share is None else f", {percent(card.value_share)} of {analysis.description.value_column}"
         )
-        lines += ["", f"{card.cluster + 1}. {card.name} ({count(card.size, 'row')}, {percent(card.share)}{value})"]
+        lines += ["", f"{card.cluster + 1}. {card.name} ({profiles.size_text(card.cluster, ', ')}{value})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
     return _with_notices(lines, notices)
 

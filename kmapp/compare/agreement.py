@@ -9,6 +9,7 @@ from kmapp.engine.contingency import best_pairs, cross_counts, overlaps
 from kmapp.errors import InputError
 
 MOST_CLASSES = 100
+_LARGELY, _PARTLY = 0.65, 0.2  # in ARI
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,12 @@ class Agreement:
     counts: pd.DataFrame  # a row per cluster, a column per class
     ari: float
     ami: float
+
+    @property
+    def likeness(self) -> str:
+        if self.ari >= _LARGELY:
+            return "largely the same as"
+        return "partly the same as" if self.ari >= _PARTLY else "not"
 
 
 def agreement(labels: np.ndarray, known: pd.Series) -> Agreement:
@@ -25,7 +32,8 @@ def agreement(labels: np.ndarray, known: pd.Series) -> Agreement:
     classes, names = pd.factorize(known, sort=True)
     both = (labels >= 0) & (classes >= 0)
     if len(names) > MOST_CLASSES or not both.any():
-        raise InputError(f"'{known.name}' has {len(names):,} values. Choose a column with 1 to {MOST_CLASSES} classes.")
+        told = f"'{known.name}' has {len(names):,} values. Choose a column with 1 to {MOST_CLASSES} classes."
+        raise InputError(told, column=str(known.name))
     counts = pd.DataFrame(cross_counts(labels, classes)[1:, 1:], columns=[str(name) for name in names])
     pair = labels[both], classes[both]
     return Agreement(counts, float(adjusted_rand_score(*pair)), float(adjusted_mutual_info_score(*pair)))

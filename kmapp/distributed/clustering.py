@@ -21,10 +21,10 @@ from kmapp.distributed.sample import draw_sample
 from kmapp.distributed.scheduler import LOCAL, connected
 from kmapp.distributed.search import analysis_of, require_supported
 from kmapp.distributed.seeding import parallel_start
-from kmapp.distributed.totals import Summed, exact_profiles
+from kmapp.distributed.totals import Summed, Totals, exact_profiles, totals_of
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.compiled.kernels import COUNT
+from kmapp.engine.compiled.kernels import MASS
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.placement import Placement, place
@@ -54,7 +54,7 @@ def cluster_files(
         sample = draw_sample(workers, parts, _title(pattern), settings.reading)
         analysis, recipe, drawn = analysis_of(sample, settings)
         rows = PartRows(workers, parts, recipe, drawn, sample.rows)
-        trace, sizes = _largest_first(rows, _fit(analysis, rows, sample.rows, sample.is_whole))
+        trace = _largest_first(rows, _fit(analysis, rows, sample.rows, sample.is_whole))
         passes, centers, features = rows.passes, trace.steps[-1].centers, analysis.features
         del rows  # and the border rows that it holds
 
@@ -66,8 +66,7 @@ def cluster_files(
         labeller = partial(_label, recipe=recipe, centers=centers, names=analysis.names, summed=summed)
         found, unread = label_parts(workers, parts, sample.types, labeller, draft)
 
-        totals = {one.column: np.sum([sums[at] for sums, _ in found], axis=0) for at, one in enumerate(summed)}
-        exact = replace(given, profiles=exact_profiles(sampled, sizes, totals), names=analysis.names)
+        exact = replace(given, profiles=exact_profiles(sampled, [totals for totals, _ in found]), names=analysis.names)
         analysis = replace(analysis, given=exact)
         left_out = dict(sum((excluded for _, excluded in found), Counter[str]()))
         return Result(analysis, analysis.model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
@@ -100,21 +99,23 @@ def _fit(analysis: Analysis, rows: PartRows, total: int, sample_is_whole: bool) 
     return replace(settled(searched.steps[-1].centers), restarts=searched.restarts, sample_rows=len(X))
 
 
-def _largest_first(rows: PartRows, trace: Trace) -> tuple[Trace, np.ndarray]:
-    """By the exact sizes; equal ones go by their first row, as in memory."""
+def _largest_first(rows: PartRows, trace: Trace) -> Trace:
+    """By the exact weights; equal ones go by their first row, as in memory."""
     assert rows.last
-    sizes = rows.last.sums[:, COUNT].astype(int)
+    sizes = rows.last.sums[:, MASS]
     tied = len(set(sizes.tolist())) < len(sizes)
     order = rows.first_rows(rows.last.centers) if tied else np.arange(len(sizes))
     order = order[np.argsort(-sizes[order], kind="stable")]
-    return trace.reordered(order), sizes[order]
+    return trace.reordered(order)
 
 
 def _label(
     table: Table, recipe: Recipe, centers: np.ndarray, names: tuple[str, ...], summed: list[Summed]
-) -> tuple[pd.DataFrame, tuple[list[np.ndarray], Counter[str]]]:
+) -> tuple[pd.DataFrame, tuple[Totals, Counter[str]]]:
     prepared, placement = recipe.prepared(table.frame), Placement.nowhere(len(table.frame))
     placement.put(prepared.rows, place(prepared.X, centers))
-    totals = [one.totals(table.frame, placement.labels, len(centers)) for one in summed]
+    weights = np.zeros(len(table.frame))
+    weights[prepared.rows] = 1 if prepared.weights is None else prepared.weights
+    totals = totals_of(summed, table.frame, placement.labels, weights, len(centers))
     excluded = Counter({reason: len(rows) for reason, rows in prepared.excluded.items()})
     return pd.DataFrame(result_columns(placement, names, prepared.excluded)), (totals, excluded)

@@ -8,22 +8,29 @@ import plotly.graph_objects as go
 from kmapp.engine.silhouette import Silhouette
 from kmapp.engine.trace import Step
 from kmapp.figures.labels import named_axis, short
-from kmapp.figures.style import ACCENT, MUTED, PALETTE, color, figure
+from kmapp.figures.style import ACCENT, MUTED, PALETTE, Colors, color, figure
+from kmapp.segments import weighting
 
-_BARS = 1200  # more could not be told apart
+_BARS, _FEWEST_BARS = 1200, 20  # more could not be told apart
 
 
-def silhouette_plot(measured: Silhouette, labels: np.ndarray, titles: Sequence[str]) -> go.Figure:
+def silhouette_plot(
+    measured: Silhouette, labels: np.ndarray, titles: Sequence[str], weights: np.ndarray | None, colors: Colors = ()
+) -> go.Figure:
     """A blade per segment, as thick as the segment is large, with a line per row from best placed to worst."""
-    sizes, own_labels = np.bincount(labels[labels >= 0]), labels[measured.rows]
+    sizes, own_labels = np.bincount(labels + 1, weights)[1:], labels[measured.rows]
     traces, middles, top = [], [], 0.0
     for cluster in np.unique(own_labels).tolist():
-        values, height = np.sort(measured.values[own_labels == cluster])[::-1], sizes[cluster] / sizes.sum()
-        drawn = values[np.linspace(0, len(values) - 1, min(len(values), max(20, int(_BARS * height)))).astype(int)]
+        own, height = own_labels == cluster, sizes[cluster] / sizes.sum()
+        bars = max(_FEWEST_BARS, int(_BARS * height))
+        own_weights = None if weights is None else weights[measured.rows[own]]
+        drawn = weighting.quantiles(measured.values[own], own_weights, np.linspace(1, 0, bars).tolist())
         edges = top + np.linspace(0, height, len(drawn) + 1)
         told = f"{short(titles[cluster])}<br>Mean {measured.cluster_means[cluster]:.2f}"
         outline = {"x": [0, *np.repeat(drawn, 2), 0], "y": np.repeat(edges, 2), "fill": "toself", "mode": "none"}
-        traces.append(go.Scatter(**outline, fillcolor=color(cluster), text=told, hoverinfo="text", hoveron="fills"))
+        traces.append(
+            go.Scatter(**outline, fillcolor=color(cluster, colors), text=told, hoverinfo="text", hoveron="fills")
+        )
         middles.append(
             (top + height / 2, f"{short(titles[cluster], 44)}  <b>{measured.cluster_means[cluster]:.2f}</b>")
         )
@@ -43,10 +50,12 @@ def silhouette_plot(measured: Silhouette, labels: np.ndarray, titles: Sequence[s
 def convergence_plot(steps: Sequence[Step], figure_of: str, title: str) -> go.Figure:
     """`figure_of` is "inertia", "moved" or "shift". Refinement's steps are marked."""
     skipped = {"inertia": ("move",), "moved": ("move", "batch"), "shift": ("assign",)}[figure_of]
-    kept = [step for step in steps[figure_of == "moved" :] if step.kind not in skipped]
+    if figure_of == "moved":  # in the first step every row arrives, and none moves
+        steps = steps[1:]
+    kept, first = [step for step in steps if step.kind not in skipped], 0 if figure_of == "inertia" else 1
     refining = [step.kind in ("swap", "transfer") for step in kept]
     line = go.Scatter(
-        x=list(range(figure_of != "inertia", len(kept) + 1)),
+        x=list(range(first, first + len(kept))),
         y=[getattr(step, figure_of) for step in kept],
         mode="lines+markers",
         line_color=ACCENT,

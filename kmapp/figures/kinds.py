@@ -1,12 +1,13 @@
 """Figures for other kinds of data: places, typical curves, top terms and a palette."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from kmapp.figures.labels import named_axis, short
+from kmapp.figures.labels import dot, named_axis, short
 from kmapp.figures.maps import segment_map
 from kmapp.figures.style import MUTED, color, figure, safe
 from kmapp.phrases import percent
@@ -16,6 +17,8 @@ from kmapp.segments.naming.places import Places
 from kmapp.segments.naming.topics import MOST_TERMS, Topics
 
 MOST_PANELS = 24
+_MOST_RINGS = 100
+_LUMA, _LIGHT = [0.3, 0.59, 0.11], 135  # on a colour this light, dark text reads better
 
 
 def place_map(
@@ -34,7 +37,7 @@ def place_map(
     for trace in drawn.data:  # the true longitude, in place of the unwrapped one
         trace.hovertext = [f"{value:.4f}" for value in unwrapped(np.asarray(trace.x), 0)]
         trace.hovertemplate = trace.hovertemplate.replace("%{x}", "%{hovertext}").replace("%{y}", "%{y:.4f}")
-    for cluster in np.flatnonzero(np.isfinite(places.radii[1]))[:100].tolist():
+    for cluster in np.flatnonzero(np.isfinite(places.radii[1]))[:_MOST_RINGS].tolist():
         up, across = places.ring(cluster)
         across = unwrapped(across, middles[0][cluster])
         across[1:][np.abs(np.diff(across)) > 180] = np.nan  # a ring around a pole leaves by the side
@@ -53,16 +56,21 @@ def _ticks(degrees: np.ndarray, span: float, signs: str) -> dict[str, Any]:
     values = step * (np.round((degrees.min() + degrees.max()) / 2 / step) + np.arange(-20, 21))
     values = values[np.abs(values) <= 90] if signs == "NS" else values
     true = unwrapped(values, 0).round(6)
-    texts = [f"{abs(value):.9g}°{signs[int(value < 0)] if value % 180 else ''}" for value in true]
-    return {"tickvals": values, "ticktext": texts}
+    return {"tickvals": values, "ticktext": [_tick_text(value, *signs) for value in true]}
+
+
+def _tick_text(degrees: float, positive: str, negative: str) -> str:
+    if degrees % 180 == 0:
+        return f"{abs(degrees):.9g}°"
+    return f"{abs(degrees):.9g}°{positive if degrees > 0 else negative}"
 
 
 def _panels(titles: Sequence[str], across: int, each: int, **spacing: Any) -> tuple[go.Figure, list[dict[str, int]]]:
     """A panel per segment, `each` pixels high, and where each one is."""
     titles = titles[:MOST_PANELS]
-    down = -(-len(titles) // across)
-    across = -(-len(titles) // down)
-    heads = [f'<span style="color:{color(at)}">●</span> {short(title, 32)}' for at, title in enumerate(titles)]
+    down = math.ceil(len(titles) / across)
+    across = math.ceil(len(titles) / down)
+    heads = [f"{dot(at)} {short(title, 32)}" for at, title in enumerate(titles)]
     drawn = figure(height=each * down + 30, showlegend=False, margin_t=34)
     drawn.set_subplots(down, across, subplot_titles=heads, vertical_spacing=62 / (each * down), **spacing)
     drawn.update_annotations(font_size=13)
@@ -125,7 +133,7 @@ def palette_strip(palette: Palette, shares: np.ndarray, titles: Sequence[str]) -
         textposition="inside",
         insidetextanchor="middle",
         textangle=0,
-        textfont={"color": ["#111" if colour @ [0.3, 0.59, 0.11] > 135 else "#FFF" for colour in palette.colours]},
+        textfont={"color": ["#111" if colour @ _LUMA > _LIGHT else "#FFF" for colour in palette.colours]},
         hovertext=[
             f"{safe(title)}<br>{code}, {percent(share)}"
             for title, code, share in zip(titles, codes, shares, strict=True)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from kmapp.figures.style import color, safe
+from kmapp.figures.style import Colors, color, safe
 
 SEGMENT_LEGEND = {
     "orientation": "h",
@@ -30,7 +30,11 @@ def named_axis(texts: Sequence[str], **more: Any) -> dict[str, Any]:
     return {**ticks, "showgrid": False, "zeroline": False, **more}
 
 
-def segment_heads(titles: Sequence[str]) -> list[str]:
+def segment_heads(titles: Sequence[str], colors: Colors) -> list[str]:
     """For the top of a grid: the segment's colour, then as much of its title as there is room for."""
     width = max(6, 110 // len(titles))
-    return [f'<span style="color:{color(at)}">●</span> {wrapped(title, width)}' for at, title in enumerate(titles)]
+    return [f"{dot(cluster, colors)} {wrapped(title, width)}" for cluster, title in enumerate(titles)]
+
+
+def dot(cluster: int, colors: Colors = ()) -> str:
+    return f'<span style="color:{color(cluster, colors)}">●</span>'

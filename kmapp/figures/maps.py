@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, short
-from kmapp.figures.style import MUTED, PALETTE, color, figure, safe, symbol
+from kmapp.figures.style import MUTED, PALETTE, Colors, color, figure, safe, symbol
 from kmapp.segments.naming.wording import item
 
 _SVG_POINTS = 3000  # beyond this, WebGL is much faster
@@ -26,20 +26,26 @@ def segment_map(
     middles: Sequence[Any],
     height: int = 480,
     legend: bool = True,
+    colors: Colors = (),
 ) -> go.Figure:
     """`points` and `middles` hold an array per axis. A point's custom data is its position among those drawn."""
     names, size = np.array([short(name, 60) for name in row_names]), float(np.clip(60 / len(labels) ** 0.3, 4, 10))
     points = [np.array([text and short(text) for text in axis]) if axis.dtype == object else axis for axis in points]
     solid, traces = len(axes) == 3, []
+    planar = go.Scatter if len(labels) <= _SVG_POINTS else go.Scattergl
     for cluster in np.unique(labels).tolist():
         own, title = np.flatnonzero(labels == cluster), "Noise" if cluster < 0 else titles[cluster]
         shape = _SYMBOLS_3D[cluster % len(_SYMBOLS_3D)] if solid else symbol(cluster)
-        kind = go.Scatter3d if solid else go.Scatter if len(labels) <= _SVG_POINTS else go.Scattergl
-        trace = kind(
+        trace = (go.Scatter3d if solid else planar)(
             **{axis: values[own] for axis, values in zip("xyz", points, strict=False)},
             mode="markers",
             name=short(title, 48),
-            marker={"color": color(cluster), "symbol": shape, "size": size / (1 + solid), "opacity": 0.75},
+            marker={
+                "color": color(cluster, colors),
+                "symbol": shape,
+                "size": size / 2 if solid else size,
+                "opacity": 0.75,
+            },
             text=names[own],
             customdata=own.tolist(),
             hovertemplate=f"<b>%{{text}}</b><br>{safe(title)}<br>{short(axes[0])}: %{{x}}<br>{short(axes[1])}: %{{y}}"
@@ -47,7 +53,7 @@ def segment_map(
         )
         traces.append(trace)
     badges = [
-        _badge(cluster, dict(zip("xyz", place, strict=False)))
+        _badge(cluster, colors, dict(zip("xyz", place, strict=False)))
         for cluster, place in enumerate(zip(*middles, strict=True))
         if not any(map(pd.isna, place))
     ]
@@ -55,7 +61,8 @@ def segment_map(
         f"{axis}axis": {"title": short(title, 60), "zeroline": False} for axis, title in zip("xyz", axes, strict=False)
     }
     for axis, values in zip(frame.values(), points, strict=True):
-        axis |= {"hoverformat": ",.4~r"} if values.dtype.kind == "f" else {}
+        if values.dtype.kind == "f":
+            axis["hoverformat"] = ",.4~r"
     marked = {**frame, "annotations": badges}
     layout = {"scene": {**marked, "camera": _CAMERA}} if solid else marked
     return figure(
@@ -68,9 +75,9 @@ def segment_map(
     )
 
 
-def _badge(cluster: int, place: dict[str, Any]) -> dict[str, Any]:
+def _badge(cluster: int, colors: Colors, place: dict[str, Any]) -> dict[str, Any]:
     """An annotation, because WebGL points would hide a marker."""
-    look = {"bgcolor": "white", "bordercolor": color(cluster), "borderwidth": 3, "borderpad": 3}
+    look = {"bgcolor": "white", "bordercolor": color(cluster, colors), "borderwidth": 3, "borderpad": 3}
     return {**place, **look, "text": f"<b>{cluster + 1}</b>", "showarrow": False, "font": {"color": "#111", "size": 14}}
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MILLISECONDS_A_DAY = 86_400_000
 LONGEST_TITLE = 28
-GAP = 0.04
+SPACING = 0.04
 BANDS = ((0.6, 1.0), (0.0, 0.4))
 
 
@@ -24,12 +24,13 @@ def histograms(changes: Sequence[Change]) -> "go.Figure":
     """A pair of histograms per column: in the user's units above, and as clustered below."""
     traces, titles = [], []
     axes: dict[str, Any] = {}
-    width = (1 - GAP * (len(changes) - 1)) / max(len(changes), 1)
+    width = (1 - SPACING * (len(changes) - 1)) / max(len(changes), 1)
     for at, change in enumerate(changes):
-        left = at * (width + GAP)
+        left = at * (width + SPACING)
         captions = f"<b>{short(item(change.column), LONGEST_TITLE)}</b>", ", ".join(change.steps) or "unchanged"
         for after, histogram in enumerate((change.before, change.after)):
-            axis = 2 * at + after + 1 if at or after else ""
+            position = 2 * at + after
+            axis = str(position + 1) if position else ""  # Plotly's axes are x, x2, x3...
             dates = change.date and not after
             traces.append(
                 _bars(histogram, ACCENT if after else MUTED, dates) | {"xaxis": f"x{axis}", "yaxis": f"y{axis}"}

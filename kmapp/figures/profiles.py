@@ -7,23 +7,24 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
-from kmapp.figures.style import ABOVE, BELOW, MUTED, color, figure, safe, symbol
+from kmapp.figures.style import ABOVE, BELOW, MUTED, Colors, color, figure, safe, symbol
 from kmapp.phrases import percent
 from kmapp.segments.distributions import Distribution
-from kmapp.segments.naming.wording import headed
-from kmapp.segments.profiles import Measure
-from kmapp.segments.traits import measure_name
+from kmapp.segments.measures import Measure
 
 _LOW_TO_HIGH = [[0, BELOW], [0.5, "#F8F8F6"], [1, ABOVE]]
 _NONE_TO_ALL = [[0, "#F8F8F6"], [1, ABOVE]]
+_MOST_DRIVERS = 15
 
 
-def share_bars(titles: Sequence[str], shares: Sequence[float], texts: Sequence[str], title: str) -> go.Figure:
+def share_bars(
+    titles: Sequence[str], shares: Sequence[float], texts: Sequence[str], title: str, colors: Colors = ()
+) -> go.Figure:
     """A bar per segment, in its colour."""
     bars = go.Bar(
         x=list(shares),
         orientation="h",
-        marker_color=[color(cluster) for cluster in range(len(titles))],
+        marker_color=[color(cluster, colors) for cluster in range(len(titles))],
         text=[safe(text) for text in texts],
         textposition="outside",
         cliponaxis=False,
@@ -58,19 +59,20 @@ def _grid(values: np.ndarray, texts: list[list[str]], rows: list[str], columns: 
     )
 
 
-def heatmap(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
+def heatmap(measures: Sequence[Measure], titles: Sequence[str], colors: Colors = ()) -> go.Figure:
     """Each cell shows the median or share, and is coloured by how the segment ranks against all rows."""
     effect_sizes = np.array([[*measure.effect_size, 0] for measure in measures])
     texts = [[measure.text(value) for value in measure.typical] for measure in measures]
-    rows, columns = [short(measure_name(measure)) for measure in measures], [*segment_heads(titles), "Overall"]
+    rows, columns = [short(measure.heading) for measure in measures], [*segment_heads(titles, colors), "Overall"]
     return _grid(effect_sizes, texts, rows, columns, colorscale=_LOW_TO_HIGH, zmin=-0.8, zmax=0.8)
 
 
-def driver_grid(shares: pd.DataFrame, titles: Sequence[str], most: int = 15) -> go.Figure:
-    top = shares[shares.max().nlargest(most).index].T
-    texts = [[f"{share:.0%}" if abs(share) >= 0.005 else "" for share in line] for line in top.to_numpy()]
-    rows = [short(headed(name)) for name in top.index]
-    return _grid(top.to_numpy(), texts, rows, segment_heads(titles), colorscale=_NONE_TO_ALL, zmin=0)
+def driver_grid(shares: pd.DataFrame, titles: Sequence[str], colors: Colors = ()) -> go.Figure:
+    """`shares` has a line per segment, and the spoken names of the columns."""
+    top = shares[shares.max().nlargest(_MOST_DRIVERS).index].T
+    texts = [[f"{share:.0%}" if round(share, 2) else "" for share in line] for line in top.to_numpy()]
+    rows = [short(name) for name in top.index]
+    return _grid(top.to_numpy(), texts, rows, segment_heads(titles, colors), colorscale=_NONE_TO_ALL, zmin=0)
 
 
 def cross_table(counts: np.ndarray, rows: Sequence[str], columns: Sequence[str]) -> go.Figure:
@@ -81,14 +83,14 @@ def cross_table(counts: np.ndarray, rows: Sequence[str], columns: Sequence[str])
     return _grid(shares, texts, [short(name) for name in rows], heads, colorscale=_NONE_TO_ALL, zmin=0, zmax=1)
 
 
-def profile_lines(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figure:
+def profile_lines(measures: Sequence[Measure], titles: Sequence[str], colors: Colors = ()) -> go.Figure:
     lines = [
         go.Scatter(
             x=[measure.effect_size[cluster] for measure in measures],
             mode="lines+markers",
             name=short(title, 48),
-            marker={"color": color(cluster), "symbol": symbol(cluster), "size": 10},
-            text=[safe(f"{measure_name(measure)}: {measure.text(measure.typical[cluster])}") for measure in measures],
+            marker={"color": color(cluster, colors), "symbol": symbol(cluster), "size": 10},
+            text=[safe(f"{measure.heading}: {measure.text(measure.typical[cluster])}") for measure in measures],
             hoverinfo="text+name",
         )
         for cluster, title in enumerate(titles)
@@ -102,12 +104,12 @@ def profile_lines(measures: Sequence[Measure], titles: Sequence[str]) -> go.Figu
         height=170 + 30 * len(measures),
         legend=SEGMENT_LEGEND,
         xaxis={**ticks, "range": [-1, 1], "side": "top", "showgrid": True, "zeroline": True, "zerolinecolor": MUTED},
-        yaxis=named_axis([short(measure_name(measure)) for measure in measures], autorange="reversed"),
+        yaxis=named_axis([short(measure.heading) for measure in measures], autorange="reversed"),
     )
 
 
 def column_bars(values: pd.Series, texts: Sequence[str], axis_title: str, hues: Sequence[str]) -> go.Figure:
-    """A bar per column of the table."""
+    """A bar per column of the table; the index has their spoken names."""
     bars = go.Bar(
         x=values.to_numpy(),
         orientation="h",
@@ -127,11 +129,11 @@ def column_bars(values: pd.Series, texts: Sequence[str], axis_title: str, hues: 
             "zeroline": True,
             "range": [values.min() - room if values.min() < 0 else 0, max(values.max(), 0) + room],
         },
-        yaxis=named_axis([short(headed(str(name))) for name in values.index], autorange="reversed"),
+        yaxis=named_axis([short(str(name)) for name in values.index], autorange="reversed"),
     )
 
 
-def distribution_panels(spread: Distribution, titles: Sequence[str]) -> go.Figure:
+def distribution_panels(spread: Distribution, titles: Sequence[str], colors: Colors = ()) -> go.Figure:
     """A strip per segment on one scale, with the overall drawn over each."""
     k, positions, labels = len(titles), list(range(len(spread.labels))), [safe(label) for label in spread.labels]
     overall = {"mode": "lines", "line": {"color": MUTED, "shape": "hvh", "width": 1.5}}
@@ -141,15 +143,15 @@ def distribution_panels(spread: Distribution, titles: Sequence[str]) -> go.Figur
     for cluster, title in enumerate(titles):
         axis, top = f"y{cluster + 1}" if cluster else "y", 1 - cluster / k
         told = [f"{label}: {percent(share)}" for label, share in zip(labels, spread.shares[cluster], strict=True)]
-        drawn.add_bar(x=positions, y=spread.shares[cluster], yaxis=axis, marker_color=color(cluster), hovertext=told)
+        drawn.add_bar(
+            x=positions, y=spread.shares[cluster], yaxis=axis, marker_color=color(cluster, colors), hovertext=told
+        )
         drawn.add_scatter(x=positions, y=spread.shares[-1], yaxis=axis, hoverinfo="skip", **overall)
         scale = {"range": [0, 1.05 * spread.shares.max()], "tickformat": ".0%", "nticks": 3, "fixedrange": True}
         drawn.update_layout({f"yaxis{axis[1:]}": {"domain": [max(0, top - 1 / k), top - 0.24 / k], **scale}})
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.24 / k, "xanchor": "left", "yanchor": "bottom"}
         drawn.add_annotation(text=f"<b>{short(title, 70)}</b>", showarrow=False, **place)
-    ticks = named_axis(
-        [short(label, 24) for label in spread.labels], title=short(headed(spread.column), 70), anchor=axis
-    )
+    ticks = named_axis([short(label, 24) for label in spread.labels], title=short(spread.heading, 70), anchor=axis)
     return drawn.update_traces(hoverinfo="text", selector={"type": "bar"}).update_layout(xaxis=ticks)
 
 

@@ -1,6 +1,7 @@
 """One look for every figure. A cluster has the same colour and shape wherever it is drawn."""
 
 import html
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -8,7 +9,14 @@ if TYPE_CHECKING:
 
 # Spread apart under simulated protanopia, deuteranopia and tritanopia, and visible on white and on near-black.
 PALETTE = ("#4B83BA", "#ED8300", "#1CBC86", "#D02900", "#792FD0", "#3AD1FF", "#FF9CC9", "#C7CD3B", "#A42F52", "#306290")
-# Plotly's names. Eleven shapes against ten colours give 110 clusters a pair of their own.
+# Each next colour is the one farthest in OKLab from all before it. With these, every segment of a deck has its own.
+_MORE = """
+    #007800 #B478FF #00F096 #F04B96 #968700 #785A2D #6969FF #B42DA5 #008778 #87A5F0 #FFB478 #B4695A #C387C3
+    #B4A569 #004BD2 #FF4B3C #784B78 #F069E1 #00A500 #00A5B4 #9669A5 #87D2A5 #0096FF #78C300 #695AB4 #C34B78
+    #FF8778 #1E695A #C35AD2 #D2B4FF #965AE1 #78B4A5 #699669 #871EA5 #78E1E1 #D27887 #F0A500 #D2D296
+"""
+COLORS = (*PALETTE, *_MORE.split())
+# Plotly's names. Eleven shapes against 48 colours give 528 clusters a pair of their own.
 SYMBOLS = (
     "circle",
     "square",
@@ -27,11 +35,22 @@ MUTED = "#8B8F98"
 # For shaded cells: like no segment's colour, and light enough for dark text in both themes.
 ABOVE, BELOW = "#F7D354", "#A9AFB9"
 SHADING = "Yellow is above the overall, and grey is below."
+_PALEST = 222  # in the darkest of a colour's channels, so that it shows on a white page
+
+Colors = Sequence[str]  # those that segments have of their own, as an image's do; otherwise empty
 
 
-def color(cluster: int) -> str:
+def color(cluster: int, own: Colors = ()) -> str:
     """The colour of a cluster, counted from 0. Noise (-1) is grey."""
-    return MUTED if cluster < 0 else PALETTE[cluster % len(PALETTE)]
+    if cluster < 0:
+        return MUTED
+    return _visible(own[cluster]) if own else COLORS[cluster % len(COLORS)]
+
+
+def _visible(code: str) -> str:
+    channels = bytes.fromhex(code[1:])
+    too_pale = max(0, min(channels) - _PALEST)
+    return f"#{bytes(channel - too_pale for channel in channels).hex().upper()}"
 
 
 def symbol(cluster: int) -> str:

@@ -62,9 +62,9 @@ def cluster(job: Job) -> Clustering:
         require_distinct_rows(job.X, job.weights, job.k or 1)
     began = time.perf_counter()
     fit: Clustering = job.result(np.zeros(1, int), job.X) if len(job.X) == 1 else run(job)
-    return replace(
-        fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices)
-    ).largest_first()
+    return replace(fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices)).largest_first(
+        job.weights
+    )
 
 
 def _caveats(job: Job, fit: Clustering) -> list[Notice]:

@@ -25,6 +25,15 @@ class Series(NamedTuple):
     labels: tuple[str, ...]  # the values as they are shown
 
 
+class Contrast(NamedTuple):
+    """A segment's value and then everyone's. With no values, the labels are shown alone."""
+
+    name: str
+    values: tuple[float, ...]
+    labels: tuple[str, str]
+    most: float  # the length of a full bar
+
+
 class Cell(NamedTuple):
     text: str
     effect_size: float = 0.0  # -1 to 1: below or above the overall
@@ -32,7 +41,7 @@ class Cell(NamedTuple):
 
 class Dots(NamedTuple):
     cluster: int
-    weight: float  # 0 to 1: how large they are drawn
+    size: float  # 0 to 1: how large they are drawn
     at: tuple[tuple[float, float], ...]  # from 0 to 1, rightwards and upwards
 
 
@@ -60,11 +69,9 @@ class BarList:
 
 @dataclass(frozen=True)
 class Contrasts:
-    """Each series holds a segment's value and then everyone's. With no values, its labels are shown alone."""
-
     heading: str
     cluster: int
-    series: tuple[Series, ...]
+    series: tuple[Contrast, ...]
 
 
 @dataclass(frozen=True)
@@ -123,6 +130,7 @@ class Part(NamedTuple):
     heading: str
     frame: pd.DataFrame
     formats: dict[str | int, str]
+    is_prose: bool = False  # then the frame is one column of sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +138,7 @@ class Report:
     title: str
     footer: str
     shares: tuple[float, ...]  # of each segment, for the cover
+    colors: tuple[str, ...]  # the segments' own, if they have any
     slides: tuple[Slide, ...]
     sheets: dict[str, tuple[Part, ...]]
     rows: int

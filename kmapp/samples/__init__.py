@@ -155,8 +155,36 @@ _UNITS = {"Yearly spend": "$", "Discount share": "%", "GDP per person": "$", "Un
 
 @cache
 def load_sample(key: str) -> Table:
+    """One of the tables that come with kmapp. Nothing is downloaded.
+
+    Parameters
+    ----------
+    key : str
+        "customers", "iris", "wine" or "gapminder"; or, for the other kinds of data, "transactions", "text",
+        "image", "geo" or "series", each of which is also the `kind` to analyze it as.
+
+    Returns
+    -------
+    Table
+        Ready for `analyze`. Its cells are in `frame`.
+
+    Raises
+    ------
+    InputError
+        If there is no such sample.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> table = kmapp.load_sample("iris")
+    >>> table.name, table.frame.shape
+    ('Iris flowers', (150, 5))
+    >>> kmapp.analyze(table, k=3).k
+    3
+    """
     if key not in SAMPLES:
-        raise InputError(f"There is no sample called '{key}'. Choose {listed(SAMPLES, most=12, last='or')}.")
+        told = f"There is no sample called '{key}'. Choose {listed(SAMPLES, most=12, last='or')}."
+        raise InputError(told, code="no-such-sample")
     table = read_table(SAMPLES[key].make(), name=SAMPLES[key].title)
     return replace(
         table, index=None, units=table.units | {name: unit for name, unit in _UNITS.items() if name in table.frame}

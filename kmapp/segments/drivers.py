@@ -12,6 +12,7 @@ from kmapp.engine.placement import Placement
 from kmapp.prepare import Features
 
 NOT_LINEAR = "Each column's part is exact only where rows go to their nearest centre by straight-line distance."
+_CELLS_AT_ONCE = 1_000_000
 
 
 def is_linear(features: Features, fit: Clustering) -> bool:
@@ -27,19 +28,21 @@ def contributions(features: Features, centers: np.ndarray, placement: Placement,
         back = np.linalg.pinv(components).T
         unreduced = features.encoder.apply(features.values.iloc[features.rows[rows]], reduce=False)
         unreduced -= np.asarray(projection.mean)
-        unreduced += (X - unreduced @ components.T) @ back  # gaps that were filled from neighbours
+        unreduced += (X - unreduced @ components.T) @ back  # missing values that were filled from neighbours
         X, slope, fence = unreduced, slope @ components, fence @ back
     terms = pd.DataFrame((slope * (X - fence)).T)
     return terms.groupby(np.array(features.encoder.sources, object), sort=False).sum().T
 
 
 def drivers(features: Features, centers: np.ndarray, placement: Placement) -> pd.DataFrame:
-    """A line per cluster: each column's share of its members' total margin."""
+    """A line per cluster: each column's share of its members' total margin, weighted if the rows are."""
     totals = np.zeros((len(centers), len(set(features.encoder.sources))))
-    step = max(1, 1_000_000 // len(features.encoder.sources))
+    step = max(1, _CELLS_AT_ONCE // len(features.encoder.sources))
     for first in range(0, len(features.X), step):
         rows = np.arange(first, min(first + step, len(features.X)))
         part = contributions(features, centers, placement, rows)
+        if features.weights is not None:
+            part = part.mul(features.weights[rows], axis=0)
         totals += part.groupby(placement.labels[rows]).sum().reindex(range(len(centers)), fill_value=0).to_numpy()
     sums = totals.sum(axis=1, keepdims=True)
     return pd.DataFrame(totals / np.where(sums > 0, sums, np.inf), columns=part.columns)

@@ -7,6 +7,8 @@ from kmapp.engine.placement import Placement
 from kmapp.engine.silhouette import cluster_members
 from kmapp.prepare import Features
 
+_MOST_DIGITS = 11  # in a row's number
+
 
 def smallest(scores: np.ndarray, most: int) -> np.ndarray:
     """Positions of the lowest finite scores, lowest first."""
@@ -16,11 +18,16 @@ def smallest(scores: np.ndarray, most: int) -> np.ndarray:
 
 
 def typical_and_borderline(placement: Placement, k: int, most: int = 5) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Per cluster: the rows nearest its centre, and those with the least margin."""
-    return [
-        (rows[smallest(placement.distance[rows], most)], rows[smallest(placement.margin[rows], most)])
-        for rows in cluster_members(placement.labels, k)
-    ]
+    """Per cluster: the rows nearest its centre, and of the others those with the least margin.
+
+    A small segment gives half of its rows to each list.
+    """
+    found = []
+    for rows in cluster_members(placement.labels, k):
+        typical = smallest(placement.distance[rows], min(most, (len(rows) + 1) // 2))
+        others = np.delete(rows, typical)
+        found.append((rows[typical], others[smallest(placement.margin[others], most)]))
+    return found
 
 
 def unclipped_distances(features: Features, fit: Clustering, placement: Placement) -> np.ndarray:
@@ -40,6 +47,6 @@ def find_rows(features: Features, query: str, most: int = 20) -> np.ndarray:
         if (same := np.flatnonzero(labels.eq(query))).size:
             return same[:most]
     digits = query.removeprefix("row").strip().replace(",", "")
-    if digits.isdecimal() and len(digits) < 12 and 1 <= int(digits) <= len(features.values):
+    if digits.isdecimal() and len(digits) <= _MOST_DIGITS and 1 <= int(digits) <= len(features.values):
         return np.array([int(digits) - 1])
     return np.empty(0, int) if labels is None else np.flatnonzero(labels.str.contains(query, regex=False))[:most]

@@ -10,113 +10,146 @@ from kmapp.engine.sampling import stratified
 from kmapp.phrases import with_unit
 from kmapp.prepare import Features
 from kmapp.progress import report
-from kmapp.segments.profiles import OTHER, Measure, Profiles, row_values
+from kmapp.segments import weighting
+from kmapp.segments.measures import FIRST_YEAR, LAST_YEAR, OTHER, Measure, row_values
+from kmapp.segments.naming.wording import ColumnName, capitalised
+from kmapp.segments.profiles import Profiles
 
 MOST_ROWS = 6000
+NO_RULE = "No short rule fits"
 _MOST_MEASURES, _DEPTH, _FOLDS = 40, 3, 5
 _WORTH_A_CONDITION = 0.015  # in F1
+_SLACK = 0.01  # the share of the smaller side that a rounder threshold may send the other way
 
 
-class Test(NamedTuple):
+class Split(NamedTuple):
     measure: int
     above: bool
     threshold: float
 
 
+class Clause(NamedTuple):
+    name: ColumnName
+    predicate: str  # "is over 500"
+
+
 @dataclass(frozen=True)
 class SegmentRule:
-    conditions: tuple[str, ...]  # all must hold; none if no rule was found
-    precision: float  # of the rows that it picks, the share in the segment; cross-validated
-    coverage: float  # of the segment's rows, the share that it picks; cross-validated
+    clauses: tuple[Clause, ...]  # all must hold; none if no rule was found
+    precision: float  # of the rows that it picks, the weighted share in the segment; cross-validated
+    coverage: float  # the weighted share of the segment that it picks; cross-validated
 
     @property
     def text(self) -> str:
-        return " and ".join(self.conditions) or "No short rule fits"
+        """With the file's own names for the columns."""
+        return " and ".join(f"{name.column} {predicate}" for name, predicate in self.clauses) or NO_RULE
+
+    @property
+    def spoken(self) -> str:
+        return capitalised(" and ".join(f"{name.spoken} {predicate}" for name, predicate in self.clauses)) or NO_RULE
 
 
 def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) -> tuple[SegmentRule, ...]:
-    """Each is scored on rows that its tree did not see. A row with a gap in a tested column is not picked."""
+    """Each is scored on rows that its tree did not see. A row that is missing a tested column is not picked."""
     measures = [measure for measure in profiles.measures(True) if measure.level != OTHER][:_MOST_MEASURES]
     rows, weights = stratified(labels, MOST_ROWS)
+    if features.weights is not None:
+        weights = weights * features.weights[rows] / features.weights.mean()
     X = np.stack([row_values(features, measure)[features.rows[rows]] for measure in measures], axis=1)
+    ranks = np.stack([_ranks(column, weights) for column in X.T], axis=1)
     labels, folds = labels[rows], np.empty(len(rows), int)
     folds[np.lexsort((np.random.default_rng(0).random(len(rows)), labels))] = np.arange(len(rows)) % _FOLDS
 
     def rule(cluster: int) -> SegmentRule:
         report("Finding a short rule for each segment", cluster / len(profiles.sizes))
         member, picked = labels == cluster, np.zeros(len(rows), bool)
-        for held_out in (folds == fold for fold in range(min(_FOLDS, len(rows)))):
-            picked[held_out] = _picks(X[held_out], _learn(X[~held_out], member[~held_out], weights[~held_out]))
+        for seen in (folds != fold for fold in range(min(_FOLDS, len(rows)))):
+            picked[~seen] = _picks(X[~seen], _learn(X[seen], ranks[seen], member[seen], weights[seen]))
         right = weights[picked & member].sum()
-        conditions = _worded(_learn(X, member, weights), measures)
         precision, coverage = (right / (weights[some].sum() or np.nan) for some in (picked, member))
-        return SegmentRule(conditions, precision, coverage)
+        return SegmentRule(_worded(_learn(X, ranks, member, weights), measures), precision, coverage)
 
     return tuple(each(rule, range(len(profiles.sizes))))
 
 
-def _picks(X: np.ndarray, tests: list[Test]) -> np.ndarray:
-    picked = np.full(len(X), bool(tests))
-    for measure, above, threshold in tests:
+def _ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Trees work in float32, in which ranks lose nothing. A missing value takes the median's."""
+    (median,) = weighting.quantiles(values, weights, [0.5])
+    return np.searchsorted(np.unique(values), np.where(np.isnan(values), median, values))
+
+
+def _picks(X: np.ndarray, splits: list[Split]) -> np.ndarray:
+    picked = np.full(len(X), bool(splits))
+    for measure, above, threshold in splits:
         picked &= X[:, measure] > threshold if above else X[:, measure] <= threshold
     return picked
 
 
-def _learn(X: np.ndarray, member: np.ndarray, weights: np.ndarray) -> list[Test]:
-    """The path to the node that best balances precision and coverage."""
-    from sklearn.tree import DecisionTreeClassifier
-
+def _learn(X: np.ndarray, ranks: np.ndarray, member: np.ndarray, weights: np.ndarray) -> list[Split]:
+    """The path to the node that best balances precision and coverage, less a condition that adds too little."""
     if member.all() or not member.any():
         return []
-    order = np.sort(X, axis=0)
-    ranks = np.stack([np.searchsorted(known, column) for known, column in zip(order.T, X.T, strict=True)], axis=1)
-    ranks = np.where(np.isnan(X), np.isfinite(X).sum(axis=0) // 2, ranks)  # trees work in float32; ranks lose nothing
+
+    def merit(splits: list[Split]) -> float:
+        picked = _picks(X, splits)
+        f1 = 2 * weights[picked & member].sum() / (weights[picked].sum() + weights[member].sum())
+        return round(float(f1 - _WORTH_A_CONDITION * len(splits)), 12)
+
+    best = max(_paths(X, ranks, member, weights), key=merit)
+    shortened = [[*best[:at], *best[at + 1 :]] for at in range(len(best))]
+    return max([best, *shortened], key=merit)
+
+
+def _paths(X: np.ndarray, ranks: np.ndarray, member: np.ndarray, weights: np.ndarray) -> list[list[Split]]:
+    """To every node of a tree that tells the members from the rest."""
+    from sklearn.tree import DecisionTreeClassifier
+
     share = weights[member].sum() / weights.sum()
     balanced = weights * np.where(member, np.sqrt((1 - share) / share), 1)
     tree = DecisionTreeClassifier(max_depth=_DEPTH, random_state=0).fit(ranks, member, balanced).tree_
-    paths: dict[int, list[Test]] = {0: []}
+    paths: dict[int, list[Split]] = {0: []}
     for node in np.flatnonzero(tree.children_left >= 0).tolist():
         measure = int(tree.feature[node])
-        reached = _picks(X, paths[node]) if node else np.ones(len(X), bool)
-        values, left = X[reached, measure], ranks[reached, measure] <= tree.threshold[node]
-        threshold = _round_cut(values[left & np.isfinite(values)], values[~left & np.isfinite(values)])
+        known = np.isfinite(X[:, measure])
+        if node:
+            known &= _picks(X, paths[node])
+        goes_left = ranks[known, measure] <= tree.threshold[node]
+        threshold = _round_threshold(X[known, measure], weights[known], goes_left)
         for child, above in ((tree.children_left[node], False), (tree.children_right[node], True)):
-            paths[child] = [*paths[node], Test(measure, above, threshold)]
-
-    def merit(tests: list[Test]) -> float:
-        picked = _picks(X, tests)
-        f1 = 2 * weights[picked & member].sum() / (weights[picked].sum() + weights[member].sum())
-        return float(f1 - _WORTH_A_CONDITION * len(tests))
-
-    best = max(paths.values(), key=merit)
-    return max([best, *([*best[:at], *best[at + 1 :]] for at in range(len(best)))], key=merit)
+            paths[child] = [*paths[node], Split(measure, above, threshold)]
+    return list(paths.values())
 
 
-def _round_cut(left: np.ndarray, right: np.ndarray) -> float:
+def _round_threshold(values: np.ndarray, weights: np.ndarray, left: np.ndarray) -> float:
     """The roundest number that splits almost the same rows."""
-    if not len(left) or not len(right):
-        return float(np.concatenate([left, right, [0.0]]).max())
-    slack = int(0.01 * min(len(left), len(right)))
-    low, high = np.sort(left)[-1 - slack], np.sort(right)[slack]
+    if left.all() or not left.any():
+        return float(values.max(initial=0.0))
+    on_left, on_right = weights[left].sum(), weights[~left].sum()
+    slack = _SLACK * min(on_left, on_right)
+    (low,) = weighting.quantiles(values[left], weights[left], [1 - slack / on_left])
+    (high,) = weighting.quantiles(values[~left], weights[~left], [slack / on_right])
     for digits in range(1, 16):
-        for cut in (float(f"{value:.{digits}g}") for value in ((low + high) / 2, low)):
-            if low <= cut < high:
-                return cut
+        for threshold in (float(f"{value:.{digits}g}") for value in ((low + high) / 2, low)):
+            if low <= threshold < high:
+                return threshold
     return float(low)
 
 
-def _worded(tests: list[Test], measures: list[Measure]) -> tuple[str, ...]:
-    tightest = {(test.measure, test.above): test.threshold for test in tests}  # deeper tests are tighter
-    return tuple(_condition(measures[at], above, threshold) for (at, above), threshold in tightest.items())
+def _worded(splits: list[Split], measures: list[Measure]) -> tuple[Clause, ...]:
+    tightest = {(split.measure, split.above): split.threshold for split in splits}  # deeper splits are tighter
+    return tuple(
+        Clause(measures[at].name, _predicate(measures[at], above, threshold))
+        for (at, above), threshold in tightest.items()
+    )
 
 
-def _condition(measure: Measure, above: bool, threshold: float) -> str:
+def _predicate(measure: Measure, above: bool, threshold: float) -> str:
     if measure.is_term:
-        return f"{measure.column} {'mentions' if above else 'does not mention'} “{measure.level}”"
+        return f"{'mentions' if above else 'does not mention'} “{measure.level}”"
     if measure.level is not None:
-        return f"{measure.column} is {'' if above else 'not '}{measure.level}"
+        return f"{'is' if above else 'is not'} {measure.level}"
     if measure.is_date:
-        return f"{measure.column} is {'after' if above else 'up to'} {measure.text(threshold)}"
-    is_year = 1800 <= threshold <= 2100 and not measure.unit
+        return f"is {'after' if above else 'up to'} {measure.text(threshold)}"
+    is_year = FIRST_YEAR <= threshold <= LAST_YEAR and not measure.unit
     value = with_unit(f"{threshold:.15g}" if is_year else f"{threshold:,.15g}", measure.unit)
-    return f"{measure.column} is {'over' if above else 'at most'} {value}"
+    return f"is {'over' if above else 'at most'} {value}"

@@ -78,4 +78,4 @@ def _run(features: Features, X: np.ndarray, weights: np.ndarray | None, k: int, 
 
 def rerun(features: Features, fitting: Fitting, start: np.ndarray) -> Clustering:
     """One of the race's runs again, on every row, to be replayed."""
-    return fit_kmeans(features.X, len(start), fitting, features.weights, start).largest_first()
+    return fit_kmeans(features.X, len(start), fitting, features.weights, start).largest_first(features.weights)

@@ -19,6 +19,9 @@ OVERFLOWING = """() => [...document.querySelectorAll('.slide')].flatMap((slide) 
     const found = [...slide.querySelectorAll('.text, .bars div, .badge')].filter(spills);
     return [...found, ...[...slide.querySelectorAll('table')].filter(grown)].map((one) => one.textContent);
 })"""
+LOADED_FONTS = """async () => [...await document.fonts.ready]
+    .filter((font) => font.status === 'loaded' && font.family.includes('Slide'))
+    .map((font) => `${font.family.replaceAll('"', '')} ${font.weight}`)"""
 
 
 def test_slides_step_by_keyboard_and_download(tab):
@@ -37,6 +40,7 @@ def test_slides_step_by_keyboard_and_download(tab):
     ):
         page.keyboard.press(key)
         expect(counter).to_have_text(f"{at} / {total}")
+    assert page.evaluate(LOADED_FONTS) == ["Slide Sans 400", "Slide Sans 700"]
     page.keyboard.press("f")
     expect(page.locator(".slides:fullscreen")).to_have_count(1)
     page.keyboard.press("f")
@@ -76,6 +80,7 @@ def test_the_file_works_offline_fits_its_text_and_prints_a_slide_per_page(browse
         page.keyboard.press("n")
         expect(page.locator(".slide:visible h2")).to_have_text(report.slides[1].title)
         expect(page.locator(".notes")).to_contain_text(report.slides[1].notes[0])
+        assert page.evaluate(LOADED_FONTS) == ["Slide Sans 400", "Slide Sans 700"]
         page.emulate_media(media="print")
         assert page.evaluate(OVERFLOWING) == []
         assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == len(report.slides)

@@ -57,7 +57,7 @@ def test_the_same_start_takes_the_same_steps(shop_file, scheduler, tmp_path, sma
     assert result.passes < mine.iterations - 2 or not border
     for column in ("region", "member"):
         for exact, truth in zip(
-            result.sample.profiles.by_column[column], expected.fit.profiles.by_column[column], strict=True
+            result.sample.fit.profiles.by_column[column], expected.fit.profiles.by_column[column], strict=True
         ):
             np.testing.assert_allclose(exact.mean, truth.mean)
 
@@ -72,6 +72,10 @@ def test_weights_gaps_and_an_empty_cluster(shop, scheduler, tmp_path, small_samp
     expected = kmapp.analyze(tmp_path / "in.parquet", **options)
     assert any(step.relocated for step in result.sample.fit.clustering.trace.steps)
     assert_same(result, expected, tmp_path / "out.parquet")
+    assert result.summary()["effective_rows"] == pytest.approx(expected.summary()["effective_rows"])
+    assert result.sample.fit.profiles.shares == pytest.approx(expected.fit.profiles.shares)
+    for exact, truth in zip(*(one.fit.profiles.by_column["region"] for one in (result.sample, expected)), strict=True):
+        assert (exact.mean, exact.counts.tolist()) == (pytest.approx(truth.mean), truth.counts.tolist())
     assert result.left_out == {reason: len(found) for reason, found in expected.features.excluded.items()}
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from kmapp.figures.style import MUTED, PALETTE, color, safe, symbol
+from kmapp.reports.content.voice import MOST_SEGMENTS
 
 THEME = tomllib.loads((Path(__file__).parents[2] / ".streamlit/config.toml").read_text())["theme"]
 # Machado, Oliveira and Fernandes (2009), at full severity, in linear RGB.
@@ -41,3 +42,12 @@ def test_a_hundred_clusters_have_a_look_of_their_own():
 
 def test_users_text_is_inert_in_plotly():
     assert safe("<b>5%{x} & co") == "&lt;b&gt;5%&#123;x} &amp; co"
+
+
+def test_every_segment_of_a_deck_has_a_colour_of_its_own():
+    seen = oklab([*map(color, range(MOST_SEGMENTS)), MUTED], VISION["typical"])
+    assert np.linalg.norm(seen[:, None] - seen, axis=2)[np.triu_indices(len(seen), 1)].min() > 0.07
+
+
+def test_a_segments_own_colour_is_kept_unless_it_would_vanish_on_white():
+    assert [color(at, ["#0E341E", "#FFFFFF"]) for at in (0, 1, -1)] == ["#0E341E", "#DEDEDE", MUTED]

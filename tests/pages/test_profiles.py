@@ -11,11 +11,11 @@ TABS = [
 @pytest.mark.parametrize("view", TABS, ids=lambda view: [*view.values()][-1])
 def test_a_column_has_one_name_on_every_tab(open_page, view):
     values = np.random.default_rng(0).normal(50, 2, (90, 2)) + 30 * (np.arange(90) % 3)[:, None]
-    app = open_page("profiles", pd.DataFrame(values, columns=["MntWines", "NumWebVisits"]), k=3)
+    app = open_page("profiles", pd.DataFrame(values, columns=["AmtWines", "NumWebVisits"]), k=3)
     app.workspace.view.update(view)
     app.run()
     shown = [chart.proto.spec for chart in app.get("plotly_chart")] + [one.proto.body for one in app.get("html")]
     shown += [table.value.to_csv() for table in (*app.dataframe, *app.table)]
     text = " ".join(shown)
     assert "Wines amount" in text or "Number of web visits" in text
-    assert "MntWines" not in text and "NumWebVisits" not in text
+    assert "AmtWines" not in text and "NumWebVisits" not in text

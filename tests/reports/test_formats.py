@@ -3,15 +3,18 @@ import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from pptx import Presentation
 
 import kmapp
+from kmapp.analysis.explaining import distribution_of
 from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.layout.marks import BarChart
 from kmapp.reports.layout.slides import lay_out
+from kmapp.reports.options import SECTIONS
 
 NAMES = ["=1+1", '<img src="x" onerror="alert(1)">', "{{ 7*7 }} </script>\x07"]
 
@@ -78,7 +81,7 @@ def test_html_holds_no_markup_of_the_users(awkward):
     Reader().feed(page)
     assert tags.count("script") == 1 and not {"img", "r"} & set(tags)
     assert {NAMES[1], "{{ 7*7 }} </script>", "=2+2 </title><script>"} <= set(words)
-    assert "default-src 'none'" in page and not re.search(r"https?:|url\(", page)
+    assert "default-src 'none'" in page and not re.search(r"https?:|url\((?!data:font/)", page)
 
 
 def test_the_workbook_equals_a_group_by_of_its_own_rows(customers, findings):
@@ -89,7 +92,7 @@ def test_the_workbook_equals_a_group_by_of_its_own_rows(customers, findings):
     groups = rows.groupby("segment")
     summary = [row for row in book["Summary"].values if isinstance(row[0], int)]
     assert [row[:3] for row in summary] == [(at, one["segment_name"].iloc[0], len(one)) for at, one in groups]
-    lines = [row[0] for row in book["Summary"].values]
+    lines = [row[0] or row[1] for row in book["Summary"].values]
     assert lines[lines.index(customers.titles[0]) + 1] == "Keep the loyalty offer."
     means, medians = (row[2:] for row in book["Profiles"].values if row[0] == "Age")
     assert means == pytest.approx([*groups["Age"].mean(), rows["Age"].mean()])
@@ -109,3 +112,32 @@ def test_past_the_row_limit_the_workbook_says_so(findings):
     book = openpyxl.load_workbook(io.BytesIO(render(report, "xlsx")))
     told = " ".join(str(row[0]) for row in book["Rows"].values)
     assert "1,048,575 rows" in told and "2,000,000" in told and "CSV" in told
+
+
+def test_the_notes_master_is_listed(findings, unpacked):
+    parts = unpacked(render(build_report(findings, ReportOptions(leave_out=tuple(SECTIONS))), "pptx"))
+    listed = re.search(
+        r'</p:sldMasterIdLst><p:notesMasterIdLst><p:notesMasterId r:id="(\w+)"', parts["ppt/presentation.xml"]
+    )
+    assert re.search(f'Id="{listed[1]}" Type="[^"]*/notesMaster"', parts["ppt/_rels/presentation.xml.rels"])
+
+
+@pytest.mark.parametrize("lines", [2, 40])
+def test_a_note_keeps_its_lines(customers, lines):
+    written = [f"Step {at}: call them" for at in range(lines)]
+    report = build_report(customers.with_edits(segment=2, note="\r\n".join(written)))
+    deck = Presentation(io.BytesIO(render(report, "pptx")))
+    shown = [shape.text_frame.text for slide in deck.slides for shape in slide.shapes if shape.has_text_frame]
+    assert [text for text in shown if text.startswith("Step")] == written
+    summary = openpyxl.load_workbook(io.BytesIO(render(report, "xlsx")))["Summary"]
+    (cell,) = [cell for cell in summary["B"] if cell.value == "\n".join(written)]
+    assert cell.alignment.wrap_text and summary.column_dimensions["B"].width > 60
+
+
+def test_a_date_that_stands_for_never_breaks_nothing(blobs):
+    table = blobs(90, 3)
+    table["Ends"] = ["9999-12-31" if at % 3 == 0 else f"202{at % 3}-03-{1 + at // 4:02}" for at in range(90)]
+    analysis = kmapp.analyze(table, k=3, roles={"Ends": "describe"}, missing_codes={"Ends": ()})
+    report = build_report(analysis)
+    assert "9999-12-31" in repr(report.slides) and all(render(report, format) for format in ("html", "pptx", "xlsx"))
+    assert np.count_nonzero(distribution_of(analysis.fit, "Ends").shares[-1]) >= 3

@@ -13,7 +13,7 @@ from kmapp.figures.style import color
 from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.curves import MOST_POINTS
 from kmapp.reports.content.findings import findings_of
-from kmapp.reports.layout.marks import DotChart, Patch
+from kmapp.reports.layout.marks import BarChart, DotChart, Patch
 from kmapp.reports.layout.slides import lay_out
 from kmapp.samples import load_sample
 
@@ -66,3 +66,7 @@ def test_a_segment_of_pixels_shows_its_mean_colour():
     slides = [marks for slide, marks in zip(report.slides, lay_out(report), strict=True) if slide.section == "segments"]
     for marks, mean in zip(slides, means.to_numpy().tolist(), strict=True):
         assert f"#{bytes(mean).hex().upper()}" in {mark.fill for mark in marks if isinstance(mark, Patch)}
+    own = [f"#{bytes(mean).hex().upper()}" for mean in means.to_numpy().tolist()]
+    drawn = repr(lay_out(report))
+    assert not any(color(cluster) in drawn for cluster in range(3))
+    assert [list(mark.colors) for mark in lay_out(report)[2] if isinstance(mark, BarChart)] == [own]

@@ -41,7 +41,7 @@ def test_a_notice_keeps_its_column_and_loses_its_cell(confidential):
     doubtful = read_table(b"a;b\n1,234;1\n2,345;2\n3,456;4\n4,567;9\n5,678;3\n6,789;7\n", name="t.csv")
     assert any("1234" in notice for notice in doubtful.notices)
     told = [note for slide in build_report(kmapp.analyze(doubtful, k=1)).slides for note in slide.notes]
-    assert any("read in two ways" in note for note in told)
+    assert any("[not shown]" in note for note in told)
     assert not any("234" in note for note in told)
 
 
@@ -54,9 +54,11 @@ def test_the_map_is_a_grid_unless_rows_are_asked_for(findings):
     assert np.isclose(cells(True) % 1, 0.5, atol=0.01).mean() < 0.1
 
 
-def test_a_lone_row_leaves_no_trace_on_the_map():
+def test_a_lone_row_leaves_no_trace_on_the_map_however_heavy():
     points = np.vstack([np.random.default_rng(0).normal(0.25, 0.02, (6, 2)), [0.85, 0.85]])
-    dots = np.concatenate([dots.at for dots in _dots({0: _density(points)}, np.zeros(GRID, int))])
+    dots = np.concatenate(
+        [dots.at for dots in _dots({0: _density(points, np.array([1, 1, 1, 1, 1, 1, 50]))}, np.zeros(GRID, int))]
+    )
     assert dots.max() < 0.65
 
 

@@ -4,9 +4,11 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import kmapp
+from kmapp.errors import Notice
 from kmapp.figures.style import color
 from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.findings import findings_of
@@ -80,7 +82,7 @@ def test_jargon_stays_in_the_appendix(findings):
 
 
 def test_the_appendix_has_every_decision_and_changed_setting(findings):
-    notices = tuple(f"Decision {number} was made. " * (1 + number % 5) for number in range(40))
+    notices = tuple(Notice(f"Decision {number} was made. " * (1 + number % 5)) for number in range(40))
     settings = findings.settings.with_options(restarts=7)
     page = render(build_report(replace(findings, notices=notices, settings=settings)), "html").decode()
     visible = re.sub("<aside.*?</aside>", "", page, flags=re.DOTALL)
@@ -166,3 +168,27 @@ def test_the_appendix_gives_each_role_once_and_counts_the_columns_it_cannot_list
     assert (formed.heading, left_out.heading) == ("Formed the segments", "Left out")
     told = " ".join(line.text for line in formed.lines)
     assert told.count("Answer to") + sum(map(int, re.findall(r"(\d+) more", told))) == 120
+
+
+def test_percentages_on_a_slide_share_one_scale():
+    group, at = np.repeat([0, 1], [100, 400]), np.arange(500)
+    shares = {"Owns": (1, 0.2), "Rents": (0.43, 0.05), "Drives": (0.03, 0.63)}
+    table = pd.DataFrame(
+        {name: np.where(at % 100 < 100 * np.take(two, group), "Yes", "No") for name, two in shares.items()}
+    )
+    table["Discount"] = [f"{value}%" for value in np.where(group, 1, 30) + at % 7]
+    analysis = kmapp.analyze(table, k=2, columns=list(table))
+    report = build_report(analysis)
+    for slide, marks in zip(report.slides, lay_out(report), strict=True):
+        if slide.section == "segments":
+            charts = [mark for mark in marks if isinstance(mark, BarChart)]
+            shown = [float(chart.labels[1].split("%")[0]) for chart in charts]
+            per_point = [chart.values[1] / chart.full / figure for chart, figure in zip(charts, shown, strict=True)]
+            assert len(charts) >= 3 and per_point == pytest.approx([per_point[0]] * len(charts), rel=0.05)
+
+
+def test_the_appendix_drops_advice_to_the_analyst(findings):
+    notice = Notice("These look like places.", advice="Use --kind geo.")
+    report = build_report(replace(findings, notices=(notice,)))
+    assert "These look like places." in repr(report.slides) and "--kind" not in repr(report.slides)
+    assert notice in report.sheets["Method"][2].frame.iloc[:, 0].tolist()

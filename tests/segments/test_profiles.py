@@ -11,7 +11,6 @@ import kmapp
 from kmapp.figures import profiles as figures
 from kmapp.phrases import number, percent
 from kmapp.segments.distributions import distribution
-from kmapp.segments.naming.wording import poles, spoken
 from kmapp.segments.profiles import profile_table
 
 
@@ -48,12 +47,12 @@ def test_measures_table_and_heatmap(messy):
         for statistic, found in (("median", measure.typical), ("mean", measure.mean)):
             expected = by_segment(exported, measure, statistic)
             assert found == pytest.approx(expected)
-            shown = profile_table(analysis.fit.profiles, analysis.titles, statistic).loc[measure.title]
+            shown = profile_table(analysis.fit.profiles, analysis.titles, statistic).loc[measure.heading]
             assert shown.tolist() == [measure.text(value) for value in expected]
         assert list(heatmap.text[at]) == [measure.text(value) for value in by_segment(exported, measure, "median")]
 
 
-def test_lean_and_separation_are_rank_statistics(messy):
+def test_effect_size_and_separation_are_rank_statistics(messy):
     analysis, exported = messy
     known = exported.dropna(subset="basket")
     groups = [group.to_numpy() for _, group in known.groupby("segment")["basket"]]
@@ -94,58 +93,3 @@ def test_distributions(messy, column):
     expected = pd.crosstab(exported["segment"], bins, normalize="index").reindex(columns=spread.labels, fill_value=0)
     bars = [trace.y for trace in figures.distribution_panels(spread, analysis.titles).data if trace.type == "bar"]
     assert np.array(bars) == pytest.approx(expected.to_numpy())
-
-
-def test_names_and_outcomes_say_what_anyone_would(shoppers):
-    cards = kmapp.analyze(shoppers).description.cards
-    assert [set(card.name.lower().split(", ")) for card in cards] == [
-        {"low spend", "mid visits"},
-        {"high spend", "many visits"},
-        {"high spend", "few visits"},
-    ]
-    assert cards[2].outcomes[0].column == "churned" and cards[2].outcomes[0].higher
-
-
-@pytest.mark.parametrize("k", [1, 7, 25])
-def test_names_are_distinct(customers, k):
-    assert len(set(customers.with_options(k=k).names)) == k
-
-
-@pytest.mark.parametrize(
-    ("column", "said", "high"),
-    [
-        ("ONEOFF_PURCHASES", "one-off purchases", "high one-off purchases"),
-        ("NumWebVisitsMonth", "number of web visits per month", "many web visits per month"),
-        ("Annual Income (k$)", "annual income (k$)", "high annual income"),
-        ("bill_length_mm", "bill length (mm)", "long bill length"),
-        ("Age", "age", "older"),
-        ("GDP", "GDP", "high GDP"),
-        ("人均GDP", "人均GDP", "high 人均GDP"),
-        ("_", "_", "high _"),
-    ],
-)
-def test_column_names_are_said_aloud(column, said, high):
-    assert (spoken(column), poles(column)[1]) == (said, high)
-
-
-def test_the_statements_of_a_survey_grid_name_the_segments():
-    keen = np.arange(60) % 2
-    answers = {
-        f"How much do you agree? [{statement}]": np.where(keen == at % 2, "Strongly agree", "Disagree")
-        for at, statement in enumerate(
-            ["I stick with known brands", "I shop for the price", "I read the reviews first"]
-        )
-    }
-    for name in kmapp.analyze(pd.DataFrame(answers), k=2).names:
-        assert name.startswith("I ") and "How much" not in name
-
-
-def test_segments_of_one_column_that_share_a_word_are_told_apart_by_size():
-    orders = pd.DataFrame({"orders": [1, 2, 3] * 40 + [29, 30, 31] * 5 + [59, 60, 61] * 4})
-    names = kmapp.analyze(orders, k=3, transform="none").names
-    assert names[1:] == ("Many orders, about 30", "Many orders, about 60")
-
-
-def test_two_grids_about_the_same_things_keep_their_questions():
-    said = [spoken(f"{question} [Price]") for question in ("How important is each?", "How satisfied are you?")]
-    assert said[0] != said[1] and all(one.startswith("price") for one in said)

@@ -232,5 +232,6 @@ def layout_notices(decisions: Decisions) -> list[Notice]:
         rows = [row for row in decisions.skipped if row.reason == reason]
         what = described.get(reason, "of totals" if reason == "totals" else "of notes")
         lines = f"{'line' if len(rows) == 1 else 'lines'} {listed((row.line for row in rows), quote='')}"
-        notices.append(Notice(f"Skipped {count(len(rows), 'row')} {what} ({lines}): {quoted(rows[0].text)}."))
+        text = quoted(rows[0].text)
+        notices.append(Notice(f"Skipped {count(len(rows), 'row')} {what} ({lines}): {text}.", quotes=[text]))
     return notices

@@ -81,7 +81,9 @@ def parse_columns(columns: dict[str, Cells], source: Source, reading: Reading) -
             _add_text(parsed, name, *texts[name])
             if content.doubt:
                 remedy = "To use its numbers, add it to the number columns (--number-column)."
-                parsed.notices.append(Notice(f"'{name}' is kept as text: {content.doubt}. {remedy}", warning=True))
+                parsed.notices.append(
+                    Notice(f"'{name}' is kept as text: {content.doubt}.", True, advice=remedy, quotes=[content.doubt])
+                )
     parsed.notices += _unread_notices(parsed.unread, source)
     return parsed
 
@@ -129,7 +131,14 @@ def _decimal(parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: 
     money = any(re.fullmatch(CURRENCY, unit) for unit in numbers.units)  # which seldom has three decimals
     if ("," in numbers.either or money) and usual not in parsed.decimals:
         outcome = f"The decimal mark was taken to be a {_MARKS[usual]}, as is usual in such a table"
-        parsed.notices.append(Notice(f"{doubt}. {outcome}; if not, set it (--decimal).", warning=True))
+        parsed.notices.append(
+            Notice(
+                f"{doubt}. {outcome}.",
+                True,
+                advice="If it is not, set it (--decimal).",
+                quotes=[quoted(cell), f"{value:g} or {value * 1000:.0f}"],
+            )
+        )
     return usual
 
 
@@ -146,7 +155,12 @@ def _add_dates(
             else f"{where} could be day or month first"
         )
         parsed.notices.append(
-            Notice(f"'{name}' is kept as text: {cause}. Set the date order (--date-order) to read it as dates.", True)
+            Notice(
+                f"'{name}' is kept as text: {cause}.",
+                True,
+                advice="Set the date order (--date-order) to read it as dates.",
+                quotes=[where],
+            )
         )
         _add_text(parsed, name, *_text(name, cells, source, Reading()))
         return
@@ -206,7 +220,9 @@ def _add_text(parsed: Parsed, name: str, values: Any, typed: pd.Series | None, s
     if spellings:
         pairs = listed((f"{quoted(slip)} as {quoted(usual)}" for slip, usual in spellings.items()), quote="", most=3)
         remedy = "To keep them apart, add it to the text columns (--text-column)."
-        parsed.notices.append(Notice(f"In '{name}', levels that differ only in case are one: {pairs}. {remedy}"))
+        parsed.notices.append(
+            Notice(f"In '{name}', levels that differ only in case are one: {pairs}.", advice=remedy, quotes=[pairs])
+        )
 
 
 def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:
@@ -215,12 +231,19 @@ def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:
         cells = count(sum(found.cells for found in unread.values()), "cell")
         name, first = max(unread.items(), key=lambda item: item[1].odd)
         example = f"such as {quoted(first.example)} in '{name}' on {source.line} {first.line:,}"
-        return [Notice(f"{cells} in {listed(unread)} could not be read, {example}. {outcome}", first.odd)]
+        return [
+            Notice(
+                f"{cells} in {listed(unread)} could not be read, {example}. {outcome}",
+                first.odd,
+                quotes=[quoted(first.example)],
+            )
+        ]
     return [
         Notice(
             f"{count(found.cells, 'cell')} in '{name}' could not be read{', such as' if found.cells > 1 else ':'} "
             f"{quoted(found.example)} on {source.line} {found.line:,}. {outcome}",
             warning=found.odd,
+            quotes=[quoted(found.example)],
         )
         for name, found in unread.items()
     ]

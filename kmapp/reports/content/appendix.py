@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any
 
+from kmapp.errors import Notice
 from kmapp.methods import METHODS
 from kmapp.phrases import count, listed
 from kmapp.reports.content.findings import Findings
@@ -22,10 +23,12 @@ ROLES = {
     "weight": "Weights the rows",
     "ignore": "Left out",
 }
+MASK = "[not shown]"
 _ALWAYS_STATED = ("method", "k", "metric", "init", "seed", "scale", "transform", "missing", "outliers")
 _QUOTING_ROWS = ("centers", "rules")  # a start may be typed from a row, or pick one by its label
 _LINES_PER_SLIDE, _GROUPS_PER_SLIDE = 17, 9
-_LINE, _SIDE = 56, 400  # in ems: a line across the slide, and the names that half a slide holds
+_LINE, _SIDE, _NAME = 56, 400, 24  # in ems: a line across the slide, the names that half a slide holds, and one name
+_SPARE_LINES = 1.5  # that a notice takes beyond its full ones
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
@@ -49,6 +52,8 @@ def method_sentences(findings: Findings) -> list[str]:
         told += [f"The suggested k is {verdict.suggestion.k}. {verdict.suggestion.reason}", verdict.evidence]
     if findings.stability is not None:
         told.append("A segment's stability, or match, is its mean Jaccard similarity over bootstrap refits.")
+    if note := findings.profiles.weighting_note:
+        told.append(note)
     return told
 
 
@@ -56,14 +61,25 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     """The main settings, and any other that is not at its default."""
     options, defaults = findings.settings.options(), Settings().options()
     names = dict.fromkeys([*_ALWAYS_STATED, *(name for name in options if options[name] != defaults[name])])
-    stated = {name: _written(options[name]) for name in names}
     method = METHODS[findings.settings.fitting.method]
-    stated = {name: value for name, value in stated.items() if name != "init" or method.starts}
+    stated = {name: _written(options[name]) for name in names if name != "init" or method.starts}
     stated["method"] = method.title
-    stated["k"] = f"{findings.k}{' (automatic)' * (options['k'] is None)}"
+    stated["k"] = f"{findings.k} (automatic)" if options["k"] is None else str(findings.k)
     if not show_rows:
         stated |= {name: f"{len(options[name])} given" for name in _QUOTING_ROWS if name in stated}
     return stated
+
+
+def for_audience(notice: Notice, show_rows: bool) -> str:
+    """Without the advice to the analyst, and without the cells that it quotes unless rows may show.
+
+    >>> told = Notice("In 'Age', 'ask Ann' is no number.", quotes=["'ask Ann'"], advice="Set its type.")
+    >>> for_audience(told, show_rows=False)
+    "In 'Age', [not shown] is no number."
+    """
+    said = notice.removesuffix(notice.advice).strip()
+    quotes = sorted(filter(None, notice.quotes), key=len, reverse=True)
+    return re.sub("|".join(map(re.escape, quotes)), MASK, said) if quotes and not show_rows else said
 
 
 def _written(value: Any) -> str:
@@ -74,29 +90,21 @@ def _written(value: Any) -> str:
     return "; ".join(map(_written, value)) if isinstance(value, tuple) else str(value)
 
 
-def _without_cells(notice: str, quotable: tuple[str, ...]) -> str:
-    """Whatever is quoted, other than the name of a column or a sheet, may be a cell."""
-    masked = notice = re.sub(r"(?<=\) could be )\S+ or \S*\d", "read in two ways", notice)
-    for name in sorted(quotable, key=len, reverse=True):
-        masked = masked.replace(f"'{name}'", "\0" * (len(name) + 2))
-    quote = re.search(r"(?<!\w)'.*'", masked, re.DOTALL)
-    return f"{notice[: quote.start()]}[not shown]{notice[quote.end() :]}" if quote else notice
-
-
 def _data(findings: Findings) -> Iterator[Slide]:
     """Those that formed the segments on the left, and the others on the right."""
     groups = defaultdict(list)
     for name, column in findings.plan.items():
-        groups[column.role, column.reason].append(cut(name, 1, 24, 1))
+        groups[column.role, column.reason].append(cut(name, 1, _NAME, 1))
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
     told = data_sentences(findings)
     for some, part in pages(sorted(groups, key=lambda group: list(ROLES).index(group[0])), _GROUPS_PER_SLIDE):
         sides: dict[bool, list[Points]] = defaultdict(list)
         for role, alike in groupby(some, key=lambda group: group[0]):
-            room = _SIDE / sum((other == "fit") == (role == "fit") for other, _ in some)
-            lines = (Line(f"{group[1]} — {_within(groups[group], room)}") for group in alike)
-            sides[role == "fit"].append(Points(ROLES[role], tuple(lines)))
+            on_left = role == "fit"
+            room = _SIDE / sum((other == "fit") == on_left for other, _ in some)
+            lines = (Line(f"{reason} — {_within(groups[role, reason], room)}") for _, reason in alike)
+            sides[on_left].append(Points(ROLES[role], tuple(lines)))
         columns = tuple(SlideColumn(1, tuple(blocks)) for blocks in sides.values())
         yield Slide("appendix", title + part, " ".join(told), columns, tuple(told))
 
@@ -108,12 +116,11 @@ def _within(names: list[str], room: float) -> str:
 
 
 def _decisions(voice: Voice) -> Iterator[Slide]:
-    findings, quotable = voice.findings, voice.findings.quotable
-    reading = [n if voice.options.show_rows else _without_cells(n, quotable) for n in findings.reading_notices]
-    notices = list(dict.fromkeys([*reading, *findings.notices]))
-    room = sum(width(notice) // _LINE + 1.5 for notice in notices)
-    title = f"{count(len(notices), 'decision was', 'decisions were')} made automatically"
-    for some, part in pages(notices, max(1, int(len(notices) * _LINES_PER_SLIDE / max(room, 1)))):
+    notices = [*voice.findings.reading_notices, *voice.findings.notices]
+    said = list(dict.fromkeys(filter(None, (for_audience(notice, voice.options.show_rows) for notice in notices))))
+    lines = sum(width(sentence) // _LINE + _SPARE_LINES for sentence in said)
+    title = f"{count(len(said), 'decision was', 'decisions were')} made automatically"
+    for some, part in pages(said, max(1, int(len(said) * _LINES_PER_SLIDE / max(lines, 1)))):
         points = Points("", tuple(map(Line, some)))
         yield Slide("appendix", title + part, "", (SlideColumn(1, (points,)),), tuple(some))
 
@@ -123,8 +130,8 @@ def _method(voice: Voice) -> Iterator[Slide]:
     stated = list(stated_settings(voice.findings, voice.options.show_rows).items())
     notes = (*told, *(f"{name}: {value}" for name, value in stated))
     for some, part in pages(stated):
-        lines, cells = tuple(Line(name.replace("_", "-")) for name, _ in some), [v for _, v in some]
-        grid = Tabulation(("Setting", "Value"), lines, tuple((Cell(value),) for value in cells), numeric=False)
-        columns = SlideColumn(1.3, (Points("", tuple(map(Line, told))),)), SlideColumn(1, (grid,))
+        names = tuple(Line(name.replace("_", " ")) for name, _ in some)
+        table = Tabulation(("Setting", "Value"), names, tuple((Cell(value),) for _, value in some), numeric=False)
+        columns = SlideColumn(1.3, (Points("", tuple(map(Line, told))),)), SlideColumn(1, (table,))
         title = f"The same data and settings give the same segments{part}"
         yield Slide("appendix", title, "Settings that are not listed are at their defaults.", columns, notes)

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from kmapp.figures.style import SHADING
+from kmapp.lexicon import naming as words
 from kmapp.phrases import listed
 from kmapp.reports.content import curves
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import cut, width
 from kmapp.reports.report import BarList, Cell, Line, Series, Slide, SlideColumn, Tabulation
-from kmapp.segments.naming.wording import capitalised, spoken, subject
-from kmapp.segments.profiles import OTHER, Measure
-from kmapp.segments.traits import is_outcome, measure_name
+from kmapp.segments.measures import OTHER, Measure
+from kmapp.segments.naming.wording import capitalised
+from kmapp.segments.traits import is_outcome, same_figures
 
-_MOST_COLUMNS = 5
+_MOST_COLUMNS, _MOST_OUTCOMES = 5, 2
+_ONE_SUBJECT, _TWO_SUBJECTS = 26, 32  # ems of a title
+_NO_TABLE = ("geo", "image")  # degrees or channels tell an audience nothing
 _BY_KIND = {"text": "the words they use", "image": "colour", "geo": "location", "series": "the shape of their curves"}
 _TELLING = 0.05  # the share of a column's variation that lies between segments
 
@@ -26,19 +29,15 @@ def slides(voice: Voice) -> Iterator[Slide]:
     title = f"The segments differ most in {separators(voice)}"
     if voice.findings.curves is not None:
         yield from curves.slides(voice, title)
-    elif voice.findings.profiles.kind not in (
-        "geo",
-        "image",
-    ):  # a table of degrees or channels tells an audience nothing
-        fitted = _best_terms(voice) or _telling(voice, fitted=True)
-        yield from _grids(voice, fitted, title) if fitted else ()
-    charted = outcomes(voice)[:2]
+    elif voice.findings.profiles.kind not in _NO_TABLE and (fitted := _best_terms(voice) or _telling(voice, True)):
+        yield from _tables(voice, fitted, title)
+    charted = outcomes(voice)
     for measure in charted:
         yield from _outcome_bars(voice, measure)
-    if len(others := [measure for measure in _telling(voice, fitted=False) if measure not in charted]) > 1:
-        yield from _grids(
-            voice, others, f"They also differ in {_subjects(others)}, which played no part in forming them"
-        )
+    others = [measure for measure in _telling(voice, fitted=False) if measure not in charted]
+    if len(others) > 1:
+        title = f"They also differ in {_subjects(others)}, which played no part in forming them"
+        yield from _tables(voice, others, title)
 
 
 def separators(voice: Voice) -> str:
@@ -47,13 +46,10 @@ def separators(voice: Voice) -> str:
 
 def outcomes(voice: Voice) -> list[Measure]:
     """Columns such as churn, in which some segment stands out."""
-    cards = voice.findings.cards
-    notable = {
-        measure for card in cards for _, measure in voice.told(card.outcomes, card.cluster) if not measure.is_date
-    }
-    return [
-        measure for measure in voice.findings.profiles.measures(False) if is_outcome(measure) and measure in notable
-    ]
+    findings = voice.findings
+    notable = {measure for card in findings.cards for _, measure in voice.told(card.outcomes, card.cluster)}
+    found = [m for m in findings.profiles.measures(False) if m in notable and is_outcome(m) and not m.is_date]
+    return found[:_MOST_OUTCOMES]
 
 
 def highest(voice: Voice, measure: Measure) -> int:
@@ -76,7 +72,7 @@ def outcome_range(voice: Voice, measure: Measure) -> str:
 
 
 def outcome_name(measure: Measure) -> str:
-    said = re.sub(r"(?<=churn)ed$|(?<=exit)ed$|(?<=default)ed$", "", spoken(measure.column))
+    said = re.sub(words.EVENTS, r"\1", measure.name.spoken)
     if not measure.is_yes:
         return f"average {said}"
     return f"share {said}" if said.endswith("ed") else f"{said} rate"
@@ -95,7 +91,7 @@ def _telling(voice: Voice, fitted: bool) -> list[Measure]:
         measures = [measure for measure in measures if voice.may_tell(measure, -1)]
         if measures and voice.worth_telling(column) and (fitted or separation >= _TELLING):
             best = max(measures, key=lambda measure: round(float(np.square(measure.effect_size) @ profiles.shares), 9))
-            if not any(np.array_equal(best.mean, earlier.mean) for earlier in chosen):
+            if not any(same_figures(best, earlier) for earlier in chosen):
                 chosen.append(best)
         if len(chosen) == _MOST_COLUMNS:
             break
@@ -110,29 +106,29 @@ def _best_terms(voice: Voice) -> list[Measure]:
 
 
 def _subjects(measures: list[Measure]) -> str:
-    names = [cut(subject(measure.column), 1, 26, 1) for measure in measures[:2]]
-    return listed(names[: 1 if sum(map(width, names)) > 32 else 2], quote="")
+    names = [cut(measure.name.subject, 1, _ONE_SUBJECT, 1) for measure in measures[:2]]
+    return listed(names if sum(map(width, names)) <= _TWO_SUBJECTS else names[:1], quote="")
 
 
-def _grids(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]:
-    flat = [m.level is None and len(set(map(m.text, m.typical))) == 1 for m in measures]  # equal medians say nothing
-    header = ("Segment", *(measure_name(m) + " (average)" * mean for m, mean in zip(measures, flat, strict=True)))
+def _tables(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]:
+    by_mean = [m for m in measures if m.level is None and len(set(map(m.text, m.typical))) == 1]  # medians all equal
+    header = ("Segment", *(f"{m.heading} (average)" if m in by_mean else m.heading for m in measures))
 
     def cells(at: int) -> tuple[Cell, ...]:
-        return tuple(_cell(voice, m, m.mean if mean else m.typical, at) for m, mean in zip(measures, flat, strict=True))
+        return tuple(_cell(voice, m, m.mean if m in by_mean else m.typical, at) for m in measures)
 
-    shown = {"typical values" if m.level is None else f"shares of {voice.noun}": None for m in measures}
+    shown = dict.fromkeys("typical values" if m.level is None else f"shares of {voice.noun}" for m in measures)
     notes = [f"Typical means the median: half of the {voice.noun} are above it, and half below."]
     for measure in measures:
         high, low = int(np.argmax(measure.effect_size)) + 1, int(np.argmin(measure.effect_size)) + 1
-        notes.append(f"{measure_name(measure)} runs highest in segment {high} and lowest in segment {low}.")
+        notes.append(f"{measure.heading} runs highest in segment {high} and lowest in segment {low}.")
     for clusters, part in pages(range(min(voice.findings.k, MOST_SEGMENTS))):
         lead = f"{capitalised(' and '.join(shown))}. {SHADING}"
         if not all(voice.may_show(voice.findings.cards[at].size) for at in clusters):
             lead += f" Segments of fewer than {FEWEST} are left blank."
         lines = (*map(voice.line, clusters), Line(f"All {voice.noun}"))
-        grid = Tabulation(header, lines, tuple(map(cells, [*clusters, -1])))
-        yield Slide("comparison", title + part, lead, (SlideColumn(1, (grid,)),), tuple(notes))
+        table = Tabulation(header, lines, tuple(map(cells, [*clusters, -1])))
+        yield Slide("comparison", title + part, lead, (SlideColumn(1, (table,)),), tuple(notes))
 
 
 def _cell(voice: Voice, measure: Measure, values: np.ndarray, at: int) -> Cell:
@@ -149,7 +145,7 @@ def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
     title = f"{capitalised(voice.named(highest(voice, measure)))} {outcome_peak(voice, measure)}"
     notes = (
         f"{outcome_range(voice, measure)}.",
-        f"{measure_name(measure)} played no part in forming the segments. They show where it is high, not why.",
+        f"{measure.heading} played no part in forming the segments. They show where it is high, not why.",
     )
     for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
         values = tuple(means[[*clusters, -1]].tolist())

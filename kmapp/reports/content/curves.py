@@ -9,6 +9,7 @@ from kmapp.reports.report import Curves, Dots, Points, Slide, SlideColumn
 
 MOST_POINTS = 300
 _PER_CHART = 6
+_THICKNESS, _HEIGHT, _MARGIN = 0.35, 0.88, 0.02
 
 
 def chart(voice: Voice, clusters: Sequence[int], heading: str) -> Curves:
@@ -17,9 +18,9 @@ def chart(voice: Voice, clusters: Sequence[int], heading: str) -> Curves:
     assert curves is not None
     parts = np.array_split(curves.to_numpy(), min(curves.shape[1], MOST_POINTS), axis=1)
     values = np.nan_to_num(np.stack([part.mean(axis=1) for part in parts], axis=1))
-    upwards = 0.5 + 0.88 * (values - (values.min() + values.max()) / 2) / (np.ptp(values) or 1)
-    across = np.linspace(0.02, 0.98, len(parts)).round(4).tolist()
-    lines = (Dots(at, 0.35, tuple(zip(across, upwards[at].round(4).tolist(), strict=True))) for at in clusters)
+    upwards = 0.5 + _HEIGHT * (values - (values.min() + values.max()) / 2) / (np.ptp(values) or 1)
+    across = np.linspace(_MARGIN, 1 - _MARGIN, len(parts)).round(4).tolist()
+    lines = (Dots(at, _THICKNESS, tuple(zip(across, upwards[at].round(4).tolist(), strict=True))) for at in clusters)
     return Curves(heading, tuple(lines), str(curves.columns[0]), str(curves.columns[-1]))
 
 

@@ -35,9 +35,9 @@ class Findings:
     stability: np.ndarray | None = None  # per cluster
     projection: Projection | None = None
     map_labels: np.ndarray | None = None  # the cluster of each of the projection's points
+    map_weights: np.ndarray | None = None  # and its row's weight, if rows are weighted
     rules: tuple[SegmentRule, ...] = ()
-    reading_notices: tuple[Notice, ...] = ()  # these may quote a cell
-    quotable: tuple[str, ...] = ()  # what else they may quote: the names of columns and sheets
+    reading_notices: tuple[Notice, ...] = ()
     notices: tuple[Notice, ...] = ()
     fit: tuple[str, ...] = ()  # technical sentences, for the appendix
     sample_rows: int | None = None  # set when all but sizes and means come from a sample of this many rows

@@ -5,54 +5,66 @@ from collections.abc import Iterator
 from kmapp.phrases import listed, percent
 from kmapp.reports.content import curves
 from kmapp.reports.content.comparison import against_overall, outcome_name, outcomes
-from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice
-from kmapp.reports.layout.typeset import cut, width
-from kmapp.reports.report import Block, Contrasts, Figure, Figures, Line, Points, Series, Slide, SlideColumn, Swatch
+from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
+from kmapp.reports.layout.typeset import cut, lines, paragraphs
+from kmapp.reports.report import Block, Contrast, Contrasts, Figure, Figures, Line, Points, Slide, SlideColumn, Swatch
 from kmapp.segments.cards import Card, firmness
-from kmapp.segments.naming.colours import Palette
-from kmapp.segments.naming.wording import capitalised, poles, respoken, spoken
-from kmapp.segments.profiles import Measure
-from kmapp.segments.traits import Trait, measure_name
+from kmapp.segments.measures import Measure
+from kmapp.segments.naming.portraits import Trait
+from kmapp.segments.naming.wording import capitalised
 
-_SHORT_NOTE = 70  # in ems; a longer one gets a slide of its own
-_USEFUL_RULE = 0.7
+NOTE = "Analyst’s note"
+_SHORT_NOTE = 4  # lines beside the chart; a longer one gets a slide of its own
+_SIDE_LINE, _TITLE_NAME, _ROW_LABEL = 18, 48, 16  # in ems
+_PARAGRAPHS_PER_SLIDE = 14
+_USEFUL_RULE = 0.7  # in precision and in coverage
+_MOST_REMARKS, _MOST_PLAIN_MEASURES = 3, 4
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
     for card in voice.findings.cards[:MOST_SEGMENTS]:
         yield _profile(voice, card)
-        if width(card.note) > _SHORT_NOTE:
-            note = SlideColumn(1, (Points("Analyst’s note", (Line(card.note),)),))
-            yield Slide("segments", card.name, columns=(note,), notes=(card.note,), cluster=card.cluster)
+        if card.note and not _has_short_note(card):
+            for some, part in pages(paragraphs(card.note), _PARAGRAPHS_PER_SLIDE):
+                note = SlideColumn(1, (Points(NOTE + part, tuple(map(Line, some))),))
+                yield Slide("segments", card.name, columns=(note,), notes=tuple(some), cluster=card.cluster)
 
 
-def weight(voice: Voice, card: Card) -> str:
+def size_and_value(voice: Voice, card: Card) -> str:
     value = "" if card.value_share is None else f" and {percent(card.value_share)} of {voice.value}"
     return f"{percent(card.share)} of {voice.noun}{value}"
 
 
+def _has_short_note(card: Card) -> bool:
+    return 0 < sum(lines(paragraph, 1, _SIDE_LINE) for paragraph in paragraphs(card.note)) <= _SHORT_NOTE
+
+
 def _profile(voice: Voice, card: Card) -> Slide:
     traits, remarks = voice.told(card.traits, card.cluster), _remarks(voice, card)
-    middle: Block = Contrasts(
-        f"How they differ from all {voice.noun}", card.cluster, tuple(_contrast(*pair, card.cluster) for pair in traits)
-    )
+    middle: Block
     if not traits:
         middle = _without_traits(voice, card)
-    elif voice.findings.profiles.portraits and not all(f"“{m.level}”" in trait.sentence for trait, m in traits):
-        # Such as a curve's shape, which no one column measures.
-        middle = Points("What sets them apart", tuple(Line(voice.sentence(trait)) for trait, _ in traits))
+    elif all(trait.statistic for trait, _ in traits):
+        middle = _contrasts(voice, card.cluster, traits)
+    else:  # such as a curve's shape, which no one column measures
+        middle = Points("What sets them apart", tuple(Line(trait.sentence) for trait, _ in traits))
     if isinstance(middle, Points) and (picture := _picture(voice, card)):
         remarks = (middle, *remarks)
         middle = picture
     columns = [SlideColumn(1, (_figures(voice, card),)), SlideColumn(2.1 if remarks else 3.9, (middle,))]
-    columns += [SlideColumn(1.8, remarks)] if remarks else []
-    notes = [f"Segment {card.cluster + 1}, {card.name}, has {weight(voice, card)}."]
-    notes += [voice.sentence(trait) for trait, _ in (*traits, *voice.told(card.outcomes, card.cluster))]
-    notes += [f"Analyst’s note: {card.note}"] * bool(card.note)
+    if remarks:
+        columns.append(SlideColumn(1.8, remarks))
+    title = f"{cut(card.name, 1, _TITLE_NAME, 1)}: {size_and_value(voice, card)}"
+    return Slide("segments", title, "", tuple(columns), tuple(_speaker_notes(voice, card)), card.cluster)
+
+
+def _speaker_notes(voice: Voice, card: Card) -> Iterator[str]:
+    yield f"Segment {card.cluster + 1}, {card.name}, has {size_and_value(voice, card)}."
+    yield from (trait.sentence for trait, _ in voice.told((*card.traits, *card.outcomes), card.cluster))
+    if card.note:
+        yield from paragraphs(f"{NOTE}: {card.note}")
     if (stability := voice.findings.stability) is not None:
-        notes.append(f"When the analysis is repeated, this segment {firmness(stability[card.cluster])[1]}.")
-    title = f"{cut(card.name, 1, 48, 1)}: {weight(voice, card)}"
-    return Slide("segments", title, "", tuple(columns), tuple(notes), card.cluster)
+        yield f"When the analysis is repeated, this segment {firmness(stability[card.cluster])[1]}."
 
 
 def _picture(voice: Voice, card: Card) -> Block | None:
@@ -60,18 +72,20 @@ def _picture(voice: Voice, card: Card) -> Block | None:
     findings = voice.findings
     if not voice.may_show(card.size):
         return None
-    if isinstance(palette := findings.profiles.particulars, Palette):
-        return Swatch("Their colour", palette.code(card.cluster))
+    if colors := findings.profiles.colors:
+        return Swatch("Their colour", colors[card.cluster])
     return None if findings.curves is None else curves.chart(voice, [card.cluster], "Their typical curve")
 
 
 def _figures(voice: Voice, card: Card) -> Figures:
-    findings = voice.findings
-    figures = [Figure(f"{card.size:,}", f"of {findings.clustered:,} {voice.noun}")]
+    findings, whole = voice.findings, f"of {voice.findings.clustered:,} {voice.noun}"
+    if voice.is_weighted:
+        whole += f", unweighted; effective n = {findings.profiles.effective_rows[card.cluster]:,.0f}"
+    figures = [Figure(f"{card.size:,}", whole)]
     if card.value_share is not None:
         measure = findings.profiles.by_column[findings.value_column][0]
         if voice.may_tell(measure, card.cluster):
-            overall = f", against {measure.text(measure.mean[-1])} overall" * (findings.k > 1)
+            overall = f", against {measure.text(measure.mean[-1])} overall" if findings.k > 1 else ""
             figures.append(Figure(measure.text(measure.mean[card.cluster]), f"average {voice.value}{overall}"))
     if findings.stability is not None:
         word, fate = firmness(findings.stability[card.cluster])
@@ -79,43 +93,67 @@ def _figures(voice: Voice, card: Card) -> Figures:
     return Figures(tuple(figures))
 
 
-def _contrast(trait: Trait, measure: Measure, cluster: int) -> Series:
-    """The medians, or the means where the medians do not show the difference."""
-    own, overall = measure.typical[[cluster, -1]]
-    manner = "Typical"
-    if measure.level is None and (measure.text(own) == measure.text(overall) or (own > overall) != trait.higher):
-        (own, overall), manner = measure.mean[[cluster, -1]], "Average"
-    labels = measure.text(own), f"{measure.text(overall)} {'overall' if manner == 'Typical' else 'on average'}"
-    from_zero = not measure.is_date and min(own, overall) >= 0  # or a bar's length would mean nothing
-    name = f"{manner} {spoken(measure.column)}" if measure.level is None else measure_name(measure)
-    return Series(name, (float(own), float(overall)) if from_zero else (), labels)
+def _contrasts(voice: Voice, cluster: int, traits: list[tuple[Trait, Measure]]) -> Contrasts:
+    """Percentages share one scale, since a reader compares their bars. Anything else has a scale of its own."""
+    found = [(_contrast(trait, measure, cluster), _hundred_percent(measure)) for trait, measure in traits]
+    largest = max((max(one.values) / whole for one, whole in found if whole and one.values), default=0.0)
+    scaled = (one._replace(most=largest * whole) if whole else one for one, whole in found)
+    return Contrasts(f"How they differ from all {voice.noun}", cluster, tuple(scaled))
+
+
+def _hundred_percent(measure: Measure) -> int | None:
+    """The value that stands for the whole, if the measure is a percentage."""
+    if measure.level is not None:
+        return 1
+    return 100 if measure.unit == "%" or "%" in measure.column else None
+
+
+def _contrast(trait: Trait, measure: Measure, cluster: int) -> Contrast:
+    by_mean = trait.statistic == "mean"
+    own, overall = (measure.mean if by_mean else measure.typical)[[cluster, -1]].tolist()
+    labels = measure.text(own), f"{measure.text(overall)} {'on average' if by_mean else 'overall'}"
+    name = f"{'Average' if by_mean else 'Typical'} {measure.name.spoken}" if measure.level is None else measure.heading
+    if measure.is_date or measure.holds_years or min(own, overall) < 0:  # a bar's length would mean nothing
+        return Contrast(name, (), labels, 0.0)
+    return Contrast(name, (own, overall), labels, max(own, overall))
 
 
 def _without_traits(voice: Voice, card: Card) -> Points:
+    profiles, told = voice.findings.profiles, []
     if not voice.may_show(card.size):
-        profiles = voice.findings.profiles
-        plain = [t for t in card.traits if not profiles.portraits and profiles.by_column[t.column][0].level is None]
-        lines = [f"{capitalised(poles(trait.column)[trait.higher])}." for trait in plain]
-        lines.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
-        return Points("Who they are", tuple(map(Line, lines)))
-    measures = [m for m in voice.findings.profiles.measures(True) if voice.may_tell(m, card.cluster)][:4]
-    lines = [
-        f"{measure_name(m)}: {'typically ' * (m.level is None)}{m.text(m.typical[card.cluster])}." for m in measures
-    ]
-    return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, lines)))
+        for trait in () if profiles.portraits else card.traits:
+            measure = profiles.by_column[trait.column][0]
+            if trait.statistic in ("median", "mean") and (side := measure.direction(card.cluster)):
+                told.append(f"{capitalised(measure.name.high if side > 0 else measure.name.low)}.")
+        told.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
+        return Points("Who they are", tuple(map(Line, told)))
+    for measure in [m for m in profiles.measures(True) if voice.may_tell(m, card.cluster)][:_MOST_PLAIN_MEASURES]:
+        figure = measure.text(measure.typical[card.cluster])
+        told.append(f"{measure.heading}: {figure if measure.level else f'typically {figure}'}.")
+    return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, told)))
 
 
 def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
     findings, cluster = voice.findings, card.cluster
-    said = {"Analyst’s note": [card.note] * (0 < width(card.note) <= _SHORT_NOTE)}
-    results = [measure for measure in outcomes(voice)[:2] if voice.may_tell(measure, cluster)]
-    said["Outcomes"] = [f"{capitalised(outcome_name(m))}: {against_overall(m, cluster)}." for m in results]
-    others = [voice.sentence(trait) for trait, measure in voice.told(card.outcomes, cluster) if measure not in results]
-    said["Also notable"] = others[: max(0, 3 - len(results) - bool(card.note) - voice.options.show_rows)]
-    rule = findings.rules[cluster] if findings.rules and voice.may_show(card.size) else None
-    if rule and rule.conditions and min(rule.precision, rule.coverage) >= _USEFUL_RULE:
-        finds = f"This finds {percent(rule.coverage)} of them, and is right {percent(rule.precision)} of the time."
-        said["How to spot them"] = [f"{respoken(rule.conditions, findings.profiles.by_column)}. {finds}"]
-    if voice.options.show_rows and findings.examples and findings.examples[cluster]:
-        said["Typical members"] = [listed((cut(name, 1, 16, 1) for name in findings.examples[cluster]), quote="")]
-    return tuple(Points(heading, tuple(map(Line, lines))) for heading, lines in said.items() if lines)
+    results = [measure for measure in outcomes(voice) if voice.may_tell(measure, cluster)]
+    others = [trait.sentence for trait, measure in voice.told(card.outcomes, cluster) if measure not in results]
+    examples = findings.examples[cluster] if voice.options.show_rows and findings.examples else ()
+    room = _MOST_REMARKS - len(results) - sum(map(bool, (card.note, examples)))
+    said = {
+        NOTE: paragraphs(card.note) if _has_short_note(card) else [],
+        "Outcomes": [f"{capitalised(outcome_name(m))}: {against_overall(m, cluster)}." for m in results],
+        "Also notable": others[: max(0, room)],
+        "How to spot them": _rule(voice, card),
+        "Typical members": [listed((cut(name, 1, _ROW_LABEL, 1) for name in examples), quote="")] if examples else [],
+    }
+    return tuple(Points(heading, tuple(map(Line, told))) for heading, told in said.items() if told)
+
+
+def _rule(voice: Voice, card: Card) -> list[str]:
+    if not voice.findings.rules or not voice.may_show(card.size):
+        return []
+    rule = voice.findings.rules[card.cluster]
+    if not (rule.clauses and min(rule.precision, rule.coverage) >= _USEFUL_RULE):
+        return []
+    finds, right = percent(rule.coverage), percent(rule.precision)
+    return [f"{rule.spoken}. This finds {finds} of them, and is right {right} of the time."]

@@ -8,18 +8,21 @@ from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import Voice
 from kmapp.reports.report import Part
 from kmapp.segments.cards import Card
-from kmapp.segments.profiles import Measure
+from kmapp.segments.measures import Measure
+from kmapp.segments.profiles import size_lines
 
 SEGMENT = "Segment"
 _SHARE, _COUNT = "0.0%", "#,##0"
+_BY_SIZE = {10_000: _COUNT, 1: "0.00", 0.001: "0.0000"}
 
 
 def sheets(voice: Voice, takeaways: list[str]) -> dict[str, tuple[Part, ...]]:
     findings = voice.findings
     columns = [(name, appendix.ROLES[column.role], column.reason) for name, column in findings.plan.items()]
     settings = pd.DataFrame(appendix.stated_settings(findings).items(), columns=["Setting", "Value"])
+    main = list(filter(None, [*takeaways, findings.profiles.weighting_note]))
     return {
-        "Summary": (sentences("Main findings", takeaways), _summary(findings), *map(_portrait, findings.cards)),
+        "Summary": (sentences("Main findings", main), _summary(findings), *map(_portrait, findings.cards)),
         "Profiles": (_profiles(findings, "Means, and shares of rows", True), _profiles(findings, "Medians", False)),
         "Rules": _rules(findings),
         "Method": (
@@ -33,7 +36,11 @@ def sheets(voice: Voice, takeaways: list[str]) -> dict[str, tuple[Part, ...]]:
 
 
 def sentences(heading: str, lines: list[str]) -> Part:
-    return Part(heading, pd.DataFrame({"": lines}, dtype=object), {})
+    return Part(heading, pd.DataFrame({"": lines}, dtype=object), {}, is_prose=True)
+
+
+def _is_weighted(findings: Findings) -> bool:
+    return bool(findings.profiles.weight_column)
 
 
 def _segments(findings: Findings) -> pd.DataFrame:
@@ -42,12 +49,16 @@ def _segments(findings: Findings) -> pd.DataFrame:
 
 def _summary(findings: Findings) -> Part:
     cards, frame, value = findings.cards, _segments(findings), f"Share of the total of {findings.value_column}"
-    frame["Rows"], frame["Share of rows"] = [card.size for card in cards], [card.share for card in cards]
+    sizes, share = size_lines(findings.profiles), "Share (weighted)" if _is_weighted(findings) else "Share of rows"
+    for heading, rows in sizes.items():
+        frame[heading] = rows[:-1]
+    frame[share] = [card.share for card in cards]
     if findings.value_column:
         frame[value] = [card.value_share for card in cards]
     if findings.stability is not None:
         frame["Stability"] = findings.stability
-    return Part("Segments", frame, {"Rows": _COUNT, "Share of rows": _SHARE, value: _SHARE, "Stability": "0%"})
+    formats: dict[str | int, str] = {**dict.fromkeys(sizes, _COUNT), share: _SHARE, value: _SHARE, "Stability": "0%"}
+    return Part("Segments", frame, formats)
 
 
 def _portrait(card: Card) -> Part:
@@ -58,21 +69,22 @@ def _portrait(card: Card) -> Part:
 def _profiles(findings: Findings, heading: str, means: bool) -> Part:
     measures = [*findings.profiles.measures(True), *findings.profiles.measures(False)]
     measures = [measure for measure in measures if means or measure.level is None]
-    rows = [["Rows", "", *(card.size for card in findings.cards), findings.clustered]]
+    rows = [[name, "", *sizes.tolist()] for name, sizes in size_lines(findings.profiles).items()]
+    formats = [_COUNT for _ in rows] + [_number_format(measure) for measure in measures]
     for measure in measures:
         values = (measure.mean if means else measure.typical).tolist()
         shown = map(measure.text, values) if measure.is_date else values
         rows.append([measure.title, appendix.ROLES["fit" if measure.fitted else "describe"], *shown])
     header = ["Column", "Role", *(f"{card.cluster + 1} · {card.name}" for card in findings.cards), "Overall"]
-    formats: dict[str | int, str] = dict(enumerate([_COUNT, *map(_number_format, measures)]))
-    return Part(heading, pd.DataFrame(rows, columns=header, dtype=object), formats)
+    heading = f"{heading} (weighted)" if _is_weighted(findings) else heading
+    return Part(heading, pd.DataFrame(rows, columns=header, dtype=object), dict(enumerate(formats)))
 
 
 def _number_format(measure: Measure) -> str:
     if measure.level is not None:
         return _SHARE
     size = np.abs(np.nan_to_num(measure.mean)).max()
-    return _COUNT if size >= 10_000 else "0.00" if size >= 1 else "0.0000" if size >= 0.001 else "General"
+    return next((code for least, code in _BY_SIZE.items() if size >= least), "General")
 
 
 def _rules(findings: Findings) -> tuple[Part, ...]:
@@ -88,4 +100,6 @@ def _rules(findings: Findings) -> tuple[Part, ...]:
         "Finds (coverage): the share of the segment that the rule picks.",
         "Both are measured on rows that the rule did not learn from.",
     ]
+    if _is_weighted(findings):
+        key.append("Both are weighted.")
     return Part("Rules of thumb", frame, {"Right": _SHARE, "Finds": _SHARE}), sentences("How to read them", key)

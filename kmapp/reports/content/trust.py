@@ -9,7 +9,9 @@ from kmapp.phrases import count, listed, percent
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import PER_SLIDE, Voice
 from kmapp.reports.report import BarList, Line, Points, Series, Slide, SlideColumn
-from kmapp.segments.cards import FIRM, LOOSE
+from kmapp.segments.cards import FIRM, LOOSE, stability_text
+
+_MOST_LISTED = 6
 
 
 def judgement(findings: Findings) -> str:
@@ -30,13 +32,15 @@ def slides(voice: Voice) -> Iterator[Slide]:
     if not findings.verdict:
         return
     lines = _caveats(voice)
-    lead = f"The chart shows the {PER_SLIDE} least stable of {findings.k:,} segments." * (findings.k > PER_SLIDE)
+    lead = f"The chart shows the {PER_SLIDE} least stable of {findings.k:,} segments." if findings.k > PER_SLIDE else ""
     columns, notes = [SlideColumn(1, (Points("", tuple(map(Line, lines))),))], list(lines)
     if (stability := findings.stability) is not None:
         weakest = sorted(np.argsort(stability, kind="stable")[:PER_SLIDE].tolist())
         values = tuple(stability[weakest].tolist())
         name = "Match when repeated"
-        bars = BarList(tuple(map(voice.line, weakest)), (Series(name, values, tuple(map(percent, values))),), 1.0)
+        bars = BarList(
+            tuple(map(voice.line, weakest)), (Series(name, values, tuple(map(stability_text, values))),), 1.0
+        )
         columns.append(SlideColumn(1.6, (bars,)))
         notes.append(
             "We repeated the analysis many times on random samples of the data. The match is how far a segment's "
@@ -57,8 +61,9 @@ def _caveats(voice: Voice) -> list[str]:
     ]
     if findings.stability is not None:
         loose = (np.flatnonzero(findings.stability < FIRM) + 1).tolist()
-        which = f"segment{'s' * (len(loose) > 1)} {listed(loose, quote='')}"
-        which = which if len(loose) <= 6 else f"the {len(loose)} segments under {percent(FIRM)}"
+        which = f"{'segment' if len(loose) == 1 else 'segments'} {listed(loose, quote='')}"
+        if len(loose) > _MOST_LISTED:
+            which = f"the {len(loose)} segments under {percent(FIRM)}"
         if not loose:
             lines.append("Every segment comes back when the analysis is repeated on random samples.")
         elif len(loose) == findings.k:
@@ -67,6 +72,9 @@ def _caveats(voice: Voice) -> list[str]:
             lines.append(f"Treat {which} with care: borders shift when the analysis is repeated on random samples.")
     if missing := findings.rows - findings.clustered:
         lines.append(f"{missing:,} of the {findings.rows:,} {noun} {'is' if missing == 1 else 'are'} in no segment.")
+    if findings.profiles.weight_column:
+        effective = findings.profiles.effective_rows[-1]
+        lines.append(f"Once weighted, the {findings.clustered:,} {noun} are as precise as {effective:,.0f} would be.")
     if findings.sample_rows:
         lines.append(f"Sizes and averages are exact. The rest is from a sample of {findings.sample_rows:,}.")
     return [*lines, "Segments show who is alike, not what causes what."]

@@ -58,14 +58,22 @@ def render(report: Report) -> bytes:
     deck = _template()
     facts, now = deck.core_properties, datetime.now(UTC)
     facts.title, facts.last_modified_by, facts.comments, facts.created, facts.modified = report.title, "", "", now, now
-    draw: dict[type, Any] = {Text: _text, Patch: _shape, BarChart: _bars, DotChart: _dots, TableMark: _table}
+    draw: dict[type, Any] = {Text: _text, Patch: _patch, BarChart: _bars, DotChart: _dots, TableMark: _table}
     for told, marks in zip(report.slides, layout.lay_out(report), strict=True):
         slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only" if told.section else "Title Slide"))
         for mark in marks:
             draw[type(mark)](slide, mark)
         slide.notes_slide.notes_text_frame.text = "\n".join(map(clean, told.notes))
+    _list_notes_master(deck)
     deck.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _list_notes_master(deck: Any) -> None:
+    """The library adds the notes master without listing it, and Keynote is reported to refuse such a file."""
+    relation = deck.part.relate_to(deck.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    listing = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{relation}"/></p:notesMasterIdLst>'
+    deck.element.sldMasterIdLst.addnext(parse_xml(listing))
 
 
 def _template() -> Any:
@@ -89,9 +97,8 @@ def _template() -> Any:
     ):
         shape.left, shape.top, shape.width, shape.height = _emu(box)
         _no_margins(shape.text_frame)
-        bold, bullet = int("Title" in shape.name), "" if shape == body else "<a:buNone/>"
-        style = f'<a:defRPr sz="{size}00" b="{bold}">{_fill(color)}</a:defRPr>'
-        indent = "" if bullet == "" else ' marL="0" indent="0"'
+        style = f'<a:defRPr sz="{size}00" b="{int("Title" in shape.name)}">{_fill(color)}</a:defRPr>'
+        bullet, indent = ("", "") if shape == body else ("<a:buNone/>", ' marL="0" indent="0"')
         level = f'<a:lstStyle {nsdecls("a")}><a:lvl1pPr algn="{align}"{indent}>{bullet}{style}</a:lvl1pPr></a:lstStyle>'
         shape.element.txBody.replace(shape.element.txBody.find(qn("a:lstStyle")), parse_xml(level))
     _paint(cover.background.fill, NAVY)
@@ -143,8 +150,10 @@ def _text(slide: Any, mark: Text) -> None:
         source = next(one for one in slide.slide_layout.placeholders if one.element.ph_type == _INHERITED[mark.role])
         slide.shapes.clone_placeholder(source)
         shape = slide.shapes[-1]
+    elif mark.role:
+        shape = slide.shapes.title if mark.role == "title" else slide.placeholders[1]
     else:
-        shape = slide.placeholders[int(mark.role == "subtitle")] if mark.role else slide.shapes.add_textbox(0, 0, 0, 0)
+        shape = slide.shapes.add_textbox(0, 0, 0, 0)
     shape.left, shape.top, shape.width, shape.height = _emu(mark.box)
     frame = shape.text_frame
     frame.word_wrap, frame.auto_size, frame.vertical_anchor = True, MSO_AUTO_SIZE.NONE, _ANCHOR[mark.anchor]
@@ -156,7 +165,7 @@ def _text(slide: Any, mark: Text) -> None:
         run.attrib.update(source.element.find(f".//{qn('a:fld')}").attrib)
 
 
-def _shape(slide: Any, mark: Patch) -> None:
+def _patch(slide: Any, mark: Patch) -> None:
     shape = slide.shapes.add_shape(MSO_SHAPE.OVAL if mark.label else MSO_SHAPE.RECTANGLE, *_emu(mark.box))
     shape.element.remove(shape.element.find(qn("p:style")))  # the theme's outline and shadow
     _paint(shape.fill, mark.fill)

@@ -19,6 +19,17 @@ def asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
+@cache
+def font_faces() -> str:
+    """CSS that carries the slides' font. It must be in the document itself: a shadow root ignores it."""
+    rules = ["/* Arimo: Copyright 2010 Google Inc. SIL Open Font License 1.1 (openfontlicense.org). */"]
+    for weight, style in ((400, "Regular"), (700, "Bold")):
+        font = base64.b64encode(files(__package__).joinpath("assets", f"Arimo-{style}.woff2").read_bytes()).decode()
+        source = f"url(data:font/woff2;base64,{font})"
+        rules.append(f'@font-face {{ font-family: "Slide Sans"; font-weight: {weight}; src: {source}; }}')
+    return "\n".join(rules)
+
+
 def _length(points: float) -> str:
     """Relative to the slide, so that it looks the same at any size."""
     return f"{round(100 * points / marks.WIDTH, 3):g}cqw"
@@ -48,5 +59,6 @@ def slides(report: Report) -> str:
 def render(report: Report) -> bytes:
     script = f"{asset('deck.js')}mount({{ parentElement: document }});"
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    parts = {"css": asset("deck.css"), "controls": asset("controls.html"), "slides": slides(report), "script": script}
+    css = f"{font_faces()}\n{asset('deck.css')}"
+    parts = {"css": css, "controls": asset("controls.html"), "slides": slides(report), "script": script}
     return _templates().get_template("file.html").render(title=report.title, digest=digest, **parts).encode()

@@ -1,8 +1,12 @@
-"""A report as an Excel workbook. Streamed rows cannot be given a height, so no text is wrapped."""
+"""A report as an Excel workbook.
+
+It is streamed, for the sake of the sheet of rows, and a stream cannot merge cells. So each sheet has one wide column,
+in which its sentences wrap; a spreadsheet fits the height of such a row when it opens the file.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,27 +14,35 @@ from kmapp.figures.style import color
 from kmapp.io.write import excel
 from kmapp.reports.content.sheets import SEGMENT, sentences
 from kmapp.reports.layout.marks import INK, NAVY, RULE, WHITE, ink_on
-from kmapp.reports.layout.typeset import clean, width
+from kmapp.reports.layout.typeset import paragraphs, width
 from kmapp.reports.report import Part, Report
 
 Look = dict[str, Any]
-Row = tuple[list[Any], list[Look]]  # its values, and the look of each
 
-_FONT: Look = {"font_name": "Arial", "font_size": 10, "font_color": INK}
-_HEAD: Look = {"bold": True, "font_color": WHITE, "bg_color": NAVY}
+
+class SheetRow(NamedTuple):
+    values: list[Any]
+    looks: list[Look]
+
+
+_FONT: Look = {"font_name": "Arial", "font_size": 10, "font_color": INK, "align_vertical": "top"}
+_TITLE: Look = {"bold": True, "font_size": 12}
+_HEADING: Look = {"bold": True, "font_size": 11}
+_WRAPPED: Look = {"wrap_text": True}
+_HEAD: Look = {"bold": True, "font_color": WHITE, "bg_color": NAVY, **_WRAPPED}
 _CELL: Look = {"border_bottom": True, "border_color": RULE}
-_EM = 1.9  # in Excel's column widths
-_NARROWEST, _WIDEST = 12, 160
+_EM, _PADDING = 1.9, 4  # in Excel's column widths
+_NARROWEST, _WIDEST_HEAD, _WIDEST, _PROSE = 12, 26, 70, 90
 
 
 def render(report: Report) -> bytes:
     blocks, rows = list[excel.Block](), _rows(report)
     for name, parts in report.sheets.items():
         if name == "Method" and isinstance(rows, str):
-            blocks += _sheet("Rows", report.title, (sentences("Rows", [rows]),))
+            blocks += _sheet("Rows", report, (sentences("Rows", [rows]),))
         elif name == "Method" and isinstance(rows, pd.DataFrame):
             blocks.append(excel.table_block("Rows", rows))
-        blocks += _sheet(name, report.title, parts)
+        blocks += _sheet(name, report, parts)
     return excel.workbook(*blocks)
 
 
@@ -47,44 +59,55 @@ def _rows(report: Report) -> pd.DataFrame | str:
     return frame
 
 
-def _sheet(name: str, title: str, parts: tuple[Part, ...]) -> Iterator[excel.Block]:
+def _sheet(name: str, report: Report, parts: tuple[Part, ...]) -> Iterator[excel.Block]:
     """A block for each run of rows that look alike."""
-    widths = _widths([part.frame for part in parts if "" not in part.frame])
-    rows: list[Row] = [([title], [{"bold": True, "font_size": 12}])]
+    tables = [part.frame for part in parts if not part.is_prose]
+    margin = int(any(frame.columns[0] == SEGMENT for frame in tables))  # sentences keep out of the narrow numbers
+    widths = _widths(tables)
+    if len(tables) < len(parts):
+        widths[margin] = _PROSE
+    rows = [SheetRow([report.title], [_TITLE])]
     for part in parts:
-        rows += [([None], [{}]), ([part.heading], [{"bold": True, "font_size": 11}])]
-        rows += [([line], [{}]) for line in part.frame[""]] if "" in part.frame else _table(part)
+        rows += [SheetRow([None], [{}]), SheetRow([part.heading], [_HEADING])]
+        rows += _prose(part, margin) if part.is_prose else _table(part, report.colors)
     first = 0
-    for looks, run in groupby(rows, key=lambda row: row[1]):
+    for looks, run in groupby(rows, key=lambda row: row.looks):
         formats = {str(at): _FONT | look for at, look in enumerate(looks)}
-        frame = pd.DataFrame([list(map(_cleaned, values)) for values, _ in run], columns=list(formats), dtype=object)
+        frame = pd.DataFrame([list(map(_cleaned, row.values)) for row in run], columns=list(formats), dtype=object)
         options = {"startrow": first, "header": False, "column_formats": formats}
-        yield excel.Block(frame, name, options if first else options | {"column_widths": dict(enumerate(widths))})
+        yield excel.Block(frame, name, options if first else options | {"column_widths": widths})
         first += len(frame)
 
 
-def _widths(tables: list[pd.DataFrame]) -> list[float]:
-    widths = [float(_NARROWEST)] * max((frame.shape[1] for frame in tables), default=0)
+def _widths(tables: list[pd.DataFrame]) -> dict[int, float]:
+    widths: dict[int, float] = {}
     for frame in tables:
         for at, (name, column) in enumerate(frame.items()):
-            words = max(width(value) for value in (name, *column) if isinstance(value, str))
-            widths[at] = max(widths[at], min(words * _EM + 4, _WIDEST))
+            head = min(width(str(name), bold=True) * _EM + _PADDING, _WIDEST_HEAD)
+            cells = max((width(value) * _EM + _PADDING for value in column if isinstance(value, str)), default=0)
+            widths[at] = max(widths.get(at, _NARROWEST), head, min(cells, _WIDEST))
     return widths
 
 
-def _table(part: Part) -> Iterator[Row]:
+def _prose(part: Part, margin: int) -> Iterator[SheetRow]:
+    for sentence in part.frame.iloc[:, 0]:
+        yield SheetRow([None, sentence], [{}, _WRAPPED]) if margin else SheetRow([sentence], [_WRAPPED])
+
+
+def _table(part: Part, colors: tuple[str, ...]) -> Iterator[SheetRow]:
     names = list(part.frame.columns)
-    sides = [{"align_horizontal": "left" if isinstance(value, str) else "right"} for value in part.frame.iloc[0]]
+    words, figures = {"align_horizontal": "left", **_WRAPPED}, {"align_horizontal": "right"}
+    sides: list[Look] = [words if isinstance(value, str) else figures for value in part.frame.iloc[0]]
     if names[0] == SEGMENT:
         sides[0] = {"align_horizontal": "center"}
-    yield names, [_HEAD | side for side in sides]
+    yield SheetRow(names, [_HEAD | side for side in sides])
     for position, values in enumerate(part.frame.itertuples(index=False, name=None)):
         codes = [part.formats.get(name) or part.formats.get(position, "General") for name in names]
         looks = [_CELL | side | {"num_format": code} for side, code in zip(sides, codes, strict=True)]
         if names[0] == SEGMENT:
-            looks[0] |= {"bg_color": color(position), "font_color": ink_on(color(position))}
-        yield list(values), looks
+            looks[0] |= {"bg_color": color(position, colors), "font_color": ink_on(color(position, colors))}
+        yield SheetRow(list(values), looks)
 
 
 def _cleaned(value: Any) -> Any:
-    return clean(value)[: excel.MAX_CHARACTERS] if isinstance(value, str) else value
+    return "\n".join(paragraphs(value))[: excel.MAX_CHARACTERS] if isinstance(value, str) else value

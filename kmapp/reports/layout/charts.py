@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from kmapp.figures.style import ABOVE, BELOW, color
+from kmapp.figures.style import ABOVE, BELOW, Colors, color
 from kmapp.reports.layout.marks import (
     ACCENT,
     GREY,
@@ -28,7 +28,11 @@ from kmapp.reports.layout.typeset import LEADING, clean, fit, lines, width
 from kmapp.reports.report import BarList, Cell, Contrasts, Curves, Dots, Map, Swatch, Tabulation
 
 HEADING = 24
+WIDE = 600  # a box that is most of the slide
 _BADGE = 24
+_MANY_LINES = 8  # in a table
+_LEAST_SHADED = 0.1  # effect size
+_GOLDEN_ANGLE = 2.4
 
 
 def text(box: Box, words: str, sizes: range, **look: Any) -> Text:
@@ -40,8 +44,9 @@ def heading(box: Box, words: str) -> Text:
     return text(box._replace(h=HEADING - 4), words, range(12, 15), color=ACCENT, bold=True)
 
 
-def badge(cluster: int, x: float, y: float, diameter: float) -> Patch:
-    return Patch(Box(x - diameter / 2, y - diameter / 2, diameter, diameter), color(cluster), str(cluster + 1))
+def badge(cluster: int, colors: Colors, x: float, y: float, diameter: float) -> Patch:
+    place = Box(x - diameter / 2, y - diameter / 2, diameter, diameter)
+    return Patch(place, color(cluster, colors), str(cluster + 1))
 
 
 def _full(most: float, labels: list[str], size: float, room: float) -> float:
@@ -49,33 +54,39 @@ def _full(most: float, labels: list[str], size: float, room: float) -> float:
     return (most or 1) / max(0.25, 1 - (max(map(width, labels)) * size + 18) / room)
 
 
-def bars(block: BarList, box: Box) -> Iterator[Mark]:
+def _share_for_names(chart_width: float, row_height: float) -> float:
+    """Low rows have no room for a second line, so their names need more of the width."""
+    if chart_width <= WIDE:
+        return 0.66
+    return next(share for height, share in ((70, 0.34), (44, 0.42), (0, 0.52)) if row_height > height)
+
+
+def bars(block: BarList, box: Box, colors: Colors) -> Iterator[Mark]:
     body, count = box.inset(top=HEADING), len(block.series)
     each = min(body.h / len(block.lines), 100)
     names = [clean(line.text) for line in block.lines]
-    # Low rows have no room for a second line.
-    share = (0.34 if each > 70 else 0.42 if each > 44 else 0.52) if box.w > 600 else 0.66
-    names_width = min(max(map(width, names)) * 18 + 52, box.w * share)
+    names_width = min(max(map(width, names)) * 18 + 52, box.w * _share_for_names(box.w, each))
     size, fitted = fit(names, names_width - 48, each, range(12, 19))
     for at, (line, name) in enumerate(zip(block.lines, fitted, strict=True)):
         row = Box(box.x + 36, body.y + at * each, names_width - 48, each)
         yield Text(row, name, size, bold=line.cluster is None, anchor="middle")
         if line.cluster is not None:
-            yield badge(line.cluster, box.x + 14, row.y + each / 2, min(28, each - 5))
+            yield badge(line.cluster, colors, box.x + 14, row.y + each / 2, min(28, each - 5))
     room, size = (box.w - names_width) / count, 16 if each > 34 else 14
     full = _full(block.most, [label for series in block.series for label in series.labels], size, room)
     categories = tuple(n if at is None else f"{at + 1} · {n}" for n, (_, at) in zip(names, block.lines, strict=True))
-    colors = tuple(GREY if line.cluster is None else color(line.cluster) for line in block.lines)
+    fills = tuple(GREY if line.cluster is None else color(line.cluster, colors) for line in block.lines)
     for at, (name, values, labels) in enumerate(block.series):
         place = Box(box.x + names_width + at * room, body.y, room, each * len(names))
         yield heading(place._replace(y=box.y).inset(right=8), name)
-        yield BarChart(place, clean(name), categories, values, labels, colors, full, min(0.7, 46 / each), size)
+        yield BarChart(place, clean(name), categories, values, labels, fills, full, min(0.7, 46 / each), size)
 
 
-def contrasts(block: Contrasts, box: Box) -> Iterator[Mark]:
+def contrasts(block: Contrasts, box: Box, colors: Colors) -> Iterator[Mark]:
     yield heading(box, block.heading)
     each = min((box.h - HEADING + 8) / len(block.series), 116)
     size, names = fit([series.name for series in block.series], box.w, 30, range(12, 18))
+    every_label = [clean(label) for series in block.series for label in series.labels]  # so that scales stay equal
     for at, (name, series) in enumerate(zip(names, block.series, strict=True)):
         tall = lines(name, size, box.w) * size * LEADING
         label = Box(box.x, box.y + HEADING + at * each + 2, box.w, tall)
@@ -83,24 +94,26 @@ def contrasts(block: Contrasts, box: Box) -> Iterator[Mark]:
         yield Text(label, name, size)
         labels = tuple(map(clean, series.labels))
         if series.values:
-            full, colors = _full(max(series.values), list(labels), 14, box.w), (color(block.cluster), GREY)
+            full, fills = _full(series.most, every_label, 14, box.w), (color(block.cluster, colors), GREY)
             categories = f"Segment {block.cluster + 1}", "Overall"
-            yield BarChart(place, clean(series.name), categories, series.values, labels, colors, full, 0.76, 14)
+            yield BarChart(place, clean(series.name), categories, series.values, labels, fills, full, 0.76, 14)
         else:
             yield text(place._replace(h=26), labels[0], range(14, 21), bold=True)
             yield text(place._replace(y=place.y + 26, h=18), labels[1], range(12, 15), color=SOFT)
 
 
-def grid(block: Tabulation, box: Box) -> Iterator[Mark]:
-    others, indent = len(block.header) - 1, 30 * any(line.cluster is not None for line in block.lines)
+def tabulation(block: Tabulation, box: Box, colors: Colors) -> Iterator[Mark]:
+    others, indent = len(block.header) - 1, 30 if any(line.cluster is not None for line in block.lines) else 0
     if block.numeric:
-        longest = max(width(line.text) for line in block.lines) * (12 if len(block.lines) > 8 else 9) + 50
+        longest = max(width(line.text) for line in block.lines) * (12 if len(block.lines) > _MANY_LINES else 9) + 50
         first = min(max(longest, box.w * 0.3), box.w - 92 * others)
         widths = (first, *[(box.w - first) / others] * others)
     else:
         widths = (0.42 * box.w, 0.58 * box.w)
     rooms = [room - 2 * PADDING for room in widths]
-    size, header = fit(list(block.header[1:]), min(rooms[1:]), 44 if len(block.lines) > 8 else 54, range(11, 15), True)
+    size, header = fit(
+        list(block.header[1:]), min(rooms[1:]), 44 if len(block.lines) > _MANY_LINES else 54, range(11, 15), True
+    )
     top = max(lines(words, size, min(rooms[1:]), True) for words in header) * size * LEADING + 8
     each = min((box.h - top) / len(block.lines), 72 if block.numeric else 38)
     side: Any = "center" if block.numeric else "left"
@@ -120,21 +133,19 @@ def grid(block: Tabulation, box: Box) -> Iterator[Mark]:
     yield TableMark(box._replace(h=sum(heights)), widths, heights, tuple(map(tuple, rows)))
     for at, line in enumerate(block.lines):
         if line.cluster is not None:
-            yield badge(line.cluster, box.x + 16, box.y + top + (at + 0.5) * each, min(26, each - 4))
+            yield badge(line.cluster, colors, box.x + 16, box.y + top + (at + 0.5) * each, min(26, each - 4))
 
 
 def _shade(cell: Cell) -> str:
-    return (
-        tint(ABOVE if cell.effect_size > 0 else BELOW, 0.85 * min(1, abs(cell.effect_size)))
-        if abs(cell.effect_size) >= 0.1
-        else WHITE
-    )
+    if abs(cell.effect_size) < _LEAST_SHADED:
+        return WHITE
+    return tint(ABOVE if cell.effect_size > 0 else BELOW, 0.85 * min(1, abs(cell.effect_size)))
 
 
-def dot_map(block: Map, box: Box) -> Iterator[Mark]:
+def dot_map(block: Map, box: Box, colors: Colors) -> Iterator[Mark]:
     plot = box.inset(top=20, bottom=20)
     yield Patch(plot, PANEL)
-    yield DotChart(plot, _series(block.dots), "A map of the segments, each in its colour")
+    yield DotChart(plot, _series(block.dots, colors), "A map of the segments, each in its colour")
     if block.upwards:
         yield text(box._replace(h=17), f"↑ Towards {block.upwards}", range(11, 14), color=SOFT)
     if block.across:
@@ -143,33 +154,32 @@ def dot_map(block: Map, box: Box) -> Iterator[Mark]:
     placed: list[tuple[float, float]] = []
     for cluster, (x, y) in block.middles.items():
         placed.append(spot := _free_spot(plot.x + x * plot.w, plot.y + (1 - y) * plot.h, plot, placed))
-        yield badge(cluster, *spot, _BADGE + 4)._replace(ringed=True)
+        yield badge(cluster, colors, *spot, _BADGE + 4)._replace(ringed=True)
 
 
-def curves(block: Curves, box: Box) -> Iterator[Mark]:
-    plot = box.inset(top=HEADING * bool(block.heading), bottom=22)
+def curves(block: Curves, box: Box, colors: Colors) -> Iterator[Mark]:
+    plot = box.inset(top=HEADING if block.heading else 0, bottom=22)
     if block.heading:
         yield heading(box, block.heading)
     yield Patch(plot, PANEL)
-    yield DotChart(
-        plot, _series(block.lines), f"Typical curves, from {clean(block.first)} to {clean(block.last)}", True
-    )
+    description = f"Typical curves, from {clean(block.first)} to {clean(block.last)}"
+    yield DotChart(plot, _series(block.lines, colors), description, joined=True)
     below = Box(box.x, plot.y + plot.h + 4, box.w / 2, 17)
     yield text(below, block.first, range(11, 14), color=SOFT)
     yield text(below._replace(x=box.x + below.w), block.last, range(11, 14), color=SOFT, align="right")
 
 
-def swatch(block: Swatch, box: Box) -> Iterator[Mark]:
+def swatch(block: Swatch, box: Box, colors: Colors) -> Iterator[Mark]:
     yield heading(box, block.heading)
     yield Patch(box.inset(top=HEADING), RULE)  # an edge, for a colour close to white
     yield Patch(box.inset(1, HEADING + 1, 1, 1), block.color)
 
 
-def _series(every: tuple[Dots, ...]) -> tuple[DotSeries, ...]:
+def _series(every: tuple[Dots, ...], colors: Colors) -> tuple[DotSeries, ...]:
     """Longest first, or LibreOffice loses those before it."""
     return tuple(
-        DotSeries(f"Segment {at + 1}" if at >= 0 else "No segment", color(at), round(10 * weight), points)
-        for at, weight, points in sorted(every, key=lambda dots: -len(dots.at))
+        DotSeries(f"Segment {at + 1}" if at >= 0 else "No segment", color(at, colors), round(10 * size), points)
+        for at, size, points in sorted(every, key=lambda dots: -len(dots.at))
     )
 
 
@@ -177,7 +187,7 @@ def _free_spot(x: float, y: float, plot: Box, taken: list[tuple[float, float]]) 
     """The first place on a spiral around a point at which a badge covers no other."""
     for step in range(400):
         radius = 5 * math.sqrt(step)
-        spot = x + radius * math.cos(2.4 * step), y + radius * math.sin(2.4 * step)
+        spot = x + radius * math.cos(_GOLDEN_ANGLE * step), y + radius * math.sin(_GOLDEN_ANGLE * step)
         inside = 14 <= spot[0] - plot.x <= plot.w - 14 and 14 <= spot[1] - plot.y <= plot.h - 14
         if inside and all(math.dist(spot, other) >= _BADGE + 4 for other in taken):
             return spot

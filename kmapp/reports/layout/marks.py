@@ -6,6 +6,7 @@ WIDTH, HEIGHT = 960, 540
 INK, SOFT, NAVY, WHITE = "#1B2430", "#566170", "#16283F", "#FFFFFF"
 PANEL, RULE, GREY, ACCENT, PALE = "#F2F5F9", "#DAE0E8", "#B9C1CC", "#2368B5", "#C5D3E6"
 PADDING = 7  # at each side of a table's cell
+_LIGHT = 0.3  # the luminance from which dark text reads better than white
 
 Align = Literal["left", "center", "right"]
 Anchor = Literal["top", "middle", "bottom"]
@@ -109,4 +110,4 @@ def tint(color: str, strength: float) -> str:
 
 def ink_on(fill: str) -> str:
     red, green, blue = ((channel / 255) ** 2.2 for channel in _channels(fill))
-    return INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.3 else WHITE
+    return INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > _LIGHT else WHITE

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, cast
 
-from kmapp.figures.style import color
+from kmapp.figures.style import Colors, color
 from kmapp.reports.layout import charts
 from kmapp.reports.layout.charts import HEADING, badge, heading, text
 from kmapp.reports.layout.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Patch, Text
@@ -14,6 +14,7 @@ from kmapp.reports.report import BarList, Contrasts, Curves, Figures, Map, Point
 
 MARGIN, _GAP = 48, 28
 _BETWEEN = 0.4  # the least space between points, in ems
+_MAIN_COLUMN = 500
 _INNER = WIDTH - 2 * MARGIN
 TITLE, BODY = Box(MARGIN, 42, _INNER, 66), Box(MARGIN, 124, _INNER, 374)
 COVER_TITLE, COVER_LEAD = Box(72, 110, WIDTH - 144, 170), Box(72, 296, WIDTH - 144, 60)
@@ -33,7 +34,8 @@ def _cover(report: Report, slide: Slide) -> Iterator[Mark]:
     starts = accumulate(report.shares, initial=0.0)
     for cluster, (start, share) in enumerate(zip(starts, report.shares, strict=False)):
         if (span := share * COVER_TITLE.w) >= 1:
-            yield Patch(Box(COVER_TITLE.x + start * COVER_TITLE.w, 400, max(span - 3, span / 2), 22), color(cluster))
+            place = Box(COVER_TITLE.x + start * COVER_TITLE.w, 400, max(span - 3, span / 2), 22)
+            yield Patch(place, color(cluster, report.colors))
     yield text(Box(COVER_TITLE.x, 440, COVER_TITLE.w, 20), report.footer, range(14, 15), color=PALE)
 
 
@@ -43,7 +45,7 @@ def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
     section = SECTIONS[cast(Section, slide.section)]
     if slide.cluster is not None:
         section = f"Segment {slide.cluster + 1} of {len(report.shares):,}"
-        yield badge(slide.cluster, TITLE.x + 22, TITLE.y + TITLE.h / 2, 44)
+        yield badge(slide.cluster, report.colors, TITLE.x + 22, TITLE.y + TITLE.h / 2, 44)
     yield Text(Box(MARGIN, 24, 400, 16), section.upper(), 12, ACCENT, bold=True)
     body = BODY
     if slide.lead:
@@ -54,25 +56,35 @@ def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
         box = body._replace(x=x, w=room * column.width / sum(column.width for column in slide.columns))
         x += box.w + _GAP
         if isinstance(block := column.blocks[0], Points):
-            largest = 16 if slide.section == "map" else 22 if box.w > 500 and slide.section != "appendix" else 18
-            yield from _points(cast(tuple[Points, ...], column.blocks), box, largest)
+            largest = _largest_size(slide, box)
+            yield from _points(cast(tuple[Points, ...], column.blocks), box, largest, report.colors)
         else:
-            yield from _DRAW[type(block)](block, box)
+            yield from _DRAW[type(block)](block, box, report.colors)
     yield text(FOOTER, report.footer, range(10, 11), color=SOFT, role="footer")
     yield Text(NUMBER, str(number), 10, SOFT, align="right", role="number")
+
+
+def _largest_size(slide: Slide, box: Box) -> int:
+    """Of a list's text: small in a map's key, and large where the list is the slide's message."""
+    if slide.section == "map":
+        return 16
+    return 22 if box.w > _MAIN_COLUMN and slide.section != "appendix" else 18
 
 
 def _title(box: Box, words: str) -> Text:
     """On one line if that keeps it large, or else broken after its colon if it has one."""
     head, colon, tail = clean(words).rpartition(": ")
-    for parts in ([clean(words)], [f"{head}:", tail] * bool(colon)):
-        size, fitted = fit(parts, box.w, 0, range(22, 28 if len(parts) == 1 else 26), bold=True)
-        if parts and fitted == parts:
+    attempts = [([clean(words)], range(22, 28))]
+    if colon:
+        attempts.append(([f"{head}:", tail], range(22, 26)))
+    for parts, sizes in attempts:
+        size, fitted = fit(parts, box.w, 0, sizes, bold=True)
+        if fitted == parts:
             return Text(box, "\n".join(parts), size, bold=True, anchor="middle", role="title")
     return text(box, words, range(18, 26), bold=True, anchor="middle", role="title")
 
 
-def _figures(block: Figures, box: Box) -> Iterator[Mark]:
+def _figures(block: Figures, box: Box, colors: Colors) -> Iterator[Mark]:
     yield Patch(box, PANEL)
     inner = box.inset(18, 22, 12, 14)
     large, values = fit([figure.value for figure in block.figures], inner.w, 0, range(19, 35), bold=True)
@@ -85,13 +97,15 @@ def _figures(block: Figures, box: Box) -> Iterator[Mark]:
         y += large * LEADING + tall + gap
 
 
-def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark]:
+def _points(blocks: tuple[Points, ...], box: Box, largest: int, colors: Colors) -> Iterator[Mark]:
     """At the largest size that fits; at the smallest, the longest lines are cut."""
     every = [line for block in blocks for line in block.lines]
     listing, badged = not blocks[0].heading, any(line.cluster is not None for line in every)
 
     def indent(size: int) -> float:
-        return size * (2.1 if badged else 1.1) * listing
+        if not listing:
+            return 0
+        return size * (2.1 if badged else 1.1)
 
     def wrapped(words: str, size: int, most: int) -> int:
         return min(most, lines(clean(words), size, box.w - indent(size)))
@@ -112,7 +126,7 @@ def _points(blocks: tuple[Points, ...], box: Box, largest: int) -> Iterator[Mark
             place = box._replace(y=y, h=wrapped(words, size, most) * size * LEADING).inset(left=indent(size))
             middle = y + size * LEADING / 2
             if cluster is not None:
-                yield badge(cluster, box.x + size * 0.75, middle, size * 1.5)
+                yield badge(cluster, colors, box.x + size * 0.75, middle, size * 1.5)
             elif listing:
                 yield Patch(Box(box.x + (size * 0.75 if badged else 3) - 3, middle - 3, 6, 6), ACCENT)
             yield Text(place, cut(words, size, place.w, most), size, INK)
@@ -124,7 +138,7 @@ _DRAW: dict[type, Any] = {
     Figures: _figures,
     BarList: charts.bars,
     Contrasts: charts.contrasts,
-    Tabulation: charts.grid,
+    Tabulation: charts.tabulation,
     Map: charts.dot_map,
     Curves: charts.curves,
     Swatch: charts.swatch,

@@ -1,4 +1,4 @@
-"""How much room text takes in Arial, so that it is fitted once for PowerPoint and the browser alike."""
+"""How much room text takes in Arial and in Arimo, so that it is fitted once for PowerPoint and the browser."""
 
 import re
 import unicodedata
@@ -22,6 +22,7 @@ _ASCII = {
     }.items()
     for letter in letters
 }
+_FULL_WIDTH, _OTHER_CAPITAL, _OTHER_LETTER = 1.05, 0.76, 0.6  # ems
 _NOT_IN_XML = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _PIECES = re.compile("[\u2e80-\ud7ff\uff00-\uffef][，。、：；）”]? ?|[^ \u2e80-\ud7ff\uff00-\uffef]+ ?")
 
@@ -31,12 +32,20 @@ def clean(text: str) -> str:
     return " ".join(_NOT_IN_XML.sub("", " ".join(text.split())).split())
 
 
+def paragraphs(text: str) -> list[str]:
+    """The lines that its writer made, each clean, without the empty ones."""
+    return list(filter(None, map(clean, text.splitlines())))
+
+
 @lru_cache(maxsize=4096)
 def _letter(letter: str) -> float:
     if unicodedata.combining(letter):
         return 0.0
-    wide = unicodedata.east_asian_width(letter) in "WF" or letter in "…—"
-    return _ASCII.get(letter) or (1.05 if wide else 0.76 if letter.isupper() else 0.6)
+    if letter in _ASCII:
+        return _ASCII[letter]
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "…—":
+        return _FULL_WIDTH
+    return _OTHER_CAPITAL if letter.isupper() else _OTHER_LETTER
 
 
 def width(text: str, bold: bool = False) -> float:

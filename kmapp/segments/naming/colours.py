@@ -1,8 +1,10 @@
 """The colour of each segment of pixels, and what to call it."""
 
 from bisect import bisect
+from collections.abc import Mapping
 from colorsys import rgb_to_hsv
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,11 @@ _HUES = {
     361: "red",
 }
 _GREYS = {0.13: "black", 0.4: "dark grey", 0.68: "grey", 0.92: "light grey", 2: "white"}
+_GREY_SATURATION, _GREY_CHROMA = 0.12, 0.07
+_VERY_DARK, _DARK, _BRIGHT = 0.35, 0.56, 0.7  # in value
+_DULL, _PALE = 0.3, 0.45  # in saturation
+_SALMON_HUE, _SALMON_SATURATION = 0.06, 0.6
+_MIDDLE = (38, 62)  # percent across or down
 _WHEN_DARK = {"orange": "brown", "yellow": "olive", "cyan": "teal", "magenta": "plum"}
 _WHEN_PALE = {"red": "pink", "magenta": "pink", "orange": "beige", "yellow": "cream"}
 
@@ -43,7 +50,7 @@ class Palette:
         name, traits = colour_name(red, green, blue), (Trait(COLOURS[0], True, told),)
         if self.places is None:
             return Portrait(name, self.code(cluster), traits)
-        across, down = np.digitize(self.places[cluster], [38, 62])
+        across, down = np.digitize(self.places[cluster], _MIDDLE)
         where = f"{('top', '', 'bottom')[down]} {('left', '', 'right')[across]}".strip() or "middle"
         return Portrait(f"{name}, {where}", self.code(cluster), traits)
 
@@ -62,19 +69,20 @@ def colours_needed(inertia: pd.Series, suggested: int) -> int:
 
 def colour_name(red: int, green: int, blue: int) -> str:
     hue, saturation, value = rgb_to_hsv(red / 255, green / 255, blue / 255)
-    if saturation < 0.12 or saturation * value < 0.07:
+    if saturation < _GREY_SATURATION or saturation * value < _GREY_CHROMA:
         return _band(_GREYS, value)
     name = _band(_HUES, 360 * hue)
-    if value < (0.7 if name in _WHEN_DARK else 0.56):
-        name = _WHEN_DARK.get(name, name)
-        return f"dark {name}" if value < 0.35 or name not in _WHEN_DARK.values() else name
-    if name == "orange" and hue < 0.06 and saturation < 0.6:
+    if name in _WHEN_DARK and value < _BRIGHT:
+        return f"dark {_WHEN_DARK[name]}" if value < _VERY_DARK else _WHEN_DARK[name]
+    if value < _DARK:
+        return f"dark {name}"
+    if name == "orange" and hue < _SALMON_HUE and saturation < _SALMON_SATURATION:
         return "salmon"
-    if saturation < 0.45 and value > 0.7:
+    if saturation < _PALE and value > _BRIGHT:
         return _WHEN_PALE.get(name, f"light {name}")
-    return f"greyish {name}" if saturation < 0.3 else name
+    return f"greyish {name}" if saturation < _DULL else name
 
 
-def _band(names: dict, value: float) -> str:
+def _band(names: Mapping[Any, str], value: float) -> str:
     """`names` are keyed by where each one ends."""
     return list(names.values())[bisect(list(names), value)]

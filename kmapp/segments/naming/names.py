@@ -1,12 +1,27 @@
-"""A name for each segment, from how its original values differ from the rest."""
+"""A name for each segment, from how its original values differ from the rest.
+
+A name is never false: "high" and "low" hold against the overall median and the overall mean (`Measure.direction`).
+"""
 
 from collections import Counter
 
 import numpy as np
 
-from kmapp.segments.naming.wording import capitalised, poles, subject
-from kmapp.segments.profiles import OTHER, Measure, Profiles
+from kmapp.lexicon import naming as words
+from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
+from kmapp.segments.naming.wording import capitalised
+from kmapp.segments.profiles import Profiles
 from kmapp.segments.traits import CANDIDATES, NOTABLE, portraits_of, share_words, strength
+
+_PARTS = 2  # in a name, before any that tell it from a twin
+_CLEAR = 0.2  # the least effect size that earns a "high" or a "low", and by which one segment outdoes another
+_CLEAR_RUNNER_UP = 0.25  # "very high" needs another segment that is this high
+_BOARD_COLUMNS, _BOARD_SHARE, _BOARD_CONTRAST = 6, 0.85, 0.5  # "high across the board"
+_FEW_COLUMNS = 4  # among more, being in the middle of one says nothing
+_ALIKE = 0.4  # segments whose effect sizes are about this close look alike in that column
+_LESS_TELLING = 0.6  # what is left of a trait that another segment has more of, or that repeats a word
+_APART = 0.1  # the least difference in effect size that tells twins apart
+_WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
 
 
 def suggested_names(profiles: Profiles) -> tuple[str, ...]:
@@ -24,90 +39,157 @@ def suggested_names(profiles: Profiles) -> tuple[str, ...]:
 
 
 def _parts_from_columns(profiles: Profiles) -> list[list[str]]:
-    k, measures = len(profiles.sizes), [m for m in profiles.measures(True) if m.level != OTHER]
-    parts = [_name_parts(measures, profiles.shares, cluster) for cluster in range(k)]
+    clusters, shares = range(len(profiles.sizes)), profiles.shares
+    measures = [measure for measure in profiles.measures(True) if measure.level != OTHER]
+    notable = [_notable(measures, shares[cluster], cluster) for cluster in clusters]
+    parts = [_name_parts(measures, notable[cluster], cluster) for cluster in clusters]
+    for cluster, part in _by_spread(measures, [at for at in clusters if not notable[at] and shares[at]]).items():
+        parts[cluster] = [part]
     for _ in range(2):
-        keys = [frozenset(own) for own in parts]
-        for cluster in range(k):
-            if twins := [other for other in range(k) if other != cluster and keys[other] == keys[cluster]]:
-                added = _difference(measures, cluster, twins, parts[cluster])
-                vaguer = {f"mid {subject(m.column)}" for m in measures if "".join(added).endswith(subject(m.column))}
-                parts[cluster] = [*(part for part in parts[cluster] if part not in vaguer), *added]
+        said = [frozenset(own) for own in parts]
+        for cluster in clusters:
+            twins = [other for other in clusters if other != cluster and said[other] == said[cluster]]
+            if twins and shares[cluster]:
+                parts[cluster] = _told_apart(measures, cluster, twins, parts[cluster])
     return parts
 
 
-def _name_parts(measures: list[Measure], shares: np.ndarray, cluster: int) -> list[str]:
-    numeric = np.array([m.contrast[cluster] for m in measures if m.level is None])
-    if len(numeric) >= 6 and max(np.mean(numeric > 0.5), np.mean(numeric < -0.5)) >= 0.85:
-        return ["high across the board" if numeric.mean() > 0 else "low across the board"]
-    notable = [
-        m for m in measures if _telling(m, cluster) and abs(m.effect_size[cluster]) >= NOTABLE * (1 - shares[cluster])
-    ]
-    notable = sorted(notable, key=lambda m: -strength(m, cluster))[:CANDIDATES]
-    notable = [m for m in notable if m.level is not None or abs(m.effect_size[cluster]) >= 0.2]
-    middling = [f"mid {subject(m.column)}" for m in measures if m.level is None and m not in notable]
-    middling = middling if len(measures) <= 4 else []  # among many columns, being average in one says nothing
-    if not notable:
-        return middling[:2]
-    first, rest = notable[0], [m for m in notable if m.column != notable[0].column]
-    alike = np.exp(-np.square((first.effect_size - first.effect_size[cluster]) / 0.4)) * (
-        np.arange(len(shares)) != cluster
-    )
+def _notable(measures: list[Measure], share: float, cluster: int) -> list[Measure]:
+    """Those that may speak for the segment, strongest first."""
+
+    def speaks(measure: Measure) -> bool:
+        effect = measure.effect_size[cluster]
+        if abs(effect) < NOTABLE * (1 - share):
+            return False
+        if measure.level is None:
+            return abs(effect) >= _CLEAR and bool(measure.direction(cluster))
+        held_by_most, lacked_by_most = measure.mean[cluster] > 0.5, measure.mean[cluster] < 0.5
+        return bool(held_by_most if effect > 0 else measure.is_yes and lacked_by_most)
+
+    return sorted(filter(speaks, measures), key=lambda measure: -strength(measure, cluster))[:CANDIDATES]
+
+
+def _name_parts(measures: list[Measure], notable: list[Measure], cluster: int) -> list[str]:
+    numeric = [measure for measure in measures if measure.level is None]
+    if len(numeric) >= _BOARD_COLUMNS:
+        sides = np.array([m.direction(cluster) for m in numeric if abs(m.contrast[cluster]) > _BOARD_CONTRAST])
+        for side, word in ((1, "high"), (-1, "low")):
+            if np.count_nonzero(sides == side) >= _BOARD_SHARE * len(numeric) and -side not in sides:
+                return [f"{word} across the board"]
+    chosen = [notable[0], *_second(notable, cluster)] if notable else []
+    parts = [_phrase(measure, cluster) for measure in chosen]
+    if len(measures) <= _FEW_COLUMNS or not notable:
+        middling = [m for m in numeric if m not in notable and _is_middling(m, cluster)]
+        if len(measures) > _FEW_COLUMNS:  # then only a middle that sets the segment apart
+            middling = [m for m in middling if abs(m.effect_size[cluster]) >= _CLEAR]
+        parts += map(_mid, middling)
+    return parts[:_PARTS]
+
+
+def _second(notable: list[Measure], cluster: int) -> list[Measure]:
+    """The trait that best tells the segment from those that look like it in its first."""
+    first = notable[0]
+    alike = np.exp(-np.square((first.effect_size - first.effect_size[cluster]) / _ALIKE))
+    alike[cluster] = 0
 
     def adds(measure: Measure) -> float:
-        apart = np.abs(measure.effect_size - measure.effect_size[cluster]) @ alike / max(alike.sum(), 0.5)
-        outdone = (measure.effect_size * np.sign(measure.effect_size[cluster])).max() > abs(
-            measure.effect_size[cluster]
-        ) + 0.2
-        return (
-            (strength(measure, cluster) + apart) * (0.6 if outdone else 1) * (0.6 if share_words(measure, first) else 1)
-        )
+        effects, own = measure.effect_size, measure.effect_size[cluster]
+        merit = strength(measure, cluster) + np.abs(effects - own) @ alike / max(alike.sum(), 0.5)
+        if (effects * np.sign(own)).max() > abs(own) + _CLEAR:
+            merit *= _LESS_TELLING
+        if share_words(measure, first):
+            merit *= _LESS_TELLING
+        return round(float(merit), 12)
 
-    return [*(_phrase(m, cluster) for m in [first, *sorted(rest, key=adds, reverse=True)[:1]]), *middling][:2]
+    rest = [measure for measure in notable if measure.column != first.column]
+    return [max(rest, key=adds)] if rest else []
 
 
-def _telling(measure: Measure, cluster: int) -> bool:
-    """A yes or a level must hold, or fail, for most members to speak for them."""
-    if measure.level is None:
-        return True
-    higher, share = measure.effect_size[cluster] > 0, measure.mean[cluster]
-    return bool(share > 0.5 if higher else measure.is_yes and share < 0.5)
+def _is_middling(measure: Measure, cluster: int) -> bool:
+    """Gathered in the middle, which a ring around the middle is not. In a skewed column the middle reaches the mean."""
+    assert measure.quantiles is not None
+    middle = [*measure.quantiles[[P25, P75], -1], measure.mean[-1]]
+    between_median_and_mean = abs(measure.effect_size[cluster]) >= _CLEAR and not measure.direction(cluster)
+    gathered = between_median_and_mean or not measure.spread[cluster] > _WIDER
+    median = measure.quantiles[MEDIAN, cluster]
+    at_an_end = not measure.quantiles[P5, -1] < median < measure.quantiles[P95, -1]  # as where most rows have none
+    return bool(gathered and not at_an_end and min(middle) <= median <= max(middle))
+
+
+def _mid(measure: Measure) -> str:
+    return f"mid {measure.name.subject}"
+
+
+def _by_spread(measures: list[Measure], centred: list[int]) -> dict[int, str]:
+    """Segments that are neither high nor low in anything may lie one around another, as rings do."""
+    spreads = [measure.spread for measure in measures if np.isfinite(measure.spread[centred]).all()]
+    if not centred or not spreads:
+        return {}
+    spread = np.mean(spreads, axis=0)
+    inner, outer = min(centred, key=spread.__getitem__), max(centred, key=spread.__getitem__)
+    if inner == outer:
+        return {outer: "far from the centre"} if spread[outer] >= _WIDER else {}
+    if spread[outer] < max(1, _WIDER * spread[inner]):
+        return {}
+    return dict.fromkeys(centred, "between centre and edge") | {inner: "near the centre", outer: "far from the centre"}
 
 
 def _phrase(measure: Measure, cluster: int) -> str:
-    higher, topic = measure.effect_size[cluster] > 0, subject(measure.column)
+    higher, topic = measure.effect_size[cluster] > 0, measure.name.subject
     if measure.is_yes:
         return topic if higher else f"not {topic}"
     if measure.level is not None:
-        worded = len(topic.split()) > 3 and not topic.endswith("?")  # a statement, which the level answers
-        return f"{topic}{':' * worded} {measure.level}"
+        is_statement = len(topic.split()) > 3 and not topic.endswith("?")  # which the level answers
+        return f"{topic}: {measure.level}" if is_statement else f"{topic} {measure.level}"
     if measure.is_date:
         return f"{'late' if higher else 'early'} {topic}"
-    if measure.quantiles is not None and not higher and not measure.quantiles[:4, cluster].any():
-        return f"no {topic}" if not measure.quantiles[4, cluster] else f"almost no {topic}"
-    phrase, effect_sizes = poles(measure.column)[int(higher)], np.sort(measure.effect_size * (1 if higher else -1))
-    outdoes = (
-        len(effect_sizes) > 2 and abs(measure.effect_size[cluster]) == effect_sizes[-1] > effect_sizes[-2] + 0.2 > 0.45
+    assert measure.quantiles is not None
+    own = measure.quantiles[:, cluster]
+    if not higher and not own[:P95].any():
+        if own[P95]:
+            return f"mostly no {topic}"
+        return f"almost no {topic}" if measure.mean[cluster] else f"no {topic}"
+    phrase = measure.name.high if higher else measure.name.low
+    return f"very {phrase}" if phrase.split()[0] in words.GRADABLE and _outdoes(measure, cluster) else phrase
+
+
+def _outdoes(measure: Measure, cluster: int) -> bool:
+    """Whether it is clearly further out than another segment that is itself far out, by its average too."""
+    side = np.sign(measure.effect_size[cluster])
+    others = np.arange(len(measure.effect_size)) != cluster
+    runner_up = (side * measure.effect_size[others]).max()
+    by_mean = not (side * (measure.mean[:-1][others] - measure.mean[cluster]) > 0).any()
+    return bool(
+        others.sum() > 1 and by_mean and _CLEAR_RUNNER_UP < runner_up < abs(measure.effect_size[cluster]) - _CLEAR
     )
-    return f"very {phrase}" if outdoes and phrase.startswith(("high ", "low ", "few ", "long ", "short ")) else phrase
 
 
-def _difference(measures: list[Measure], cluster: int, twins: list[int], said: list[str]) -> list[str]:
-    def gap(measure: Measure) -> float:
-        return float(measure.effect_size[cluster] - measure.effect_size[twins].mean())
+def _told_apart(measures: list[Measure], cluster: int, twins: list[int], said: list[str]) -> list[str]:
+    """The name with one more part, in which the segment differs the same way from its twins and from the overall."""
 
-    for measure in sorted(measures, key=lambda m: -abs(gap(m)))[:CANDIDATES]:
-        higher = gap(measure) > 0
-        if measure.level is not None:
-            phrase = f"{'more' if higher else 'less'} often {subject(measure.column)}"
-            phrase += "" if measure.is_yes else f" {measure.level}"
-        elif _phrase(measure, cluster) in said:
-            continue
-        elif abs(measure.effect_size[cluster]) >= 0.2 and higher == (measure.effect_size[cluster] > 0):
-            phrase = _phrase(measure, cluster)
-        else:
-            phrase = f"{'higher' if higher else 'lower'} {subject(measure.column)}"
-        if phrase not in said:
-            return [phrase]
-    alone = len(measures) == 1 and measures[0].level is None  # then only its size tells them apart
-    return [f"about {measures[0].text(measures[0].typical[cluster])}"] if alone and len(said) == 1 else []
+    def difference(measure: Measure) -> float:
+        return round(float(measure.effect_size[cluster] - measure.effect_size[twins].mean()), 12)
+
+    telling = sorted(measures, key=lambda measure: -abs(difference(measure)))[:CANDIDATES]
+    telling = [measure for measure in telling if abs(difference(measure)) >= _APART]
+    for measure in telling:
+        if measure.direction(cluster) == np.sign(difference(measure)):
+            phrase = _comparison(measure, cluster)
+            if phrase not in said and _phrase(measure, cluster) not in said:
+                return [*(part for part in said if part != _mid(measure)), phrase]
+    for measure in telling or measures[:1]:
+        figure, *theirs = map(measure.text, measure.typical[[cluster, *twins]])
+        if measure.level is None and figure not in theirs:
+            about = f"about {figure}" if len(measures) == 1 and said else f"{measure.name.subject} about {figure}"
+            return list(dict.fromkeys([*(part for part in said if part != _mid(measure) or len(measures) == 1), about]))
+    return said
+
+
+def _comparison(measure: Measure, cluster: int) -> str:
+    higher, topic = measure.effect_size[cluster] > 0, measure.name.subject
+    if measure.level is not None:
+        often = f"{'more' if higher else 'less'} often {topic}"
+        return often if measure.is_yes else f"{often} {measure.level}"
+    if abs(measure.effect_size[cluster]) >= _CLEAR or measure.is_date:
+        return _phrase(measure, cluster)
+    return f"{'higher' if higher else 'lower'} {topic}"

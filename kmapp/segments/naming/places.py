@@ -9,7 +9,10 @@ from kmapp.phrases import number
 from kmapp.prepare import Features
 from kmapp.prepare.cells import as_numbers
 from kmapp.prepare.kinds import geometry
+from kmapp.segments import weighting
 from kmapp.segments.naming.portraits import Portrait, Trait
+
+_KM_PER_DEGREE = 111
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +24,10 @@ class Places:
 
     def portrait(self, cluster: int) -> Portrait:
         (half, most, _), center = self.radii[:, cluster], self.centers[:, cluster]
-        digits = int(np.clip(np.ceil(np.log10(111 / max(most, 0.1))), 1, 3))
+        digits = int(np.clip(np.ceil(np.log10(_KM_PER_DEGREE / max(most, 0.1))), 1, 3))
         sentences = (
             f"Centred on {written(center, digits + 2)}.",
-            f"Half of its rows are within {number(half)} km of the centre, and 90% within {number(most)} km.",
+            f"Half are within {number(half)} km of the centre, and 90% within {number(most)} km.",
         )
         traits = tuple(Trait(self.columns[0], True, sentence) for sentence in sentences)
         return Portrait(f"around {written(center, digits)}", f"within {number(most)} km", traits)
@@ -53,10 +56,10 @@ def places(features: Features, members: list[np.ndarray]) -> Places:
     for cluster, rows in enumerate(members):
         if len(rows):
             vectors = geometry.unit_vectors(degrees_of(features, rows))
-            weights = None if features.weights is None else features.weights[features.rows.searchsorted(rows)]
+            weights = weighting.weights_of(features, rows)
             centers[:, cluster] = geometry.coordinates(np.average(vectors, axis=1, weights=weights))
             chords = np.linalg.norm(vectors - geometry.unit_vectors(centers[:, [cluster]]), axis=0)
-            radii[:, cluster] = np.quantile(geometry.kilometres(chords), [0.5, 0.9, 1]).round(6)
+            radii[:, cluster] = weighting.quantiles(geometry.kilometres(chords), weights, [0.5, 0.9, 1]).round(6)
     latitude, longitude = (column.source for column in features.encoder.columns)
     return Places(
         (latitude, longitude), centers, radii, geometry.middle_meridian(degrees_of(features, features.rows)[1])
@@ -65,6 +68,5 @@ def places(features: Features, members: list[np.ndarray]) -> Places:
 
 def written(place: np.ndarray, digits: int) -> str:
     latitude, longitude = place
-    return (
-        f"{abs(latitude):.{digits}f}°{'NS'[int(latitude < 0)]} {abs(longitude):.{digits}f}°{'EW'[int(longitude < 0)]}"
-    )
+    north_or_south, east_or_west = "S" if latitude < 0 else "N", "W" if longitude < 0 else "E"
+    return f"{abs(latitude):.{digits}f}°{north_or_south} {abs(longitude):.{digits}f}°{east_or_west}"

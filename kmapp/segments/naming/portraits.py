@@ -1,6 +1,7 @@
 """A segment in the words of its own kind of data, where high and low in a column would say little."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -8,6 +9,8 @@ class Trait:
     column: str
     higher: bool
     sentence: str
+    statistic: Literal["median", "mean", "share"] | None = None  # what it compares with the overall, if a chart can
+    level: str | None = None  # the level or term whose share that is
 
 
 @dataclass(frozen=True)

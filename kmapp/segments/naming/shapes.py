@@ -1,6 +1,8 @@
 """Time series in words. Each series is judged alone, since the average of shifted curves has none of their shape."""
 
-from collections import Counter
+import math
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +13,17 @@ from kmapp.phrases import number, percent
 from kmapp.prepare import Features
 from kmapp.prepare.cells import sample_of
 from kmapp.prepare.kinds import geometry
+from kmapp.segments import weighting
 from kmapp.segments.naming.portraits import EMPTY, Portrait, Trait
 
-_JUDGED = 200  # series per segment
+_JUDGED, _AVERAGED = 200, 2000  # series per segment
+_STEPS_PER_SMOOTHING = 24  # a series is averaged over one more step on each side for every so many
+_FEWEST_STEPS, _JAGGED = 12, 0.3  # the correlation of each step with the next, below which there is no shape
+_SPIKE = 3  # standard deviations
+_MOST_STEPS, _CYCLIC = 2000, 0.45  # the autocorrelation at which a series repeats itself
+_AGREED = 0.3  # the share of the steps within which the series agree on a time
+_MIDWAY = (0.35, 0.65)
+_FLAT = "flat"
 _SWING = 0.4  # of a series' range: a smaller move is no change of direction
 _BY_MOVES = {
     "+": "rising",
@@ -43,18 +53,27 @@ class CurveShape(NamedTuple):
 def shape_of(series: np.ndarray) -> CurveShape:
     """`series` has mean 0 and standard deviation 1, or is all 0."""
     if not series.any():
-        return CurveShape("flat")
-    half, last = len(series) // 24, len(series) - 1
+        return CurveShape(_FLAT)
+    half, last = len(series) // _STEPS_PER_SMOOTHING, len(series) - 1
     smooth = np.convolve(np.pad(series, half, "edge"), np.full(2 * half + 1, 1 / (2 * half + 1)), "valid")
     moves = _moves(smooth)
-    jagged = last >= 12 and series[1:] @ series[:-1] < 0.3 * last and np.abs(series).max() < 3  # and has no spike
-    if jagged or moves not in _BY_MOVES:
-        echoes = np.correlate(series[:2000], series[:2000], "full")[min(last, 1999) :] / len(series[:2000])
-        regular = echoes[np.argmax(echoes < 0) :].max() > 0.45
-        return CurveShape("regular cycles" if regular else "irregular", float(series.argmax() / last))
+    if _is_jagged(series) or moves not in _BY_MOVES:
+        return CurveShape("regular cycles" if _repeats(series) else "irregular", float(series.argmax() / last))
     below = float(np.mean(smooth < (smooth.min() + smooth.max()) / 2))
     when = {"+": below, "-": 1 - below, "-+": smooth.argmin() / last}.get(moves, smooth.argmax() / last)
     return CurveShape(_BY_MOVES[moves], float(when))
+
+
+def _is_jagged(series: np.ndarray) -> bool:
+    """Each step says little about the next, and that is not for a single spike."""
+    pairs = len(series) - 1
+    return bool(pairs >= _FEWEST_STEPS and series[1:] @ series[:-1] < _JAGGED * pairs and np.abs(series).max() < _SPIKE)
+
+
+def _repeats(series: np.ndarray) -> bool:
+    start = series[:_MOST_STEPS]
+    autocorrelation = np.correlate(start, start, "full")[len(start) - 1 :] / len(start)
+    return bool(autocorrelation[np.argmax(autocorrelation < 0) :].max() > _CYCLIC)
 
 
 def _moves(series: np.ndarray) -> str:
@@ -70,56 +89,63 @@ def _moves(series: np.ndarray) -> str:
 
 
 def shape_portraits(features: Features, members: list[np.ndarray], unit: str) -> tuple[Portrait, ...]:
-    def level(rows: np.ndarray) -> float:
-        return float(np.median(geometry.interpolated(_values(features, rows, 10 * _JUDGED)).mean(axis=0)))
-
-    steps, overall = features.encoder.sources, level(features.rows)
+    steps, overall = features.encoder.sources, _level(features, features.rows)
 
     def portrait(rows: np.ndarray) -> Portrait:
-        series, own = geometry.shapes(_values(features, rows, _JUDGED)).T, level(rows)
-        shape, name, share, when = _commonest([shape_of(one) for one in series])
-        sampled = f" (of {_JUDGED} sampled)" * (len(rows) > _JUDGED)
-        traits = [
-            Trait(steps[0], True, f"The commonest shape is “{name}”, in {percent(share)} of its series{sampled}.")
-        ]
-        tops, bottoms = series.argmax(axis=1), series.argmin(axis=1)
-        for word, at in (("Highest", tops), ("Lowest", bottoms)) if name != "flat" else ():
-            first, last = (steps[int(step)] for step in np.quantile(at, [0.25, 0.75], method="nearest"))
-            if np.ptp(np.quantile(at, [0.25, 0.75])) <= 0.3 * len(steps):
-                span = f"at {first}" if first == last else f"between {first} and {last}"
-                traits.append(Trait(first, word == "Highest", f"{word} {span}, for half of them or more."))
-        told = f"Level, which did not count: typically {number(own, unit)}, against {number(overall, unit)} overall."
+        values, weights = _sample(features, rows, _JUDGED)
+        series, own = geometry.shapes(values).T, _level(features, rows)
+        shape, name, share, when = _commonest([shape_of(one) for one in series], weights)
+        sampled = f" (of {_JUDGED} sampled)" if len(rows) > _JUDGED else ""
+        commonest = f"The commonest shape is “{name}”, in {percent(share)} of its series{sampled}."
+        level = f"Level, which did not count: typically {number(own, unit)}, against {number(overall, unit)} overall."
+        turns = [] if name == _FLAT else _turning_points(series, weights, steps)
+        traits = (Trait(steps[0], True, commonest), *turns, Trait(steps[0], own >= overall, level))
         detail = f"{_TURNS.get(shape, 'highest near')} {steps[round(when * (len(steps) - 1))]}"
-        return Portrait(
-            name if share > 0.5 else "mixed shapes", detail, (*traits, Trait(steps[0], own >= overall, told))
-        )
+        return Portrait(name if share > 0.5 else "mixed shapes", detail, traits)
 
     return tuple(portrait(rows) if len(rows) else EMPTY for rows in members)
+
+
+def _level(features: Features, rows: np.ndarray) -> float:
+    values, weights = _sample(features, rows, _AVERAGED)
+    return float(weighting.quantiles(geometry.interpolated(values).mean(axis=0), weights, [0.5])[0])
+
+
+def _turning_points(series: np.ndarray, weights: np.ndarray, steps: Sequence[str]) -> Iterator[Trait]:
+    """Where the series are highest and lowest, if they agree."""
+    for word, positions in (("Highest", series.argmax(axis=1)), ("Lowest", series.argmin(axis=1))):
+        early, late = weighting.quantiles(positions.astype(float), weights, [0.25, 0.75])
+        if late - early <= _AGREED * len(steps):
+            first, last = steps[math.floor(early)], steps[math.ceil(late)]
+            span = f"at {first}" if first == last else f"between {first} and {last}"
+            yield Trait(first, word == "Highest", f"{word} {span}, for half of them or more.")
 
 
 def typical_series(features: Features, clustering: Clustering, most: int = 20) -> tuple[np.ndarray, list[np.ndarray]]:
     """Each segment's centre and some of its series, all as shapes."""
     members = [features.rows[rows] for rows in cluster_members(clustering.labels, clustering.k)]
-
-    def shapes(rows: np.ndarray, most: int) -> np.ndarray:
-        return geometry.shapes(_values(features, rows, most)).T
-
     centers = np.asarray(clustering.centers)
     if features.encoder.projection or features.encoder.unit_rows:  # another distance has moved the centres elsewhere
-        centers = np.array([shapes(rows, 10 * _JUDGED).mean(axis=0) for rows in members])
-    return centers, [shapes(rows, most) for rows in members]
+        samples = (_sample(features, rows, _AVERAGED) for rows in members)
+        centers = np.array([geometry.shapes(values) @ weights / weights.sum() for values, weights in samples])
+    return centers, [geometry.shapes(_sample(features, rows, most)[0]).T for rows in members]
 
 
-def _values(features: Features, rows: np.ndarray, most: int) -> np.ndarray:
-    """steps x rows, for a sample of these positions in the table."""
-    return np.stack(features.encoder.read(features.values.iloc[rows[sample_of(len(rows), most)]]))
+def _sample(features: Features, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The values (steps x rows) and weights of some of these positions in the table."""
+    rows = rows[sample_of(len(rows), most)]
+    weights = weighting.weights_of(features, rows)
+    values = np.stack(features.encoder.read(features.values.iloc[rows]))
+    return values, np.ones(len(rows)) if weights is None else weights
 
 
-def _commonest(shapes: list[CurveShape]) -> tuple[str, str, float, float]:
+def _commonest(shapes: list[CurveShape], weights: np.ndarray) -> tuple[str, str, float, float]:
     """The shape; its name, with the timing where the series agree on one; its share; and its usual `when`."""
-    shape, times = Counter(one.name for one in shapes).most_common(1)[0]
-    early, middle, late = np.quantile([one.when for one in shapes if one.name == shape], [0.1, 0.5, 0.9])
+    names, times = np.array([one.name for one in shapes]), np.array([one.when for one in shapes])
+    shape = max(sorted(set(names.tolist())), key=lambda name: weights[names == name].sum())
+    having = names == shape
+    early, middle, late = weighting.quantiles(times[having], weights[having], [0.1, 0.5, 0.9])
     name = _UNTIMED.get(shape, shape)
-    if shape in _TIMED and late - early <= 0.3:
-        name = _TIMED[shape][int(middle > 0.35) + int(middle > 0.65)]
-    return shape, name, times / len(shapes), float(middle)
+    if shape in _TIMED and late - early <= _AGREED:
+        name = _TIMED[shape][bisect_left(_MIDWAY, middle)]
+    return shape, name, float(weights[having].sum() / weights.sum()), float(middle)

@@ -1,6 +1,7 @@
 """The terms that set each segment of texts apart."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from kmapp.phrases import percent
 from kmapp.prepare.kinds.text import Mentions, is_pair
 from kmapp.segments.naming.portraits import Portrait, Trait
 
-MOST_TERMS, _CANDIDATES, _IN_A_NAME = 8, 60, 3
+MOST_TERMS, _CANDIDATES, _IN_A_NAME, ON_A_CARD = 8, 60, 3, 4
+_SMOOTHING = 0.01  # added to both shares, so that a term which no other segment uses has a finite score
+_GOES_WITH = 0.8  # the share of a term's texts that use another too
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,33 +19,44 @@ class Topics:
     column: str
     terms: tuple[str, ...]
     shares: np.ndarray  # (k + 1, terms): of the texts that use each, per cluster and then overall
+    holders: np.ndarray  # per term, the rows that use it
     top: list[list[int]]  # per cluster, its most telling terms
 
     def portrait(self, cluster: int) -> Portrait:
-        words, own, overall = [self.terms[at] for at in self.top[cluster]], self.shares[cluster], self.shares[-1]
-        sentences = (
-            f"“{word}” is in {percent(own[at])} of its texts, against {percent(overall[at])} overall."
-            for word, at in zip(words, self.top[cluster], strict=True)
-        )
-        traits = tuple(Trait(self.column, True, sentence) for sentence in sentences)
-        return Portrait(", ".join(words[:_IN_A_NAME]) or "mixed topics", "".join(words[_IN_A_NAME:][:1]), traits[:4])
+        words = [self.terms[term] for term in self.top[cluster]]
+        name, detail = ", ".join(words[:_IN_A_NAME]), "".join(words[_IN_A_NAME : _IN_A_NAME + 1])
+        traits = tuple(self._trait(cluster, term) for term in self.top[cluster][:ON_A_CARD])
+        return Portrait(name or "mixed topics", detail, traits)
+
+    def _trait(self, cluster: int, term: int) -> Trait:
+        own, overall = map(percent, self.shares[[cluster, -1], term])
+        sentence = f"“{self.terms[term]}” is in {own} of its texts, against {overall} overall."
+        return Trait(self.column, True, sentence, "share", self.terms[term])
 
 
-def topics(column: str, mentions: Mentions, members: list[np.ndarray]) -> Topics:
+def topics(column: str, mentions: Mentions, members: list[np.ndarray], weights: np.ndarray | None) -> Topics:
     """A term tells by how common it is inside and how much rarer outside: its part in the divergence of the two."""
-    used = np.array([np.bincount(mentions.counts[rows].indices, minlength=len(mentions.terms)) for rows in members])
-    sizes = np.array([len(rows) for rows in members])[:, None]
-    inside, outside = used / np.maximum(sizes, 1), (used.sum(axis=0) - used) / np.maximum(sizes.sum() - sizes, 1)
-    telling = inside * np.log((inside + 0.01) / (outside + 0.01))
-    top = [_best(scores, mentions, rows) for scores, rows in zip(telling, members, strict=True)]
-    return Topics(column, mentions.terms, np.vstack([inside, used.sum(axis=0) / max(sizes.sum(), 1)]), top)
+    uses = (mentions.counts > 0).astype(float)
+    weights = np.ones(uses.shape[0]) if weights is None else weights
+    used = np.array([uses[rows].T @ weights[rows] for rows in members])
+    totals = np.array([weights[rows].sum() for rows in members])[:, None]
+    inside, outside = _share(used, totals), _share(used.sum(axis=0) - used, totals.sum() - totals)
+    telling = (inside * np.log((inside + _SMOOTHING) / (outside + _SMOOTHING))).round(12)
+    top = [_best(telling[at], mentions.terms, uses[rows], weights[rows]) for at, rows in enumerate(members)]
+    holders = np.bincount(uses[np.concatenate(members)].indices, minlength=len(mentions.terms))
+    return Topics(column, mentions.terms, np.vstack([inside, used.sum(axis=0) / totals.sum()]), holders, top)
 
 
-def _best(scores: np.ndarray, mentions: Mentions, rows: np.ndarray) -> list[int]:
+def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, np.inf)
+
+
+def _best(scores: np.ndarray, vocabulary: tuple[str, ...], uses: Any, weights: np.ndarray) -> list[int]:
+    """The best terms, less those that repeat a better one. `uses` is sparse: the segment's rows by terms."""
     ranked = [at for at in np.argsort(-scores, kind="stable")[:_CANDIDATES].tolist() if scores[at] > 0]
-    terms, used = [mentions.terms[at] for at in ranked], (mentions.counts[rows][:, ranked] > 0).astype(float)
-    together = (used.T @ used).toarray()
-    goes_with = together > 0.8 * together.diagonal()[:, None]
+    terms, used = [vocabulary[at] for at in ranked], uses[:, ranked]
+    together = (used.T @ used.multiply(weights[:, None])).toarray()
+    goes_with = together > _GOES_WITH * together.diagonal()[:, None]
 
     def straddles(at: int) -> bool:
         """A pair of characters that is only ever the end of one word and the start of the next."""

@@ -1,32 +1,60 @@
 """Column names as they would be said aloud."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 
-_SPELT_OUT = {"avg": "average", "freq": "frequency", "qty": "quantity", "prods": "products", "trx": "transactions"}
-_SPELT_OUT |= {"txn": "transactions", "txns": "transactions", "amt": "amount", "mnt": "amount"}
-_SPELT_OUT |= {"pct": "share", "prc": "share", "oneoff": "one-off"}
-_COUNTING = {"num", "nb", "n", "number", "count", "cnt"}
-_COUNTED = {
-    "visits",
-    "orders",
-    "transactions",
-    "sessions",
-    "calls",
-    "tickets",
-    "children",
-    "items",
-    "returns",
-    "logins",
-}
-_SPANS = {"days", "weeks", "months", "years"}
-_UNITS = {"mm", "cm", "km", "g", "kg", "usd", "eur", "gbp"}
-_TRAILING = {"amount", "share"}  # "AmtWines" is said "wines amount"
-_ADJECTIVES = (
-    ({"length", "duration", "tenure", "time"}, ("short", "long")),
-    ({"size", "area", "population"}, ("small", "large")),
-)
+from kmapp.lexicon import naming as lexicon
+
+_GRID_HEADER = re.compile(r"(?P<question>[^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[(?P<item>[^\[\]]{3,})\]")
+_JOINS = re.compile(r"(?<=[a-zäöüß]{2})(?=[A-ZÄÖÜ][A-Za-z])|(?<=[a-z])\.(?=[A-Za-z])|_")  # camelCase, R's dots
+_CLOSING_BRACKET = re.compile(r"\s+[(\[][^()\[\]]*[)\]]$")
+_LONGEST_ACRONYM = 4
+
+
+@dataclass(frozen=True)
+class ColumnName:
+    column: str  # as the file has it
+    spoken: str  # "number of web visits (2025)"
+    subject: str  # for a segment's name: "web visits"
+    low: str  # what to call a segment that is low in it: "few web visits"
+    high: str
+
+    @property
+    def headed(self) -> str:
+        """To start a sentence, or to label a line of a table or chart."""
+        return capitalised(self.spoken)
+
+
+def column_names(columns: Iterable[str]) -> dict[str, ColumnName]:
+    """For the columns of one table. No two are said alike: what tells them apart is never dropped.
+
+    >>> [name.high for name in column_names(["NumWebVisits", "Spend (web)", "Spend (shop)", "Fee ($)"]).values()]
+    ['many web visits', 'high spend (web)', 'high spend (shop)', 'high fee']
+    """
+    columns = list(columns)
+    keep_capitals = any(map(_is_german, columns))
+    said = _distinct({column: _spoken(column, keep_capitals) for column in columns}, {name: name for name in columns})
+    subjects = _distinct({column: _subject(said[column]) for column in columns}, said)
+    return {
+        column: ColumnName(column, said[column], subjects[column], *_poles(subjects[column], said[column]))
+        for column in columns
+    }
+
+
+def spoken(column: str) -> str:
+    """CASH_ADVANCE is said as cash advance, and NumWebVisits as number of web visits."""
+    return _spoken(column, _is_german(column))
+
+
+def headed(column: str) -> str:
+    return capitalised(spoken(column))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def item(column: str) -> str:
@@ -34,79 +62,72 @@ def item(column: str) -> str:
 
     A statement to agree with stands alone. Anything else keeps its question, since another grid may ask about it too.
     """
-    grid = re.fullmatch(r"([^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[([^\[\]]{3,})\]", column)
-    if not grid or grid[2].lower() in _UNITS:
+    grid = _GRID_HEADER.fullmatch(column)
+    if not grid or grid["item"].lower() in lexicon.UNITS:
         return column
-    return grid[2] if re.search("agree|statement", grid[1], re.IGNORECASE) else f"{grid[2]} – {grid[1].rstrip(':：')}"
+    if re.search(lexicon.AGREEING, grid["question"], re.IGNORECASE):
+        return grid["item"]
+    return f"{grid['item']} – {grid['question'].rstrip(':：')}"
 
 
-def _words(column: str) -> list[str]:
-    if " " in column.strip() and "_" not in column:
-        words = column.split()
-    else:
-        words = (
-            re.sub(r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[a-z])\.(?=[A-Za-z])", " ", column).replace("_", " ").split()
-        )
-    shouted = column.isupper() and any(len(word) > 4 and word.isalpha() and word.isascii() for word in words)
-    words = [
-        word.lower() if shouted or (word.istitle() and word.isalpha() and len(word) > 2) else word for word in words
-    ]
-    words = [_SPELT_OUT.get(word.lower(), word) for word in words]
-    return [*words[1:], words[0]] if len(words) > 1 and words[0] in _TRAILING and words[1] != "of" else words
+def _distinct(short: dict[str, str], full: dict[str, str]) -> dict[str, str]:
+    times = Counter(name.casefold() for name in short.values())
+    return {column: name if times[name.casefold()] == 1 else full[column] for column, name in short.items()}
+
+
+def _split(column: str) -> list[str]:
+    is_prose = " " in column.strip() and "_" not in column
+    return column.split() if is_prose else _JOINS.sub(" ", column).split()
+
+
+def _is_german(column: str) -> bool:
+    words = re.findall(r"[^\W\d]+", " ".join(_split(column)).lower())
+    return any(re.fullmatch(lexicon.GERMAN, word) for word in words)
+
+
+def _words(column: str, keep_capitals: bool) -> list[str]:
+    words = _split(column)
+    if column.isupper() and any(len(word) > _LONGEST_ACRONYM and word.isalpha() and word.isascii() for word in words):
+        words = [word.capitalize() if keep_capitals else word.lower() for word in words]
+    elif not keep_capitals:
+        words = [word.lower() if word.istitle() and word.isalpha() and len(word) > 2 else word for word in words]
+    words = [lexicon.SPELT_OUT.get(word.lower(), word) for word in words]
+    if len(words) > 1 and words[0] in lexicon.SAID_LAST and words[1] != "of":
+        return [*words[1:], words[0]]
+    return words
 
 
 @lru_cache(maxsize=20_000)
-def spoken(column: str) -> str:
-    """ONEOFF_PURCHASES is said as one-off purchases, and NumWebVisits as number of web visits."""
-    words = _words(item(column)) or [column]
-    if len(words) > 1 and words[0].lower() in _COUNTING and words[1] != "of":
-        words = ["number of", *words[1:]]
-    if len(words) > 1 and words[-2] in _COUNTED and words[-1] in ("day", "week", "month", "year"):
+def _spoken(column: str, keep_capitals: bool) -> str:
+    words = _words(item(column), keep_capitals) or [column]
+    if len(words) == 1:
+        return words[0]
+    if words[0].lower() in lexicon.COUNTING and words[1] != "of":
+        words[0] = "number of"
+    if words[-2] in lexicon.COUNTED and words[-1] in lexicon.PERIODS:
         words.insert(-1, "per")
-    if len(words) > 1 and words[-1] in _UNITS:
+    if words[-1] in lexicon.UNITS:
         words[-1] = f"({words[-1]})"
     return " ".join(words)
 
 
-def headed(column: str) -> str:
-    """The spoken name, to start a sentence or to label a line of a table or chart."""
-    return capitalised(spoken(column))
+def _subject(said: str) -> str:
+    return re.sub(r"^number of | count$", "", _CLOSING_BRACKET.sub("", said))
 
 
-def respoken(conditions: Iterable[str], columns: Iterable[str]) -> str:
-    """A rule whose conditions each start with a column, with those columns as they are spoken."""
-    columns, said = sorted(columns, key=len, reverse=True), []
-    for condition in conditions:
-        column = next((column for column in columns if condition.startswith(f"{column} ")), "")
-        said.append(spoken(column) + condition.removeprefix(column))
-    return capitalised(" and ".join(said))
-
-
-def subject(column: str) -> str:
-    """The spoken name without units, for a segment's name."""
-    said = spoken(column)
-    return re.sub(r"^number of | count$", "", re.sub(r"\s+[(\[][^()\[\]]*[)\]]$", "", said))
-
-
-def poles(column: str) -> tuple[str, str]:
-    """What to call a segment that is low, and one that is high, in this column."""
-    topic, words = subject(column), set(spoken(column).lower().split())
-    if topic in ("age", "customer age"):
+def _poles(subject: str, said: str) -> tuple[str, str]:
+    """What to call a segment that is low, and one that is high."""
+    words, nouns = set(said.lower().split()), _subject(said).split() or [said]
+    first, last = nouns[0], nouns[-1]
+    if subject in lexicon.AGES:
         return "younger", "older"
-    if words & {"birth", "born", "dob"} and words & {"year", "date", "dob"}:
+    if words & lexicon.BIRTH and words & lexicon.DATES:
         return "older", "younger"
-    if since := re.fullmatch(r"(?:days|weeks|months|time) since (?:last )?(.+)", topic):
+    if since := re.fullmatch(r"(?:days|weeks|months|time) since (?:last )?(.+)", subject):
         return f"recent {since[1]}", f"no recent {since[1]}"
-    if (
-        words & _COUNTING
-        or topic.split()[-1] in _COUNTED
-        or topic.split()[0] in _SPANS
-        or (topic.split()[0] in _COUNTED and "per" in words)
-    ):
-        return f"few {topic}", f"many {topic}"
-    low, high = next((pair for nouns, pair in _ADJECTIVES if topic.split()[-1] in nouns), ("low", "high"))
-    return f"{low} {topic}", f"{high} {topic}"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    counted = last in lexicon.COUNTED or first in lexicon.SPANS or (first in lexicon.COUNTED and "per" in words)
+    if counted or words & lexicon.COUNTING:
+        things = subject.removeprefix("number of ")
+        return f"few {things}", f"many {things}"
+    low, high = next((pair for fitting, pair in lexicon.ADJECTIVES if last in fitting), ("low", "high"))
+    return f"{low} {subject}", f"{high} {subject}"

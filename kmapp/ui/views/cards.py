@@ -1,15 +1,15 @@
 """A card per segment, with its name and note open to editing."""
 
 import html
+from collections.abc import Iterator
 
 import streamlit as st
 
 from kmapp.analysis import LONGEST_NAME, Analysis
 from kmapp.analysis.explaining import examples_of
-from kmapp.phrases import percent
-from kmapp.segments.cards import Card, firmness
-from kmapp.segments.naming.wording import spoken
-from kmapp.segments.traits import Trait
+from kmapp.phrases import count, percent
+from kmapp.segments.cards import Card, firmness, stability_text
+from kmapp.segments.naming.portraits import Trait
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.views.overview import badge, bar, styles
@@ -17,6 +17,8 @@ from kmapp.ui.widgets import attempt, view
 
 PER_PAGE = 24
 EDIT = "Rename or add a note"
+_NEARLY_ALL = 0.99
+_EXAMPLES, _LONGEST_LABEL = 3, 40
 
 
 def card_view(workspace: Workspace) -> None:
@@ -36,29 +38,35 @@ def card_view(workspace: Workspace) -> None:
 
 
 def _card(analysis: Analysis, card: Card) -> str:
-    whole = "rows" if analysis.fit.clustering.sizes.sum() > 0.99 * len(analysis.segments) else "clustered rows"
+    profiles = analysis.fit.profiles
+    whole = "rows" if profiles.sizes.sum() > _NEARLY_ALL * len(analysis.segments) else "clustered rows"
+    size = f"weighted ({count(card.size, 'row')})" if profiles.weight_column else f"of {whole} ({card.size:,})"
     parts = [
-        f'<div class="head">{badge(card.cluster)}{html.escape(card.name)}</div>',
-        f'<div class="share"><b>{percent(card.share)}</b> of {whole} ({card.size:,})</div>',
-        bar(card.cluster, card.share),
+        f'<div class="head">{badge(card.cluster, profiles.colors)}{html.escape(card.name)}</div>',
+        f'<div class="share"><b>{percent(card.share)}</b> {size}</div>',
+        bar(card.cluster, card.share, profiles.colors),
     ]
     if card.value_share is not None:
-        told = f"<b>{percent(card.value_share)}</b> of {html.escape(spoken(analysis.description.value_column))}"
-        parts.append(f'<div class="share">{told}</div>{bar(card.cluster, card.value_share)}')
+        value = html.escape(profiles.names[analysis.description.value_column].spoken)
+        parts.append(f'<div class="share"><b>{percent(card.value_share)}</b> of {value}</div>')
+        parts.append(bar(card.cluster, card.value_share, profiles.colors))
     if card.note:
         parts.append(f'<p class="note">{html.escape(card.note)}</p>')
     parts.append(_traits(card.traits) or "<ul><li>Close to the overall picture.</li></ul>")
     if card.outcomes:
-        parts.append(
-            f'<div class="also">Also, from columns that did not shape the segments</div>{_traits(card.outcomes)}'
-        )
-    word, fate = firmness(stability := analysis.fit.stability[card.cluster])
-    foot = [f"{word} ({percent(stability)}): it {fate} when the analysis is repeated"]
-    for title, rows in zip(("Typical", "Borderline"), examples_of(analysis.fit)[card.cluster], strict=True):
-        if len(rows):
-            foot.append(f"{title}: {' · '.join(name[:40] for name in analysis.prepared.row_names(rows[:3]))}")
-    parts.append(f'<div class="foot">{"<br>".join(map(html.escape, foot))}</div>')
+        parts += ['<div class="also">Also, from columns that did not shape the segments</div>', _traits(card.outcomes)]
+    parts.append(f'<div class="foot">{"<br>".join(map(html.escape, _foot(analysis, card.cluster)))}</div>')
     return f'<div class="segment-card">{"".join(parts)}</div>'
+
+
+def _foot(analysis: Analysis, cluster: int) -> Iterator[str]:
+    stability = analysis.fit.stability[cluster]
+    word, fate = firmness(stability)
+    yield f"{word}: it {fate} when the analysis is repeated (match: {stability_text(stability)})"
+    for title, rows in zip(("Typical", "Borderline"), examples_of(analysis.fit)[cluster], strict=True):
+        if len(rows):
+            labels = analysis.prepared.row_names(rows[:_EXAMPLES])
+            yield f"{title}: {' · '.join(label[:_LONGEST_LABEL] for label in labels)}"
 
 
 def _traits(traits: tuple[Trait, ...]) -> str:

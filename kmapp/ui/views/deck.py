@@ -27,6 +27,7 @@ def deck(report: Report) -> None:
     component = st.components.v2.component(
         "deck", html=markup, css=webpage.asset("deck.css"), js=webpage.asset("deck.js")
     )
+    st.html(f"<style>{webpage.font_faces()}</style>")
     component(key="deck", data={"slides": webpage.slides(report)})
 
 

@@ -46,7 +46,7 @@ def kind_view(workspace: Workspace, brief: bool = False) -> None:
             curves = typical_series(analysis.features, analysis.fit.clustering)
             chart(figures.typical_curves(*curves, analysis.features.encoder.sources, analysis.titles, 3), config=STILL)
             told = "Each segment's typical curve over some of its series, in standard deviations from their own mean."
-        st.caption(told + f" The {figures.MOST_PANELS} largest are shown." * (analysis.k > figures.MOST_PANELS))
+        st.caption(f"{told} The {figures.MOST_PANELS} largest are shown." if analysis.k > figures.MOST_PANELS else told)
 
 
 def _places(analysis: Analysis, places: Places, brief: bool) -> None:

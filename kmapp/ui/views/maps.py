@@ -30,7 +30,8 @@ def projection_figure(analysis: Analysis, projection: Projection, height: int = 
     clustering, shown = analysis.fit.clustering, projection.shown
     middles = projection.middles(clustering.labels, clustering.centers)
     points, labels, names = list(projection.points.T), clustering.labels[shown], analysis.prepared.row_names(shown)
-    return segment_map(points, projection.axes, labels, analysis.titles, names, middles.T.tolist(), height, legend)
+    titles, colors = analysis.titles, analysis.fit.profiles.colors
+    return segment_map(points, projection.axes, labels, titles, names, middles.T.tolist(), height, legend, colors)
 
 
 def map_view(workspace: Workspace) -> None:
@@ -54,7 +55,8 @@ def _column_map(workspace: Workspace, bar: DeltaGenerator) -> None:
     points, middles = plain_axes(features, profiles, shown, axes)
     labels, names = analysis.fit.clustering.labels[shown], analysis.prepared.row_names(shown)
     caption = f"Original values; the numbers mark each segment's medians. {sample_note(analysis, shown)}"
-    selection = _selectable(analysis, segment_map(points, axes, labels, analysis.titles, names, middles), axes, caption)
+    drawn = segment_map(points, axes, labels, analysis.titles, names, middles, colors=profiles.colors)
+    selection = _selectable(analysis, drawn, axes, caption)
     if selection.points:
         every = plain_axes(features, profiles, np.arange(len(features.X)), axes)[0]
         _show_selected(analysis, selection, shown, every if all(axis.dtype.kind in "if" for axis in every) else None)

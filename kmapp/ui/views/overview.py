@@ -6,9 +6,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from kmapp.analysis import Analysis
-from kmapp.figures.style import color
+from kmapp.figures.style import Colors, color
 from kmapp.io.cells import quoted
-from kmapp.phrases import count, listed, percent
+from kmapp.phrases import count, listed
 from kmapp.segments.naming.wording import item
 from kmapp.ui.assets import asset
 from kmapp.ui.shell.workspace import Workspace
@@ -25,12 +25,12 @@ def styles() -> None:
     st.html(f"<style>{asset('segments.css')}</style>")
 
 
-def badge(cluster: int) -> str:
-    return f'<span class="segment-badge" style="border-color:{color(cluster)}">{cluster + 1}</span>'
+def badge(cluster: int, colors: Colors = ()) -> str:
+    return f'<span class="segment-badge" style="border-color:{color(cluster, colors)}">{cluster + 1}</span>'
 
 
-def bar(cluster: int, share: float) -> str:
-    return f'<div class="segment-bar"><div style="width:{share:.1%};background:{color(cluster)}"></div></div>'
+def bar(cluster: int, share: float, colors: Colors = ()) -> str:
+    return f'<div class="segment-bar"><div style="width:{share:.1%};background:{color(cluster, colors)}"></div></div>'
 
 
 def verdict_line(analysis: Analysis) -> str:
@@ -64,9 +64,10 @@ def _brief(column: str) -> str:
 
 def _segment_list(analysis: Analysis) -> None:
     shown = analysis.description.cards if analysis.k <= MOST_LISTED + 1 else analysis.description.cards[:MOST_LISTED]
+    profiles = analysis.fit.profiles
     lines = (
-        f'<div class="segment-line">{badge(card.cluster)}<span>{html.escape(card.name)}</span>'
-        f"<small>{count(card.size, 'row')} · {percent(card.share)}</small>{bar(card.cluster, card.share)}</div>"
+        f'<div class="segment-line">{badge(card.cluster, profiles.colors)}<span>{html.escape(card.name)}</span>'
+        f"<small>{profiles.size_text(card.cluster)}</small>{bar(card.cluster, card.share, profiles.colors)}</div>"
         for card in shown
     )
     st.html("".join(lines))
@@ -76,6 +77,8 @@ def _segment_list(analysis: Analysis) -> None:
         told.append(f"Not on {listed(map(_brief, unused), quote='', last='or')}.")
     if unplaced := total - int(analysis.fit.clustering.sizes.sum()):
         told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
+    if profiles.weighting_note:
+        told.append(profiles.weighting_note)
     more = f"And {analysis.k - MOST_LISTED:,} smaller segments. " if analysis.k > len(shown) else ""
     st.caption(plain(more + " ".join(told)))
     links = st.container(horizontal=True)

@@ -1,58 +1,79 @@
 """The Profiles page's tabs beyond the cards: comparisons, distributions, drivers and rules."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis import Analysis
 from kmapp.analysis.explaining import distribution_of, drivers_of, rules_of
 from kmapp.figures import profiles as figures
 from kmapp.figures.style import ABOVE, BELOW, SHADING
-from kmapp.phrases import count, percent
+from kmapp.phrases import percent
 from kmapp.segments.drivers import NOT_LINEAR, is_linear
-from kmapp.segments.naming.wording import headed, respoken, spoken
-from kmapp.segments.profiles import Measure, profile_table
+from kmapp.segments.measures import Measure
+from kmapp.segments.profiles import Profiles, profile_table
 from kmapp.segments.rules import MOST_ROWS
-from kmapp.segments.traits import measure_name
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, view
 
-MOST_LINES = 40
+MOST_LINES, MOST_PANELS = 40, 30
 
 
 def side_by_side(workspace: Workspace) -> None:
+    bodies = {"Heatmap": _heatmap, "Lines": _lines, "Table": _table, "Sizes": _sizes, "Best columns": _best_columns}
+    ways = {"options": list(bodies), "required": True, "label_visibility": "collapsed"}
+    bodies[view(workspace, st.segmented_control, "side_by_side", "Heatmap", "Show", **ways)](workspace)
+
+
+def _heatmap(workspace: Workspace) -> None:
+    st.caption(f"Each cell is the segment's typical (median) value, or its share of rows. {SHADING}")
+    _fitted_then_described(workspace.analysis, figures.heatmap)
+
+
+def _lines(workspace: Workspace) -> None:
+    st.caption("Where each segment's rows rank among all rows. The columns that separate best come first.")
+    _fitted_then_described(workspace.analysis, figures.profile_lines)
+
+
+def _fitted_then_described(analysis: Analysis, draw: Callable[..., Any]) -> None:
+    profiles = analysis.fit.profiles
+    chart(draw(_first(profiles.measures(True)), analysis.titles, profiles.colors))
+    if described := profiles.measures(False):
+        st.markdown("**Outcomes and other columns that did not shape the segments**")
+        chart(draw(_first(described), analysis.titles, profiles.colors))
+
+
+def _table(workspace: Workspace) -> None:
+    analysis, statistics = workspace.analysis, {"options": ["median", "mean"], "horizontal": True}
+    statistic = view(workspace, st.radio, "statistic", "median", "Numbers are the", **statistics)
+    table = profile_table(analysis.fit.profiles, analysis.titles, statistic)
+    st.dataframe(table, column_order=["Overall", *analysis.titles], height=min(800, 38 + 35 * len(table)))
+
+
+def _sizes(workspace: Workspace) -> None:
     analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
-    ways = {"options": ["Heatmap", "Lines", "Table", "Sizes", "Best columns"], "required": True}
-    way = view(workspace, st.segmented_control, "side_by_side", "Heatmap", "Show", label_visibility="collapsed", **ways)
-    if way == "Table":
-        statistic = view(
-            workspace, st.radio, "statistic", "median", "Numbers are the", options=["median", "mean"], horizontal=True
-        )
-        table = profile_table(profiles, analysis.titles, statistic)
-        table.index = pd.Index(["Rows", *map(measure_name, [*profiles.measures(True), *profiles.measures(False)])])
-        st.dataframe(table, column_order=["Overall", *analysis.titles], height=min(800, 38 + 35 * len(table)))
-    elif way == "Sizes":
-        sizes = [f"{count(card.size, 'row')} · {percent(card.share)}" for card in analysis.description.cards]
-        chart(figures.share_bars(analysis.titles, profiles.shares.tolist(), sizes, "Share of rows"))
-        if analysis.description.value_column:
-            shares = [card.value_share or 0.0 for card in analysis.description.cards]
-            title = f"Share of {spoken(analysis.description.value_column)}"
-            chart(figures.share_bars(analysis.titles, shares, [percent(share) for share in shares], title))
-    elif way == "Best columns":
-        ranked = pd.Series(profiles.separation).head(MOST_LINES)
-        hues = [ABOVE if column in analysis.features.fitted else BELOW for column in ranked.index]
-        st.caption("How much of each column's variation lies between the segments. Grey ones did not shape them.")
-        chart(figures.column_bars(ranked, [percent(share) for share in ranked], "", hues))
-    else:
-        draw = figures.heatmap if way == "Heatmap" else figures.profile_lines
-        st.caption(
-            f"Each cell is the segment's typical (median) value, or its share of rows. {SHADING}"
-            if way == "Heatmap"
-            else "Where each segment's rows rank among all rows. The columns that separate best come first."
-        )
-        chart(draw(_first(profiles.measures(True)), analysis.titles))
-        if described := profiles.measures(False):
-            st.markdown("**Outcomes and other columns that did not shape the segments**")
-            chart(draw(_first(described), analysis.titles))
+    sizes = [profiles.size_text(cluster) for cluster in range(analysis.k)]
+    title = "Weighted share" if profiles.weight_column else "Share of rows"
+    chart(figures.share_bars(analysis.titles, profiles.shares.tolist(), sizes, title, profiles.colors))
+    if column := analysis.description.value_column:
+        shares = [card.value_share or 0.0 for card in analysis.description.cards]
+        title = f"Share of {profiles.names[column].spoken}"
+        chart(figures.share_bars(analysis.titles, shares, list(map(percent, shares)), title, profiles.colors))
+
+
+def _best_columns(workspace: Workspace) -> None:
+    analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
+    ranked = pd.Series(profiles.separation).head(MOST_LINES)
+    hues = [ABOVE if column in analysis.features.fitted else BELOW for column in ranked.index]
+    st.caption("How much of each column's variation lies between the segments. Grey ones did not shape them.")
+    chart(figures.column_bars(ranked.rename(_headings(profiles)), list(map(percent, ranked)), "", hues))
+
+
+def _headings(profiles: Profiles) -> dict[str, str]:
+    return {column: name.headed for column, name in profiles.names.items()}
 
 
 def _first(measures: list[Measure]) -> list[Measure]:
@@ -62,13 +83,14 @@ def _first(measures: list[Measure]) -> list[Measure]:
 
 
 def distributions(workspace: Workspace) -> None:
-    analysis, columns = workspace.analysis, list(workspace.analysis.fit.profiles.separation)
-    column = view(
-        workspace, st.selectbox, "distribution", columns[0], "Column", options=columns, format_func=headed, width=420
+    analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
+    columns = list(profiles.separation)
+    choices = {"options": columns, "format_func": _headings(profiles).get, "width": 420}
+    spread = distribution_of(
+        analysis.fit, view(workspace, st.selectbox, "distribution", columns[0], "Column", **choices)
     )
-    spread = distribution_of(analysis.fit, column)
     st.caption("Bars show the share of each segment's rows; the grey line shows all rows together.")
-    chart(figures.distribution_panels(spread, analysis.titles[:30]))
+    chart(figures.distribution_panels(spread, analysis.titles[:MOST_PANELS], profiles.colors))
 
 
 def drivers_and_rules(workspace: Workspace) -> None:
@@ -77,10 +99,9 @@ def drivers_and_rules(workspace: Workspace) -> None:
         st.info("With one segment there is nothing to tell apart. Choose a larger k.")
         return
     st.subheader("A rule of thumb for each segment", anchor=False)
-    said = [respoken(rule.conditions, analysis.fit.profiles.by_column) or rule.text for rule in rules]
     lines = [
-        (plain(title), plain(text), percent(rule.precision), percent(rule.coverage))
-        for title, text, rule in zip(analysis.titles, said, rules, strict=True)
+        (plain(title), plain(rule.spoken), percent(rule.precision), percent(rule.coverage))
+        for title, rule in zip(analysis.titles, rules, strict=True)
     ]
     st.table(pd.DataFrame(lines, columns=["Segment", "Rule", "Right", "Finds"]), hide_index=True, border="horizontal")
     sampled = f", on a sample of about {MOST_ROWS:,} rows" if len(features.X) > MOST_ROWS else ""
@@ -93,6 +114,7 @@ def drivers_and_rules(workspace: Workspace) -> None:
     if not is_linear(features, clustering):
         st.info(f"{NOT_LINEAR} For this result, see the best columns under Side by side.")
         return
-    shares = drivers_of(analysis.fit)
+    profiles = analysis.fit.profiles
+    shares = drivers_of(analysis.fit).rename(columns=_headings(profiles))
     st.caption("Each column's part in keeping a segment's rows out of the next closest one.", help="Shapley values.")
-    chart(figures.driver_grid(shares, analysis.titles))
+    chart(figures.driver_grid(shares, analysis.titles, profiles.colors))

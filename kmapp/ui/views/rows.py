@@ -92,7 +92,9 @@ def _why(analysis: Analysis, position: int) -> None:
     cells = features.values[pulls.index].iloc[features.rows[position]]
     texts = ["missing" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
     axis = f"← pulls towards segment {rival + 1}   |   pulls towards segment {own + 1} →"
-    chart(column_bars(pulls, texts, axis, [color(own if pull >= 0 else rival) for pull in pulls]))
+    profiles = analysis.fit.profiles
+    hues = [color(own if pull >= 0 else rival, profiles.colors) for pull in pulls]
+    chart(column_bars(pulls.rename(lambda column: profiles.names[column].headed), texts, axis, hues))
 
 
 def _pulls(analysis: Analysis, position: int) -> pd.Series | None:

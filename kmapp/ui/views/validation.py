@@ -16,7 +16,7 @@ from kmapp.errors import InputError
 from kmapp.figures.profiles import cross_table
 from kmapp.io.write import FORMATS
 from kmapp.phrases import count
-from kmapp.segments.profiles import is_categorical
+from kmapp.segments.measures import is_categorical
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, chart, view
@@ -41,11 +41,13 @@ def _known_classes(workspace: Workspace) -> None:
     except InputError as error:
         st.info(plain(str(error)))
         return
-    verdict = "largely the same as" if found.ari >= 0.65 else "partly the same as" if found.ari >= 0.2 else "not"
     st.markdown(
-        f"The segments are **{verdict}** the classes in {plain(column)}: adjusted Rand index (ARI) {found.ari:.2f}, "
-        f"adjusted mutual information (AMI) {found.ami:.2f}. For both, 1 is identical and 0 is chance."
+        f"The segments are **{found.likeness}** the classes in {plain(column)}: "
+        f"adjusted Rand index (ARI) {found.ari:.2f}, adjusted mutual information (AMI) {found.ami:.2f}. "
+        "For both, 1 is identical and 0 is chance."
     )
+    if features.weight_column:
+        st.caption("This comparison counts rows, whatever they weigh.")
     chart(cross_table(found.counts.to_numpy(), analysis.titles, list(found.counts.columns)))
 
 
@@ -63,7 +65,9 @@ def _blind_review(workspace: Workspace) -> None:
     shown = analysis.table.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
     left.download_button(
         "Download the review sheet",
-        lambda: review_workbook(review_sheet(shown, analysis.segments, each), analysis.description.cards),
+        lambda: review_workbook(
+            review_sheet(shown, analysis.segments, analysis.names, each), analysis.description.cards
+        ),
         "review.xlsx",
         FORMATS["xlsx"],
         icon=":material/download:",
@@ -86,6 +90,8 @@ def _blind_review(workspace: Workspace) -> None:
         return
     blank = f" {count(review.blank, 'row')} had no answer." if review.blank else ""
     (st.success if review.kappa >= AGREED else st.warning)(review.sentence + blank)
+    if review.renumbered:
+        st.caption("The segments were renumbered after the sheet was made. Its answers are shown by today's numbers.")
     chart(
         cross_table(review.counts, analysis.titles, [f"Answered {at + 1}" for at in range(analysis.k)]), key="reviewed"
     )

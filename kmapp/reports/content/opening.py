@@ -1,0 +1,127 @@
+"""The slides that open the deck: the main findings, and size against value."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from kmapp.phrases import number, percent
+from kmapp.reports.content import comparison, segments, trust
+from kmapp.reports.content.findings import Findings
+from kmapp.reports.content.voice import MOST_SEGMENTS, Voice, pages
+from kmapp.reports.report import BarList, Figure, Figures, Line, Points, Series, Slide, SlideColumn
+from kmapp.segments.cards import Card
+from kmapp.segments.naming.wording import capitalised
+
+_LOPSIDED = 0.08  # a share of value this far above the share of rows is worth a headline
+_MANY_LEFT_OUT = 0.01  # of the rows
+_FAR_ABOVE_AVERAGE = 1.2  # times
+_ALIKE_IN_SIZE = 1.25  # the largest segment over the smallest
+
+
+def main_finding(voice: Voice) -> str:
+    findings, noun = voice.findings, voice.noun
+    if findings.k == 1:
+        return f"All {findings.clustered:,} {noun} are in one segment"
+    if card := _richest(findings):
+        value = f"{percent(card.value_share or 0)} of {voice.value}"
+        return f"One segment, with {percent(card.share)} of {noun}, accounts for {value}"
+    if outcomes := comparison.outcomes(voice):
+        return comparison.outcome_range(voice, outcomes[0])
+    finding, mainly = f"The {noun} fall into {findings.k} segments", comparison.separators(voice)
+    return f"{finding}, set apart mainly by {mainly}" if mainly else finding
+
+
+def takeaways(voice: Voice) -> list[Line]:
+    findings = voice.findings
+    if findings.k == 1:
+        return [Line(f"With one segment, these slides describe all {voice.noun} together.")]
+    lines = [Line(f"“{findings.cards[at].name}” {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
+    said_in_title = not (_richest(findings) or comparison.outcomes(voice))
+    if not said_in_title and (mainly := comparison.separators(voice)):
+        lines.append(Line(f"The segments differ most in {mainly}."))
+    if (missing := findings.rows - findings.clustered) > _MANY_LEFT_OUT * findings.rows:
+        some = f"{missing:,}" if voice.is_weighted else f"{percent(missing / findings.rows)} of"
+        lines.append(Line(f"These figures leave out the {some} {voice.noun} in no segment."))
+    if findings.verdict:
+        lines.append(Line(f"{trust.judgement(findings)}."))
+    return lines
+
+
+def headline(voice: Voice) -> Iterator[Slide]:
+    findings, lines = voice.findings, takeaways(voice)
+    figures = [
+        Figure(f"{findings.clustered:,}", f"{voice.noun}, unweighted" if voice.is_weighted else voice.noun),
+        Figure(f"{findings.k:,}", "segment" if findings.k == 1 else "segments"),
+    ]
+    if card := _richest(findings):
+        figures.append(Figure(percent(card.value_share or 0), f"of {voice.value}, from one segment"))
+    elif findings.k > 1:
+        figures.append(Figure(percent(max(card.share for card in findings.cards)), "are in the largest segment"))
+    columns = SlideColumn(1, (Figures(tuple(figures)),)), SlideColumn(2.9, (Points("", tuple(lines)),))
+    notes = "If the audience remembers one slide, it should be this one.", *(line.text for line in lines)
+    yield Slide("headline", main_finding(voice), columns=columns, notes=notes)
+
+
+def sizes(voice: Voice) -> Iterator[Slide]:
+    findings, noun = voice.findings, voice.noun
+    if findings.k == 1:
+        return
+    most, lead = max(max(card.share, card.value_share or 0) for card in findings.cards), []
+    if findings.k > MOST_SEGMENTS:
+        lead.append(f"The {MOST_SEGMENTS} largest of {findings.k:,} segments.")
+    if voice.is_weighted:
+        lead.append("Shares are weighted; n is the unweighted count.")
+    if findings.value_column:
+        lead.append("A segment whose right bar is longer than its left counts for more than its size.")
+    counted = "n = " if voice.is_weighted else ""
+    for cards, part in pages(findings.cards[:MOST_SEGMENTS]):
+        labels = tuple(f"{percent(card.share)} ({counted}{card.size:,})" for card in cards)
+        series = [Series(f"Share of {noun}", tuple(card.share for card in cards), labels)]
+        if findings.value_column:
+            shares = tuple(card.value_share or 0.0 for card in cards)
+            series.append(Series(f"Share of {voice.value}", shares, tuple(map(percent, shares))))
+        bars = BarList(tuple(voice.line(card.cluster) for card in cards), tuple(series), most)
+        notes = (f"Segment {card.cluster + 1}, {card.name}: {segments.size_and_value(voice, card)}." for card in cards)
+        yield Slide("sizes", _size_finding(voice) + part, " ".join(lead), (SlideColumn(1, (bars,)),), tuple(notes))
+
+
+def _richest(findings: Findings) -> Card | None:
+    """The segment whose share of value is furthest above its size, if that is far."""
+    card = max(findings.cards, key=lambda card: (card.value_share or 0) - card.share)
+    return card if (card.value_share or 0) - card.share >= _LOPSIDED else None
+
+
+def _standouts(voice: Voice) -> dict[int, list[str]]:
+    """What to say of the segments that stand out, in the order in which to say it."""
+    cards, said = voice.findings.cards, defaultdict[int, list[str]](list)
+    largest, smallest = max(cards, key=lambda card: card.share), min(cards, key=lambda card: card.share)
+    richest = _richest(voice.findings)
+    value = f"accounts for {percent(richest.value_share or 0)} of {voice.value}" if richest else ""
+    if richest and richest is not largest:
+        said[richest.cluster].append(f"{value} with {percent(richest.share)} of {voice.noun}")
+    said[largest.cluster].append(f"is the largest segment, with {percent(largest.share)} of {voice.noun}")
+    if richest is largest:
+        said[largest.cluster].append(value)
+    for measure in comparison.outcomes(voice)[:1]:
+        said[comparison.highest(voice, measure)].append(comparison.outcome_peak(voice, measure))
+    if len(said) == 1 and smallest is not largest:
+        said[smallest.cluster].append(f"is the smallest, with {percent(smallest.share)}")
+    return said
+
+
+def _size_finding(voice: Voice) -> str:
+    findings, noun = voice.findings, voice.noun
+    if findings.value_column:
+        measure = findings.profiles.by_column[findings.value_column][0]
+        best = comparison.highest(voice, measure)
+        times = measure.mean[best] / measure.mean[-1]
+        if voice.may_tell(measure, best) and times >= _FAR_ABOVE_AVERAGE:
+            return f"{capitalised(voice.named(best))} has {number(round(times, 1))} times the average {voice.value}"
+    shares = sorted((card.share for card in findings.cards), reverse=True)
+    if shares[0] <= _ALIKE_IN_SIZE * shares[-1]:
+        low, high = percent(shares[-1]), percent(shares[0])
+        each = high if low == high else f"{low} to {high}"
+        return f"The segments are alike in size, each with {each} of {noun}"
+    few, held = next((few, held) for few, held in enumerate(accumulate(shares), 1) if round(held, 9) >= 0.5)
+    largest = "largest segment holds" if few == 1 else f"{few} largest segments hold"
+    return f"The {largest} {percent(held)} of {noun}"

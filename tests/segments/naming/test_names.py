@@ -1,0 +1,92 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import kmapp
+from kmapp.segments.naming.names import suggested_names
+from kmapp.segments.profiles import profile
+from kmapp.segments.traits import traits
+
+
+def test_names_and_outcomes_say_what_anyone_would(shoppers):
+    cards = kmapp.analyze(shoppers).description.cards
+    assert [set(card.name.lower().split(", ")) for card in cards] == [
+        {"low spend", "mid visits"},
+        {"high spend", "many visits"},
+        {"high spend", "few visits"},
+    ]
+    assert cards[2].outcomes[0].column == "churned" and cards[2].outcomes[0].higher
+
+
+@pytest.mark.parametrize("k", [1, 7, 25])
+def test_names_are_distinct(customers, k):
+    assert len(set(customers.with_options(k=k).names)) == k
+
+
+def test_the_statements_of_a_survey_grid_name_the_segments():
+    keen = np.arange(60) % 2
+    answers = {
+        f"How much do you agree? [{statement}]": np.where(keen == at % 2, "Strongly agree", "Disagree")
+        for at, statement in enumerate(
+            ["I stick with known brands", "I shop for the price", "I read the reviews first"]
+        )
+    }
+    for name in kmapp.analyze(pd.DataFrame(answers), k=2).names:
+        assert name.startswith("I ") and "How much" not in name
+
+
+def test_segments_of_one_column_that_share_a_word_are_told_apart_by_size():
+    orders = pd.DataFrame({"orders": [1, 2, 3] * 40 + [29, 30, 31] * 5 + [59, 60, 61] * 4})
+    names = kmapp.analyze(orders, k=3, transform="none").names
+    assert names[1:] == ("Many orders, about 30", "Many orders, about 60")
+
+
+def named(frame, segments):
+    features = kmapp.analyze(frame, k=1).features
+    profiles = profile(features, np.asarray(segments), max(segments) + 1, {})
+    return suggested_names(profiles), profiles
+
+
+def test_a_segment_above_the_median_and_below_the_mean_is_not_high():
+    rng, segments = np.random.default_rng(0), np.repeat([0, 1, 2], [60, 30, 10])
+    frame = pd.DataFrame({"spend": np.array([10, 100, 5000])[segments] * rng.uniform(0.9, 1.1, 100)})
+    names, profiles = named(frame, segments)
+    assert names == ("Low spend", "Mid spend", "Very high spend")
+    assert traits(profiles, 1, True, 1)[0].sentence.endswith("overall, though lower on average.")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_high_and_low_hold_against_the_median_and_the_mean(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.lognormal(0, 1.5, (400, 1)) * rng.lognormal(0, 1, (400, 3)), columns=["a", "b", "c"])
+    ranks = frame.rank().to_numpy()
+    segments = np.square(ranks[:, None] - ranks[: 3 + 2 * seed]).sum(axis=2).argmin(axis=1)
+    claims = [
+        (cluster, *claim)
+        for cluster, name in enumerate(named(frame, segments)[0])
+        for claim in re.findall(r"(high|low)(?:er)? ([abc])\b", name.lower())
+    ]
+    assert len(claims) >= 3
+    for cluster, word, column in claims:
+        for statistic in ("median", "mean"):
+            assert (frame[column][segments == cluster].agg(statistic) > frame[column].agg(statistic)) == (
+                word == "high"
+            )
+
+
+@pytest.mark.parametrize("sizes", [(200, 200), (40, 400), (150, 150, 150)])
+def test_rings_are_named_by_how_far_out_they_lie(sizes):
+    rng, segments = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    points = (segments + 1 + rng.normal(0, 0.05, len(segments))) * np.exp(2j * np.pi * rng.random(len(segments)))
+    names, profiles = named(pd.DataFrame({"x": points.real, "y": points.imag}), segments)
+    assert (names[0], names[-1]) == ("Near the centre", "Far from the centre")
+    assert "less spread out" in traits(profiles, 0, True, 1)[0].sentence
+
+
+def test_no_means_none_at_all():
+    segments = np.repeat([0, 1, 2, 3, 3, 3], 100)
+    loans = np.concatenate([np.arange(100) < some for some in (0, 2, 20, 100, 100, 100)]) * np.linspace(50, 90, 600)
+    names = named(pd.DataFrame({"loans": loans}), segments)[0]
+    assert names[:3] == ("No loans", "Almost no loans", "Mostly no loans")
