@@ -9,9 +9,16 @@ __all__ = ["Table", "read_table", "retype"]
 
 
 def retype(table: Table, **options: Any) -> Table:
-    """Parse an open table again with `number_columns` or `text_columns`, as scoring against a saved model needs.
+    """Parse an open table again with `number_columns` or `text_columns`.
 
     A column that was already read as numbers has lost its spelling (1.50 is 1.5): give a file's options to read_table.
+
+    Examples
+    --------
+    >>> import kmapp.data
+    >>> table = kmapp.read_table(b"store,sales\\n007,12\\n010,15")
+    >>> kmapp.data.retype(table, number_columns=["store"]).frame["store"].tolist()
+    [7, 10]
     """
     again = read_table(table.as_typed(), name=table.name, **{"decimal": table.decisions.decimal, **options})
     return replace(again, index=table.index, units=table.units | again.units)

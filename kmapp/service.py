@@ -15,8 +15,9 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from kmapp.errors import InputError
-from kmapp.io import Table
 from kmapp.model import Model
+from kmapp.model.rows import read_rows, require_columns
+from kmapp.model.scoring import score
 from kmapp.phrases import listed
 from kmapp.prepare.cells import level_text
 
@@ -28,12 +29,13 @@ HOST = "127.0.0.1"
 class Directory:
     """A table scored once, so that its rows can be asked for by ID."""
 
-    def __init__(self, model: Model, table: Table, column: str | None) -> None:
-        column = column or model.label_column
-        if column is None or column not in table.frame:
-            raise InputError(f"Name the column of IDs (--id). The table has {listed(table.frame.columns, most=12)}.")
-        ids = table.frame[column].dropna()
-        self.results = model.score(table).added().loc[ids.index].set_axis([level_text(one) for one in ids.tolist()])
+    def __init__(self, model: Model, source: Any, column: str | None, **reading: Any) -> None:
+        scores, column = model.score(source, **reading), column or model.label_column
+        frame = scores.table.frame
+        if column is None or column not in frame:
+            raise InputError(f"Name the column of IDs (--id). The table has {listed(frame.columns, most=12)}.")
+        ids = frame[column].dropna()
+        self.results = scores.added().loc[ids.index].set_axis([level_text(one) for one in ids.tolist()])
         if len(repeated := self.results.index[self.results.index.duplicated()].unique()):
             raise InputError(
                 f"'{column}' repeats {listed(repeated)}, so an ID would not name one row. Remove the repeats."
@@ -74,47 +76,51 @@ def _answer(model: Model, directory: Directory | None, body: bytes) -> dict[str,
         asked = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"The body is not valid JSON: {error}.") from None
-    only = next(iter(asked)) if isinstance(asked, dict) and len(asked) == 1 else None
-    batch = asked[only] if only in ("rows", "ids") and only not in model.columns else asked
-    by_id = only in ("id", "ids") and only not in model.columns
-    items = batch if isinstance(batch, list) else [asked[only] if by_id else batch]
-    if not 0 < len(items) <= min(MOST_ROWS, MOST_CELLS // len(model.columns)):
-        most = min(MOST_ROWS, MOST_CELLS // len(model.columns))
+    key = next(iter(asked)) if isinstance(asked, dict) and len(asked) == 1 else None
+    key = key if key in ("rows", "id", "ids") and key not in model.columns else None  # else it is a row itself
+    given = asked[key] if key else asked
+    is_batch = isinstance(given, list) and key != "id"
+    items, most = given if is_batch else [given], min(MOST_ROWS, MOST_CELLS // len(model.columns))
+    if not 0 < len(items) <= most:
         raise HTTPException(413 if items else 422, f"Send from 1 to {most:,} rows in a request.")
-    if by_id and directory is None:
-        raise InputError("Rows can be asked for by ID only if the service is started with a table (--table).")
-    notices: list[str] = []
-    if by_id and directory:
-        results = directory.look_up(items)
-    else:
-        scores = model.score(_frame(model, items))
+    if key not in ("id", "ids"):
+        scores = score(model, read_rows(model.changed(rollup=None) if model.rollup else model, _frame(model, items)))
         results, notices = scores.added(), list(scores.notices)
+    elif directory:
+        results, notices = directory.look_up(items), []
+    else:
+        raise InputError("Rows can be asked for by ID only if the service is started with a table (--table).")
     records = json.loads(results.to_json(orient="records", double_precision=15))
-    return {**({"results": records} if isinstance(batch, list) else records[0]), "notices": notices}
+    return {**({"results": records} if is_batch else records[0]), "notices": notices}
 
 
 def _frame(model: Model, rows: list[Any]) -> pd.DataFrame:
+    """Each row's keys are matched on their own, so that one row's spelling never decides another's."""
     if not all(isinstance(row, dict) for row in rows):
         raise InputError('Send one row as {"column": value, ...}, or several as {"rows": [...]}.')
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    if len(names) * len(rows) > MOST_CELLS:
-        raise HTTPException(413, f"The rows have over {MOST_CELLS:,} cells. Send only {listed(model.columns)}.")
-    if not names:
-        raise InputError(f"The row is empty. The model needs {listed(model.columns, most=20)}.")
-    if nested := {name for row in rows for name, value in row.items() if isinstance(value, list | dict)}:
-        raise InputError(f"{listed(sorted(nested))} must hold a number, text, true, false or null.")
-    text = json.dumps(rows, ensure_ascii=False)
+    keys: dict[tuple[str, ...], dict[str, str]] = {}
+    columns: dict[str, list[Any]] = {name: [] for name in model.columns}
+    for number, row in enumerate(rows, 1):
+        if (own := tuple(row)) not in keys:
+            keys[own] = require_columns(model, own, f"Row {number:,}" if len(rows) > 1 else "The row")
+        for name, values in columns.items():
+            values.append(row[keys[own][name]])
+    if nested := [name for name, values in columns.items() if any(isinstance(one, list | dict) for one in values)]:
+        raise InputError(f"{listed(nested)} must hold a number, text, true, false or null.", column=nested[0])
+    text = json.dumps(columns, ensure_ascii=False)
     if text.encode(errors="replace").decode() != text:
         raise HTTPException(400, "The body holds half of a Unicode character. Send valid text.")
-    columns = {name: pd.Series([row.get(name) for row in rows], dtype=object) for name in names}
-    return pd.DataFrame(columns).infer_objects()
+    return pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in columns.items()}).infer_objects()
 
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except OSError as error:
         raise InputError(f"Port {port} cannot be used: {error.strerror}. Choose another (--port).") from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its header to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(app: Starlette, listener: socket.socket) -> None:

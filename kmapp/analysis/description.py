@@ -19,7 +19,7 @@ class Description:
 
     @cached_property
     def remarks(self) -> dict[int, Remark]:
-        return self.edits.placed(self.fit.segments)
+        return self.edits.placed(self.fit.segments, self.fit.k)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

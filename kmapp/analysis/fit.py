@@ -146,7 +146,11 @@ class Fit:
     @property
     def notices(self) -> tuple[Notice, ...]:
         clustering, fitting, trace = self.clustering, self.settings.fitting, self.clustering.trace
-        found = [*clustering.notices, *start_notices(self.features, fitting, clustering)]
+        found = [
+            *(self.given.notices if self.given else ()),
+            *clustering.notices,
+            *start_notices(self.features, fitting, clustering),
+        ]
         if trace and trace.stop == "limit":
             told = (
                 f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kmapp.engine.clustering import Clustering
+from kmapp.errors import Notice
 from kmapp.prepare import Features
 from kmapp.segments.profiles import Profiles
 from kmapp.settings import Settings
@@ -17,3 +18,4 @@ class Given:
     clustering: Clustering | None = None
     profiles: Profiles | None = None
     names: tuple[str, ...] | None = None
+    notices: tuple[Notice, ...] = ()

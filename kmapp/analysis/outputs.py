@@ -9,7 +9,7 @@ from kmapp.analysis.description import Description
 from kmapp.engine.placement import Placement
 from kmapp.errors import Notice
 from kmapp.io.write import with_added
-from kmapp.model.scoring import per_segment, result_columns
+from kmapp.model.results import per_segment, result_columns
 
 NOISE_REASON = "noise: in no dense group"
 

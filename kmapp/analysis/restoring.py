@@ -4,25 +4,67 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from kmapp.analysis.face import Analysis
 from kmapp.analysis.given import Given
-from kmapp.methods import cluster
-from kmapp.model import Model, load_model, restoring
-from kmapp.reshape import open_table
+from kmapp.engine.clustering import Clustering
+from kmapp.methods import cluster, job_for
+from kmapp.model import Model, load_model
+from kmapp.model.fingerprint import Fingerprint
+from kmapp.model.restoring import saved_features, saved_table
+from kmapp.prepare import Features
 from kmapp.segments.edits import Edits
 
 
-def restore(model: Model | str | Path, source: Any) -> Analysis:
-    """The analysis that a saved model came from, given its table again."""
+def restore(model: Model | str | Path, source: Any, *, name: str | None = None, **reading: Any) -> Analysis:
+    """The analysis that a model was saved from, on its own table or on any other that has its columns.
+
+    The segments keep their numbers, names and notes, and are not fitted again until a setting is changed.
+
+    Parameters
+    ----------
+    model : Model or path
+    source : path, bytes, DataFrame or Table
+        It may have been sorted, corrected or extended since. A notice says how it differs.
+    name : str, optional
+        What to call the table; the file's name by default.
+    **reading
+        Overrides for how a file is read, in place of the saved ones.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> flowers = kmapp.load_sample("iris").frame
+    >>> model = kmapp.analyze(flowers, k=3).with_edits(1, name="Mine").model
+    >>> restored = kmapp.restore(model, flowers[:140])
+    >>> restored.names[0], "10 rows fewer" in " ".join(restored.notices)
+    ('Mine', True)
+    """
     model = model if isinstance(model, Model) else load_model(model)
-    table = open_table(source, model.settings)
-    restoring.require_its_table(model, table)
-    given = Given(model.settings, restoring.saved_features(model, table))
-    analysis = Analysis(table, model.settings, given=given)
-    job = analysis.fit.job
-    analysis = replace(analysis, given=replace(given, clustering=restoring.saved_clustering(model, job, cluster(job))))
-    edits = Edits(value_column=model.value_column)
-    for at, (segment, name) in enumerate(zip(model.segments, analysis.names, strict=True)):
-        kept = segment.name if segment.named_by_user or segment.name != name else ""
-        edits = edits.remarked(analysis.segments, at, kept, segment.note)
+    table, settings = saved_table(model, source, name, reading)
+    features, now = saved_features(model, table, settings), Fingerprint.taken(model.encoder, table.frame)
+    clustering = _saved_clustering(model, features, same_table=now.in_order == model.fingerprint.in_order)
+    given = Given(
+        settings, features, clustering, names=model.names, notices=(model.fingerprint.compared(now, table.name),)
+    )
+    analysis, edits = Analysis(table, settings, given=given), Edits(value_column=model.value_column)
+    for at, segment in enumerate(model.segments):
+        if remark := segment.remark:
+            edits = edits.remarked(analysis.segments, at, remark.get("name", ""), segment.note)
     return replace(analysis, edits=edits)
+
+
+def _saved_clustering(model: Model, features: Features, same_table: bool) -> Clustering:
+    """A refit, which can be replayed, if it ends on the saved centres; otherwise those centres as they are."""
+    centers, k = model.centers, len(model.segments)
+    job = job_for(features, k, model.settings.fitting, lambda: k)
+    if same_table:
+        refit = cluster(job)
+        if np.array_equal(refit.centers, centers) and refit.geometry == model.geometry:
+            return refit
+    return replace(job, geometry=model.geometry).placed(centers)

@@ -1,14 +1,21 @@
 """An analysis as a saved Model."""
 
+import numpy as np
+
 from kmapp.analysis.description import Description
 from kmapp.analysis.explaining import unclipped_distances_of
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
 from kmapp.analysis.prepared import Prepared
 from kmapp.errors import InputError
+from kmapp.io.schema.fields import Schema
 from kmapp.methods import METHODS
 from kmapp.model import Model, Segment
-from kmapp.model.saved import FORMAT, fingerprint, reaches
+from kmapp.model.fingerprint import Fingerprint
+from kmapp.model.saved import FORMAT, radii
+from kmapp.model.schema import schema_of
+from kmapp.phrases import count
+from kmapp.prepare.rows import too_empty_reason
 from kmapp.settings import Settings
 
 
@@ -22,35 +29,71 @@ def cannot_score(settings: Settings) -> str:
 def model_of(description: Description) -> Model:
     """What it takes to score new rows, or to restore this analysis later."""
     fit = description.fit
-    features, clustering, read = fit.features, fit.clustering, fit.prepared.table.decisions
+    features, clustering, table = fit.features, fit.clustering, fit.prepared.table
     if not clustering.scorable:
         raise InputError(cannot_score(fit.settings), code="no-centres", option="method")
-    far = _radii(fit)
-    named = {at for at, remark in description.remarks.items() if remark.name}
+    weights = None if features.weights is None else np.bincount(clustering.labels, features.weights, fit.k)
     segments = [
-        Segment(name=card.name, named_by_user=at in named, note=card.note, size=card.size, center=center, reach=far[at])
-        for at, (card, center) in enumerate(zip(description.cards, clustering.centers.tolist(), strict=True))
+        Segment(
+            name=card.name,
+            named_by_user=at in description.remarks and bool(description.remarks[at].name),
+            note=card.note,
+            size=card.size,
+            weight=None if weights is None else weights[at] * card.size / max(clustering.sizes[at], 1),
+            center=clustering.centers[at].tolist(),
+            radius=_radii(fit)[at],
+        )
+        for at, card in enumerate(description.cards)
     ]
     return Model.of(
         kmapp_model=FORMAT,
         settings=fit.settings,
+        table_schema=_schema(fit.prepared),
+        rollup=table.rollup,
         encoder=features.encoder,
         geometry=clustering.geometry,
         segments=tuple(segments),
         fingerprint=_fingerprint(fit.prepared),
         label_column=features.label_column,
         value_column=description.edits.value_column,
-        date_order=read.date_order,
-        decimal_comma=read.decimal == ",",
-        units={name: read.units[name][0] for name in features.fitted if len(read.units.get(name, ())) == 1},
+        weight_column=features.weight_column,
+        weight_codes=features.plan[features.weight_column].codes if features.weight_column else (),
+        caveats=_caveats(fit),
     )
 
 
 @remembered
 def _radii(fit: Fit) -> list[float]:
-    return reaches(unclipped_distances_of(fit), fit.clustering.labels, fit.k)
+    return radii(unclipped_distances_of(fit), fit.clustering.labels, fit.k)
 
 
 @remembered
-def _fingerprint(prepared: Prepared) -> str:
-    return fingerprint(prepared.features.encoder, prepared.table.frame)
+def _schema(prepared: Prepared) -> Schema:
+    features, rollup = prepared.features, prepared.table.rollup
+    others = [features.label_column, features.weight_column, *(rollup.parts.values() if rollup else ())]
+    return schema_of(prepared.table, features.encoder, others)
+
+
+@remembered
+def _fingerprint(prepared: Prepared) -> Fingerprint:
+    return Fingerprint.taken(prepared.features.encoder, prepared.table.frame)
+
+
+@remembered
+def _caveats(fit: Fit) -> tuple[str, ...]:
+    """A model holds no rows, so it cannot repeat a step that looked at a row's neighbours or set the row aside."""
+    features, clustering, told = fit.features, fit.clustering, []
+    encoder = features.encoder
+    for reason, rows in features.excluded.items():
+        if reason != too_empty_reason(encoder):
+            told.append(
+                f"Scoring gives a segment to rows that the fit set aside: {len(rows):,} in its table ({reason})."
+            )
+    if fit.settings.preparation.missing == "knn":
+        X = encoder.encode(encoder.read(fit.prepared.table.frame), features.rows)
+        moved = np.count_nonzero(clustering.geometry.place(X, clustering.centers).labels != clustering.labels)
+        told.append(
+            "The fit filled missing numbers from similar rows, and scoring fills them with the median. "
+            f"That puts {count(int(moved), 'row')} of the fitted table in another segment."
+        )
+    return tuple(told)

@@ -21,7 +21,6 @@ from kmapp.settings import FIELDS, Reading, Settings
 
 FILE = click.Path(path_type=Path)
 JSON = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
-OF_A_FILE = {name: field for name, field in Reading.model_fields.items() if name != "reading_rules"}  # the model says
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: local, or tcp://HOST:PORT.")
 
 
@@ -132,7 +131,7 @@ def cluster(
 @click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx or .parquet.")
 @JSON
 @SCHEDULER
-@setting_options(OF_A_FILE)
+@setting_options(Reading.model_fields)
 def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | None, **reading: Any) -> None:
     """Assign the rows in FILE to the segments of a saved MODEL."""
     from kmapp.analysis.text import readable_scores
@@ -160,17 +159,15 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--table", type=FILE, help="A table whose rows can then be asked for by ID.")
 @click.option("--id", "id_column", help="Its column of IDs; by default the model's row label.")
-@setting_options(OF_A_FILE)
+@setting_options(Reading.model_fields)
 def serve(model: Path, port: int, table: Path | None, id_column: str | None, **reading: Any) -> None:
     """Answer POST /predict with a saved MODEL, on this machine only."""
     from kmapp import service
-    from kmapp.io import read_table
     from kmapp.model import load_model
 
     with _working():
         loaded = load_model(model)
-        rows = read_table(table, **loaded.reading_for(**chosen(reading))) if table else None
-        directory = service.Directory(loaded, rows, id_column) if rows else None
+        directory = service.Directory(loaded, table, id_column, **chosen(reading)) if table else None
         listener = service.listen(port)
     click.echo(f"POST rows as JSON to http://{service.HOST}:{listener.getsockname()[1]}/predict")
     service.serve(service.application(loaded, directory), listener)

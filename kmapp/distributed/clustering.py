@@ -10,11 +10,11 @@ import pandas as pd
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.given import Given
-from kmapp.distributed.files import find_files
-from kmapp.distributed.labelling import label_parts
 from kmapp.distributed.matrix import Recipe
-from kmapp.distributed.output import check_output, drafting
-from kmapp.distributed.parts import split
+from kmapp.distributed.parts.files import find_files
+from kmapp.distributed.parts.labelling import label_parts
+from kmapp.distributed.parts.output import check_output, drafting
+from kmapp.distributed.parts.splitting import split
 from kmapp.distributed.result import Result
 from kmapp.distributed.rows import PartRows
 from kmapp.distributed.sample import draw_sample
@@ -33,7 +33,7 @@ from kmapp.engine.seeding.initializers import completed
 from kmapp.engine.trace import Trace
 from kmapp.io import Table
 from kmapp.methods.starts import chosen_start
-from kmapp.model.scoring import result_columns
+from kmapp.model.results import result_columns
 from kmapp.phrases import count
 from kmapp.progress import report
 from kmapp.settings import Settings
@@ -64,7 +64,7 @@ def cluster_files(
         sampled = analysis.fit.profiles
         summed = Summed.of(sampled, features)
         labeller = partial(_label, recipe=recipe, centers=centers, names=analysis.names, summed=summed)
-        found, unread = label_parts(workers, parts, sample.types, labeller, draft)
+        found, unread = label_parts(workers, parts, sample.table, labeller, draft)
 
         exact = replace(given, profiles=exact_profiles(sampled, [totals for totals, _ in found]), names=analysis.names)
         analysis = replace(analysis, given=exact)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kmapp.distributed.parts import Part
-from kmapp.distributed.types import Types
+from kmapp.distributed.parts.splitting import Part
+from kmapp.io.schema.fields import Schema
 from kmapp.prepare import Encoder
 from kmapp.prepare.rows import row_weights, usable_rows
 
@@ -28,7 +28,7 @@ class Prepared:
 class Recipe:
     """Everything that a worker needs to turn stored cells into rows to cluster."""
 
-    types: Types
+    schema: Schema
     encoder: Encoder
     weight_column: str | None
     weight_codes: tuple[float, ...]
@@ -45,5 +45,5 @@ class Recipe:
         """Only the columns that are fitted are read."""
         columns = dict.fromkeys([*self.encoder.sources, *filter(None, [self.weight_column])])
         for batch in part.batches(columns):
-            if len((prepared := self.prepared(self.types.table(batch, columns).frame)).X):
+            if len((prepared := self.prepared(batch.table(self.schema.only(columns)).frame)).X):
                 yield prepared

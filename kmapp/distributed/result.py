@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.text import readable_summary, scores_line
-from kmapp.distributed.labelling import unread_notices
 from kmapp.errors import Notice
+from kmapp.io.schema.parse import unread_notices
+from kmapp.io.table import Unread
 from kmapp.model import Model
 from kmapp.prepare.notices import COUNTING_ROWS
 from kmapp.prepare.rows import left_out_notices
@@ -27,7 +28,7 @@ class Result:
     rows: int
     inertia: float
     left_out: dict[str, int]  # why rows were not clustered -> how many
-    unread: dict[str, int]  # cells per column
+    unread: dict[str, Unread]  # by column
     passes: int  # over the files, by Lloyd's loop
 
     @property
@@ -45,7 +46,10 @@ class Result:
 
     @property
     def _reading_notices(self) -> tuple[Notice, ...]:
-        return (*self.sample.table.notices, *unread_notices(self.unread))
+        return (
+            *self.sample.table.notices,
+            *unread_notices(self.unread, "line" if self.model.table_schema.separator else "row"),
+        )
 
     @property
     def _other_notices(self) -> tuple[Notice, ...]:

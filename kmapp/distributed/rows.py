@@ -13,7 +13,7 @@ from itertools import chain
 import numpy as np
 
 from kmapp.distributed.matrix import Recipe
-from kmapp.distributed.parts import Part
+from kmapp.distributed.parts.splitting import Part
 from kmapp.distributed.scheduler import Workers
 from kmapp.engine.compiled.kernels import ARRIVED, INERTIA, MASS
 from kmapp.engine.placement import place

@@ -60,7 +60,7 @@ def analysis_of(sample: Sample, settings: Settings) -> tuple[Analysis, Recipe, n
         raise _refusal(f"The kind '{features.kind}'", "Add --kind table to cluster the columns as they are")
     weight, drawn = features.weight_column, features.X
     codes = features.plan[weight].codes if weight else ()
-    recipe = Recipe(sample.types, features.encoder, weight, codes, settings.preparation.missing == "drop")
+    recipe = Recipe(sample.table.schema, features.encoder, weight, codes, settings.preparation.missing == "drop")
     if len(far := _far_rows(sample, recipe, features)):
         order = np.concatenate([order, far[~sample.by_chance[far]]])
         table = replace(table, frame=sample.only(order).frame)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from kmapp.distributed.matrix import Recipe
-from kmapp.distributed.parts import Part
+from kmapp.distributed.parts.splitting import Part
 from kmapp.distributed.rows import PartRows
 from kmapp.engine.rows import assigned, nearest
 from kmapp.engine.seeding.plus_plus import plus_plus

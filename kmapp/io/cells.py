@@ -3,33 +3,17 @@
 import re
 import unicodedata
 from datetime import datetime
+from decimal import Decimal
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmapp.lexicon.cells import CURRENCY, MEASURE, MONTHS, NO_VALUE
+
 Kind = Literal["empty", "number", "date", "text"]
 Cells: TypeAlias = pa.Array | pa.ChunkedArray  # text, null where empty
-
-# How programs write an empty cell, and how people and spreadsheets say that there is no value. All lower case.
-NULLS = ("", "na", "nan", "null", "<na>", "nat", "\\n")
-GAP_WORDS = (
-    *NULLS,
-    *("n/a", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "none", "nil", "missing", "unknown", "tbd"),
-    *("-", "--", "---", "–", "—", ".", "..", "...", "…", "?"),
-)
-NO_VALUE = (
-    *GAP_WORDS,
-    *("inf", "-inf", "+inf", "infinity", "-infinity"),
-    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"),
-)
-CURRENCY = (
-    r"(?:US|[ACRS]|AU|CA|HK|NZ)?\$|[€£¥₹₩₽₺₪₫฿₱₦元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|kr\.?|zł|Kč|Rs\.?"
-)
-SPANS = ("year", "month", "week", "day", "hour")
-MEASURE = r"°[CF]?|[kcm]?m|[km]?g|m[lL]|lbs?|oz|km/h|mph|kWh?|min|ms|[KMG]B"
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 # A fraction that a workbook or DataFrame held as a number carries this exponent, so its point is never in doubt.
 STORED = "e+0000"
@@ -41,11 +25,12 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
-    rf"[-+−–( ]*(?:{CURRENCY}|%)?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[ )]*(?:{CURRENCY}|{MEASURE}|%)?[-)]?"
+    rf"[<>≤≥]?=?[-+−–( ]*(?:{CURRENCY}|%)?[-+−–( ]*[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+|[-–]+)?[ )]*"
+    rf"(?:{CURRENCY}|{MEASURE}|%|CR|DR)?[-)]?"
     rf"|(?:{CURRENCY}) *-|- *(?:{CURRENCY})"  # zero, in accounts
-    r"|-?\d[\d., ]*руб\.?"
     rf"|-?(?:{CURRENCY}) ?[\d.,]+ ?(?:[kKmMB]|bn|mm|MM)|-?\d+[.,]\d+ ?[kKMB]|-?[\d.,]+ ?[kKM] ?(?:{CURRENCY})"
 )
+_LONGEST_VALUE = 48  # characters
 _NO_VALUE = frozenset(NO_VALUE)
 
 
@@ -57,7 +42,7 @@ def is_sentence(cell: str) -> bool:
 def kind(cell: str) -> Kind:
     """A quick, generous look, for finding the layout. Columns are parsed more strictly."""
     cell = unicodedata.normalize("NFKC", cell).strip()
-    if len(cell) > 48:
+    if len(cell) > _LONGEST_VALUE:
         return "text"
     if cell.lower() in _NO_VALUE:
         return "empty"
@@ -84,9 +69,16 @@ def to_text(value: object) -> str | None:
         return text + STORED if "." in text and "e" not in text else text
     if isinstance(value, datetime):
         return value.isoformat(" ")
+    if isinstance(value, Decimal) and value != value.to_integral_value():
+        return to_text(float(value))
+    return None if value is None else in_full(value) or None
+
+
+def in_full(value: object) -> str:
+    """An array's own text is abridged, and that of bytes is Python's notation."""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    return None if value is None else str(value) or None
+    return str(value.tolist() if isinstance(value, np.ndarray) else value)
 
 
 def matches(cells: Cells, pattern: str) -> np.ndarray:
@@ -96,6 +88,12 @@ def matches(cells: Cells, pattern: str) -> np.ndarray:
 def among(cells: Cells, words: tuple[str, ...]) -> np.ndarray:
     """Which cells are null or, in any case, one of the words."""
     return pc.is_in(pc.ascii_lower(cells), pa.array([*words, None], cells.type)).to_numpy(zero_copy_only=False)
+
+
+def distinct(cells: Cells) -> tuple[pa.Array, np.ndarray]:
+    """Each different cell once, an empty one included, and every row's position among them."""
+    encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
+    return encoded.dictionary, encoded.indices.to_numpy()
 
 
 def quoted(text: str, most: int = 40) -> str:

@@ -1,14 +1,14 @@
 """Every cell of a file as text, before anything is known about headers or types."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmapp.io import limits
-from kmapp.io.cells import STORED, Cells
+from kmapp.io.cells import Cells
 
 
 @dataclass(frozen=True)
@@ -16,33 +16,20 @@ class Grid:
     columns: list[pa.ChunkedArray]
     lines: np.ndarray  # the line on which each row starts, from 1
     widths: np.ndarray  # how many cells each row had, empty ones included
-    numbers: dict[int, np.ndarray] = field(
-        default_factory=dict
-    )  # by column: values read directly, whose cells are null
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def text(self, j: int, start: int = 0, stop: int | None = None) -> Cells:
-        """A stretch of a column, with the numbers that were read directly spelled out again."""
-        cells = self.columns[j][start:stop]
-        if j not in self.numbers:
-            return cells
-        numbers = pa.array(self.numbers[j][start:stop], from_pandas=True).cast(pa.string())
-        return pc.coalesce(cells, pc.replace_substring_regex(numbers, r"\.\d{3}$", rf"\0{STORED}"))
+        return self.columns[j][start:stop]
 
     def rows(self, start: int, stop: int, most: int | None = None) -> list[list[str]]:
         """Trimmed cells of the first `most` columns."""
         columns = [column[start:stop].to_pylist() for column in self.columns[:most]]
-        for j, column in enumerate(columns):
-            if j in self.numbers and None in column:
-                columns[j] = self.text(j, start, stop).to_pylist()
         return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
     def slice(self, start: int, stop: int | None = None) -> "Grid":
-        numbers = {j: values[start:stop] for j, values in self.numbers.items()}
-        columns = [column[start:stop] for column in self.columns]
-        return Grid(columns, self.lines[start:stop], self.widths[start:stop], numbers)
+        return Grid([column[start:stop] for column in self.columns], self.lines[start:stop], self.widths[start:stop])
 
     def without(self, rows: Sequence[int] | np.ndarray) -> "Grid":
         if not len(rows):
@@ -51,20 +38,16 @@ class Grid:
         keep[np.asarray(rows)] = False
         if keep[: len(self) - len(rows)].all():
             return self.slice(0, len(self) - len(rows))
-        mask, numbers = pa.array(keep), {j: values[keep] for j, values in self.numbers.items()}
-        return Grid([column.filter(mask) for column in self.columns], self.lines[keep], self.widths[keep], numbers)
+        mask = pa.array(keep)
+        return Grid([column.filter(mask) for column in self.columns], self.lines[keep], self.widths[keep])
 
     def select(self, columns: Sequence[int]) -> "Grid":
-        numbers = {new: self.numbers[old] for new, old in enumerate(columns) if old in self.numbers}
-        return Grid([self.columns[j] for j in columns], self.lines, self.widths, numbers)
+        return Grid([self.columns[j] for j in columns], self.lines, self.widths)
 
     def blank(self, j: int, rows: np.ndarray | None = None) -> np.ndarray:
         """Which cells of a column are empty, of all its rows or of some."""
         cells = self.columns[j] if rows is None else self.columns[j].take(rows)
-        blank = pc.utf8_is_space(cells).fill_null(True).to_numpy(zero_copy_only=False)
-        return (
-            blank & np.isnan(self.numbers[j] if rows is None else self.numbers[j][rows]) if j in self.numbers else blank
-        )
+        return pc.utf8_is_space(cells).fill_null(True).to_numpy(zero_copy_only=False)
 
     def empty_rows(self) -> np.ndarray:
         """Each column is asked only about the rows that are still in question."""

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from kmapp.errors import InputError, Notice
-from kmapp.io.cells import GAP_WORDS
+from kmapp.io.schema.fields import Schema
+from kmapp.lexicon.cells import MISSING_WORDS
 from kmapp.phrases import listed
-from kmapp.settings import Shaping
+from kmapp.settings.shaping import Rollup, Shaping
 
 
 class Skipped(NamedTuple):
@@ -32,7 +33,7 @@ class Unread(NamedTuple):
     @property
     def odd(self) -> bool:
         """Whether any is more than a way of writing that there is no value; the example is then one of those."""
-        return self.example.strip().lower() not in GAP_WORDS
+        return self.example.strip().lower() not in MISSING_WORDS
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,8 @@ class Decisions:
     date_order: str | None = None
     skipped: tuple[Skipped, ...] = ()
     empty_rows: int = 0
-    reading_rules: int = 2
     unread: dict[str, Unread] = field(default_factory=dict)
-    units: dict[str, tuple[str, ...]] = field(default_factory=dict)  # every unit that a column's numbers carried
+    other_units: dict[str, tuple[int, ...]] = field(default_factory=dict)  # rows in another unit than a saved Schema's
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,31 +64,64 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` has unique text headers and a RangeIndex. Its columns are int64, float64, bool, datetime64 or str."""
+    """A table as it was read, with every decision that was taken on the way.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        With unique text headers and a RangeIndex. Its columns are int64, float64, bool, datetime64 or str.
+    schema : Schema
+        How each column's cells were read.
+    notices : tuple of Notice
+        What was decided, in sentences.
+    decisions : Decisions
+        The same as a record: the encoding, separator, header row, skipped rows and unreadable cells.
+    units : dict
+        The currency sign or "%" that a column's numbers carried.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> table = kmapp.read_table(b"name,spend\\nAnn,$12\\nBo,n/a\\nCy,$7")
+    >>> table.frame["spend"].tolist(), table.decisions.unread["spend"].line
+    ([12.0, nan, 7.0], 3)
+    """
 
     name: str
     frame: pd.DataFrame
-    digest: str  # of the whole content, and of how it was read
+    digest: str = ""  # of the whole content, and of how it was read
     index: pd.Index | None = None  # the index of a DataFrame that came in, to hand back with the labels
-    units: dict[str, str] = field(default_factory=dict)  # the currency sign or "%" that a column's numbers carried
+    units: dict[str, str] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     decisions: Decisions = field(default_factory=Decisions)
     typed: dict[str, pd.Series] = field(default_factory=dict)  # by row position: cells that exports give back as typed
     picture: Picture | None = None  # the whole image, where the rows are its pixels
     shaping: Shaping = field(default_factory=Shaping)  # what kind of data it was opened as
+    schema: Schema = field(default_factory=Schema)
+    rollup: Rollup | None = None  # how the lines of `origin` became these customers
     origin: "Table | None" = None  # the table as it was read, where that was another kind than the default
 
     def as_typed(self) -> pd.DataFrame:
-        """The frame with every cell that parsing blanked or tidied back in its place."""
+        """The frame with every cell that parsing blanked or tidied back in its place.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.read_table(b"name,spend\\nAnn,12\\nBo,n/a\\nCy,7").as_typed()["spend"].tolist()
+        [12.0, 'n/a', 7.0]
+        """
         frame = self.frame.copy(deep=False)
-        for name, cells in self.typed.items():
-            if len(cells) == len(frame):
-                frame[name] = cells
-            else:
-                column = frame[name].astype(frame[name].dtype if frame[name].dtype == cells.dtype else object)
-                column.iloc[cells.index.to_numpy()] = cells.to_numpy()
-                frame[name] = column
+        for name in self.typed:
+            frame[name] = self._column_as_typed(name)
         return frame
+
+    def _column_as_typed(self, name: str) -> pd.Series:
+        column, cells = self.frame[name], self.typed.get(name)
+        if cells is None or len(cells) == len(column):
+            return column if cells is None else cells
+        column = column.astype(column.dtype if column.dtype == cells.dtype else object).copy()
+        column.iloc[cells.index.to_numpy()] = cells.to_numpy()
+        return column
 
 
 def require_columns(frame: pd.DataFrame, names: Iterable[str]) -> None:

@@ -1,41 +1,67 @@
-"""Getting a saved analysis back exactly, even from a kmapp whose defaults or search were different."""
+"""A saved model's preparation applied to a table, exactly, even by a kmapp whose defaults have changed since."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from kmapp.engine.clustering import Clustering
 from kmapp.errors import InputError
-from kmapp.io import Table
+from kmapp.io import Table, read_table
 from kmapp.methods import METHODS
-from kmapp.methods.distances import embedded
-from kmapp.methods.job import Job
-from kmapp.model.saved import Model, fingerprint
+from kmapp.model.rows import already_read, applied_schema, require_usable, under_saved_names
+from kmapp.model.saved import SavedModel
 from kmapp.prepare import Features, prepare
+from kmapp.prepare.encoding.neighbours import filled_from_neighbours
+from kmapp.reshape import reshaped
+from kmapp.settings import Reading, Settings
+from kmapp.settings.preparation import PER_COLUMN
 
 
-def require_its_table(model: Model, table: Table) -> None:
-    if not set(model.columns) <= set(table.frame) or fingerprint(model.encoder, table.frame) != model.fingerprint:
-        raise InputError(
-            f"'{table.name}' is not the table that this model was fitted on, so the analysis cannot be restored. "
-            "Open that table, or score this one instead."
-        )
+def saved_table(model: SavedModel, source: Any, name: str | None, overrides: dict[str, Any]) -> tuple[Table, Settings]:
+    """The table, and the saved settings as far as they apply to it."""
+    reading = model.settings.reading.changed(**overrides)
+    try:
+        table = _opened(model, source, reading, name)
+    except InputError:  # saved with a header row or a sheet that was the earlier file's own
+        if reading == Reading.of(**overrides) or hasattr(source, "read"):
+            raise
+        table = _opened(model, source, reading := Reading.of(**overrides), name)
+    chosen, present = model.settings.preparation, set(table.frame.columns)
+    kept: dict[str, Any] = {}
+    for option in filter(lambda option: getattr(chosen, option), PER_COLUMN):
+        given = getattr(chosen, option)
+        names = [name for name in given if name in present]
+        kept[option] = {name: given[name] for name in names} if isinstance(given, dict) else names
+    return table, model.settings.changed(reading=reading, preparation=chosen.changed(**kept))
 
 
-def saved_features(model: Model, table: Table) -> Features:
-    preparation = model.settings.preparation
-    features = prepare(table, preparation, METHODS[model.settings.fitting.method].uses_categories)
-    if set(features.fitted) != set(model.columns):
-        features = prepare(table, preparation.changed(columns=model.columns))
-    features = embedded(features, model.settings.fitting.metric)
-    if features.encoder == model.encoder:
+def _opened(model: SavedModel, source: Any, reading: Reading, name: str | None) -> Table:
+    table = under_saved_names(model, read_table(source, reading, name=name, schema=applied_schema(model)))
+    table = reshaped(table, model.settings.shaping, model.rollup)
+    require_usable(model, already_read(model, table))
+    return table
+
+
+def saved_features(model: SavedModel, table: Table, settings: Settings) -> Features:
+    """Today's rules say which other columns describe the segments. The fitted ones and their weights are as saved."""
+    encoder, preparation = model.encoder, settings.preparation
+    features = prepare(table, preparation, METHODS[settings.fitting.method].uses_categories)
+    if set(features.fitted) != set(model.columns) or features.weight_column != model.weight_column:
+        roles = {name: role for name, role in preparation.roles.items() if role != "fit"}
+        if features.weight_column and features.weight_column not in (*roles, *model.columns):
+            roles[features.weight_column] = "describe"
+        if model.weight_column and model.weight_column in table.frame:
+            roles[model.weight_column] = "weight"
+        features = prepare(table, preparation.changed(columns=model.columns, roles=roles))
+    if features.encoder == encoder:
         return features
-    return replace(features, encoder=model.encoder, X=model.encoder.apply(table.frame.iloc[features.rows]))
-
-
-def saved_clustering(model: Model, job: Job, refit: Clustering) -> Clustering:
-    """The refit, which can be replayed, if it ended on the saved centres; otherwise those centres as they are."""
-    centers = model.centers
-    if np.array_equal(refit.centers, centers) and refit.geometry == model.geometry:
-        return refit
-    return replace(job, geometry=model.geometry).placed(centers)
+    read = encoder.read(table.frame)
+    X = encoder.encode(read, features.rows)
+    if preparation.missing == "knn" and features.kind == "table":
+        if encoder.names == features.encoder.names and np.allclose(
+            X, features.encoder.apply(table.frame)[features.rows]
+        ):
+            return replace(features, encoder=encoder)  # the same but for rounding, so filled as in the fit
+        read = filled_from_neighbours(encoder.changed(projection=None, unit_rows=False), read, features.rows)
+        X = encoder.encode(read, features.rows)
+    return replace(features, encoder=encoder, X=X)

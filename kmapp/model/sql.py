@@ -6,7 +6,7 @@ import numpy as np
 
 from kmapp.errors import InputError
 from kmapp.io.layout.header import unique_names
-from kmapp.model.saved import Model
+from kmapp.model.saved import SavedModel as Model
 from kmapp.prepare import CategoryColumn, NumberColumn
 from kmapp.prepare.encoding.transforms import LOG1P_FLOOR, Curve
 

@@ -54,11 +54,11 @@ def level_text(value: object) -> str:
 
 
 def as_scores(cells: pd.Series, scores: Mapping[str, float]) -> np.ndarray:
-    """The number that each worded answer stands for, NaN for any other. A gap is the answer ""."""
+    """The number that each worded answer stands for, or else the cell's own. A missing cell is the answer ""."""
     positions, levels = as_levels(cells)
-    return np.array([*(scores.get(level.strip().lower(), np.nan) for level in levels), scores.get("", np.nan)])[
-        positions
-    ]
+    own = as_numbers(pd.Series(levels, dtype="str"))
+    numbers = [scores.get(level.strip().lower(), number) for level, number in zip(levels, own, strict=True)]
+    return np.array([*numbers, scores.get("", np.nan)])[positions]
 
 
 def as_ticked(cells: pd.Series) -> pd.Series:

@@ -6,15 +6,19 @@ from typing import Any
 
 from kmapp.errors import InputError
 from kmapp.io import Table, read_table
-from kmapp.reshape.transactions import rolled_up
+from kmapp.reshape.transactions import is_rolled_up, rolled_up
 from kmapp.settings import Settings, Shaping
+from kmapp.settings.shaping import Rollup
 
-__all__ = ["open_table"]
+__all__ = ["open_table", "reshaped"]
 
 
 def open_table(source: Any, settings: Settings, *, name: str | None = None) -> Table:
-    """Read, then reshape. A Table that was opened with other settings is reshaped afresh from what was read."""
-    table, shaping = read_table(source, settings.reading, name=name), settings.shaping
+    return reshaped(read_table(source, settings.reading, name=name), settings.shaping)
+
+
+def reshaped(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Table:
+    """A Table that was opened with other settings is reshaped afresh from what was read."""
     if table.shaping == shaping:
         return table
     read = table.origin or table
@@ -22,8 +26,11 @@ def open_table(source: Any, settings: Settings, *, name: str | None = None) -> T
     if shaping == Shaping():
         return read
     digest = hashlib.sha256((read.digest + shaping.model_dump_json()).encode()).hexdigest()
-    reshaped = rolled_up(read, shaping) if shaping.kind == "transactions" else read
-    return replace(reshaped, digest=digest, shaping=shaping, origin=read)
+    if shaping.kind == "transactions" and not is_rolled_up(read):
+        table = rolled_up(read, shaping, saved)
+    else:
+        table = replace(read, rollup=saved)
+    return replace(table, digest=digest, shaping=shaping, origin=read)
 
 
 def _check_kind(table: Table, shaping: Shaping) -> None:

@@ -7,35 +7,41 @@ import numpy as np
 import pandas as pd
 
 from kmapp.errors import InputError, Notice
-from kmapp.io import Table, read_table
+from kmapp.io import Table
 from kmapp.io.layout.header import unique_names
+from kmapp.lexicon.cells import NOBODY
 from kmapp.phrases import count, listed, number, percent
-from kmapp.reshape.parts import PARTS, as_dates, find_parts, lacking
-from kmapp.settings import Shaping
+from kmapp.reshape.parts import as_dates, find_parts, lacking
+from kmapp.settings.shaping import Rollup, Shaping
 
 RECENCY, FREQUENCY, MONETARY = RFM = ("Days since last order", "Orders", "Spend")
 AVERAGE, TENURE, RETURNED = EXTRAS = ("Average order", "Days since first order", "Returned share")
 
-_NOBODY = ["", "guest", "anonymous", "unknown", "none", "null", "n/a", "-"]
+_FEWEST_TOTALS = 5, 20  # different amounts among orders of several lines: at least the first, and the second is enough
+_STEADY_SHARE = 0.95  # of returning customers, for a column to be theirs
+_MANY_UNCOUNTED = 0.1
 
 
-def rolled_up(table: Table, shaping: Shaping) -> Table:
-    if set(RFM) <= set(table.frame.columns):  # as in new rows for a saved model, or an earlier export
-        return table
-    table = (
-        table if table.digest else read_table(table.frame, name=table.name, reading_rules=table.decisions.reading_rules)
-    )  # rows to score arrive unparsed
-    frame, parts = table.frame, find_parts(table.frame, shaping)
+def is_rolled_up(table: Table) -> bool:
+    """As new rows for a saved model may be, or an earlier export."""
+    return set(RFM) <= set(table.frame.columns)
+
+
+def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Table:
+    """What a `saved` Rollup recorded is not decided again."""
+    frame, rollup = table.frame, saved or Rollup()
+    parts = find_parts(frame, shaping.changed(**{f"{part}_column": name for part, name in rollup.parts.items()}))
     if absent := lacking(parts):
         options = listed((f"--{part}-column" for part in absent), quote="")
-        options += ", or --price-column and --quantity-column" * ("amount" in absent)
+        options += ", or --price-column and --quantity-column" if "amount" in absent else ""
         raise InputError(
             f"Transactions need a customer, a date and an amount, and no column was found for the "
-            f"{listed(absent, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}."
+            f"{listed(absent, quote='', last='or')}. Name it ({options}). The columns are {listed(frame, most=12)}.",
+            code="missing-column",
+            option=f"{absent[0]}_column",
         )
-    lines = _lines(frame, parts)
-    if table.decisions.reading_rules > 1 and (who := lines["customer"]).dtype.kind == "O":
-        lines["customer"] = who.mask(who.str.contains("@"), who.str.lower())  # an address is the same in any case
+    parts = rollup.parts or parts
+    lines = _lines(frame, parts, rollup.fold_emails)
     nobody = lines["customer"].isna()
     unusable = ~nobody & (lines["day"].isna() | ~np.isfinite(lines["amount"]))
     kept = lines[~nobody & ~unusable]
@@ -43,30 +49,42 @@ def rolled_up(table: Table, shaping: Shaping) -> Table:
         raise InputError(
             "No line has a customer, a date and an amount above zero, so there are no purchases. Check the columns."
         )
-    once = {"amount", "order"} <= parts.keys() and _repeats_order_totals(kept)
-    kept = kept.assign(amount=kept["amount"].mask(kept.duplicated(["customer", "order"]), 0)) if once else kept
+    others = frame.drop(columns=list(set(parts.values()))).loc[kept.index]
+    if not rollup.parts:
+        order_totals = {"amount", "order"} <= parts.keys() and _repeats_order_totals(kept)
+        rollup = rollup.changed(parts=parts, order_totals=order_totals, facts=_facts(others, kept["customer"]))
+    if rollup.order_totals:
+        kept = kept.assign(amount=kept["amount"].mask(kept.duplicated(["customer", "order"]), 0))
     customers = _customers(kept)
-    facts = _facts(frame.drop(columns=list(set(parts.values()))).loc[kept.index], kept["customer"])
+    facts = others[[name for name in rollup.facts if name in others]].groupby(kept["customer"]).first()
     ids = customers.index.to_series()
     ids = ids.astype("int64") if ids.dtype.kind == "f" and (ids % 1 == 0).all() and ids.abs().max() < 2**53 else ids
     result = pd.concat([ids, customers, facts], axis=1).reset_index(drop=True)
     own = unique_names([parts["customer"], *facts.columns], taken=customers.columns)
     result.columns = pd.Index([own[0], *customers.columns, *own[1:]])
     currency = table.units.get(parts.get("amount") or parts["price"], "")
-    notices = tuple(_notices(parts, lines, kept, nobody, unusable, customers))
-    if once:
-        told = f"'{parts['amount']}' is the same on every line of an order, so it counts once, as the order's total."
-        notices += (Notice(told, warning=True),)
-    units = {MONETARY: currency, AVERAGE: currency, RETURNED: "%"}
-    return replace(table, frame=result, index=None, typed={}, units=units, notices=table.notices + notices)
+    return replace(
+        table,
+        frame=result,
+        index=None,
+        typed={},
+        units={MONETARY: currency, AVERAGE: currency, RETURNED: "%"},
+        notices=(*table.notices, *_notices(rollup, lines, kept, nobody, unusable, customers)),
+        decisions=replace(table.decisions, unread={}, other_units={}),  # they are of lines, and the notices tell them
+        schema=table.schema.only(
+            name for name in table.schema.by_name if name not in customers or name in parts.values()
+        ),
+        rollup=rollup,
+    )
 
 
-def _lines(frame: pd.DataFrame, parts: dict[str, str]) -> pd.DataFrame:
+def _lines(frame: pd.DataFrame, parts: dict[str, str], fold_emails: bool) -> pd.DataFrame:
     """A return has a negative amount, whether its sign was on the quantity, the money or both."""
     customer = frame[parts["customer"]]
     if customer.dtype.kind == "O":
         customer = customer.astype("str").str.strip()
-        customer = customer.mask(customer.str.casefold().isin(_NOBODY))
+        customer = customer.mask(customer.str.casefold().isin(NOBODY))
+        customer = customer.mask(customer.str.contains("@") & fold_emails, customer.str.lower())
     money = frame[parts.get("amount") or parts["price"]].astype(float)
     quantity = frame[parts["quantity"]].astype(float) if "quantity" in parts else pd.Series(1.0, frame.index)
     size = money.abs() if "amount" in parts else (money * quantity).abs()
@@ -83,7 +101,8 @@ def _repeats_order_totals(lines: pd.DataFrame) -> bool:
     """The amounts must differ between orders, or this could be a shop where everything has one of a few prices."""
     orders = lines[lines["order"] >= 0].groupby(["customer", "order"])["amount"].agg(["size", "min", "max"])
     longer = orders[orders["size"] > 1]
-    return bool((longer["min"] == longer["max"]).all() and longer["min"].nunique() >= max(5, min(20, len(longer) / 4)))
+    varied = longer["min"].nunique() >= np.clip(len(longer) / 4, *_FEWEST_TOTALS)
+    return bool(varied and (longer["min"] == longer["max"]).all())
 
 
 def _customers(lines: pd.DataFrame) -> pd.DataFrame:
@@ -103,31 +122,33 @@ def _customers(lines: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, net.index)
 
 
-def _facts(others: pd.DataFrame, customer: pd.Series) -> pd.DataFrame:
+def _facts(others: pd.DataFrame, customer: pd.Series) -> list[str]:
     """Columns that belong to the customer, such as a country: they hardly ever differ between one's lines."""
     grouped = others.groupby(customer)
     returning = grouped.size() > 1
-    steady = [name for name in others.columns if (grouped[name].nunique()[returning] <= 1).mean() >= 0.95]
-    return grouped.first()[steady]
+    return [name for name in others.columns if (grouped[name].nunique()[returning] <= 1).mean() >= _STEADY_SHARE]
 
 
 def _notices(
-    parts: dict[str, str],
+    rollup: Rollup,
     lines: pd.DataFrame,
     kept: pd.DataFrame,
     nobody: pd.Series,
     unusable: pd.Series,
     customers: pd.DataFrame,
 ) -> Iterator[Notice]:
-    spend = " × ".join(
-        f"'{parts[part]}'" for part in (("amount",) if "amount" in parts else PARTS[3:5]) if part in parts
-    )
+    parts = rollup.parts
+    factors = ["amount"] if "amount" in parts else ["quantity", "price"]
+    spend = " × ".join(f"'{parts[part]}'" for part in factors if part in parts)
     order = f"each '{parts['order']}'" if "order" in parts else "each day with a purchase"
     yield Notice(
         f"{count(len(kept), 'line was', 'lines were')} rolled up to {count(len(customers), 'customer')} by "
         f"'{parts['customer']}'. Spend is {spend}, {order} is one order, and days are counted back from "
         f"{kept['day'].max():%Y-%m-%d}, the last '{parts['date']}'."
     )
+    if rollup.order_totals:
+        told = f"'{parts['amount']}' is the same on every line of an order, so it counts once, as the order's total."
+        yield Notice(told, warning=True)
     if len(returns := kept["amount"][kept["amount"] < 0]):
         yield Notice(
             f"{count(len(returns), 'line is a return', 'lines are returns')} (below zero), worth "
@@ -138,7 +159,7 @@ def _notices(
         yield Notice(
             f"{count(int(nobody.sum()), 'line has', 'lines have')} no customer and could not be counted: "
             f"{percent(sales[nobody].sum() / sales.sum())} of all sales.",
-            warning=bool(nobody.mean() > 0.1),
+            warning=bool(nobody.mean() > _MANY_UNCOUNTED),
         )
     if unusable.any():
         lost = count(int(unusable.sum()), "line has", "lines have")

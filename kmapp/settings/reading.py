@@ -45,9 +45,6 @@ class Reading(Record):
         default=(), description="A column to read as numbers; its other cells count as missing."
     )
     text_columns: tuple[str, ...] = Field(default=(), description="A column to keep as text, as typed.")
-    reading_rules: int = Field(
-        default=2, ge=1, le=2, description="1 takes $1.2K and 9 months for text, and keeps levels apart by their case."
-    )
 
     @field_validator("separator")
     @classmethod

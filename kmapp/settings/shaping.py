@@ -24,3 +24,12 @@ class Shaping(Record):
     position: float = Field(
         default=0, ge=0, le=100, description="Image: how much a pixel's place counts beside its colour; try 1."
     )
+
+
+class Rollup(Record):
+    """What rolling up transactions decided. A model keeps it, so that new lines are rolled up the same way."""
+
+    parts: dict[str, str] = Field(default_factory=dict)  # the column for each part; empty leaves them to be found
+    order_totals: bool = False  # whether each line repeats its order's total, which then counts once
+    facts: tuple[str, ...] = ()  # columns that belong to the customer
+    fold_emails: bool = True  # whether an address is one customer in any case

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
-from kmapp.distributed import csv_parts, parquet_parts, sample
+from kmapp.distributed import sample
+from kmapp.distributed.parts import parquet, text
 
 
 @pytest.fixture(scope="session")
@@ -29,9 +30,9 @@ def scheduler(cluster):
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(parquet_parts, "PART_CELLS", 6000)
-    monkeypatch.setattr(parquet_parts, "BATCH_CELLS", 4000)
-    monkeypatch.setattr(csv_parts, "PART_BYTES", 40_000)
+    monkeypatch.setattr(parquet, "PART_CELLS", 6000)
+    monkeypatch.setattr(parquet, "BATCH_CELLS", 4000)
+    monkeypatch.setattr(text, "PART_BYTES", 40_000)
 
 
 @pytest.fixture

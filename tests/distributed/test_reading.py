@@ -6,8 +6,8 @@ import pytest
 
 import kmapp
 from kmapp.distributed import cluster_files, score_files
-from kmapp.distributed.csv_parts import csv_parts
-from kmapp.distributed.files import File, find_files
+from kmapp.distributed.parts.files import File, find_files
+from kmapp.distributed.parts.text import csv_parts
 from kmapp.errors import InputError
 from kmapp.io.write import write_table
 from kmapp.settings import Reading, Settings
@@ -36,7 +36,7 @@ def test_a_split_messy_export_reads_as_in_memory(export, scheduler, tmp_path):
     result, expected = cluster_files(path, THREE, scheduler, tmp_path / "out.csv"), kmapp.analyze(path, k=3)
     assert result.rows == 3000
     assert result.model.encoder == expected.model.encoder
-    assert result.unread == {"Besuche": 1}
+    assert result.unread == expected.table.decisions.unread == {"Besuche": (1, 4171, "unbekannt")}
     write_table(expected.labelled(), tmp_path / "expected.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), pd.read_csv(tmp_path / "expected.csv"))
     uneven = next(told for told in expected.notices if "cells where the table has" in told)

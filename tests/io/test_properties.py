@@ -1,4 +1,4 @@
-"""Seeded random tables in random dialects, the reader of large files against the plain one, and mangled files."""
+"""Seeded random tables in random dialects, Arrow's reader against Python's, and mangled files."""
 
 import contextlib
 import csv
@@ -11,7 +11,7 @@ import pytest
 
 from kmapp.errors import InputError
 from kmapp.io import read_table
-from kmapp.io.formats import scanning, text
+from kmapp.io.formats import text
 from kmapp.io.write import to_bytes
 
 WORDS = ["north", "São Paulo", "a, b", "x;y", 'say "hi"', "two\nlines", "O'Neil", "東京", "a|b", "=1+1", "tab\there"]
@@ -67,31 +67,23 @@ def test_a_random_table_reads_back_equal(seed):
     assert_same(read_table(written(frame, rng)).frame, frame)
 
 
-@pytest.fixture
-def scans(monkeypatch):
-    """Treats every file as large, and lists what each scan gave."""
-    results, scan = [], scanning.scan_between
-    monkeypatch.setattr(text, "_LARGE_BYTES", 0)
-    monkeypatch.setattr(scanning, "_BLOCK_BYTES", 1)
-    monkeypatch.setattr(scanning, "scan_between", lambda *args: results.append(scan(*args)) or results[-1])
-    return results
-
-
 @pytest.mark.parametrize("seed", range(40))
-def test_a_large_random_table_reads_back_equal(seed, scans):
-    rng = np.random.default_rng(seed)
-    frame = random_table(rng, 2500, [word for word in WORDS if "\n" not in word])
+def test_arrow_splits_a_long_random_table_and_it_reads_back_equal(seed, monkeypatch):
+    rng, split, by_arrow = np.random.default_rng(seed), [], text._by_arrow
+    monkeypatch.setattr(text, "_by_arrow", lambda *args: split.append(by_arrow(*args)) or split[-1])
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 5000)
+    frame = random_table(rng, 2500, WORDS if seed % 2 else WORDS[:5])
     assert_same(read_table(written(frame, rng, tidy=True)).frame, frame)
-    assert scans[0] is not None
+    assert seed % 2 or any(split)  # a cell of two lines may lie across the end of the title's part
 
 
-def test_scanned_numbers_are_the_nearest_floats(scans):
+def test_numbers_are_the_nearest_floats():
     rng = np.random.default_rng(0)
-    numbers = rng.normal(size=30_000) * 10.0 ** rng.integers(-60, 14, 30_000)
+    numbers = rng.normal(size=3000) * 10.0 ** rng.integers(-60, 14, 3000)
     cells = [format(number, style) for number in numbers for style in ("", ".18e", ".3f")]
-    table = read_table("\n".join(["row,x", *(f"1,{cell}" for cell in cells)]).encode())
-    assert len(scans) == 1 and set(scans[0].numbers) == {0, 1}
-    assert list(table.frame["x"]) == [float(cell) for cell in cells]
+    for sign in ("", "$"):
+        table = read_table("\n".join(["row,x", *(f"1,{sign}{cell}" for cell in cells)]).encode())
+        assert list(table.frame["x"]) == [float(cell) for cell in cells]
 
 
 ODD_LINES = [
@@ -113,14 +105,13 @@ ODD_LINES = [
 
 @pytest.mark.parametrize("line", ODD_LINES)
 @pytest.mark.parametrize("at", [3, 1000, 1999])
-def test_an_odd_line_reads_the_same_in_a_large_file(line, at, request):
+def test_an_odd_line_reads_the_same_with_arrow_as_with_python(line, at, monkeypatch):
     lines = [f"a;{row};{row}.5" for row in range(2000)]
     lines[at] = line
     data = "\n".join(["name;id;y" if at % 2 else "name;x;y", *lines]).encode()
-    plain = read_table(data)
-    scans = request.getfixturevalue("scans")
     large = read_table(data)
-    assert scans or '"a"b' in line  # a stray quote near either end is met before the scan
+    monkeypatch.setattr(text, "_by_arrow", lambda *_: None)
+    plain = read_table(data)
     pd.testing.assert_frame_equal(large.as_typed(), plain.as_typed())
     assert (large.notices, large.decisions) == (plain.notices, plain.decisions)
 
@@ -135,10 +126,8 @@ def mangled(data, rng):
 
 
 @pytest.mark.parametrize("format", ["text", "large", "gzip", "xlsx", "parquet"])
-def test_mangled_files_only_raise_input_error(format, request):
+def test_mangled_files_only_raise_input_error(format):
     rng = np.random.default_rng(0)
-    if format == "large":
-        request.getfixturevalue("scans")
     for _ in range(6):
         frame = random_table(rng, 600 if format == "large" else 8, WORDS[:5])
         data = to_bytes(frame, format) if format in ("xlsx", "parquet") else written(frame, rng)

@@ -23,8 +23,10 @@ def test_a_saved_model_restores_the_analysis_exactly(fit, frame, tmp_path):
     analysis.model.save(tmp_path / "model.json")
     frame.to_csv(tmp_path / "table.csv", index=False)
     restored = kmapp.restore(tmp_path / "model.json", tmp_path / "table.csv")
-    assert restored.model == analysis.model
-    assert (restored.description.cards, restored.summary()) == (analysis.description.cards, analysis.summary())
+    assert restored.model.changed(table_schema=analysis.model.table_schema) == analysis.model
+    assert restored.description.cards == analysis.description.cards
+    assert restored.summary() | {"notices": []} == analysis.summary() | {"notices": []}
+    assert [told.code for told in restored.notices if told not in analysis.notices] == ["restored"]
     assert len(restored.fit.clustering.trace.steps) == len(analysis.fit.clustering.trace.steps)
 
 
@@ -37,9 +39,48 @@ def test_saved_centres_and_preparation_win_over_a_refit_until_a_setting_changes(
     assert restored.with_options(scale="standard").fit.clustering.sizes.tolist() == [4, 3]
 
 
-def test_another_table_is_not_restored(line):
-    with pytest.raises(kmapp.InputError, match="not the table that this model was fitted on"):
-        kmapp.restore(line.model, line.table.frame.assign(x=line.table.frame["x"] + 1))
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda rows: rows.sort_values("age"), "the same values in another order"),
+        (lambda rows: rows.assign(spend=rows["spend"].mask(rows.index == 7, 55.5)), "other values in 'spend'"),
+        (lambda rows: pd.concat([rows, rows[:40]]), "40 rows more"),
+        (lambda rows: rows[:3].rename(columns=str.upper), "597 rows fewer"),
+        (
+            lambda rows: rows.drop(columns="customer_id").assign(extra=rows.index % 7),
+            "is the table that it was made on",
+        ),
+    ],
+)
+def test_any_table_with_the_columns_restores_and_is_said_to_differ(fit, frame, change, said):
+    analysis = fit(roles={"customer_id": "label"}).with_edits(4, name="Few", note="Call")
+    restored, table = kmapp.restore(analysis.model, change(frame)), change(frame)
+    assert restored.names == analysis.names and restored.model.centers.tolist() == analysis.model.centers.tolist()
+    assert restored.labelled()["segment"].equals(analysis.model.score(table).labelled()["segment"])
+    assert restored.model.segments[3].remark == {"name": "Few", "note": "Call"}
+    assert [said in told for told in restored.notices if told.code == "restored"] == [True]
+
+
+def test_a_table_without_the_columns_is_refused_by_name(line):
+    with pytest.raises(kmapp.InputError, match="lacks 'x'"):
+        kmapp.restore(line.model, line.table.frame.drop(columns="x"))
+
+
+def test_a_header_row_of_the_fitted_file_does_not_bind_the_next_one(frame):
+    text = frame[["spend", "age"]].to_csv(index=False)
+    model = kmapp.analyze(f"a,b\n1,2\n{text}".encode(), header_row=3, k=2).model
+    assert kmapp.restore(model, text.encode()).summary()["rows"] == len(frame)
+
+
+def test_gaps_filled_from_neighbours_restore_on_a_sorted_table_and_scoring_says_where_it_differs(fit, frame):
+    analysis = fit(missing="knn", outliers="sigma")
+    fitted = analysis.labelled()["segment"]
+    assert kmapp.restore(analysis.model, frame[::-1]).labelled()["segment"].sort_index().equals(fitted)
+    scores = analysis.model.score(frame)
+    moved = int((scores.labelled()["segment"] != fitted).sum())
+    aside, filled = (told for told in scores.notices if told.code == "differs-from-fit")
+    assert moved and f"puts {moved} rows" in filled and f": {fitted.isna().sum()} in its table" in aside
+    assert not fit().model.caveats
 
 
 def test_the_model_holds_no_rows_and_does_not_grow_with_them(frame):
@@ -76,7 +117,7 @@ def test_every_format_keeps_opening(format):
         (lambda text: text[:200], "not valid JSON"),
         (lambda text: "[" * 100_000, "not valid JSON"),
         (lambda text: "{}", "not a kmapp model"),
-        (lambda text: text.replace('"kmapp_model": 2', '"kmapp_model": 3'), "format 3.*Upgrade"),
+        (lambda text: text.replace('"kmapp_model": 3', '"kmapp_model": 4'), "format 4.*Upgrade"),
         (lambda text: text.replace('"scale": 1.0', '"scale": 0'), "damaged at 'encoder.columns.0"),
         (lambda text: text.replace('"center": [', '"center": [NaN,', 1), "damaged at 'segments.0.center"),
         (lambda text: text.replace('"center": [', '"center": [1,', 1), "centres do not match"),

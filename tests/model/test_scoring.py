@@ -64,7 +64,7 @@ def test_by_hand(line):
     ] == pytest.approx([10, 2])
     assert result["unusual"].tolist() == [False, True, True, False, False]
     assert result["not_clustered"].notna().tolist() == [False, False, False, True, True]
-    assert scores.unreadable == {"x": 1}
+    assert (scores.summary()["unreadable"], scores.summary()["missing"]) == ({"x": 1}, {"x": 1})
 
 
 def test_clipping_does_not_hide_an_unusual_row(fit, frame):
@@ -80,7 +80,11 @@ def test_spellings_of_a_known_category_match_and_new_ones_are_counted(fit, frame
     respelt.loc[[1, 2], "tier"], respelt.loc[3, "member"] = "Platinum", None
     respelt.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
     scores = model.score(tmp_path / "new.csv")
-    assert (scores.unseen, scores.unreadable) == ({"tier": 2}, {})
+    assert (scores.summary()["unseen"], scores.summary()["unreadable"]) == ({"tier": 2}, {})
+    assert scores.labelled()["caveat"][:3].fillna("").tolist() == [
+        "no value for 'spend'; no value for 'tier'",
+        *["a new category in 'tier'"] * 2,
+    ]
     assert scores.placement.distance[4:] == pytest.approx(model.score(frame).placement.distance[4:])
 
 
@@ -123,7 +127,7 @@ def test_a_column_in_other_units_is_named_before_any_drift(fit, frame, factor, s
     scores = model.score(frame.assign(spend=frame["spend"] * factor))
     assert "'spend' may not be in the model's units" in scores.headline
     assert any(said in told and told.warning for told in scores.notices)
-    assert not model.score(frame.nlargest(60, "spend")).rescaled
+    assert not model.score(frame.nlargest(60, "spend")).overview.rescaled
 
 
 def test_levels_that_a_file_gives_as_numbers_still_match(tmp_path):
@@ -157,15 +161,16 @@ def test_tick_boxes_give_the_segments_of_yes_and_no_everywhere(tick):
 
 
 @pytest.mark.parametrize("row", [{"tenure": "5 years", "spend": "$40"}, {"tenure": "9 months", "spend": "¥40"}])
-def test_values_in_another_unit_are_refused(row):
+def test_a_value_in_another_unit_gets_no_segment_and_a_column_of_them_is_refused(row):
     rows = pd.DataFrame({"tenure": [f"{n} months" for n in range(2, 62)], "spend": [f"${n}" for n in range(2, 62)]})
     model = kmapp.analyze(rows, k=2).model
-    assert (
-        model.score(pd.DataFrame([{"tenure": "1 month", "spend": "USD 3"}, {"tenure": 2, "spend": 4}])).sizes.max() == 2
-    )
-    for source in (pd.DataFrame([row]), pd.concat([rows, pd.DataFrame([row])]).to_csv(index=False).encode()):
-        with pytest.raises(kmapp.InputError, match=r"has values in .* was fitted on"):
-            model.score(source)
+    same = pd.DataFrame([{"tenure": "1 month", "spend": "USD 3"}, {"tenure": 2, "spend": 4}])
+    assert model.score(same).drift()["rows"].max() == 2
+    with pytest.raises(kmapp.InputError, match=r"has values in another unit.* was fitted on"):
+        model.score(pd.DataFrame([row]))
+    scored = model.score(pd.concat([rows, pd.DataFrame([row])]).to_csv(index=False).encode()).labelled()
+    assert scored["segment"].isna().tolist() == [False] * 60 + [True]
+    assert "is in another unit" in scored["not_clustered"][60]
 
 
 def test_a_number_that_reads_both_ways_means_what_it_did_when_fitted():

@@ -25,6 +25,7 @@ def test_one_row_a_batch_and_ids(client):
         "margin": 9,
         "runner_up": 2,
         "unusual": False,
+        "caveat": None,
         "not_clustered": None,
         "notices": [],
     }
@@ -43,7 +44,8 @@ def test_one_row_a_batch_and_ids(client):
         ("[" * 200_000, 400, "not valid JSON"),
         ('{"x": "\\ud800"}', 400, "Unicode"),
         ('{"z": 1}', 422, "lacks 'x'"),
-        ("{}", 422, "needs 'x'"),
+        ('[{"x": 1}, {"ex": 1}]', 422, "Row 2 lacks 'x'"),
+        ("{}", 422, "lacks 'x'"),
         ('{"x": [1]}', 422, "must hold a number"),
         ("[1, 2]", 422, "Send one row"),
         ("null", 422, "Send one row"),
@@ -59,10 +61,27 @@ def test_bad_requests_say_why(client, body, status, cause):
     assert response.status_code == status and cause in response.json()["error"]
 
 
-@pytest.mark.parametrize("value", ["1e999", "NaN", "1" + "0" * 400, "1e308", "true"])
-def test_absurd_values_are_answered(client, value):
+@pytest.mark.parametrize(
+    ("value", "segment", "unusual"),
+    [
+        ("1e999", None, False),
+        ("NaN", None, False),
+        ("1" + "0" * 400, None, False),
+        ("1e308", 2, True),
+        ("true", 1, False),
+    ],
+    ids=lambda value: str(value)[:8],
+)
+def test_absurd_values_are_answered(client, value, segment, unusual):
     answer = client.post("/predict", content=f'{{"x": {value}}}', headers=JSON).json()
-    assert answer["segment"] is None or answer["unusual"] or value == "true"
+    assert (answer["segment"], answer["unusual"]) == (segment, unusual)
+    assert (answer["not_clustered"] is None) == (segment is not None)
+
+
+def test_a_key_in_another_case_gives_one_answer_alone_and_in_a_batch(client):
+    alone = client.post("/predict", json={"X": 12}).json()
+    beside = client.post("/predict", json=[{"X": 12}, {"x": 1}]).json()["results"][0]
+    assert alone["segment"] == 2 and alone == beside | {"notices": []}
 
 
 def test_guards(client):

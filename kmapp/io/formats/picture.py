@@ -20,11 +20,11 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _SIGNATURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0{4}|II\*\0|MM\0\*", re.DOTALL)
 
 
-def is_picture(data: memoryview) -> bool:
+def is_picture(data: bytes) -> bool:
     return bool(_SIGNATURE.match(data[:12]))
 
 
-def read_picture(data: memoryview, name: str) -> Table:
+def read_picture(data: bytes, name: str) -> Table:
     picture, frames = _decoded(data)
     height, width, _ = picture.colours.shape
     visible = None if picture.opacity is None else np.flatnonzero(picture.opacity)
@@ -45,7 +45,7 @@ def read_picture(data: memoryview, name: str) -> Table:
     cells = pixel_rows(picture, chosen if visible is None else visible[chosen], (*COLOURS, *PLACES))
     frame = pd.DataFrame(cells, columns=[*COLOURS, *PLACES]).astype(dict.fromkeys(COLOURS, "int64"))
     units, notices = dict.fromkeys(PLACES, "%"), tuple(map(Notice, told))
-    return Table(name, frame, "", None, units, notices, Decisions("image"), picture=picture)
+    return Table(name, frame, units=units, notices=notices, decisions=Decisions("image"), picture=picture)
 
 
 def pixel_rows(picture: Picture, pixels: np.ndarray | range, columns: tuple[str, ...]) -> np.ndarray:
@@ -60,7 +60,7 @@ def pixel_rows(picture: Picture, pixels: np.ndarray | range, columns: tuple[str,
     return rows
 
 
-def _decoded(data: memoryview) -> tuple[Picture, bool]:
+def _decoded(data: bytes) -> tuple[Picture, bool]:
     """Upright and in 8-bit RGB; and whether more frames follow."""
     from PIL import Image, ImageOps
 

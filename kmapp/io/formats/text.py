@@ -1,16 +1,17 @@
-"""Delimited text to a Grid. Python's reader takes small and irregular files, and both ends of large ones."""
+"""Delimited text to a Grid. Arrow splits regular lines; Python's reader takes titles, notes and ragged rows."""
 
 import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 import chardet
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from kmapp import progress
 from kmapp.errors import InputError
@@ -21,56 +22,57 @@ from kmapp.io.table import Decisions
 from kmapp.settings import Reading
 from kmapp.settings.reading import ONE_COLUMN
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp932", "cp1251")
+# Unicode, and the Windows code pages of the usual languages.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("gb18030", "cp932", "cp949", "cp874"),
+)
 NOT_A_TABLE = "The file is not a table that kmapp reads. Save it as CSV, Excel or Parquet."
 _NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."
 
-_HEAD_LINES, _HEAD_BYTES = 200, 500_000
-_LARGE_BYTES, _END_BYTES = 2_000_000, 4000
+_HEAD_LINES, _HEAD_BYTES, _FEWEST_HEAD_LINES = 200, 100_000, 20
+_END_BYTES = 4000  # in which a footer may lie
 _LONGEST_LINE = 50_000_000
 _BATCH_CELLS = 1_000_000
+_BLOCK_BYTES, _BLOCK_LINES = 2**20, 1000  # at least, for each of Arrow's tasks
 _MARKUP = re.compile(r'\s*(<(!doctype|\?xml|html|table|meta)|\{\s*"|\[\s*[\[{]|\{\\rtf|%PDF)', re.IGNORECASE)
 
 
-def read_text(data: memoryview, reading: Reading, plain: bool = True) -> tuple[Grid, Decisions]:
-    """`plain` lets the plain numbers of a large file be read directly, without their text."""
-    data, encoding = _to_utf8(data, reading.encoding)
+def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
+    data, encoding = as_utf8(data, reading.encoding)
     head = _head(data)
     if _MARKUP.match(start := "".join(head)):
         raise InputError(NOT_A_TABLE)
     if "\0" in start:
         line = next(number for number, line in enumerate(head, 1) if "\0" in line)
-        raise InputError(f"Line {line} holds a zero byte, which text does not. {_NOT_TEXT}")
+        raise InputError(f"Line {line} holds a zero byte, which text does not. {_NOT_TEXT}", line=line)
     declared = re.match(r'"?sep=(.)"?\W*$', head[0], re.IGNORECASE) if head else None
     separator = reading.separator or (declared[1] if declared and declared[1] != '"' else find_separator(head))
-    padded = f'{separator} "' in start
-    grid = None if padded else _scanned(data, head, separator, reading.decimal, plain)
-    grid = grid or _split(data, separator, padded)
+    grid = _split(data.removesuffix(b"\x1a"), head, separator, padded=f'{separator} "' in start)
     return grid.slice(1) if declared else grid, Decisions("text", encoding, separator)
 
 
-def _to_utf8(data: memoryview, encoding: str | None) -> tuple[memoryview, str]:
-    only_ascii = np.frombuffer(data, np.uint8).max(initial=0) < 128  # then the start says all that there is
-    shown = b"" if encoding else bytes(data[:20_000] if only_ascii else data)
-    guess = partial(chardet.detect, include_encodings=("ascii", *ENCODINGS), prefer_superset=False, compat_names=False)
-    if not (name := encoding or guess(shown, max_bytes=len(shown) + 1)["encoding"]):
-        raise InputError(_NOT_TEXT)
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    name = encoding or chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=("ascii", *ENCODINGS), compat_names=False
+    ).get("encoding")
+    if not name:
+        raise InputError(_NOT_TEXT, option="encoding")
     try:
-        name = codecs.lookup(name).name.replace("ascii", "utf-8")
-        if name != "utf-8" or not only_ascii:
-            data = memoryview(str(data, name).removeprefix("\ufeff").encode())
+        codec = codecs.lookup(name).name
+        if codec != "ascii" or encoding:
+            data = str(data, codec).removeprefix("\ufeff").encode()
     except LookupError:
-        raise InputError(f"There is no encoding called '{name}'. Try utf-8, utf-16 or cp1252.") from None
+        raise InputError(f"There is no encoding called '{name}'. Try utf-8 or cp1252.", option="encoding") from None
     except UnicodeError as error:
-        line = bytes(data[: getattr(error, "start", 0)]).count(b"\n") + 1
-        raise InputError(
-            f"Line {line:,} is not valid {name}. Set the encoding (--encoding), or save the file as UTF-8."
-        ) from None
-    return data[:-1] if data[-1:] == b"\x1a" else data, name
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        told = f"Line {line:,} is not valid {name}. Set the encoding (--encoding), or save the file as UTF-8."
+        raise InputError(told, line=line, option="encoding") from None
+    return data, codec.replace("ascii", "utf-8")
 
 
-def _lines(data: memoryview) -> Iterator[str]:
-    stream = io.TextIOWrapper(pa.BufferReader(data), "utf-8", newline="")
+def _lines(data: bytes) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     while line := stream.readline(_LONGEST_LINE):
         if len(line) > limits.MAX_COLUMNS:
             unquoted = re.sub('"[^"]*"', "", line)
@@ -80,43 +82,74 @@ def _lines(data: memoryview) -> Iterator[str]:
         yield line
 
 
-def _head(data: memoryview) -> list[str]:
+def _head(data: bytes) -> list[str]:
     head, size = [], 0
     for line in islice(_lines(data), _HEAD_LINES):
         head.append(line)
-        if (size := size + len(line)) > _HEAD_BYTES and len(head) >= 20:
+        if (size := size + len(line)) > _HEAD_BYTES and len(head) >= _FEWEST_HEAD_LINES:
             break
     return head
 
 
-def _count_lines(data: memoryview) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    return int(sum(np.count_nonzero(codes[at : at + 2**18] == ord("\n")) for at in range(0, len(codes), 2**18)))
-
-
-def _scanned(data: memoryview, head: list[str], separator: str, decimal: str | None, plain: bool) -> Grid | None:
-    if len(data) < _LARGE_BYTES or separator not in (",", ";", "\t", "|"):
-        return None
-    from kmapp.io.formats.scanning import next_line, scan_between
-
-    codes = np.frombuffer(data.toreadonly(), np.uint8)
-    start = sum(len(line.encode()) for line in head)
-    stop = next_line(codes, max(start, len(data) - _END_BYTES - 2 * len(head[-1])))
-    if stop <= start or codes[stop - 1] != ord("\n"):
-        return None
+def _split(data: bytes, head: list[str], separator: str, padded: bool) -> Grid:
     try:
-        top, end = _batches(iter(head), separator, False), _batches(_lines(data[stop:]), separator, False)
-    except csv.Error:
-        return None
-    return scan_between(top, len(head), codes[start:stop], end, separator, decimal, plain)
-
-
-def _split(data: memoryview, separator: str, padded: bool) -> Grid:
-    limits.check_shape(_count_lines(data), 1)
-    try:
+        if head and not padded and separator in (",", ";", "\t", "|"):
+            if grid := _by_arrow(memoryview(data), head[-1], separator, 0):
+                return grid
+            start = sum(len(line.encode()) for line in head)
+            stop = data.find(b"\n", max(start, len(data) - _END_BYTES - 2 * len(head[-1]))) + 1
+            if start < stop and (middle := _by_arrow(memoryview(data)[start:stop], head[-1], separator, len(head))):
+                top, end = (_batches(lines, separator, padded) for lines in (iter(head), _lines(data[stop:])))
+                below = end.lines + len(head) + data.count(b"\n", start, stop)
+                return stack([top, middle, Grid(end.columns, below, end.widths)])
+        limits.check_shape(data.count(b"\n"), 1)
         return _batches(_lines(data), separator, padded)
     except csv.Error:
         return _with_stray_quotes(data, separator, padded)
+
+
+def _by_arrow(data: memoryview, line: str, separator: str, lines_before: int) -> Grid | None:
+    """None unless all rows have as many cells, and every quote is around a cell. `line` is a typical one."""
+    feeds, quotes = _feeds_and_quotes(np.frombuffer(data, np.uint8), separator)
+    if quotes is None:
+        return None
+    limits.check_shape(feeds, 1 if quotes else line.count(separator) + 1)
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(
+                autogenerate_column_names=True, block_size=min(max(_BLOCK_BYTES, _BLOCK_LINES * len(line)), 2**28)
+            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=bool(quotes)),
+            pyarrow.csv.ConvertOptions(
+                default_column_type=pa.string(), null_values=[""], strings_can_be_null=True, check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    limits.check_shape(*table.shape)
+    lines, heights = feeds + (data[-1] != ord("\n")), np.ones(len(table), np.int64)
+    for column in table.columns if quotes and lines > len(table) else ():
+        heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+    if heights.sum() != lines:  # Arrow passed over empty lines, so the rows' numbers are not known
+        return None
+    starts = lines_before + 1 + np.cumsum(heights) - heights
+    return Grid(table.columns, starts, np.full(len(table), table.num_columns, np.int32))
+
+
+def _feeds_and_quotes(codes: np.ndarray, separator: str) -> tuple[int, int | None]:
+    """How many of each there are; None if a quote is stray, which Arrow would drop, or let swallow the rows below."""
+    edge = np.isin(np.arange(256), list(f'{separator}"\r\n'.encode()))
+    feeds = quotes = 0
+    for start in range(0, len(codes), _BLOCK_BYTES):
+        block = codes[start : start + _BLOCK_BYTES]
+        feeds += int(np.count_nonzero(block == ord("\n")))
+        found = start + np.flatnonzero(block == ord('"'))
+        opening, closing = found[quotes % 2 :: 2], found[1 - quotes % 2 :: 2]
+        if not edge[codes.take(np.concatenate([opening - 1, closing + 1]), mode="clip")].all():
+            return feeds, None
+        quotes += len(found)
+    return feeds, None if quotes % 2 else quotes
 
 
 def _batches(lines: Iterator[str], separator: str, padded: bool, strict: bool = True) -> Grid:
@@ -134,7 +167,7 @@ def _batches(lines: Iterator[str], separator: str, padded: bool, strict: bool = 
     return stack([*grids, from_rows(rows, starts)])
 
 
-def _with_stray_quotes(data: memoryview, separator: str, padded: bool) -> Grid:
+def _with_stray_quotes(data: bytes, separator: str, padded: bool) -> Grid:
     """A stray quote within a line is text. One that stays open would swallow the rows after it, so it is refused."""
     lines = [*_lines(data), "\n"]
     first = 0
@@ -146,7 +179,8 @@ def _with_stray_quotes(data: memoryview, separator: str, padded: bool) -> Grid:
             if len(own) > 1:
                 raise InputError(
                     f'Line {first + 1:,} opens a quotation mark (") that is not closed, so the rows after it cannot '
-                    "be told apart. Close or remove it in the file."
+                    "be told apart. Close or remove it in the file.",
+                    line=first + 1,
                 ) from None
             if len(separator) == 1 or separator == ONE_COLUMN:
                 lines[first] = _requoted(own[0], separator[0] if len(separator) == 1 else "\0")

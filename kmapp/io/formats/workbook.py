@@ -21,7 +21,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _BATCH_CELLS = 1_000_000
 
 
-def read_workbook(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
+def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
     try:
         if data.startswith(b"PK"):
             _check_archive(data)

@@ -29,8 +29,10 @@ class Layout:
     notices: list[Notice]
 
 
-def find_layout(grid: Grid, reading: Reading, decisions: Decisions, known: Collection[str] = ()) -> Layout:
-    """With the `known` names of a saved model's columns, a row whose every value is missing keeps its place."""
+def find_layout(
+    grid: Grid, reading: Reading, decisions: Decisions, known: Collection[str] = (), keep_empty: bool = False
+) -> Layout:
+    """`known` are a saved model's columns. With `keep_empty`, a row whose every value is missing keeps its place."""
     whole, empty = grid, grid.empty_rows()
     grid = _without_margin(grid.without(empty))
     if not len(grid):
@@ -64,13 +66,13 @@ def find_layout(grid: Grid, reading: Reading, decisions: Decisions, known: Colle
             names, headers, width = ["", *names[:-1]], ["", *headers[:-1]], width + 1
         misaligned = _misaligned(body, width, kinds, decisions.separator, notices)
     restored = np.empty(0, int)
-    if known and len(body) and len(empty):
+    if keep_empty and len(body) and len(empty):
         first = grid.lines[header.stop - 1] if header else body.lines[0]
         restored = _rows_of_missing_values(whole, empty, first, body)
     if len(restored):
-        rows = np.union1d(np.searchsorted(whole.lines, body.lines), restored)
-        misaligned = np.searchsorted(whole.lines[rows], body.lines[misaligned])
-        body = _without_margin(whole).without(np.setdiff1d(np.arange(len(whole)), rows))
+        taken = np.union1d(np.searchsorted(whole.lines, body.lines), restored)
+        misaligned = np.searchsorted(whole.lines[taken], body.lines[misaligned])
+        body = _without_margin(whole).without(np.setdiff1d(np.arange(len(whole)), taken))
     decisions = replace(
         decisions,
         header_row=int(grid.lines[header.start]) if header else 0,

@@ -190,7 +190,7 @@ def _holds_the_next(first: str, others: list[str]) -> bool:
     if _digits(first) < 0.99 * np.nansum([_digits(cell) for cell in others[:5]]):
         return False
     numbers = read_numbers(pa.array([first, *others]))
-    readings = (numbers.resolved(mark) for mark in numbers.marks or ".,")
+    readings = (numbers.resolved(mark) for mark in numbers.marks or (".", ","))
     return any(values[0] >= 0.99 * np.nansum(values[1:]) for values in readings)
 
 

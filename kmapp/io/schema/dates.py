@@ -1,13 +1,16 @@
 """A column of text as dates."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.io.cells import MONTHS, Cells, matches
+from kmapp.io.cells import Cells, distinct, matches
+from kmapp.lexicon.cells import MONTHS
+from kmapp.settings.reading import DateOrder
 
 _PARTS = (
     r"^(?P<a>\d{1,4}|[a-z]{3,9})(?:[-/.年]|\.? )(?P<b>\d\d?|[a-z]{3,9})(?:[-/.月]|[.,]? )(?P<c>\d{1,4})日?"
@@ -15,13 +18,15 @@ _PARTS = (
     r" ?(?P<zone>z|(?:utc|gmt)(?:[-+](?:\d\d?(?::\d\d)?|\d{4}))?|[-+]\d\d(?::?\d\d)?)?)?$"
 )
 _MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS, 1)}
+_ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
+_LAST_CENTURY_FROM = 69  # a year of two digits, as POSIX reads it
 
 
 @dataclass(frozen=True)
 class Dates:
-    readings: dict[str, np.ndarray]  # date order -> datetime64, NaT where a cell is no date in that order
-    evidence: frozenset[str] = frozenset()  # the orders that some cell needs
-    either: int | None = None  # the first row that is a different date in each order
+    readings: dict[DateOrder | None, np.ndarray]  # NaT where a cell is no date in that order; None is either order
+    evidence: Counter[DateOrder] = field(default_factory=Counter)  # how many cells are dates in that order alone
+    doubtful: int | None = None  # the first row that is a different date in each order
     lossy: bool = False  # a time zone or a century was resolved, so exports keep the text
 
 
@@ -31,35 +36,35 @@ def read_iso_dates(cells: Cells) -> Dates | None:
         dates = pc.cast(cells, pa.timestamp("us")).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    return Dates(dict.fromkeys(("day-first", "month-first"), np.require(dates, requirements="W")))
+    return Dates(dict.fromkeys((*_ORDERS, None), np.require(dates, requirements="W")))
 
 
 def read_dates(cells: Cells) -> Dates:
-    encoded = pc.dictionary_encode(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "encode")
-    text = pc.utf8_lower(pc.utf8_normalize(encoded.dictionary, "NFKC"))
+    text, rows = distinct(cells)
+    text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
     found = pc.extract_regex(text, _PARTS)
-    parts = pd.DataFrame({field.name: pc.struct_field(found, field.name).to_pandas() for field in found.type})
+    parts = pd.DataFrame({part.name: pc.struct_field(found, part.name).to_pandas() for part in found.type})
     a, b, c = (_integers(parts[name]) for name in "abc")
     year_first = (parts["a"].str.len() == 4) & parts["a"].str.isdigit()
     short_year = ~year_first & (parts["c"].str.len() == 2)
-    year = a.where(year_first, c.where(~short_year, c + np.where(c < 69, 2000, 1900))).where(
-        lambda years: years >= 1000
-    )
-    readings = {}
-    for order in ("day-first", "month-first"):
-        month_leads = parts["a"].str.isalpha() | (~year_first & parts["b"].str.isdigit() & (order == "month-first"))
+    year = a.where(year_first, c.where(~short_year, c + np.where(c < _LAST_CENTURY_FROM, 2000, 1900)))
+    year = year.where(year >= 1000)
+
+    def read(month_first: bool) -> np.ndarray:
+        month_leads = parts["a"].str.isalpha() | (~year_first & parts["b"].str.isdigit() & month_first)
         day = c.where(year_first, b.where(month_leads, a))
-        readings[order] = _calendar(year, a.where(month_leads, b), day) + _clock(parts)
-    valid = {order: ~np.isnat(dates) for order, dates in readings.items()}
-    evidence = {order for order in readings if (valid[order] & ~np.all(list(valid.values()), axis=0)).any()}
-    if not evidence and matches(text, r"^\d\d?\.\d\d?\.\d{4}").any():  # nobody writes the month first with dots
-        evidence = {"day-first"}
-    rows = encoded.indices.to_numpy()
-    differ = (valid["day-first"] & valid["month-first"] & (readings["day-first"] != readings["month-first"]))[rows]
+        return _calendar(year, a.where(month_leads, b), day) + _clock(parts)
+
+    by_day, by_month = read(month_first=False), read(month_first=True)
+    dotted = matches(text, r"^\d\d?\.\d\d?\.\d{4}") & ~np.isnat(by_day)  # nobody puts the month first with dots
+    day_only, month_only = ~np.isnat(by_day) & np.isnat(by_month), np.isnat(by_day) & ~np.isnat(by_month)
+    differ = ~np.isnat(by_day) & ~np.isnat(by_month) & (by_day != by_month)
+    either = np.where(month_only, by_month, np.where(differ & ~dotted, np.datetime64("NaT", "us"), by_day))
+    shown = (day_only if month_only.any() else day_only | (dotted & differ)), month_only
     return Dates(
-        {order: dates[rows] for order, dates in readings.items()},
-        frozenset(evidence),
-        int(differ.argmax()) if differ.any() else None,
+        {"day-first": by_day[rows], "month-first": by_month[rows], None: either[rows]},
+        +Counter({order: int(only[rows].sum()) for order, only in zip(_ORDERS, shown, strict=True)}),
+        int(differ[rows].argmax()) if differ.any() else None,
         bool(short_year.any() or (parts["zone"].str.len() > 0).any()),
     )
 

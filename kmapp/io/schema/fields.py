@@ -1,11 +1,16 @@
 """The Schema: for each column, how one cell is read, whatever the other cells hold."""
 
-from typing import Annotated, Literal
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
 from kmapp.settings.base import Record
 from kmapp.settings.reading import DateOrder, Decimal
+
+UNKNOWN = ""  # the separator of a model from a release that did not record it
 
 
 class _Named(Record):
@@ -20,7 +25,10 @@ class NumberField(_Named):
     type: Literal["number"] = "number"
     decimal: Decimal = "."
     units: tuple[str, ...] = ()  # that the cells carried; if there are any, a cell in another is not read
-    shorthand: bool = True  # whether $1.2K, 9 months and the accountant's dash are numbers
+    shorthand: bool = True  # whether $1.2K, 9 months, 78,- and the accountant's dash are numbers
+    limits: bool = True  # whether <0.05 and >2400 are those numbers
+    durations: bool = False  # whether 3:12 is 3.2, and 1:03:12 is 63.2
+    negative: Literal["DR", "CR"] = "DR"  # the side of a ledger that is below zero
     multiples: str = ""  # the letters of KMB that multiply even where a cell alone leaves that open, as in 12B
     whole: bool = False  # no value had a fraction
     plain: bool = True  # every cell was stored as a number, or spelt as a program would
@@ -32,7 +40,7 @@ class DateField(_Named):
 
 
 class FlagField(_Named):
-    """True or false, in any case, or 1 or 0."""
+    """Read as text with the levels True and False, which 1 and 0 match too."""
 
     type: Literal["flag"] = "flag"
 
@@ -61,3 +69,20 @@ class Schema(Record):
     @property
     def by_name(self) -> dict[str, ColumnField]:
         return {field.name: field for field in self.fields}
+
+    def only(self, names: Iterable[str]) -> Self:
+        fields = self.by_name
+        return self.model_copy(update={"fields": tuple(fields[name] for name in names if name in fields)})
+
+    def matched(self, present: Iterable[str]) -> dict[str, str]:
+        """A table's column for each field: its exact name, or the one that differs only in case and blanks."""
+        present, fields = set(present), self.by_name
+        others = defaultdict(list)
+        for name in present - fields.keys():
+            others[loose_name(name)].append(name)
+        candidates = {name: [name] if name in present else others[loose_name(name)] for name in fields}
+        return {name: found[0] for name, found in candidates.items() if len(found) == 1}
+
+
+def loose_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())

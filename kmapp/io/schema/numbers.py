@@ -1,26 +1,45 @@
-"""A column of text as numbers, however they are spelled."""
+"""Cells as numbers, however they are spelt. Each is taken apart on its own; a NumberField says what the parts mean."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.io.cells import CURRENCY, MEASURE, SPANS, Cells, matches
-from kmapp.io.schema.shorthand import expanded
+from kmapp.io.cells import Cells, distinct, matches
+from kmapp.io.schema.fields import NumberField
+from kmapp.lexicon.cells import CURRENCY, GARBLED_SIGNS, MEASURE, MULTIPLES, SAME_UNIT, SPAN
+from kmapp.settings.reading import Decimal
 
-EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 and 1,234 read both ways
-PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d\d?)?|NA|", re.ASCII)  # as a program writes them
-_NO_EVIDENCE = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
-_UNIT = (
-    rf"^(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?[ )]*)"
-    rf"(?P<suffix>{CURRENCY}|{MEASURE}|%)?(?P<after>[-)]?)$"
+MOST_DIGITS = 15  # that a float keeps; a longer whole number is an identifier
+
+_SLIP_SHARE = 0.02  # of the cells that read both ways: fewer that read one way are slips in typing
+_MONEY = f"(?:{CURRENCY})"
+_SIGNS = {"−": "-", "–": "-", "’": "'", **GARBLED_SIGNS}
+_SHORTHAND = (
+    (rf"^({_MONEY}) *-$|^- *({_MONEY})$", r"\1\2 0"),
+    (r"(\d)[.,]--?( ?\D*)$", r"\1\2"),
+    (r"руб\.?$", "₽"),
+    (r"^%([-\d.,]+)$", r"\1%"),
+    (rf"(\d ?(?:{SPAN}))s$", r"\1"),
+    (rf"({_MONEY} ?[\d.,]+) ?(?:m|mm|MM)$", r"\1M"),  # without a currency, it is metres
+    (rf"(\d) ?k( ?{_MONEY}?\)?)$", r"\1K\2"),
+    (rf"(\d) ?bn( ?{_MONEY}?\)?)$", r"\1B\2"),
 )
-_UNIT_OR_SPAN = _UNIT.replace(MEASURE, "|".join([MEASURE, *SPANS]))
-_DECIMAL = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_PARTS = (
+    rf"^(?P<limit>[<>≤≥]=?)?(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?"
+    rf"(?P<digits>[-+( ]*[\d.,][\d.,' ]*(?:[eE][-+]?\d+)?)(?P<letter>[KMB])?(?P<close>[ )]*)"
+    rf"(?P<suffix>{CURRENCY}|{MEASURE}|{SPAN}|%)?(?P<after>[-)]?) ?(?P<side>CR|DR)?$"
+)
+_NEGATIVE = ((r"^ *\( *(.*?) *\)$|^(.*\d) *-$", r"-\1\2"), (r"^ *([-+]?) *", r"\1"))
+_DURATION = r"^(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:\.\d+)?)$"
+_UNMARKED = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
-_NO_ROWS = np.empty(0, int)
+_PLAIN = re.compile(r"-?(\d+[.,]\d*|[.,]\d+)", re.ASCII)
+_SHOWS_NO_MARK = re.compile(r"-?(\d+|[1-9]\d{0,2}[.,]\d{3}|.*[eE].*)")
 
 
 def _spelling(decimal: str, group: str) -> str:
@@ -28,142 +47,165 @@ def _spelling(decimal: str, group: str) -> str:
     return rf"^[-+]?(({whole})([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?$"
 
 
-_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+class PlainNumbers(NamedTuple):
+    values: np.ndarray
+    decimal: Decimal | None  # None if they are whole
+
+
+def read_plain_numbers(cells: Cells, sample: list[str]) -> PlainNumbers | None:
+    """Arrow's own parser, for a column that a program wrote. None if the column needs a closer look."""
+    try:
+        if sample and all(map(_WHOLE.fullmatch, sample)):
+            values = pc.cast(cells, pa.int64()).to_numpy(zero_copy_only=False)
+            padded = pc.sum(pc.starts_with(cells, "0")).as_py() != np.count_nonzero(values == 0)
+            too_long = max(np.fmax.reduce(values), -float(np.fmin.reduce(values))) >= 10**MOST_DIGITS
+            return None if padded or too_long else PlainNumbers(values, None)
+        shown = (cell for cell in sample if not _SHOWS_NO_MARK.fullmatch(cell))
+        telling = next(shown, "") and next(shown, "")  # the first could be a slip in typing
+        if not _PLAIN.fullmatch(telling) or ("," in telling and pc.any(pc.match_substring(cells, ".")).as_py()):
+            return None
+        pointed = pc.replace_substring(cells, ",", ".") if "," in telling else cells
+        values = pc.cast(pointed, pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    finite = np.count_nonzero(np.isfinite(values)) + cells.null_count == len(cells)
+    return PlainNumbers(values, "," if "," in telling else ".") if finite else None
 
 
 @dataclass(frozen=True)
 class Numbers:
-    values: np.ndarray  # NaN where there is no number; in cells that read both ways, the mark is taken as decimal
-    evidence: dict[str, int] = field(default_factory=dict)  # decimal mark -> how many cells read only with it
-    either: dict[str, np.ndarray] = field(default_factory=dict)  # mark -> the rows that hold it and read both ways
-    units: dict[str, int] = field(default_factory=dict)  # unit -> how many numbers carried it; "" is none
-    hint: str | None = None  # the decimal mark that the look of the column suggests
-    factors: frozenset[float] = frozenset()  # 1e3 if some number ended in K, and so on; 1 if some had no letter
+    """The parts of each different cell of a column. Text parts are "" where a cell has none."""
+
+    rows: np.ndarray  # each row's position among the different cells
+    digits: pa.Array
+    values: np.ndarray  # NaN for no number; where a cell reads both ways, its mark is taken as the decimal one
+    mark: np.ndarray  # the decimal mark that gave the value
+    either: np.ndarray  # whether it reads both ways, as 1.234 and 1,234 do
+    unit: np.ndarray
+    letter: np.ndarray  # K, M or B
+    shorthand: np.ndarray
+    limit: np.ndarray  # whether it follows < or >
+    side: np.ndarray  # CR or DR
+    duration: np.ndarray
+
+    def tally(self, parts: np.ndarray, where: np.ndarray | bool = True) -> Counter:
+        """How many rows with a number have each of these parts."""
+        counts = np.bincount(self.rows) * (where & ~np.isnan(self.values))
+        return +Counter({part: int(counts[parts == part].sum()) for part in set(parts.tolist())})
 
     @property
-    def marks(self) -> list[str]:
+    def evidence(self) -> Counter[Decimal]:
+        """How many rows read with that decimal mark alone."""
+        return self.tally(self.mark, ~self.either & (self.mark != ""))
+
+    @property
+    def marks(self) -> list[Decimal]:
         """The decimal marks that the column shows, beyond a slip in typing."""
-        if set(self.either) == {","} and not self.evidence and self.units.keys() & set("$£¥"):
+        either, evidence = self.tally(self.mark, self.either), self.evidence
+        if set(either) == {","} and not evidence and np.isin(self.unit, list("$£¥")).any():
             return ["."]  # these have no three decimals
-        doubtful = sum(map(len, self.either.values()))
-        return [mark for mark, shown in self.evidence.items() if shown >= doubtful / 50]
+        return [mark for mark, cells in evidence.most_common() if cells >= _SLIP_SHARE * either.total()]
 
-    def resolved(self, decimal: str) -> np.ndarray:
-        rows = self.either.get("," if decimal == "." else ".", _NO_ROWS)
-        if not len(rows):
-            return self.values
+    @property
+    def sure_multiple(self) -> np.ndarray:
+        """12B alone may be a flat, and 12M a concentration."""
+        return (self.letter != "") & ((self.mark != "") | (self.unit != "") | (self.letter == "K"))
+
+    def in_other_unit(self, field: NumberField) -> np.ndarray:
+        known = {SAME_UNIT.get(unit, unit) for unit in ("", *field.units)}
+        others = [unit for unit in set(self.unit.tolist()) if SAME_UNIT.get(unit, unit) not in known]
+        return np.isin(self.unit, others if field.units else []) & ~np.isnan(self.values)
+
+    def read(self, field: NumberField) -> np.ndarray:
+        """Each row's value."""
         values = self.values.copy()
-        values[rows] = np.rint(values[rows] * 1000)
-        return values
+        grouped = self.either & (self.mark != field.decimal)
+        values[grouped] = np.rint(values[grouped] * 1000)
+        for letter, factor in MULTIPLES.items():
+            lettered = self.letter == letter
+            values[lettered] = np.round(values[lettered] * factor, 3)
+            values[lettered & ~self.sure_multiple & (letter not in field.multiples)] = np.nan
+        values[self.side == field.negative] *= -1
+        for accepted, written_so in (
+            (field.shorthand, self.shorthand),
+            (field.limits, self.limit),
+            (field.durations, self.duration),
+        ):
+            values[written_so & (not accepted)] = np.nan
+        values[self.in_other_unit(field) | np.isinf(values)] = np.nan
+        return values[self.rows]
+
+    def resolved(self, decimal: Decimal) -> np.ndarray:
+        return self.read(NumberField(name="", decimal=decimal))
 
 
-def whole_if_all_are(values: np.ndarray) -> np.ndarray:
-    """Converts in place, a block at a time, since a long column is quicker to check than to copy."""
-    if values.dtype.kind == "i" or not values[0].is_integer():
-        return values
-    blocks = [values[start : start + 2**15] for start in range(0, len(values), 2**15)]
-    if not all((block == np.rint(block)).all() and np.abs(block).max() < 1e15 for block in blocks):
-        return values
-    for block in blocks:
-        block.view(np.int64)[:] = block.astype(np.int64)
-    return values.view(np.int64)
+def read_numbers(cells: Cells) -> Numbers:
+    cells, rows = distinct(cells)
+    dressed = matches(cells, r"[^-\d.,]|.-")
+    parts = _parts(cells.filter(dressed)) if dressed.any() else {}
 
+    def spread(name: str, dtype: str | type) -> np.ndarray:
+        every = np.zeros(len(cells), dtype)
+        every[dressed] = parts.get(name, every[dressed])
+        return every
 
-def read_plain_numbers(cells: Cells, sample: list[str], decimal: str | None) -> Numbers | None:
-    """The quick way, for a column that a program wrote. None if it needs a closer look."""
-    if not sample or not all(map(_DECIMAL.fullmatch, sample)):
-        return None
-    whole = all(map(_WHOLE.fullmatch, sample))
-    if decimal == "," and not whole:
-        return None
-    try:
-        numbers = pc.cast(cells, pa.int64() if whole else pa.float64())
-    except pa.ArrowInvalid:
-        return None
-    values = numbers.to_numpy(zero_copy_only=False)
-    if whole:
-        padded = pc.sum(pc.starts_with(cells, "0")).as_py() != np.count_nonzero(values == 0)
-        return None if padded or np.nanmax(values) >= 1e15 or np.nanmin(values) <= -1e15 else Numbers(values)
-    if np.count_nonzero(np.isfinite(values)) + cells.null_count < len(cells):
-        return None
-    if decimal or any("." in cell and "e" not in cell.lower() and not EITHER.fullmatch(cell) for cell in sample):
-        return Numbers(values, {".": len(values)})
-    return Numbers(values) if not matches(cells, r"\.\d*$").any() else None
-
-
-def read_numbers(cells: Cells, decimal: str | None = None, shorthand: bool = False) -> Numbers:
-    """Each cell is read with the only mark that fits it, or with `decimal` if that is given."""
-    text, units, factors = _bare(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, shorthand)
-    neutral = matches(text, _NO_EVIDENCE)
-    fits = {mark: matches(text, pattern) & ~neutral for mark, pattern in _SPELLINGS.items()}
-    either = fits["."] & fits[","]
-    if decimal:
-        fits["," if decimal == "." else "."][:] = False
-        either[:] = False
-    has_comma = pc.match_substring(text, ",").fill_null(False).to_numpy(zero_copy_only=False)
-    with_comma = fits[","] & (~either | has_comma)
-    values = np.full(len(text), np.nan)
-    for rows, group in (((neutral | fits["."]) & ~with_comma, ","), (with_comma, ".")):
-        digits = text.filter(rows)
-        for old, new in ((group, ""), (" ", ""), ("'", ""), ("+", ""), (",", ".")):
-            digits = pc.replace_substring(digits, old, new)
-        values[rows] = pc.cast(digits, pa.float64()).to_numpy()
-    large = factors > 1
-    values[large] = np.round(values[large] * factors[large], 3)
-    values[np.isinf(values)] = np.nan
-    found = ~np.isnan(values)
-    carried = {unit: int((rows & found).sum()) for unit, rows in units.items()}
-    carried[""] = int((found & (values != 0)).sum()) - sum(
-        int((rows & found & (values != 0)).sum()) for rows in units.values()
-    )
-    doubtful = {",": np.flatnonzero(either & has_comma), ".": np.flatnonzero(either & ~has_comma)}
-    doubtful = {mark: rows for mark, rows in doubtful.items() if len(rows)}
+    digits = pc.replace_with_mask(cells, pa.array(dressed), parts["digits"]) if parts else cells
+    unmarked = matches(digits, _UNMARKED)
+    point, comma = (matches(digits, _spelling(*marks)) & ~unmarked for marks in (".,", ",."))
+    either = point & comma
+    comma &= ~either | matches(digits, ",")
+    point &= ~comma
+    values = np.full(len(cells), np.nan)
+    for chosen, group in ((unmarked | point, ","), (comma, ".")):
+        bare = pc.replace_substring(pc.replace_substring_regex(digits.filter(chosen), f"[{group} '+]", ""), ",", ".")
+        values[chosen] = pc.cast(bare, pa.float64()).to_numpy()
+    minutes = spread("minutes", float)
+    duration = spread("duration", bool)
     return Numbers(
-        values,
-        {mark: int(n) for mark, rows in fits.items() if (n := (rows & ~either).sum())},
-        doubtful,
-        {unit: n for unit, n in carried.items() if n},
-        _hint(text, values, neutral, doubtful, set(units)),
-        frozenset(np.unique(factors[found]).tolist() if large.any() else ()),
+        rows,
+        digits,
+        np.where(duration, minutes, values),
+        np.select([point, comma], [".", ","], ""),
+        either,
+        spread("unit", "U9"),
+        spread("letter", "U1"),
+        spread("shorthand", bool),
+        spread("limit", bool),
+        spread("side", "U2"),
+        duration,
     )
 
 
-def _bare(cells: pa.Array, shorthand: bool) -> tuple[pa.Array, dict[str, np.ndarray], np.ndarray]:
-    """Cells with a plain sign and no unit, the rows that carried each unit, and what to multiply each by."""
-    dressed, factors = matches(cells, r"[^-\d.,]|.-"), np.ones(len(cells))
-    if not dressed.any():
-        return cells, {}, factors
-    text = pc.replace_substring_regex(cells.filter(dressed), r"\p{No}", "^")  # or 10² would become 102
-    text = pc.utf8_normalize(text, "NFKC")
-    for old, new in (("−", "-"), ("–", "-"), ("’", "'")):
-        text = pc.replace_substring(text, old, new)
-    if shorthand:
-        text, factors[dressed] = expanded(text)
-    parts = pc.extract_regex(text, _UNIT_OR_SPAN if shorthand else _UNIT)
-    unit, text = joined(parts, "prefix", "suffix"), joined(parts, "before", "digits", "after")
-    for old, new in ((r"^ *\( *(.*?) *\)$|^(.*\d) *-$", r"-\1\2"), (r"^ *([-+]?) *", r"\1")):
-        text = pc.replace_substring_regex(pc.utf8_rtrim_whitespace(text), old, new, max_replacements=1)
-    units = {}
-    for name in filter(None, pc.unique(unit).to_pylist()):
-        units[name] = np.zeros(len(cells), bool)
-        units[name][dressed] = pc.equal(unit, name).fill_null(False).to_numpy(zero_copy_only=False)
-    return pc.replace_with_mask(cells, pa.array(dressed), text), units, factors
+def _parts(cells: pa.Array) -> dict[str, np.ndarray | pa.Array]:
+    """Of cells that hold more than a sign, digits and marks."""
+    written = pc.utf8_normalize(pc.replace_substring_regex(cells, r"\p{No}", "^"), "NFKC")  # or 10² would become 102
+    for old, new in _SIGNS.items():
+        written = pc.replace_substring(written, old, new)
+    text = written
+    for old, new in _SHORTHAND:
+        text = pc.replace_substring_regex(text, old, new, max_replacements=1)
+    found, clock = pc.extract_regex(text, _PARTS), pc.extract_regex(text, _DURATION)
 
+    def joined(*names: str) -> pa.Array:
+        return pc.binary_join_element_wise(*(pc.struct_field(found, name) for name in names), pa.scalar("", text.type))
 
-def joined(parts: pa.StructArray, *names: str) -> pa.Array:
-    fields = [pc.struct_field(parts, name) for name in names]
-    return pc.binary_join_element_wise(*fields, pa.scalar("", fields[0].type))
+    def part(*names: str) -> np.ndarray:
+        return joined(*names).fill_null("").to_numpy(zero_copy_only=False)
 
+    def clocked(name: str) -> np.ndarray:
+        return pc.cast(pc.utf8_lpad(pc.struct_field(clock, name), 1, "0"), pa.float64()).to_numpy(zero_copy_only=False)
 
-def _hint(
-    text: pa.Array, values: np.ndarray, whole: np.ndarray, either: dict[str, np.ndarray], units: set[str]
-) -> str | None:
-    """A column that writes 950 would write 1.23, not 1.230; one that writes 1234 does not group thousands."""
-    if len(either) != 1:
-        return None
-    [(mark, rows)] = either.items()
-    other = "," if mark == "." else "."
-    if "%" in units or (np.abs(values[whole]) >= 1000).any():
-        return mark
-    padded = pc.any(pc.ends_with(text.take(rows), "0")).as_py() and (np.abs(values[whole]) > 0).any()
-    return other if padded else None
+    digits = joined("before", "digits", "close", "after")
+    for old, new in _NEGATIVE:
+        digits = pc.replace_substring_regex(pc.utf8_rtrim_whitespace(digits), old, new, max_replacements=1)
+    respelt = pc.not_equal(text, written).to_numpy(zero_copy_only=False)
+    return {
+        "digits": digits,
+        "unit": part("prefix", "suffix"),
+        "letter": part("letter"),
+        "shorthand": respelt | (part("letter", "side") != "") | matches(text, f"{SPAN}$"),
+        "limit": part("limit") != "",
+        "side": part("side"),
+        "duration": clock.is_valid().to_numpy(zero_copy_only=False),
+        "minutes": 60 * clocked("hours") + clocked("minutes") + clocked("seconds") / 60,
+    }

@@ -1,249 +1,125 @@
-"""Columns of text to typed columns, with what one column shows used to settle the doubts of another."""
+"""Raw columns to a Table: a field for each, from a saved Schema or else inferred, and then applied."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from kmapp.errors import InputError, Notice
-from kmapp.io.cells import CURRENCY, GAP_WORDS, NULLS, STORED, Cells, among, matches, quoted
-from kmapp.io.schema.columns import Content, Words, completed, survey
-from kmapp.io.schema.dates import Dates
-from kmapp.io.schema.levels import TEXT_NULLS, respelt, tidied, usual_case
-from kmapp.io.schema.numbers import Numbers, whole_if_all_are
-from kmapp.io.schema.shorthand import LETTERS
-from kmapp.io.table import Unread
+from kmapp.errors import Notice
+from kmapp.io.cells import quoted
+from kmapp.io.schema import locale
+from kmapp.io.schema.apply import apply_field
+from kmapp.io.schema.fields import ColumnField, DateField, Schema
+from kmapp.io.schema.infer import infer_field
+from kmapp.io.schema.raw import RawColumn
+from kmapp.io.table import Decisions, Table, Unread
+from kmapp.lexicon.cells import CURRENCY, MULTIPLES
 from kmapp.phrases import count, listed
 from kmapp.settings import Reading
 
-T = TypeVar("T")
+Value = TypeVar("Value")
 
-_FLAGS = ("true", "false")
-_MARKS = {".": "point", ",": "comma"}
-
-
-@dataclass(frozen=True)
-class Source:
-    """What parsing needs to know about where the cells came from."""
-
-    lines: np.ndarray  # of each row
-    line: str = "line"  # or "row"
-    usual_decimal: str | None = None  # what the kind of file suggests when nothing in it tells
-    stored: bool = False  # whether cells may carry the STORED exponent
-    scanned: dict[str, np.ndarray] = field(default_factory=dict)  # the numbers that were read directly
+_THREADED_FROM = 20_000  # rows; on fewer, threads would only contend for the interpreter
+_MOST_NOTICES = 3  # about unreadable cells, before one speaks for all
 
 
-@dataclass
-class Parsed:
-    columns: dict[str, Any] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
-    carried: dict[str, tuple[str, ...]] = field(default_factory=dict)  # units of any kind
-    typed: dict[str, pd.Series] = field(default_factory=dict)
-    unread: dict[str, Unread] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
-    decimals: list[str] = field(default_factory=list)
-    date_order: str | None = None
-
-
-def parse_columns(columns: dict[str, Cells], source: Source, reading: Reading) -> Parsed:
-    def each(work: Callable[[str], T], names: Iterable[str]) -> dict[str, T]:
-        names = list(names)
-        if len(source.lines) < 20_000:  # threads would only contend for the interpreter
-            return {name: work(name) for name in names}
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            return dict(zip(names, pool.map(work, names), strict=True))
-
-    def content_of(name: str) -> Content:
-        if name in source.scanned:
-            return completed(name, columns[name], source.scanned[name], reading)
-        return survey(name, columns[name], reading)
-
-    contents = each(content_of, columns)
-    marks = {mark for content in contents.values() if isinstance(content, Numbers) for mark in content.marks}
-    orders = {order for content in contents.values() if isinstance(content, Dates) for order in content.evidence}
-    texts = each(
-        lambda name: _text(name, columns[name], source, reading),
-        (name for name, content in contents.items() if isinstance(content, Words)),
+def parse(name: str, columns: list[RawColumn], decisions: Decisions, reading: Reading, saved: Schema | None) -> Table:
+    """A column that a `saved` Schema knows is read by it, and only the others are guessed at."""
+    own, found = (saved.by_name, saved.matched(column.name for column in columns)) if saved else ({}, {})
+    known = {there: own[name] for name, there in found.items()}
+    old = [(column, known[column.name].changed(name=column.name)) for column in columns if column.name in known]
+    new = [column for column in columns if column.name not in known]
+    guesses = _each(lambda column: infer_field(column, reading), new)
+    guessed, doubts = locale.inferred([(c, f) for c, (f, _) in zip(new, guesses, strict=True)], reading, not saved)
+    fields = {field.name: field for field in (*guessed, *(locale.adopted(old, saved, reading) if saved else ()))}
+    schema = Schema(fields=tuple(fields[column.name] for column in columns), separator=decisions.separator)
+    table = apply_schema(name, columns, schema)
+    marks = Counter(locale.mark_in_use(column, fields[column.name]) for column in columns)
+    notices = [*(told for _, some in guesses for told in some), *doubts]
+    notices += [told for column in new for told in _about(column, fields[column.name])]
+    notices += unread_notices(table.decisions.unread, columns[0].source.noun)
+    if marks[","] and not reading.decimal:
+        notices.append(Notice(f"{'Some numbers' if marks['.'] else 'Numbers'} have a decimal comma.", option="decimal"))
+    if absent := [name for name in (*reading.number_columns, *reading.text_columns) if name not in fields]:
+        notices.append(Notice(f"There is no column {listed(absent, last='or')} to set the type of.", True))
+    decisions = replace(
+        decisions,
+        decimal=next((mark for mark, _ in marks.most_common() if mark), None),
+        date_order=next(filter(None, (one.order for one in fields.values() if isinstance(one, DateField))), None),
+        unread=table.decisions.unread,
+        other_units=table.decisions.other_units,
     )
-    parsed = Parsed()
-    for name, content in contents.items():
-        if isinstance(content, Numbers):
-            _add_numbers(parsed, name, columns[name], content, source, reading.decimal, marks)
-        elif isinstance(content, Dates):
-            _add_dates(parsed, name, columns[name], content, source, reading.date_order, orders)
-        else:
-            _add_text(parsed, name, *texts[name])
-            if content.doubt:
-                remedy = "To use its numbers, add it to the number columns (--number-column)."
-                parsed.notices.append(
-                    Notice(f"'{name}' is kept as text: {content.doubt}.", True, advice=remedy, quotes=[content.doubt])
-                )
-    parsed.notices += _unread_notices(parsed.unread, source)
-    return parsed
+    return replace(table, notices=tuple(notices), decisions=decisions)
 
 
-def _add_numbers(
-    parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: Source, given: str | None, marks: set[str]
-) -> None:
-    values = numbers.values
-    if numbers.either:
-        decimal = _decimal(parsed, name, cells, numbers, source, marks)
-        values = numbers.resolved(decimal)
-        parsed.decimals.append(decimal)
-    elif numbers.evidence:
-        parsed.decimals.append(given or max(numbers.evidence, key=lambda mark: numbers.evidence[mark]))
-    if values.dtype.kind == "f":
-        _set_aside(parsed, name, cells, np.isnan(values), source)
-    parsed.columns[name] = whole_if_all_are(np.require(values, requirements="W"))
-    if letters := [f"{letter} is {factor:,.0f}" for letter, factor in LETTERS.items() if factor in numbers.factors]:
-        parsed.notices.append(Notice(f"In '{name}', {listed(letters, quote='')}."))
-    units = [unit for unit in numbers.units if unit]
-    parsed.carried |= {name: tuple(units)} if units else {}
-    if len(units) == 1 and re.fullmatch(f"{CURRENCY}|%", units[0]):
-        parsed.units[name] = units[0]
-    elif units:
-        parsed.notices.append(Notice(f"'{name}' was read as numbers, without the {listed(units)}.", len(units) > 1))
+def apply_schema(name: str, columns: list[RawColumn], schema: Schema) -> Table:
+    fields = schema.by_name
+    results = _each(lambda column: apply_field(fields[column.name], column), columns)
+    applied = {column.name: result for column, result in zip(columns, results, strict=True)}
+    return Table(
+        name,
+        pd.DataFrame({name: one.values for name, one in applied.items()}, copy=False),
+        schema=schema,
+        units={name: sign for name in applied if (sign := _sign(fields[name]))},
+        decisions=Decisions(
+            unread={name: one.unread for name, one in applied.items() if one.unread},
+            other_units={name: one.other_unit for name, one in applied.items() if one.other_unit},
+        ),
+        typed={name: one.typed for name, one in applied.items() if one.typed is not None},
+    )
 
 
-def _decimal(parsed: Parsed, name: str, cells: Cells, numbers: Numbers, source: Source, marks: set[str]) -> str:
-    """The mark for cells such as 1.234: from the column, else from the file, else from the kind of file."""
-    own, usual = numbers.marks, source.usual_decimal
-    if len(own) == 1:
-        return own[0]
-    if not own and len(marks) == 1:
-        return next(iter(marks))
-    if not own and numbers.hint and usual not in numbers.either:
-        return numbers.hint
-    row = min(int(rows[0]) for rows in numbers.either.values())
-    cell = cells[row].as_py()
-    value = numbers.values[row]
-    doubt = f"{quoted(cell)} in '{name}' ({source.line} {source.lines[row]:,}) could be {value:g} or {value * 1000:.0f}"
-    if own or not usual or (usual == "," and "." in numbers.either):
-        raise InputError(
-            f"{doubt}, and nothing else in the table tells which. Set the decimal mark (--decimal) to '.' or ','."
+def _each(work: Callable[[RawColumn], Value], columns: Sequence[RawColumn]) -> list[Value]:
+    if len(columns) < 2 or len(columns[0].cells) < _THREADED_FROM:
+        return [work(column) for column in columns]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, columns))
+
+
+def _sign(field: ColumnField) -> str:
+    """The currency or percent sign that figures of this column are shown with."""
+    units = field.units if field.type == "number" else ()
+    return units[0] if len(units) == 1 and re.fullmatch(f"{CURRENCY}|%", units[0]) else ""
+
+
+def _about(column: RawColumn, field: ColumnField) -> Iterator[Notice]:
+    name, told = column.name, list[str]()
+    if field.type == "text" and field.spellings:
+        pairs = listed((f"{quoted(slip)} as {quoted(usual)}" for slip, usual in field.spellings.items()), "", most=3)
+        advice = "To keep them apart, add it to the text columns (--text-column)."
+        sentence = f"In '{name}', levels that differ only in case are one: {pairs}."
+        yield Notice(sentence, columns=[name], option="text_columns", advice=advice, quotes=[pairs])
+    if field.type == "number" and not field.plain and not column.plain:
+        numbers = column.numbers
+        if letters := [one for one in field.multiples if numbers.tally(numbers.letter)[one]]:
+            told.append(listed((f"{letter} is {MULTIPLES[letter]:,.0f}" for letter in letters), quote=""))
+        if limits := numbers.tally(numbers.limit)[True]:
+            told.append(f"{count(limits, 'value')} given as under or over a limit counts as that limit")
+        if field.durations:
+            told.append("durations count in minutes, or in hours if that is what comes before the only colon")
+        if numbers.tally(numbers.side)[field.negative]:
+            told.append(f"amounts marked {field.negative} are below zero")
+        if field.units and not _sign(field):
+            told.append(f"the numbers are taken without their {listed(field.units, quote='')}")
+        yield from (Notice(f"In '{name}', {clause}.", len(field.units) > 1, columns=[name]) for clause in told)
+
+
+def unread_notices(unread: dict[str, Unread], noun: str) -> Iterator[Notice]:
+    for names in [list(unread)] if len(unread) > _MOST_NOTICES else [[name] for name in unread]:
+        cells, name = sum(unread[name].cells for name in names), max(names, key=lambda name: unread[name].odd)
+        example, line = quoted(unread[name].example), unread[name].line
+        where = f" in '{name}'" if len(names) > 1 else ""
+        yield Notice(
+            f"{count(cells, 'cell')} in {listed(names)} could not be read{', such as' if cells > 1 else ':'} "
+            f"{example}{where} on {noun} {line:,}. Such cells count as missing, and exports keep them.",
+            unread[name].odd,
+            code="unreadable",
+            columns=names,
+            line=line,
+            quotes=[example],
         )
-    money = any(re.fullmatch(CURRENCY, unit) for unit in numbers.units)  # which seldom has three decimals
-    if ("," in numbers.either or money) and usual not in parsed.decimals:
-        outcome = f"The decimal mark was taken to be a {_MARKS[usual]}, as is usual in such a table"
-        parsed.notices.append(
-            Notice(
-                f"{doubt}. {outcome}.",
-                True,
-                advice="If it is not, set it (--decimal).",
-                quotes=[quoted(cell), f"{value:g} or {value * 1000:.0f}"],
-            )
-        )
-    return usual
-
-
-def _add_dates(
-    parsed: Parsed, name: str, cells: Cells, dates: Dates, source: Source, given: str | None, orders: set[str]
-) -> None:
-    possible = {given} if given else dates.evidence or orders
-    if len(possible) != 1 and (dates.either is not None or dates.evidence):
-        row = dates.either if dates.either is not None else int(np.isnat(dates.readings["day-first"]).argmax())
-        where = f"{quoted(cells[row].as_py())} ({source.line} {source.lines[row]:,})"
-        cause = (
-            f"its dates, such as {where}, are in both orders"
-            if dates.evidence
-            else f"{where} could be day or month first"
-        )
-        parsed.notices.append(
-            Notice(
-                f"'{name}' is kept as text: {cause}.",
-                True,
-                advice="Set the date order (--date-order) to read it as dates.",
-                quotes=[where],
-            )
-        )
-        _add_text(parsed, name, *_text(name, cells, source, Reading()))
-        return
-    order = min(possible, default="day-first")
-    if dates.either is not None or dates.evidence:
-        parsed.date_order = order
-    parsed.columns[name] = dates.readings[order]
-    _set_aside(parsed, name, cells, np.isnat(dates.readings[order]), source)
-    if dates.lossy:
-        parsed.typed[name] = as_typed(cells, np.arange(len(cells)), source)
-
-
-def _set_aside(parsed: Parsed, name: str, cells: Cells, missing: np.ndarray, source: Source) -> None:
-    """Keep and count the cells that held something, but no value."""
-    if np.count_nonzero(missing) > cells.null_count:
-        rows = np.flatnonzero(missing)
-        rows = rows[~among(pc.utf8_trim_whitespace(cells.filter(missing)), NULLS)]
-        if len(rows):
-            parsed.typed[name] = as_typed(cells, rows, source)
-            at = int(among(pc.utf8_trim_whitespace(cells.take(rows)), GAP_WORDS).argmin())
-            parsed.unread[name] = Unread(len(rows), int(source.lines[rows[at]]), parsed.typed[name].iloc[at])
-
-
-def as_typed(cells: Cells, rows: np.ndarray, source: Source) -> pd.Series:
-    return pd.Series(pd.array(_without_exponent(cells.take(rows), source), dtype="str"), index=rows)
-
-
-def _without_exponent(cells: Cells, source: Source) -> Cells:
-    return pc.replace_substring(cells, STORED, "") if source.stored else cells
-
-
-def _text(name: str, cells: Cells, source: Source, reading: Reading) -> tuple[Any, pd.Series | None, dict[str, str]]:
-    """Tidied text or flags, the cells that this changed, and the levels that were respelt."""
-    verbatim, most_codes = name in reading.text_columns, 0.5 if reading.reading_rules > 1 else 0.8
-    cells = _without_exponent(cells, source)
-    text = tidied(cells, verbatim)
-    if not verbatim and not text.null_count and among(text[:20], _FLAGS).all() and among(text, _FLAGS).all():
-        return among(text, ("true",)), None, {}
-    null = pc.is_in(text, pa.array([""] if verbatim else TEXT_NULLS, text.type))
-    if not verbatim and pc.any(na := pc.equal(text, "NA")).as_py():
-        others = text.filter(pc.invert(pc.or_(na, null)))[:2000]
-        if not len(others) or matches(others, "^[A-Z]{2,5}$").mean() < most_codes:  # among codes it is Namibia
-            null = pc.or_kleene(null, na)
-    spellings = usual_case(name, text, reading)
-    text = respelt(text, spellings)
-    changed = pc.indices_nonzero(pc.or_kleene(null, pc.not_equal(text, cells)))
-    if not len(changed):
-        return pd.array(text, dtype="str"), None, {}
-    typed = as_typed(cells, changed.to_numpy().astype(int), source)
-    return pd.array(pc.if_else(null, None, text), dtype="str"), typed, spellings
-
-
-def _add_text(parsed: Parsed, name: str, values: Any, typed: pd.Series | None, spellings: dict[str, str]) -> None:
-    parsed.columns[name] = values
-    if typed is not None:
-        parsed.typed[name] = typed
-    if spellings:
-        pairs = listed((f"{quoted(slip)} as {quoted(usual)}" for slip, usual in spellings.items()), quote="", most=3)
-        remedy = "To keep them apart, add it to the text columns (--text-column)."
-        parsed.notices.append(
-            Notice(f"In '{name}', levels that differ only in case are one: {pairs}.", advice=remedy, quotes=[pairs])
-        )
-
-
-def _unread_notices(unread: dict[str, Unread], source: Source) -> list[Notice]:
-    outcome = "Such cells count as missing, and exports keep them."
-    if len(unread) > 3:
-        cells = count(sum(found.cells for found in unread.values()), "cell")
-        name, first = max(unread.items(), key=lambda item: item[1].odd)
-        example = f"such as {quoted(first.example)} in '{name}' on {source.line} {first.line:,}"
-        return [
-            Notice(
-                f"{cells} in {listed(unread)} could not be read, {example}. {outcome}",
-                first.odd,
-                quotes=[quoted(first.example)],
-            )
-        ]
-    return [
-        Notice(
-            f"{count(found.cells, 'cell')} in '{name}' could not be read{', such as' if found.cells > 1 else ':'} "
-            f"{quoted(found.example)} on {source.line} {found.line:,}. {outcome}",
-            warning=found.odd,
-            quotes=[quoted(found.example)],
-        )
-        for name, found in unread.items()
-    ]

@@ -3,6 +3,7 @@
 import codecs
 import io
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from kmapp.errors import InputError
+from kmapp.io.cells import in_full
 from kmapp.io.layout.header import unique_names
 from kmapp.io.table import Table
 from kmapp.io.write.excel import table_block, workbook
@@ -57,6 +59,26 @@ def to_bytes(frame: pd.DataFrame, format: str) -> bytes:
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
+    """Write a table whole or not at all, with text that no spreadsheet will run.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index is not written.
+    path : str or Path
+        Its ending chooses the format: .csv, .xlsx or .parquet.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import pandas as pd
+    >>> import kmapp
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     kmapp.write_table(pd.DataFrame({"note": ["=1+1"]}), path := pathlib.Path(folder, "notes.csv"))
+    ...     print(path.read_text("utf-8-sig"), end="")
+    "note"
+    "'=1+1"
+    """
     write_atomically(path, to_bytes(frame, format_of(path)))
 
 
@@ -89,6 +111,9 @@ def _arrow(column: pd.Series) -> pa.Array:
         return _arrow(pd.Series(column.cat.categories)).take(pa.array(column.cat.codes, mask=column.isna().to_numpy()))
     if column.dtype == object:
         column = column.infer_objects()
+    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.StringDtype):
+        cells = zip(column.tolist(), column.isna(), strict=True)
+        return pa.array([None if missing else in_full(cell) for cell, missing in cells], pa.large_string())
     if column.dtype.kind in "iufbM" and not isinstance(column.dtype, pd.DatetimeTZDtype | pd.SparseDtype):
         return pa.array(column, from_pandas=True)
     return pa.array(column.astype("str"), pa.large_string(), from_pandas=True)
@@ -99,6 +124,8 @@ def _csv_column(column: pd.Series) -> pa.Array:
         values = _csv_column(column.mask(text)).cast(pa.large_string())
         return pc.if_else(text, guarded(_arrow(column.where(text).astype("str"))), values)
     values = _arrow(column)
+    if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) == "decimal":
+        return values  # numbers, so a minus sign needs no guard
     if pa.types.is_boolean(values.type):
         return pc.if_else(values, "True", "False")
     if pa.types.is_timestamp(values.type):
@@ -108,6 +135,14 @@ def _csv_column(column: pd.Series) -> pa.Array:
     return guarded(values) if pa.types.is_large_string(values.type) else values
 
 
+def _parquet_column(column: pd.Series) -> pa.Array:
+    """Times, lists and decimals keep their types."""
+    if column.dtype.kind in "MmO" and not isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype):
+        with suppress(pa.ArrowException, OverflowError):  # objects of several types
+            return pa.array(column, from_pandas=True)
+    return _arrow(column)
+
+
 def _parquet_table(frame: pd.DataFrame) -> pa.Table:
     """A Parquet column has one type, so words among numbers or dates go to a column of their own at the end."""
     columns, words = [], []
@@ -115,6 +150,5 @@ def _parquet_table(frame: pd.DataFrame) -> pa.Table:
         if column.dtype == object and (text := _is_text(column)).any() and column[~text].notna().any():
             words.append((f"{name} (as typed)", _arrow(column.where(text))))
             column = column.mask(text)
-        native = column.dtype.kind in "Mm"
-        columns.append((str(name), pa.array(column, from_pandas=True) if native else _arrow(column)))
+        columns.append((str(name), _parquet_column(column)))
     return pa.table([values for _, values in columns + words], unique_names([name for name, _ in columns + words]))

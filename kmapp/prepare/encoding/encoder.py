@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from kmapp.errors import InputError
 from kmapp.phrases import listed
-from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, is_numeric, without_codes
+from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, without_codes
 from kmapp.prepare.encoding.transforms import Curve
 from kmapp.prepare.kinds import geometry
 from kmapp.prepare.kinds.text import TextColumn
@@ -48,7 +48,7 @@ class NumberColumn(Record):
         if self.date:
             days = as_days(cells)
             return np.where(np.isin(np.floor(days), self.codes), np.nan, days) if self.codes else days
-        if self.scores and ("" in self.scores or not is_numeric(cells)):
+        if self.scores:
             cells = pd.Series(as_scores(cells, self.scores))
         if self.blank_is_zero:
             cells = pd.Series(as_numbers(cells)).fillna(0.0)

@@ -102,7 +102,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile(r"(?<=[a-zA-Z])[\u0300-\u036f]")
 _WORD = re.compile(r"[a-z0-9]+|[^\W_a-z0-9]+|#")  # digits stay on their word: NO2 is not "No"
 _ADDED = re.compile(
-    r"(segment|segment_name|distance|margin|runner_up|unusual|not_clustered|membership_\d+|distance_to_\d+)(_\d+)?"
+    r"(segment|segment_name|distance|margin|runner_up|unusual|caveat|not_clustered|membership_\d+|distance_to_\d+)(_\d+)?"
 )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from kmapp.analysis import Analysis, restore
 from kmapp.analysis.memory import bytes_held
 from kmapp.errors import Answer, InputError, Notice
-from kmapp.io import Table, read_table
+from kmapp.io import Table
 from kmapp.model import Model
 from kmapp.reshape import open_table
 from kmapp.settings import Settings
@@ -106,11 +106,10 @@ class Workspace:
         self._push(replace(self._present(), analysis=self.analysis.with_edits(**edits)))
 
     def restore(self, model: Model) -> None:
-        """Take up a saved analysis of the open table."""
-        analysis, source, reading = self.analysis, self.source, model.settings.reading
-        same = source is None or reading == analysis.settings.reading
-        table = analysis.table if same else read_table(source, reading, name=analysis.table.name)
-        self._push(State(restore(model, table), source))
+        """Take up a saved analysis on the open table, whose cells are read again as the model reads them."""
+        table, source = self.analysis.table, self.source
+        overrides = self.analysis.settings.reading.model_dump(exclude_defaults=True)
+        self._push(State(restore(model, source or table, name=table.name, **overrides), source))
         self.view.pop("model", None)
 
     def reset(self) -> None:

@@ -7,7 +7,6 @@ import streamlit as st
 
 from kmapp.errors import InputError
 from kmapp.figures.profiles import drift_bars
-from kmapp.io import read_table
 from kmapp.model import Model, Scores, load_model
 from kmapp.phrases import count, listed
 from kmapp.settings import Reading
@@ -44,7 +43,7 @@ def choose_model(workspace: Workspace) -> Model | None:
         source = workspace.view["model"][0] if uploaded else workspace.analysis.table.name
         using.markdown(f"Using the **{count(len(model.segments), 'segment')}** of {plain(source)}.")
     if model and uploaded and workspace.has_table:
-        hint = "Brings back the saved settings, segments, names and notes, if this is the table that they came from."
+        hint = "Brings back the settings, segments, names and notes, on any table that has the model's columns."
         row.button("Restore it on the open table", on_click=attempt(workspace.restore, model), help=hint)
         row.button("Put it aside", on_click=lambda: workspace.view.pop("model"))
     return model
@@ -66,7 +65,7 @@ def score_rows(model: Model, workspace: Workspace) -> None:
         if b'"kmapp_model"' in data[:40]:
             raise InputError("It is a saved model, not a table. Give it under “Open a saved model”, above.")
         if workspace.view.get("scored", (None,))[0] != key:
-            workspace.view["scored"] = key, model.score(read_table(data, reading, name=name, **model.reading_for()))
+            workspace.view["scored"] = key, model.score(data, name=name, **dict(reading))
     except InputError as error:
         result.error(f"**{plain(name)} was not scored.** {told(error)}", icon=":material/block:")
         return
@@ -76,8 +75,8 @@ def score_rows(model: Model, workspace: Workspace) -> None:
 
 def _show_scores(scores: Scores) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        verb = "has" if scores.sizes.sum() == 1 else "have"
-        done = f"{count(int(scores.sizes.sum()), 'row')} of {plain(scores.table.name)} {verb} a segment."
+        placed = int(scores.overview.totals.sizes.sum())
+        done = f"{count(placed, 'row')} of {plain(scores.table.name)} {'has' if placed == 1 else 'have'} a segment."
         st.markdown(f"**{done}** {plain(scores.headline)}", width="stretch")
         table_download(scores.table, scores.labelled)
     notices(scores.notices)
@@ -90,10 +89,18 @@ def _show_scores(scores: Scores) -> None:
 
 
 def save_model(model: Model, workspace: Workspace) -> None:
-    name = f"{file_stem(workspace.analysis.table.name) if workspace.has_table else 'segments'}-model.json"
+    """The open table's analysis is the work that could be lost, so it is saved even while an upload is in use."""
+    if workspace.has_table:
+        model, source = workspace.analysis.model, workspace.analysis.table.name
+        name = f"{file_stem(source)}-model.json"
+    else:
+        source, name = workspace.view["model"][0], "segments-model.json"
     st.markdown(
-        "The model holds the settings, the preparation, the centres, and your names and notes. It holds no rows."
+        f"Saves the **{count(len(model.segments), 'segment')}** of {plain(source)}: the settings, the preparation, "
+        "the centres, and your names and notes. The model holds no rows."
     )
+    for caveat in model.caveats:
+        st.caption(plain(caveat))
     st.download_button(
         "Save the model",
         model.to_json,

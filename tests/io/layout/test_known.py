@@ -1,13 +1,13 @@
 import pytest
 
-from kmapp.io.formats.text import read_text
+from kmapp.io.formats import read_content
 from kmapp.io.layout import find_layout
 from kmapp.settings import Reading
 
 
 def layout_of(text, known=()):
-    grid, decisions = read_text(memoryview(text.encode()), Reading())
-    return find_layout(grid, Reading(), decisions, known)
+    grid, decisions = read_content(text.encode(), Reading())
+    return find_layout(grid, Reading(), decisions, known, keep_empty=bool(known))
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kmapp.distributed.files import Batch, File
+from kmapp.distributed.parts.files import Batch, File
 from kmapp.errors import InputError
+from kmapp.io.formats.parquet import open_parquet
 from kmapp.io.layout.header import unique_names
+from kmapp.io.schema.raw import Source
 
 PART_CELLS = 20_000_000
 BATCH_CELLS = 3_500_000  # as float64, small enough for the allocator to reuse
@@ -36,7 +38,8 @@ class ParquetPart:
             for rows in file.iter_batches(self.batch_rows, self.groups, None if every else wanted, use_threads=False):
                 rows.validate(full=True)
                 cells = pa.table(rows.columns, wanted).select(schema.names)
-                yield Batch(cells if cells.schema == schema else cells.cast(schema), np.arange(len(cells)) + first + 1)
+                source = Source(np.arange(len(cells)) + first + 1)
+                yield Batch(cells if cells.schema == schema else cells.cast(schema), source)
                 first += len(cells)
 
 
@@ -85,7 +88,7 @@ def _names(file: pq.ParquetFile) -> list[str]:
 @contextmanager
 def _opened(file: File) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(file.path, pre_buffer=False, buffer_size=2**18) as opened:
+        with open_parquet(file.path, pre_buffer=False, buffer_size=2**18) as opened:
             yield opened
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"'{file.path}' is damaged or cut short ({str(error).strip()}). Save it again.") from None

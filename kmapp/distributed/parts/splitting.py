@@ -4,29 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from kmapp.distributed import csv_parts
-from kmapp.distributed import parquet_parts as parquet
-from kmapp.distributed.csv_parts import CsvPart
-from kmapp.distributed.files import File
-from kmapp.distributed.parquet_parts import ParquetPart
+from kmapp.distributed.parts import parquet, text
+from kmapp.distributed.parts.files import File
+from kmapp.distributed.parts.parquet import ParquetPart
+from kmapp.distributed.parts.text import CsvPart
 from kmapp.distributed.scheduler import Workers
 from kmapp.errors import InputError
-from kmapp.io.read import WORKBOOKS
+from kmapp.io.formats import format_of
 from kmapp.phrases import listed
 from kmapp.settings import Reading
 
 Part = ParquetPart | CsvPart
 
+_SIGNATURE_BYTES = 4096
 
-def split(workers: Workers, files: list[File], reading: Reading) -> Sequence[Part]:
-    """Parts depend on the files alone, never on the cluster."""
-    by_start = {file.start(4): file.path for file in reversed(files) if file.size}
-    if workbook := next(filter(None, map(by_start.get, WORKBOOKS)), None):
-        raise InputError(f"'{workbook}' is a workbook, which cannot be read in parts. Leave out --scheduler.")
-    if b"PAR1" not in by_start:
-        return _text_parts(workers, files, reading)
-    if other := next((path for start, path in by_start.items() if start != b"PAR1"), None):
-        raise InputError(f"'{by_start[b'PAR1']}' is Parquet and '{other}' is not. Name files of one format.")
+
+def split(workers: Workers, files: list[File], reading: Reading, known: tuple[str, ...] = ()) -> Sequence[Part]:
+    """Parts depend on the files alone, never on the cluster. `known` are the columns of a saved model."""
+    formats = {format_of(file.start(_SIGNATURE_BYTES)): file.path for file in reversed(files) if file.size}
+    for format in formats.keys() - {"parquet", "text", "packed"}:
+        raise InputError(f"'{formats[format]}' is neither Parquet nor CSV, so it has no parts. Leave out --scheduler.")
+    if (first := formats.pop("parquet", None)) is None:
+        return _text_parts(workers, files, reading, known)
+    for other in formats.values():
+        raise InputError(f"'{first}' is Parquet and '{other}' is not. Name files of one format.")
     work = partial(parquet.parquet_parts, part_cells=parquet.PART_CELLS, batch_cells=parquet.BATCH_CELLS)
     parts = [part for some in workers.each("Looking at the files", work, files) for part in some]
     _require_same_columns([(part.file, part.schema.names) for part in parts])
@@ -34,8 +35,8 @@ def split(workers: Workers, files: list[File], reading: Reading) -> Sequence[Par
     return [replace(part, schema=schema) for part in parts]
 
 
-def _text_parts(workers: Workers, files: list[File], reading: Reading) -> list[CsvPart]:
-    work = partial(csv_parts.csv_parts, reading=reading, part_bytes=csv_parts.PART_BYTES)
+def _text_parts(workers: Workers, files: list[File], reading: Reading, known: tuple[str, ...]) -> list[CsvPart]:
+    work = partial(text.csv_parts, reading=reading, part_bytes=text.PART_BYTES, known=known)
     parts = [part for some in workers.each("Looking at the files", work, files) for part in some]
     _require_same_columns([(part.file, part.names) for part in parts])
     return parts

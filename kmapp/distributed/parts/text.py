@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from kmapp.distributed.files import Batch, File
-from kmapp.errors import InputError, Notice
-from kmapp.io.formats.text import read_text
+from kmapp.distributed.parts.files import Batch, File
+from kmapp.errors import InputError
+from kmapp.io.formats.text import read as read_text
 from kmapp.io.layout import Layout, find_layout, layout_notices
 from kmapp.io.layout.footer import LOOKED_AT, find_interruptions
 from kmapp.io.layout.header import column_kinds
+from kmapp.io.schema.raw import Source
 from kmapp.io.table import Skipped
 from kmapp.io.write.guard import is_export, unguarded
 from kmapp.settings import Reading
@@ -36,6 +37,7 @@ class CsvPart:
     span: range | None = None  # of bytes; None for the whole file
     first: int = 0  # lines before the span
     top: bytes = b""
+    known: tuple[str, ...] = ()  # a saved model's columns
 
     def batches(self, columns: Collection[str] | None = None) -> Iterator[Batch]:
         self.file.require_unchanged()
@@ -43,7 +45,7 @@ class CsvPart:
         try:
             layout = self._layout(shift)
         except InputError as error:
-            raise InputError(f"In '{self.file.path}': {error}") from None
+            raise error.reworded(f"In '{self.file.path}': {error}") from None
         body, misaligned = layout.body, np.isin(np.arange(len(layout.body)), layout.misaligned)
         kept = (body.lines > repeated + shift) if self.top else np.ones(len(body), bool)
         cells = dict(zip(layout.names, body.columns, strict=True))
@@ -52,9 +54,9 @@ class CsvPart:
         if kept.any():
             yield Batch(
                 table if kept.all() else table.filter(kept),
-                body.lines[kept],
-                misaligned[kept] if misaligned[kept].any() else None,
-                tuple(Notice(f"{self.file.path.name}: {told}", told.warning) for told in notices),
+                Source(body.lines[kept], self.reading.separator, misaligned[kept] if misaligned[kept].any() else None),
+                dict(zip(table.column_names, layout.headers, strict=True)),
+                tuple(told.reworded(f"{self.file.path.name}: {told}") for told in notices),
             )
 
     def _layout(self, shift: int) -> Layout:
@@ -65,19 +67,23 @@ class CsvPart:
                 file.seek(self.span.start)
                 data = self.top + file.read(len(self.span))
         try:
-            grid, decisions = read_text(memoryview(data), self.reading, plain=False)
+            grid, decisions = read_text(data, self.reading)
         except InputError as error:
-            raise InputError(re.sub(r"(?<=^Line )[\d,]+", lambda n: _shifted(n[0], shift), str(error))) from None
+            if error.line is None:
+                raise
+            line = error.line + shift
+            told = str(error).replace(f"{error.line:,}", f"{line:,}", 1)
+            raise InputError(told, code=error.code, line=line, option=error.option) from None
         lines = np.where(grid.lines > self.top.count(b"\n"), grid.lines + shift, grid.lines)
         grid = replace(grid, lines=lines)
         if self.span is None or self.span.stop == self.file.size:
-            return find_layout(grid, self.reading, decisions)
+            return find_layout(grid, self.reading, decisions, self.known, bool(self.known))
         reading = self.reading.changed(footer_rows=0)
-        layout = find_layout(grid, reading, decisions)
+        layout = find_layout(grid, reading, decisions, self.known, bool(self.known))
         if self.reading.footer_rows is not None or not (skipped := self._interruptions(layout)):
             return layout
         rest = grid.without(np.flatnonzero(np.isin(lines, [row.line for row in skipped])))
-        layout = find_layout(rest, reading, decisions)
+        layout = find_layout(rest, reading, decisions, self.known, bool(self.known))
         return replace(layout, decisions=replace(layout.decisions, skipped=(*layout.decisions.skipped, *skipped)))
 
     def _interruptions(self, layout: Layout) -> list[Skipped]:
@@ -96,32 +102,32 @@ class CsvPart:
         ]
 
 
-def csv_parts(file: File, reading: Reading, part_bytes: int) -> list[CsvPart]:
+def csv_parts(file: File, reading: Reading, part_bytes: int, known: tuple[str, ...] = ()) -> list[CsvPart]:
     start = file.start(part_bytes)
     if not start.strip():
         return []
     wide = start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start[:100]
     try:
         if file.size < 1.5 * part_bytes or wide or start[:2] == _GZIP or b"\n" not in start:
-            return _unsplit(file, reading)
-        return _split(file, start, reading, part_bytes)
+            return _unsplit(file, reading, known)
+        return _split(file, start, reading, part_bytes, known)
     except InputError as error:
-        raise InputError(f"In '{file.path}': {error}") from None
+        raise error.reworded(f"In '{file.path}': {error}") from None
 
 
-def _unsplit(file: File, reading: Reading) -> list[CsvPart]:
+def _unsplit(file: File, reading: Reading, known: tuple[str, ...]) -> list[CsvPart]:
     data = _whole(file)
-    grid, decisions = read_text(memoryview(data), reading, plain=False)
+    grid, decisions = read_text(data, reading)
     reading = reading.changed(encoding=decisions.encoding, separator=decisions.separator)
     if len(grid) == 1 and reading.header_row != 0 and set(column_kinds(grid.rows(0, 1) * 2)) <= {"text", "empty"}:
         return []  # only column names, as a query writes for an empty partition
-    return [CsvPart(file, reading, _named(find_layout(grid, reading, decisions)), len(grid))]
+    return [CsvPart(file, reading, _named(find_layout(grid, reading, decisions, known)), len(grid), known=known)]
 
 
-def _split(file: File, start: bytes, reading: Reading, part_bytes: int) -> list[CsvPart]:
+def _split(file: File, start: bytes, reading: Reading, part_bytes: int, known: tuple[str, ...]) -> list[CsvPart]:
     head = b"".join(start.splitlines(keepends=True)[: _TOP_LINES + (reading.header_row or 0)])
     head = head[: _rows_end(head, "")] or head
-    separator = read_text(memoryview(head), reading)[1].separator or ""
+    separator = read_text(head, reading)[1].separator or ""
     spans, lines, foreign = [], [0], b""
     with file.path.open("rb") as opened:
         while (at := opened.tell()) < file.size:
@@ -129,16 +135,18 @@ def _split(file: File, start: bytes, reading: Reading, part_bytes: int) -> list[
             block = opened.read(-1 if last else part_bytes)
             if not (size := len(block) if last else _rows_end(block, separator)):
                 raise InputError(f'Line {lines[-1] + 1:,} opens a quotation mark (") that is not closed. Close it.')
+            if not last and (filled := len(block[:size].rstrip(f"{separator}\r\n".encode()))):
+                size = block.index(b"\n", filled) + 1  # empty rows at a part's end would be taken for the table's end
             spans.append(range(at, opened.seek(at + size)))
             lines.append(lines[-1] + block.count(b"\n", 0, size))
             if not foreign and not (rows := block[:size].removeprefix(codecs.BOM_UTF8)).isascii():
                 foreign = head + rows if at else block[:size]
-    decisions = read_text(memoryview(foreign or head), reading)[1]
+    decisions = read_text(foreign or head, reading)[1]
     reading = reading.changed(encoding=decisions.encoding, separator=separator)
-    grid = read_text(memoryview(head), reading, plain=False)[0]
-    names = _named(find_layout(grid, reading.changed(footer_rows=0), decisions))
+    grid = read_text(head, reading)[0]
+    names = _named(find_layout(grid, reading.changed(footer_rows=0), decisions, known))
     return [
-        CsvPart(file, reading, names, lines[at + 1] - lines[at] + 1, span, lines[at], head if at else b"")
+        CsvPart(file, reading, names, lines[at + 1] - lines[at] + 1, span, lines[at], head if at else b"", known)
         for at, span in enumerate(spans)
     ]
 
@@ -175,7 +183,3 @@ def _whole(file: File) -> bytes:
             f"{MOST_UNSPLIT_BYTES // 10**6} MB. Unpack it and save it as UTF-8, or as several files."
         )
     return data
-
-
-def _shifted(line: str, shift: int) -> str:
-    return f"{int(line.replace(',', '')) + shift:,}"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kmapp.distributed.files import File, would_be_read
+from kmapp.distributed.parts.files import File, would_be_read
 from kmapp.errors import InputError
 
 MARKER = "_KMAPP_COMPLETE"

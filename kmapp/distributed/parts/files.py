@@ -2,16 +2,21 @@
 
 import glob
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Self
 
-import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kmapp.errors import InputError, Notice
+from kmapp.io import Table
+from kmapp.io.formats.parquet import from_arrow
+from kmapp.io.frames import raw_column
+from kmapp.io.schema.fields import Schema
+from kmapp.io.schema.parse import apply_schema
+from kmapp.io.schema.raw import RawColumn, Source
 
 _ENDINGS = (".parquet", ".pq", ".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz")
 
@@ -47,15 +52,28 @@ class Batch:
     """Rows as they are stored: with Parquet's own types, or as text."""
 
     cells: pa.Table
-    lines: np.ndarray  # each row's line or row number in its file
-    misaligned: np.ndarray | None = None  # marks the rows whose cells may be in the wrong columns
+    source: Source
+    headers: dict[str, str] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
 
-    def readable(self, name: str) -> pa.ChunkedArray:
+    def __len__(self) -> int:
+        return len(self.source.lines)
+
+    def column(self, name: str) -> RawColumn:
         if self.cells.schema.get_field_index(name) < 0:  # a column with no name, which only some lines have
-            return pa.chunked_array([pa.nulls(len(self.lines), pa.string())])
+            return RawColumn(name, pa.nulls(len(self), pa.string()), self.source)
+        if self.source.separator:
+            return RawColumn(name, self.cells[name], self.source, self.headers.get(name))
+        return raw_column(name, self.stored(name), self.source, copy=False)
+
+    def stored(self, name: str) -> pd.Series:
         cells = self.cells[name]
-        return cells if self.misaligned is None else pc.if_else(self.misaligned, None, cells)
+        if pa.types.is_floating(cells.type):  # most columns, and converting a table takes far longer
+            return pd.Series(cells.to_numpy(), copy=False)
+        return from_arrow(self.cells.select([name]))[name]
+
+    def table(self, schema: Schema) -> Table:
+        return apply_schema("part", [self.column(field.name) for field in schema.fields], schema)
 
 
 def find_files(pattern: str | Path) -> list[File]:

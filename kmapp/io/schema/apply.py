@@ -1,0 +1,91 @@
+"""A field applied to a column. Each row's value depends on its own cell and the field, and on nothing else."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from kmapp.io.cells import among
+from kmapp.io.schema.fields import ColumnField, DateField, NumberField, TextField
+from kmapp.io.schema.levels import read_text, tidied
+from kmapp.io.schema.numbers import MOST_DIGITS
+from kmapp.io.schema.raw import RawColumn
+from kmapp.io.table import Unread
+from kmapp.lexicon.cells import FLAGS, MISSING_TEXT, MISSING_WORDS, NULLS
+
+FLAG = TextField(name="", missing=(*MISSING_TEXT, "NA"), levels=("True", "False"))
+
+
+@dataclass(frozen=True, eq=False)
+class Applied:
+    values: Any  # int64, float64, bool, datetime64 or str
+    typed: pd.Series | None = None  # by row: the cells that an export gives back as they were
+    unread: Unread | None = None
+    other_unit: tuple[int, ...] = ()  # rows
+
+
+def apply_field(field: ColumnField, column: RawColumn) -> Applied:
+    if field.type == "number":
+        return _numbers(field, column)
+    if field.type == "date":
+        return _dates(field, column)
+    if field.type == "text":
+        return _text(field, column)
+    if column.stored is not None and column.stored.dtype == bool:
+        return Applied(column.stored)
+    applied = _text(FLAG, column)
+    if applied.values.isin(FLAG.levels).all():
+        return Applied(np.asarray(applied.values == "True"))
+    return applied
+
+
+def _numbers(field: NumberField, column: RawColumn) -> Applied:
+    if column.stored is not None and column.stored.dtype.kind in "iufb":
+        return Applied(column.stored.astype(int) if column.stored.dtype == bool else column.stored)
+    if column.plain and column.plain.decimal in (None, field.decimal):
+        values = _whole_if_all_are(column.plain.values)
+        return Applied(values) if values.dtype.kind == "i" else _with_unread(column, values, np.isnan(values))
+    numbers = column.numbers
+    values, lower = numbers.read(field), pc.ascii_lower(column.present)
+    for word, value in FLAGS.items():
+        values[pc.equal(lower, word).fill_null(False).to_numpy(zero_copy_only=False)] = value
+    applied = _with_unread(column, values, np.isnan(values), (numbers.limit | numbers.duration)[numbers.rows])
+    other_unit = np.flatnonzero(numbers.in_other_unit(field)[numbers.rows])
+    return Applied(_whole_if_all_are(values), applied.typed, applied.unread, tuple(other_unit.tolist()))
+
+
+def _whole_if_all_are(values: np.ndarray) -> np.ndarray:
+    whole = values.dtype.kind == "f" and all((part == np.rint(part)).all() for part in (values[:64], values))
+    if whole and np.abs(values).max() < 10**MOST_DIGITS:
+        return values.astype(np.int64)
+    return np.require(values, requirements="W")
+
+
+def _dates(field: DateField, column: RawColumn) -> Applied:
+    if column.stored is not None and column.stored.dtype.kind == "M":
+        return Applied(column.stored)
+    values = column.dates.readings[field.order]
+    return _with_unread(column, values, np.isnat(values), column.dates.lossy)
+
+
+def _with_unread(
+    column: RawColumn, values: np.ndarray, missing: np.ndarray, lossy: np.ndarray | bool = False
+) -> Applied:
+    """Keeps and counts the cells that held something but no value. Those that are `lossy` are only kept."""
+    unread, kept = None, np.zeros(len(values), bool) | lossy
+    if np.count_nonzero(missing) > column.text.null_count:
+        cells = pc.utf8_trim_whitespace(column.written.filter(missing))
+        worded = ~among(cells, NULLS)
+        if len(rows := np.flatnonzero(missing)[worded]):
+            first = rows[among(cells, MISSING_WORDS)[worded].argmin()]
+            unread = Unread(len(rows), int(column.source.lines[first]), column.written[first].as_py())
+            kept[rows] = True
+    return Applied(values, column.typed(kept), unread)
+
+
+def _text(field: TextField, column: RawColumn) -> Applied:
+    text = read_text(field, tidied(column.written, verbatim=True) if field.verbatim else column.tidied)
+    changed = pc.and_(column.written.is_valid(), pc.not_equal(text, column.written).fill_null(True))
+    return Applied(pd.array(text, dtype="str"), column.typed(changed.to_numpy(zero_copy_only=False)))

@@ -1,0 +1,47 @@
+"""The part of a table's Schema that a model keeps, with what the fit learnt about each column."""
+
+import re
+from collections.abc import Iterable
+
+from kmapp.io import Table
+from kmapp.io.schema.fields import ColumnField, DateField, NumberField, Schema, TextField
+from kmapp.lexicon.cells import MISSING_TEXT
+from kmapp.prepare import Encoder
+from kmapp.prepare.encoding.encoder import EncodedColumn
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?(e[-+]\d+)?")  # as a level of a column of numbers is written
+_DATE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
+
+
+def schema_of(table: Table, encoder: Encoder, others: Iterable[str | None]) -> Schema:
+    """For the Encoder's columns, and for `others` where the table as it was read has them."""
+    read, fields = table.schema.by_name, {}
+    for column in encoder.columns:
+        field = read.get(column.source) or implied_field(column)
+        if field.type == "number" and column.type == "number" and column.scores:  # a tick box that held 1
+            field = implied_field(column).changed(header=field.header)
+        elif field.type == "number":
+            field = field.changed(whole=bool((table.frame[column.source].dropna() % 1 == 0).all()))
+        elif field.type == "text" and column.type == "category" and column.rare is not None:
+            field = field.changed(levels=(*column.levels, *column.rare))
+        if field.type == "text" and column.type != "category":
+            field = field.changed(spellings={})  # words and worded answers count in any case
+        fields[column.source] = field
+    fields |= {name: _bare(read[name]) for name in others if name in read and name not in fields}
+    return Schema(fields=tuple(fields.values()), separator=table.schema.separator)
+
+
+def _bare(field: ColumnField) -> ColumnField:
+    """Spellings would put the names of people in the model."""
+    return field.changed(spellings={}) if field.type == "text" else field
+
+
+def implied_field(column: EncodedColumn) -> ColumnField:
+    """What the Encoder alone says about a column's cells."""
+    name = column.source
+    levels = (*column.levels, *(column.rare or ())) if column.type == "category" else ()
+    if (column.type == "number" and column.date) or (levels and all(map(_DATE.fullmatch, levels))):
+        return DateField(name=name)
+    if (column.type == "number" and not column.scores) or (levels and all(map(_NUMBER.fullmatch, levels))):
+        return NumberField(name=name)
+    return TextField(name=name, missing=(*MISSING_TEXT, "NA"), levels=levels)
