@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from kmapp.analysis.face import Analysis
+from kmapp.errors import Notice
 from kmapp.phrases import count, listed, number, percent, printable
 from kmapp.selection.verdict import silhouette_band
+from kmapp.settings.questions import open_questions
+from kmapp.settings.spelling import as_flags
 
 
 def scores_line(inertia: float, silhouette: float) -> str:
@@ -14,10 +17,10 @@ def scores_line(inertia: float, silhouette: float) -> str:
     return f"Inertia {number(inertia)}{quality}."
 
 
-def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Sequence[str]) -> str:
+def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Sequence[Notice]) -> str:
     """`summary` and `notices` are the analysis's own or, when it is of a sample, those of the whole table."""
     verdict, clustered, total = analysis.choice.verdict, summary["rows_clustered"], summary["rows"]
-    rows = f"{clustered:,} of " * (clustered < total) + count(total, "row")
+    rows = f"{clustered:,} of {count(total, 'row')}" if clustered < total else count(total, "row")
     lines = [
         f"{analysis.table.name}: {rows} in {count(analysis.k, 'segment')}",
         f"Fitted on {listed(analysis.features.fitted, most=12)}.",
@@ -33,7 +36,11 @@ def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Seque
         )
         lines += ["", f"{card.cluster + 1}. {card.name} ({profiles.size_text(card.cluster, ', ')}{value})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
-    return _with_notices(lines, notices)
+    questions = open_questions(notices, analysis.settings)
+    lines += _notice_lines([notice for notice in notices if notice not in questions])
+    for question in questions:
+        lines += ["", *_question_lines(question)]
+    return "\n".join(map(printable, lines))
 
 
 def readable_scores(summary: dict[str, Any]) -> str:
@@ -41,9 +48,17 @@ def readable_scores(summary: dict[str, Any]) -> str:
     for one in summary["segments"]:
         shares = f"{percent(one['share'])} (was {percent(one['fitted_share'])})"
         lines.append(f"{one['id']}. {one['name']}: {count(one['size'], 'row')}, {shares}")
-    return _with_notices(lines, summary["notices"])
+    return "\n".join(map(printable, lines + _notice_lines(summary["notices"])))
 
 
-def _with_notices(lines: list[str], notices: Sequence[str]) -> str:
+def _notice_lines(notices: Sequence[str]) -> list[str]:
     told = [f"{'!' if getattr(notice, 'warning', False) else '-'} {notice}" for notice in notices]
-    return "\n".join(map(printable, [*lines, *[""] * bool(told), *told]))
+    return ["", *told] if told else []
+
+
+def _question_lines(question: Notice) -> list[str]:
+    assumed, *others = question.answers
+    labels = [f"{assumed.label} (assumed)", *(answer.label for answer in others)]
+    flags = [as_flags(answer.options) or "no option" for answer in question.answers]
+    answers = (f"    {label}: {spelt}" for label, spelt in zip(labels, flags, strict=True))
+    return [f"? {question.removesuffix(question.advice).strip()}", *answers]

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from kmapp.phrases import printable
 from kmapp.reports.options import ReportOptions
 from kmapp.settings import FIELDS, Reading, Settings
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 FILE = click.Path(path_type=Path)
 JSON = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Run on Dask: local, or tcp://HOST:PORT.")
@@ -55,6 +57,13 @@ def _refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Windows would write redirected output in a code page, and Click would expand a quoted glob there."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        return super().main(*args, **{"windows_expand_args": False, **kwargs})
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """`kmapp FILE` is `kmapp app FILE`."""
         opens = args[0] not in self.commands and Path(args[0]).is_file()
@@ -73,7 +82,7 @@ def main(context: click.Context) -> None:
     if context.invoked_subcommand in ("cluster", "score"):
         # Collecting garbage among the libraries' objects, while they load and at exit, is a quarter of a short run.
         context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
-        gc.set_threshold(200_000)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
     if context.invoked_subcommand is None:
         context.invoke(app)
@@ -140,7 +149,7 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
 
     with _working():
         _refuse_overwriting([model, file], [out])
-        if file.suffix.lower() == ".json" != model.suffix.lower():
+        if file.suffix.lower() == ".json" and model.suffix.lower() != ".json":
             raise InputError("The model comes first: kmapp score MODEL FILE. Swap the two.")
         if scheduler:
             from kmapp.distributed import score_files

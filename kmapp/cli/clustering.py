@@ -2,20 +2,27 @@
 
 import json
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kmapp.analysis import Analysis, analyze
+from kmapp.analysis import Analysis
+from kmapp.analysis.saving import cannot_score
 from kmapp.analysis.text import readable_summary
 from kmapp.errors import InputError
-from kmapp.io.write import format_of, to_bytes, write_atomically
+from kmapp.io.write import format_of, to_bytes
+from kmapp.io.write.excel import require_room
+from kmapp.io.write.together import drafted, write_together
+from kmapp.methods import METHODS
+from kmapp.model import Model
 from kmapp.reports import FORMATS, ReportOptions, build_report, render
+from kmapp.reports.report import Report
+from kmapp.reshape import open_table
 from kmapp.settings import Settings
 
 if TYPE_CHECKING:
-    from kmapp.model import Model
-    from kmapp.reports.report import Report
+    from kmapp.distributed.result import Result
 
 
 @dataclass(frozen=True)
@@ -33,48 +40,51 @@ class Wanted:
 
 
 def run(file: Path, settings: Settings, wanted: Wanted, scheduler: str | None) -> str:
-    """Writes the files only once all are made, so that a refusal leaves none. Returns what to print."""
+    """Refuses what it can before the work, and replaces every file or none. Returns what to print."""
     for path in wanted.reports:
         if path.suffix[1:].lower() not in FORMATS:
             raise InputError(f"The report '{path.name}' cannot be written. End the name in .html, .pptx or .xlsx.")
-    summary, text, files = _on_dask(file, settings, wanted, scheduler) if scheduler else _here(file, settings, wanted)
-    printed = json.dumps(summary(), indent=2) if wanted.as_json else text()
-    for path, content in files.items():
-        write_atomically(path, content)
+    if wanted.model and not METHODS[settings.fitting.method].scores:
+        raise InputError(cannot_score(settings), option="method")
+    return _on_dask(file, settings, wanted, scheduler) if scheduler else _in_memory(file, settings, wanted)
+
+
+def _in_memory(file: Path, settings: Settings, wanted: Wanted) -> str:
+    format = format_of(wanted.out) if wanted.out and not wanted.picture else None
+    analysis = Analysis(open_table(file, settings), settings)
+    if format == "xlsx":
+        require_room(*analysis.table.frame.shape)
+    summary = analysis.summary()
+    printed = json.dumps(summary, indent=2) if wanted.as_json else readable_summary(analysis, summary, analysis.notices)
+    files = _model_and_reports(wanted, lambda: analysis.model, lambda: build_report(analysis, wanted.about))
+    if wanted.out:
+        files[wanted.out] = to_bytes(analysis.labelled(wanted.distances), format) if format else _picture(analysis)
+    write_together(files)
     return printed
 
 
-Outcome = tuple[Callable[[], object], Callable[[], str], dict[Path, bytes]]
-
-
-def _here(file: Path, settings: Settings, wanted: Wanted) -> Outcome:
-    if wanted.out and not wanted.picture:
-        format_of(wanted.out)
-    analysis = analyze(file, **settings.options())
-    files = _extras(wanted, lambda: analysis.model, lambda: build_report(analysis, wanted.about))
-    if wanted.out:
-        files[wanted.out] = _rows(analysis, wanted, wanted.out)
-    return analysis.summary, lambda: readable_summary(analysis, analysis.summary(), analysis.notices), files
-
-
-def _rows(analysis: Analysis, wanted: Wanted, out: Path) -> bytes:
-    if not wanted.picture:
-        return to_bytes(analysis.labelled(wanted.distances), format_of(out))
+def _picture(analysis: Analysis) -> bytes:
     from kmapp.reshape.image import as_png, recoloured
 
     return as_png(recoloured(analysis.table, analysis.segments))
 
 
-def _on_dask(file: Path, settings: Settings, wanted: Wanted, scheduler: str) -> Outcome:
+def _on_dask(file: Path, settings: Settings, wanted: Wanted, scheduler: str) -> str:
     from kmapp.distributed import cluster_files
 
     if wanted.distances:
         raise InputError("Distances to every centre are not written on a scheduler. Leave out one of the two options.")
-    result = cluster_files(file, settings, scheduler, wanted.out)
-    return result.summary, result.text, _extras(wanted, lambda: result.model, lambda: result.report(wanted.about))
+    with ExitStack() as after_the_rows:
+
+        def draft_the_rest(result: "Result") -> None:
+            files = _model_and_reports(wanted, lambda: result.model, lambda: result.report(wanted.about))
+            after_the_rows.enter_context(drafted(files))
+
+        result = cluster_files(file, settings, scheduler, wanted.out, before_output=draft_the_rest)
+    return json.dumps(result.summary(), indent=2) if wanted.as_json else result.text()
 
 
-def _extras(wanted: Wanted, model: Callable[[], "Model"], report: Callable[[], "Report"]) -> dict[Path, bytes]:
+def _model_and_reports(wanted: Wanted, model: Callable[[], Model], report: Callable[[], Report]) -> dict[Path, bytes]:
     files = {wanted.model: model().to_json().encode()} if wanted.model else {}
     if wanted.reports:
         told = report()

@@ -24,9 +24,8 @@ class Sectioned(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], **{title: [] for title in _SECTIONS}}
         for option in self.get_params(ctx):
             if line := option.get_help_record(ctx):
-                sections[next((title for title, names in _SECTIONS.items() if option.name in names), "Options")].append(
-                    line
-                )
+                title = next((title for title, names in _SECTIONS.items() if option.name in names), "Options")
+                sections[title].append(line)
         for title, lines in sections.items():
             if lines:
                 with formatter.section(title):
@@ -45,9 +44,8 @@ def setting_options(fields: dict[str, FieldInfo]) -> Callable[[Callable[..., Non
 def _option(name: str, field: FieldInfo) -> Any:
     spelt, told = flag(name, False), field.description or ""
     if field.annotation is bool:
-        return click.option(
-            f"--{'no-' * field.default}{spelt}", name, flag_value=not field.default, default=None, help=told
-        )
+        switch = f"--no-{spelt}" if field.default else f"--{spelt}"
+        return click.option(switch, name, flag_value=not field.default, default=None, help=told)
     kind = next(part for part in (field.annotation, *get_args(field.annotation)) if _is_plain(part))
     if get_origin(kind) in (tuple, dict):
         shape = "COLUMN=VALUE" if get_origin(kind) is dict else "TEXT"
@@ -55,7 +53,8 @@ def _option(name: str, field: FieldInfo) -> Any:
     told += "" if field.default in (None, "") else f" [default: {field.default}]"
     if get_origin(kind) is Literal:
         return click.option(f"--{spelt}", name, metavar=f"[{'|'.join(get_args(kind))}]", help=told)
-    return click.option(*["-k"] * (name == "k"), f"--{spelt}", name, metavar="TEXT" if kind is str else "N", help=told)
+    spellings = ["-k", "--k"] if name == "k" else [f"--{spelt}"]
+    return click.option(*spellings, name, metavar="TEXT" if kind is str else "N", help=told)
 
 
 def _is_plain(annotation: Any) -> bool:

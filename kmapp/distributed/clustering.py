@@ -1,6 +1,7 @@
 """From files to segments: search on a sample, settle on every row, then label every row."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -42,9 +43,17 @@ _DEFAULTS = Settings()
 
 
 def cluster_files(
-    pattern: str | Path, settings: Settings = _DEFAULTS, scheduler: str = LOCAL, out: str | Path | None = None
+    pattern: str | Path,
+    settings: Settings = _DEFAULTS,
+    scheduler: str = LOCAL,
+    out: str | Path | None = None,
+    *,
+    before_output: Callable[[Result], None] = lambda _: None,
 ) -> Result:
-    """Segment the table in a file, a folder or the files that a glob matches, and write its rows to `out`."""
+    """Segment the table in a file, a folder or the files that a glob matches, and write its rows to `out`.
+
+    `before_output` gets the result while an earlier `out` is still in place; if it raises, that stays.
+    """
     require_supported(settings)
     files, out = find_files(pattern), Path(out) if out else None
     if out:
@@ -69,7 +78,9 @@ def cluster_files(
         exact = replace(given, profiles=exact_profiles(sampled, [totals for totals, _ in found]), names=analysis.names)
         analysis = replace(analysis, given=exact)
         left_out = dict(sum((excluded for _, excluded in found), Counter[str]()))
-        return Result(analysis, analysis.model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
+        result = Result(analysis, analysis.model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
+        before_output(result)
+    return result
 
 
 def _title(pattern: str | Path) -> str:

@@ -24,8 +24,19 @@ def chosen_options(settings: Settings) -> dict[str, Any]:
 
 def command_line(settings: Settings, file: str) -> str:
     """For a POSIX shell."""
-    words = ["kmapp", "cluster", f"./{file}" if file.startswith("-") else file]
-    for name, value in chosen_options(settings).items():
+    path = f"./{file}" if file.startswith("-") else file
+    return shlex.join(["kmapp", "cluster", path, *_flags(chosen_options(settings)), f"--out={_output_beside(file)}"])
+
+
+def as_flags(options: dict[str, Any]) -> str:
+    """Some options as they are added to a command. Empty if they are the defaults."""
+    spelt = chosen_options(Settings().with_options(**options))
+    return shlex.join(_flags({name: spelt[name] for name in options if name in spelt}))
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
         if isinstance(value, bool):
             words.append(f"--{'' if value else 'no-'}{flag(name, False)}")
         elif isinstance(value, dict):
@@ -35,7 +46,7 @@ def command_line(settings: Settings, file: str) -> str:
             words += [f"--{flag(name, True)}={text}" for text in texts]
         else:
             words.append(f"--{flag(name, False)}={value}")
-    return shlex.join([*words, f"--out={_output_beside(file)}"])
+    return words
 
 
 def _output_beside(file: str) -> str:

@@ -18,6 +18,7 @@ from kmapp.io.layout.header import unique_names
 from kmapp.io.table import Table
 from kmapp.io.write.excel import table_block, workbook
 from kmapp.io.write.guard import guarded
+from kmapp.io.write.together import write_together
 
 FORMATS = {
     "csv": "text/csv",
@@ -84,21 +85,7 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 def write_atomically(path: str | Path, data: bytes) -> None:
     """The file appears whole or not at all; one that was there stays until then, and keeps its permissions."""
-    target = Path(path).resolve()
-    draft = target.parent / f".kmapp-{secrets.token_hex(6)}.tmp"
-    try:
-        if target.exists() and not target.is_file():
-            raise OSError(0, "It is not a regular file")
-        try:
-            draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
-            draft.write_bytes(data)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"'{path}' cannot be written: {error.strerror}. Close it if it is open, or choose another place."
-        ) from None
+    write_together({Path(path): data})
 
 
 def _is_text(column: pd.Series) -> np.ndarray:

@@ -30,18 +30,29 @@ def workbook(*blocks: Block) -> bytes:
     progress.report("Writing the workbook")
     try:
         xlsxturbo.dfs_to_xlsx(blocks, file := io.BytesIO(), constant_memory=True, compression_level=3)
-    except xlsxturbo.FileError:
-        raise InputError("Writing a workbook needs room in the temporary folder. Free some, or set TMPDIR.") from None
+    except BaseException as error:
+        # A disk that fills up midway is a Rust panic, whose class cannot be imported.
+        if not isinstance(error, xlsxturbo.FileError) and not _is_panic(error):
+            raise
+        told = "Writing a workbook needs room in the temporary folder. Free some, or set TMPDIR."
+        raise InputError(told, code="cannot-write") from None
     return file.getvalue()
+
+
+def _is_panic(error: BaseException) -> bool:
+    return type(error).__name__ == "PanicException"
+
+
+def require_room(rows: int, columns: int) -> None:
+    for size, limit, noun in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
+        if size > limit:
+            told = f"Excel holds at most {limit:,} {noun}, and the table has {size:,}. Save it as CSV instead."
+            raise InputError(told, code="too-large-for-excel")
 
 
 def table_block(sheet: str, frame: pd.DataFrame, **options: Any) -> Block:
     """Under a frozen, filterable header. The index is not written."""
-    for size, limit, noun in ((len(frame), MAX_ROWS, "rows"), (frame.shape[1], MAX_COLUMNS, "columns")):
-        if size > limit:
-            raise InputError(
-                f"Excel holds at most {limit:,} {noun}, and the table has {size:,}. Save it as CSV instead."
-            )
+    require_room(*frame.shape)
     columns = [_storable(column) for _, column in frame.reset_index(drop=True).items()]
     look = {
         "header_format": {"bold": True, "border_bottom": True},
