@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import secrets
 from contextlib import suppress
 from pathlib import Path
 
