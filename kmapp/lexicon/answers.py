@@ -1,13 +1,52 @@
 """Worded answers: yes and no, no answer at all, and the steps of the common rating scales."""
 
+import re
+
 YES = "yes y true t 1 on x checked ja si sí sim oui tak evet да 是 有 はい 예"
 NO = "no n false f 0 off unchecked nein non não nao nee nie hayır нет 否 无 いいえ 아니오"
 YES_NO = dict.fromkeys(NO.split(), 0.0) | dict.fromkeys(YES.split(), 1.0)
 
-NO_ANSWER = {
-    "", "?", "-", "n/a", "na", "don't know", "dont know", "do not know", "not applicable", "no opinion", "no answer",
-    "prefer not to say", "prefer not to answer", "refused", "unknown", "不知道", "不适用",
-}  # fmt: skip
+NO_ANSWER = re.compile(
+    r"|\?|-|n/?a|unknown|refused|skipped|no (opinion|answer|response)|not (applicable|answered|asked).*|does not apply"
+    r"|(i )?(don['’]?t|do not) know.*|(can['’]?t|cannot) say|(i )?prefer not to.*|dk(/.*)?|.*\(n/a\)"
+    r"|(ich )?wei(ß|ss) (es )?nicht.*|keine angabe|k\. ?a\.|no (lo )?s[eé]|no sabe.*|no contesta|no aplica|ns/n[cr]"
+    r"|(je )?ne sai[st] pas.*|sans (opinion|avis)|nsp|non (so|sa|risponde)|não (sei|sabe).*|weet (ik )?niet.*"
+    r"|vet (ej|ikke)|nie wiem|trudno powiedzieć|не знаю|затрудняюсь.*|bilmiyorum|不知道|不清楚|不适用|わからない|無回答|모름"
+)
+
+
+def _any_of(words: str, unspaced: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])|{unspaced}")
+
+
+# What a wording suggests about an answer's place on a scale that is not listed below.
+LOW = _any_of(
+    r"no|not|non|none|never|nothing|hardly|rarely|seldom|little|low\w*|poor\w*|bad\w*|wors[et]|terrible|less|least"
+    r"|dis\w{4,}|un(?!der)\w{4,}|oppose\w*|hate|nicht|nie|niemals|kein\w*|kaum|selten|wenig|schlecht|ablehn\w*|lehne"
+    r"|nunca|nada|poco|pouco|mal[oa]?|des\w{4,}|in(satis|sodd)\w+|pas|jamais|peu|rarement|mauvais\w*|mai|niente|não"
+    r"|ruim|niet|nooit|oneens|on[bt]e\w+|slecht|inte|ikke|ei|aldri\w?|nigdy|nie\w{4,}|rzadko|nem|не\w*|никогда|редко"
+    r"|плохо|hiç|değil|asla|\w+m[ıiuü]yorum|tidak|kurang|không|δεν|διαφωνώ|لا|غير",
+    "[不没無无差]|ない|ません|않|없|아니|불만|ไม่",
+)
+HIGH = _any_of(
+    r"yes|agree|very|much|lot|great|good|high\w*|often|always|more|most|excellent|love|like|ja|sehr|viel|oft|immer|gut"
+    r"|zu|sí|muy|mucho|siempre|acuerdo|oui|très|beaucoup|souvent|toujours|molto|sempre|muito|concordo|eens|altijd|vaak"
+    r"|bardzo|tak|zawsze|często|очень|да|всегда|часто|соглас\w+|çok|evet|setuju",
+    "同意|满意|満足|经常|总是|思う|그렇다|만족",
+)
+INTENSE = _any_of(
+    r"very|strongly|extremely|completely|totally|definitely|at all|never|none|always|great|lot|excellent|terrible|sehr"
+    r"|voll|völlig|gar|überhaupt|niemals|immer|muy|mucho|totalmente|completamente|nada|nunca|siempre|très|beaucoup|tout"
+    r"|jamais|toujours|molto|muito|sempre|niente|mai|zeer|helemaal|nooit|altijd|helt|zdecydowanie|bardzo|nigdy|zawsze"
+    r"|очень|полностью|совершенно|совсем|никогда|всегда|kesinlikle|çok|hiç|sangat|rất",
+    "非常|完全|很|总是|从不|とても|全く|まったく|매우|전혀",
+)
+MILD = _any_of(
+    r"somewhat|slightly|fairly|fair|rather|moderately|some|sometimes|not much|not so|not too|a little|eher|etwas"
+    r"|manchmal|algo|bastante|plutôt|assez|parfois|abbastanza|parcialmente|enigszins|soms|raczej|скорее|иногда|biraz",
+    "比较|有点|不太|有时|やや|あまり|다소|별로",
+)
+MIDDLE = _any_of(r"neither|neutr\w+|undecided|weder|teils|ni|né|noch|ani|ни|kararsızım", "一般|中立|どちら|普通|보통")
 
 
 def _two_sided(low: str, high: str) -> list[str]:
@@ -44,6 +83,7 @@ _SCALES = [
     *map(_one_sided, ("important", "satisfied", "likely", "interested", "useful", "familiar", "concerned")),
     ["never", "rarely|seldom|almost never", "occasionally", "sometimes", "often|frequently", "very often|usually",
      "always"],
+    ["no", "maybe|not sure|unsure|perhaps", "yes"],
     ["never", "yearly", "monthly", "weekly", "daily"],
     ["very poor|very bad|terrible", "poor|bad", "fair|average|ok|okay|neutral", "good", "very good", "excellent"],
     ["none", "very low", "low", "medium|moderate|average|normal", "high", "very high"],

@@ -12,6 +12,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 SECONDS_A_DAY = 86_400
+ROUNDING = 1e-14  # values closer than this, relative to their size, are one value
 THREADED_FROM = 50_000  # rows; on fewer, threads mostly wait for each other
 
 
@@ -34,6 +35,15 @@ def without_codes(cells: pd.Series, codes: tuple[float, ...]) -> np.ndarray:
     return np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
 
 
+def sorted_finite(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)
+    return ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
+
+
+def is_flat(low: float, high: float) -> bool:
+    return high - low <= ROUNDING * max(abs(low), abs(high))
+
+
 def as_days(cells: pd.Series) -> np.ndarray:
     """Days since 1970-01-01, with the time of day as a fraction."""
     if cells.dtype.kind != "M":
@@ -43,14 +53,19 @@ def as_days(cells: pd.Series) -> np.ndarray:
 
 
 def as_levels(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Each cell's position among the distinct values (-1 for a gap), and those values as text."""
+    """Each cell's position among the distinct values (-1 if missing), and those values as text."""
     positions, distinct = pd.factorize(cells)
     return positions, [level_text(value) for value in distinct.tolist()]
 
 
 def level_text(value: object) -> str:
-    """3 and 3.0 are one level: a single gap is enough to turn a column of whole numbers into floats."""
+    """3 and 3.0 are one level: a single blank is enough to turn a column of whole numbers into floats."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def code_text(code: float, is_date: bool) -> str:
+    """A missing-value code as people would write it. A date's is a number of days since 1970."""
+    return str(np.datetime64(int(code), "D")) if is_date else level_text(code)
 
 
 def as_scores(cells: pd.Series, scores: Mapping[str, float]) -> np.ndarray:
@@ -62,7 +77,7 @@ def as_scores(cells: pd.Series, scores: Mapping[str, float]) -> np.ndarray:
 
 
 def as_ticked(cells: pd.Series) -> pd.Series:
-    """A tick box, whose gaps mean no."""
+    """A tick box, whose blanks mean no."""
     return pd.Series(np.where(cells.isna(), "no", "yes"), cells.index, "str", cells.name)
 
 

@@ -18,7 +18,8 @@ from kmapp.prepare.features import Features, Metric
 from kmapp.prepare.kinds import recipes as other_data
 from kmapp.prepare.kinds.text import TextColumn, mentions_in
 from kmapp.prepare.notices import notices_for
-from kmapp.prepare.roles.assigning import ColumnPlan, having, plan_columns
+from kmapp.prepare.roles.assigning import plan_columns
+from kmapp.prepare.roles.plan import ColumnPlan, having
 from kmapp.prepare.rows import Kept, row_weights, usable_rows
 from kmapp.prepare.values import interpreted
 from kmapp.progress import report

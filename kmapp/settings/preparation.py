@@ -16,7 +16,7 @@ Treatment = Literal["number", "category"]
 Reduction = Literal["none", "pca", "svd"]
 
 # The options that name a table's columns, and so mean nothing for another table.
-PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes")
+PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes", "scales")
 
 
 class Preparation(Record):
@@ -27,6 +27,9 @@ class Preparation(Record):
     treat_as: dict[str, Treatment] = Field(default_factory=dict, description="Fit a column as a number or a category.")
     missing_codes: dict[str, tuple[float, ...]] = Field(
         default_factory=dict, description="Values that mean missing, as in 'age=-1,999', in place of those found."
+    )
+    scales: dict[str, tuple[str, ...]] = Field(
+        default_factory=dict, description="Worded answers from low to high, as in 'Q1=never,sometimes,often'."
     )
     find_codes: bool = Field(default=True, description="Take values such as -999 as they are, not as missing.")
     drop_duplicates: bool = Field(default=False, description="Set aside rows that repeat an earlier one.")

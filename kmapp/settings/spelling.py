@@ -6,7 +6,12 @@ from typing import Any
 
 from kmapp.settings import Settings
 
-_FLAGS = {"transforms": "column-transform", "treat_as": "treat", "missing_codes": "missing-code"}
+_FLAGS = {
+    "transforms": "column-transform",
+    "treat_as": "treat",
+    "missing_codes": "missing-code",
+    "scales": "answer-order",
+}
 
 
 def flag(name: str, repeated: bool) -> str:

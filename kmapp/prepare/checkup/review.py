@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from kmapp.prepare.cells import is_flat
 from kmapp.prepare.encoding.encoder import Encoder, NumberColumn
 from kmapp.prepare.features import Features
-from kmapp.prepare.roles.examining import is_flat
 
 BINS = 30
 MOST_LISTED = 1000

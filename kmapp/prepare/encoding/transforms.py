@@ -6,13 +6,15 @@ import numpy as np
 
 from kmapp.errors import InputError
 from kmapp.phrases import number
+from kmapp.prepare.encoding.distribution import Distribution
 from kmapp.settings.base import Record
 from kmapp.settings.preparation import Transform
 
 LOG1P_FLOOR = -1 + 1e-9  # a new row below the domain lands far to the left, where it is seen as unusual
-_TWO_MODES = 0.75
+STRONG_SKEW, SLIGHT_SKEW = 1.0, 0.5
+TWO_MODES = 0.75  # of the variance, explained by one cut
+VALLEY_BINS, FEWEST_IN_MODE, LEAST_MODE_SHARE = 8, 5, 0.015
 POWER_LIMIT = 8.0
-EXACT_TAIL, MIDDLE_POINTS = 1000, 4000
 
 
 class Curve(Record):
@@ -76,50 +78,49 @@ def skewness(values: np.ndarray, weights: np.ndarray | None = None) -> float:
     return float(cubes.mean() if weights is None else np.average(cubes, weights=weights))
 
 
-def curve_for(name: str, ordered: np.ndarray, transform: Transform) -> Curve | None:
-    """`ordered` is the whole column, ascending. None leaves it as it is."""
+def curve_for(name: str, column: Distribution, transform: Transform) -> Curve | None:
+    """None leaves the column as it is."""
     if transform == "log1p":
-        if ordered[0] <= -1:
+        if column.values[0] <= -1:
             raise InputError(
-                f"log1p needs values above -1, and '{name}' goes down to {number(ordered[0])}. "
-                "Choose the auto or Yeo-Johnson transform for that column."
+                f"log1p needs values above -1, and '{name}' goes down to {number(column.values[0])}. "
+                "Choose the auto or Yeo-Johnson transform for that column.",
+                code="log-of-negative",
+                column=name,
+                option="transforms",
             )
         return Curve(name="log1p")
     if transform == "auto":
-        return _signed_log(ordered)
-    return _yeo_johnson(ordered) if transform == "yeo-johnson" else None
+        return _signed_log(column)
+    return _yeo_johnson(column) if transform == "yeo-johnson" else None
 
 
-def _condensed(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """A few thousand weighted points with the moments of a long column: its tails as they are, the rest in means."""
-    if len(ordered) <= 2 * (EXACT_TAIL + MIDDLE_POINTS):
-        return ordered, None
-    middle = np.linspace(EXACT_TAIL, len(ordered) - EXACT_TAIL, MIDDLE_POINTS, endpoint=False).astype(int)
-    starts = np.concatenate([np.arange(EXACT_TAIL), middle, np.arange(len(ordered) - EXACT_TAIL, len(ordered))])
-    counts = np.diff(starts, append=len(ordered)).astype(float)
-    return np.add.reduceat(ordered, starts) / counts, counts
-
-
-def _signed_log(ordered: np.ndarray) -> Curve | None:
+def _signed_log(column: Distribution) -> Curve | None:
     """Free of units, and kept only where it at least halves a strong skew."""
-    points, weights = _condensed(ordered)
+    points, weights = column.condensed.values, column.condensed.weights
     before = abs(skewness(points, weights))
-    if before <= 1:
+    if before <= STRONG_SKEW:
         return None
-    low, high = ordered[len(ordered) // 100], ordered[-1 - len(ordered) // 100]
-    if low < high and abs(skewness(points.clip(low, high), weights)) < 0.5:
+    low, high = column.trimmed_range(100)
+    if low < high and abs(skewness(points.clip(low, high), weights)) < SLIGHT_SKEW:
         return None  # a few far rows beside an even bulk: a logarithm would bend the bulk and hide those rows
-    sizes = ordered[ordered.searchsorted(0, "right") :]
-    if ordered[0] < 0:
-        sizes = np.sort(np.abs(ordered[ordered != 0]))
-    curve = Curve(name="signed-log", unit=float(sizes[(len(sizes) - 1) // 2] + sizes[len(sizes) // 2]) / 8)
+    curve = Curve(name="signed-log", unit=_typical_size(column) / 4)
     shaped = curve(points)
     if abs(skewness(shaped, weights)) > before / 2:
         return None
     # The skew may be a second mode. A logarithm would smear that and, around zero, tear the first mode in two.
     apart = _two_way_split(points, weights)
     harmful = low < 0 or apart > _two_way_split(shaped, weights)
-    return None if apart > _TWO_MODES and harmful and _has_gap(ordered) else curve
+    return None if apart > TWO_MODES and harmful and _has_valley(column) else curve
+
+
+def _typical_size(column: Distribution) -> float:
+    """The median of |x| where x is not 0."""
+    values, weights = column.values, column.weights
+    sized = slice(values.searchsorted(0, "right"), None) if values[0] >= 0 else values != 0
+    weights = None if weights is None else weights[sized]
+    sizes = Distribution(values[sized], weights) if values[0] >= 0 else Distribution.of(np.abs(values[sized]), weights)
+    return sizes.quantile(0.5)
 
 
 def _two_way_split(points: np.ndarray, weights: np.ndarray | None) -> float:
@@ -130,19 +131,20 @@ def _two_way_split(points: np.ndarray, weights: np.ndarray | None) -> float:
     return float((pull**2 / (below * (1 - below))).max())
 
 
-def _has_gap(ordered: np.ndarray) -> bool:
+def _has_valley(column: Distribution) -> bool:
     """Whether a thin stretch lies between the bulk and a second, compact group of rows."""
-    low, high = ordered[len(ordered) // 200], ordered[-1 - len(ordered) // 200]
-    counts = np.diff(ordered.searchsorted(np.linspace(low, high, 9)[1:-1]), prepend=0, append=len(ordered))
-    sides = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    return bool(((3 * counts < sides) & (sides >= max(5, 0.015 * len(ordered)))).any())
+    edges = np.linspace(*column.trimmed_range(200), VALLEY_BINS + 1)[1:-1]
+    counts = np.diff(column.values.searchsorted(edges), prepend=0, append=len(column))
+    lower_peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    is_mode = lower_peak >= max(FEWEST_IN_MODE, LEAST_MODE_SHARE * len(column))
+    return bool((is_mode & (3 * counts < lower_peak)).any())
 
 
-def _yeo_johnson(ordered: np.ndarray) -> Curve | None:
+def _yeo_johnson(column: Distribution) -> Curve | None:
     """Maximum likelihood (Yeo and Johnson, 2000) on z-scores: on raw years the best power flattens the column."""
     from scipy.optimize import minimize_scalar
 
-    points, weights = _condensed(ordered)
+    points, weights = column.condensed.values, column.condensed.weights
     shift, unit = mean_and_sd(points, weights)
     z = (points - shift) / unit
     logs, signs = np.log1p(np.abs(z)), np.copysign(1.0, z)

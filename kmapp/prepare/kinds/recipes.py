@@ -14,7 +14,7 @@ from kmapp.prepare.cells import is_numeric
 from kmapp.prepare.encoding.encoder import Encoder, NumberColumn
 from kmapp.prepare.kinds import recognition
 from kmapp.prepare.kinds.text import TextColumn, fewest_texts, is_prose, learn_text
-from kmapp.prepare.roles.plan import LAST_RESORT, ColumnPlan, having
+from kmapp.prepare.roles.plan import BOOKKEEPING, LAST_RESORT, ColumnPlan, having
 from kmapp.reshape.image import pixel_weights
 from kmapp.reshape.transactions import EXTRAS, RFM
 from kmapp.settings import Preparation
@@ -63,7 +63,7 @@ def with_kind(plan: Plan, table: Table, preparation: Preparation) -> Plan:
 def _only_prose(plan: Plan, frame: pd.DataFrame) -> list[str]:
     """A lone category or some dates beside the text are nothing to cluster on."""
     fitted = [plan[name] for name in having(plan, "fit")]
-    if any(column.reason != LAST_RESORT[1] for column in fitted) or sum(c.kind != "date" for c in fitted) > 1:
+    if any(column.decision != LAST_RESORT for column in fitted) or sum(c.kind != "date" for c in fitted) > 1:
         return []
     return recognition.prose_columns(frame, {name: column.kind for name, column in plan.items()})
 
@@ -150,7 +150,8 @@ def offered(table: Table, plan: Plan, preparation: Preparation) -> tuple[recogni
     """The kinds that the table looks like and is not being taken for."""
     if table.picture or table.shaping.kind not in ("auto", "table"):
         return ()
-    taken, kinds = kind_of(plan, table, preparation), {name: column.kind for name, column in plan.items()}
+    taken = kind_of(plan, table, preparation)
+    kinds = {name: column.kind for name, column in plan.items() if column.decision != BOOKKEEPING}
     return tuple(offer for offer in recognition.offers(table, kinds) if offer.kind != taken)
 
 

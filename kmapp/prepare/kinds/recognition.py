@@ -10,24 +10,23 @@ import numpy as np
 import pandas as pd
 
 from kmapp.io import Table
+from kmapp.lexicon import columns as lexicon
 from kmapp.phrases import count, listed
-from kmapp.prepare.cells import as_numbers, is_numeric, sample_of
+from kmapp.prepare.cells import as_numbers, is_numeric
 from kmapp.prepare.kinds.geometry import shapes
 from kmapp.prepare.kinds.text import is_prose
-from kmapp.prepare.roles import headers
-from kmapp.reshape.parts import look_like_transactions
+from kmapp.prepare.roles.headers import Header
+from kmapp.prepare.sampling import sample_rows
+from kmapp.reshape.parts import look_like_transactions, spend_formula
 from kmapp.settings.shaping import DataKind
 
 FEWEST_STEPS = 6  # for a table to look like series
 
-_MONTH = (
-    r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
-    r"|nov(ember)?|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)(?![a-z])"
-)
-_TIMELY = re.compile(
-    r"@|#[-/:.]#|(?<![a-z])(t|h|hr|hour|day|wk|week|month|year|yr|fy|time|period)(?![a-z])|[年月日周时]"
-)
-_NOT_PROSE = headers.NAME - {"title"} | {"address", "street", "url", "email", "path", "location"}
+FEWEST_TEXTS = 0.2  # share of rows
+SMOOTH = 0.6  # correlation between neighbouring steps
+SAMPLE_ROWS, SAMPLE_STEPS = 300, 200
+
+_DATED = re.compile(r"@|#[-/:.]#")  # in a name with @ for a month and # for a number
 
 
 @dataclass(frozen=True)
@@ -35,43 +34,50 @@ class Offer:
     kind: DataKind
     sentence: str  # what was seen
     action: str  # what accepting does
+    columns: tuple[str, ...]  # that it would use
 
 
 def prose_columns(frame: pd.DataFrame, kinds: Mapping[str, str]) -> list[str]:
     """The fullest first."""
     wordy = [
-        name for name, kind in kinds.items() if kind in ("text", "name") and frame[name].count() >= 0.2 * len(frame)
+        name for name, kind in kinds.items() if kind in ("text", "name") and not Header(name).has(lexicon.NOT_PROSE)
     ]
-    return by_length(frame, [n for n in wordy if not headers.Header(n).has(_NOT_PROSE) and is_prose(frame[n])])
+    filled = [name for name in wordy if frame[name].count() >= FEWEST_TEXTS * len(frame)]
+    return by_length(frame, [name for name in filled if is_prose(frame[name])])
 
 
 def by_length(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
-    rows = sample_of(len(frame), 2000)
-    return sorted(names, key=lambda name: -frame[name].iloc[rows].astype("str").str.len().sum())
+    if len(names) < 2:
+        return list(names)
+    return sorted(names, key=lambda name: (-frame[name].astype("str").str.len().sum(), name))
 
 
 def coordinate_pair(names: Sequence[str]) -> list[str]:
-    """The first latitude and the first longitude among these names, or nothing."""
-    found = [
-        [name for name in names if headers.Header(name).has(words)] for words in (headers.LATITUDE, headers.LONGITUDE)
-    ]
-    return [found[0][0], found[1][0]] if all(found) and found[0][0] != found[1][0] else []
+    """A latitude and a longitude among these names, or nothing. Of several, two whose other words agree."""
+    norths = [name for name in names if Header(name).has(lexicon.LATITUDE)]
+    easts = [name for name in names if Header(name).has(lexicon.LONGITUDE)]
+
+    def preference(pair: tuple[str, str]) -> tuple[bool, bool, int, tuple[str, str]]:
+        north, east = (set(Header(name).words) - lexicon.LATITUDE - lexicon.LONGITUDE for name in pair)
+        return north != east, north.isdisjoint(lexicon.ORIGIN), len(north), pair
+
+    return list(min(((north, east) for north in norths for east in easts if north != east), key=preference, default=()))
 
 
 def numbered_run(frame: pd.DataFrame) -> tuple[list[str], bool]:
     """The most number columns whose names differ only in a count or a date; and whether those speak of time."""
     runs = defaultdict(list)
     for name, cells in frame.items():
-        pattern = re.sub(r"\d+", "#", re.sub(_MONTH, "@", str(name).lower()))
+        pattern = re.sub(r"\d+", "#", lexicon.MONTH_OR_WEEKDAY.sub("@", str(name).lower()))
         if is_numeric(cells) and {"#", "@"} & set(pattern):
             runs[pattern].append(str(name))
-    pattern = max(runs, key=lambda pattern: len(runs[pattern]), default="")
+    pattern = max(runs, key=lambda pattern: (len(runs[pattern]), pattern), default="")
     names = runs[pattern]
     for end in (0, -1):
         while names and not frame[names[end]].count():
             del names[end]
     years = all(re.search(r"(?<!\d)(19|20)\d\d(?!\d)", name) for name in names)
-    return names, years or bool(_TIMELY.search(pattern))
+    return names, years or bool(_DATED.search(pattern) or lexicon.TIME_STEP.search(pattern))
 
 
 def in_time_order(names: Sequence[str]) -> list[str]:
@@ -80,32 +86,33 @@ def in_time_order(names: Sequence[str]) -> list[str]:
     alike = len({re.sub(r"\d+", "#", name) for name in names}) == 1
     counted = all(len(found) == 1 or (found and found[0] > 1000) for found in numbers)
     wraps = sum(a > b for a, b in pairwise(numbers)) == 1 and numbers[-1] < numbers[0]  # week 51, 52, 1, 2
-    return (
-        [name for _, name in sorted(zip(numbers, names, strict=True))]
-        if alike and counted and not wraps
-        else list(names)
-    )
+    if alike and counted and not wraps:
+        return [name for _, name in sorted(zip(numbers, names, strict=True))]
+    return list(names)
 
 
 def _runs_smoothly(frame: pd.DataFrame, names: list[str]) -> bool:
     """Neighbours in a series are alike, whatever each column's own level; numbered questions or sensors are not."""
-    rows = sample_of(len(frame), 300)
-    series = shapes(np.stack([as_numbers(frame[name].iloc[rows]) for name in names[:200]]))
+    sample = sample_rows(frame[in_time_order(names)[:SAMPLE_STEPS]], SAMPLE_ROWS)
+    series = shapes(np.stack([as_numbers(cells) for _, cells in sample.items()]))
     series -= series.mean(axis=1, keepdims=True)
-    return bool((series[1:] * series[:-1]).sum() > 0.6 * np.square(series).sum())
+    return bool((series[1:] * series[:-1]).sum() > SMOOTH * np.square(series).sum())
 
 
 def offers(table: Table, kinds: Mapping[str, str]) -> Iterator[Offer]:
     """`kinds` says what each column holds."""
     frame = table.frame
     if parts := look_like_transactions(frame):
-        seen = f"The rows look like transactions: the same '{parts['customer']}' comes back on many lines."
-        yield Offer("transactions", seen, "Roll up to one row per customer")
+        seen = (
+            f"The rows look like transactions: the same '{parts['customer']}' comes back on many lines, "
+            f"dated by '{parts['date']}' and worth {spend_formula(parts)}."
+        )
+        yield Offer("transactions", seen, "Roll up to one row per customer", tuple(parts.values()))
     names, timely = numbered_run(frame)
     if len(names) >= FEWEST_STEPS and (timely or _runs_smoothly(frame, names)):
         seen = f"Each row looks like a time series of {count(len(names), 'step')}, '{names[0]}' to '{names[-1]}'."
-        yield Offer("series", seen, "Cluster by shape")
+        yield Offer("series", seen, "Cluster by shape", tuple(names))
     if pair := coordinate_pair([name for name, kind in kinds.items() if kind == "coordinate"]):
-        yield Offer("geo", f"{listed(pair)} look like places on the globe.", "Cluster by location")
+        yield Offer("geo", f"{listed(pair)} look like places on the globe.", "Cluster by location", tuple(pair))
     if not parts and (prose := prose_columns(frame, kinds)):
-        yield Offer("text", f"'{prose[0]}' looks like free text.", "Cluster by topic")
+        yield Offer("text", f"'{prose[0]}' looks like free text.", "Cluster by topic", (prose[0],))

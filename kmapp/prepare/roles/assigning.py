@@ -2,169 +2,193 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from kmapp.errors import InputError
 from kmapp.io.table import Table, require_columns
-from kmapp.prepare.cells import each
 from kmapp.prepare.kinds.recipes import with_kind
-from kmapp.prepare.roles import headers
-from kmapp.prepare.roles.examining import FEW_ROWS, Column, Kind, examine
-from kmapp.prepare.roles.patterns import SMALLEST_BATTERY, SMALLEST_SURVEY, in_context, yes_no_survey
-from kmapp.prepare.roles.plan import LAST_RESORT, ColumnPlan, Decision, Encoding, having
+from kmapp.prepare.roles import plan as decided
+from kmapp.prepare.roles.answers import is_number
+from kmapp.prepare.roles.context import examined
+from kmapp.prepare.roles.nominal import SHORTEST_POSTCODE
+from kmapp.prepare.roles.numbers import HIGHEST_SMALL_CODE
+from kmapp.prepare.roles.plan import BY_KIND, ColumnPlan, Decision, Encoding, having
+from kmapp.prepare.roles.relations import Relations
+from kmapp.prepare.roles.scales import SMALLEST_BATTERY
+from kmapp.prepare.roles.summary import DOMINANT_SHARE, FEW_ROWS, MOST_LEVELS, MOSTLY_UNIQUE, ColumnSummary
+from kmapp.prepare.roles.surveys import SMALLEST_SURVEY, is_survey, yes_no_questions
 from kmapp.settings.preparation import PER_COLUMN, Preparation, Role
 
-BY_KIND: dict[Kind, Decision] = {
-    "number": ("fit", "A measurement"),
-    "rating": ("fit", "One of a set of ratings"),
-    "flag": ("describe", "Has only two values"),
-    "category": ("describe", "A category"),
-    "date": ("describe", "A date"),
-    "calendar": ("describe", "A date or a part of one"),
-    "coordinate": ("describe", "A map coordinate"),
-    "identifier": ("ignore", "Looks like an identifier"),
-    "name": ("ignore", "Text that hardly ever repeats"),
-    "text": ("ignore", "Free text"),
-    "constant": ("ignore", "The same value throughout"),
-    "empty": ("ignore", "No values"),
-    "result": ("ignore", "Added by an earlier export"),
+Plan = dict[str, ColumnPlan]
+
+MANY_COUNTS = 20  # sparse columns, as in baskets or word counts
+MOST_MISSING_LABELS = 0.2
+NEARLY_ALL = 0.95
+
+_BY_PURPOSE = {
+    "weight": decided.WEIGHT,
+    "likely weight": decided.LIKELY_WEIGHT,
+    "bookkeeping": decided.BOOKKEEPING,
+    "background": decided.BACKGROUND,
 }
-CODED: Decision = ("describe", "Looks like codes for a category")
-GAPPY: Decision = ("describe", "Over half of the values are missing")
-LOPSIDED: Decision = ("describe", "One value in 80% of rows or more")
-LONE_RATING: Decision = ("describe", "A worded rating on its own")
-SURVEY_WEIGHT: Decision = ("describe", "Looks like a survey weight")
-SURVEY: Decision = ("fit", "A question in a yes/no survey")
-BESIDE_SURVEY: Decision = ("describe", "Would outweigh the yes/no answers")
-SPARSE: Decision = ("fit", "A count in a sparse table")
-NOT_NAMED: Decision = ("describe", "Not among the columns you chose")
-SPARE = (BY_KIND["flag"], BY_KIND["category"], CODED, LOPSIDED, LONE_RATING)
-CHOSEN = "Your choice"
-
-MANY_COUNTS = 20
+_SPARE = (decided.DOMINATED, decided.LONE_RATING, decided.CODED, BY_KIND["category"], BY_KIND["flag"])
 
 
-def plan_columns(table: Table, preparation: Preparation) -> dict[str, ColumnPlan]:
+def plan_columns(table: Table, preparation: Preparation) -> Plan:
     """The automatic roles with the user's on top. It may leave nothing to fit; `prepare` is what refuses that."""
     frame = table.frame
     require_columns(frame, (name for option in PER_COLUMN for name in getattr(preparation, option) or ()))
     if not len(frame):
-        raise InputError("The table has no rows. Check that the header row and the sheet are the right ones.")
-    default_codes = None if preparation.find_codes else ()
-    first = frame.columns[0] if frame.shape[1] > 2 else None  # of two columns, neither is spare
-
-    def look_at(item: tuple[str, pd.Series]) -> Column:
-        name, cells = item
-        return examine(name, cells, preparation.missing_codes.get(name, default_codes), name == first)
-
-    columns = in_context(each(look_at, [(str(name), cells) for name, cells in frame.items()], len(frame)), frame)
-    decisions = _decide(columns, frame)
-    plan = {
-        column.name: ColumnPlan(
-            decisions[column.name][0],
-            column.kind,
-            decisions[column.name][1],
-            encoding=_encoding(column, decisions[column.name], preparation),
-            codes=column.codes,
-            scores=column.scores,
-            spare=decisions[column.name] in SPARE,
+        raise InputError(
+            "The table has no rows. Check that the header row and the sheet are the right ones.", code="no-rows"
         )
-        for column in columns
-    }
-    plan = with_kind(plan, table, preparation)
-    return _with_binary(_with_label(_with_choices(plan, preparation), columns), columns, preparation)
+    columns, relations = examined(frame, preparation)
+    decisions = _with_one_weight(_decide(columns, relations, len(frame)), preparation)
+    survey = is_survey([column for column in columns if column.purpose is None])
+    plan = {column.name: _planned(column, decisions[column.name], survey, preparation) for column in columns}
+    plan = _with_choices(with_kind(plan, table, preparation), preparation)
+    return _with_binary(_with_label(plan, columns), columns, preparation)
 
 
-def _decide(columns: list[Column], frame: pd.DataFrame) -> dict[str, Decision]:
+def _decide(columns: list[ColumnSummary], relations: Relations, rows: int) -> dict[str, Decision]:
     battery = sum(column.kind == "rating" for column in columns) >= SMALLEST_BATTERY
-    decisions = {column.name: _alone(column, len(frame), battery) for column in columns}
+    decisions = {column.name: _alone(column, rows, battery) for column in columns}
 
     def those(*wanted: Decision) -> list[str]:
         return [name for name, decision in decisions.items() if decision in wanted]
 
-    if questions := yes_no_survey(columns, frame):
-        decisions |= dict.fromkeys(those(BY_KIND["number"], BY_KIND["rating"]), BESIDE_SURVEY)
-        return decisions | {column.name: SURVEY for column in questions}
-    if len(sparse := those(LOPSIDED)) >= max(SMALLEST_SURVEY, 2 * len(those(BY_KIND["number"]))):
-        if len(sparse) >= MANY_COUNTS:  # in baskets or word counts, a 0/1 column is a count that never reached 2
-            sparse += [c.name for c in columns if c.yes_no and c.numeric and c.commonest >= 0.8 and not c.header.groups]
-        decisions |= dict.fromkeys(sparse, SPARSE)
-    if not any(role == "fit" for role, _ in decisions.values()):
+    if questions := yes_no_questions(columns, relations):
+        decisions |= dict.fromkeys(those(BY_KIND["number"], BY_KIND["rating"]), decided.BESIDE_SURVEY)
+        return decisions | {column.name: decided.SURVEY for column in questions}
+    sparse = those(decided.DOMINATED)
+    if len(sparse) >= max(SMALLEST_SURVEY, 2 * len(those(BY_KIND["number"]))):
+        if len(sparse) >= MANY_COUNTS:
+            sparse += [column.name for column in columns if _is_count_below_two(column)]
+        decisions |= dict.fromkeys(sparse, decided.SPARSE)
+    if not any(decision.role == "fit" for decision in decisions.values()):
         in_order_of_promise = (
             those(BY_KIND["coordinate"]),
-            those(LOPSIDED, LONE_RATING, CODED, BY_KIND["category"], BY_KIND["flag"]),
-            those(GAPPY),
-            those(BY_KIND["calendar"], BY_KIND["date"], SURVEY_WEIGHT),
+            those(*_SPARE),
+            those(decided.MOSTLY_MISSING, decided.BACKGROUND, decided.OUTCOME),
+            those(BY_KIND["calendar"], BY_KIND["date"], decided.LIKELY_WEIGHT, decided.WEIGHT),
             [c.name for c in columns if c.kind == "identifier" and c.numeric and not c.header.identifies],
         )
-        decisions |= dict.fromkeys(next(filter(None, in_order_of_promise), []), LAST_RESORT)
+        decisions |= dict.fromkeys(next(filter(None, in_order_of_promise), []), decided.LAST_RESORT)
     return decisions
 
 
-def _alone(column: Column, rows: int, battery: bool) -> Decision:
+def _is_count_below_two(column: ColumnSummary) -> bool:
+    names_class = column.header.groups or column.header.names_outcome
+    return column.yes_no and column.numeric and column.commonest >= DOMINANT_SHARE and not names_class
+
+
+def _alone(column: ColumnSummary, rows: int, battery: bool) -> Decision:
     decision = BY_KIND[column.kind]
-    if decision[0] == "ignore":
+    if decision.role == "ignore":
         return decision
-    if column.gaps > 0.5:
-        return GAPPY
-    if column.kind == "number" and column.header.is_survey_weight:
-        return SURVEY_WEIGHT
-    if column.kind == "number" and column.commonest >= 0.8 and rows >= FEW_ROWS:
-        return LOPSIDED
+    if column.purpose:
+        return _BY_PURPOSE[column.purpose]
+    if column.missing > 0.5:
+        return decided.MOSTLY_MISSING
+    if column.kind in ("flag", "category") and column.header.names_outcome:
+        return decided.OUTCOME
+    if column.kind == "number" and column.commonest >= DOMINANT_SHARE and rows >= FEW_ROWS:
+        return decided.DOMINATED
     if column.kind == "rating" and not battery:
-        return LONE_RATING
-    return CODED if column.kind == "category" and column.numeric else decision
+        return decided.LONE_RATING
+    return decided.CODED if column.kind == "category" and column.numeric else decision
 
 
-def _encoding(column: Column, decision: Decision, preparation: Preparation) -> Encoding:
-    if "" in column.scores:  # a tick box, whose gaps only its scores can read
+def _with_one_weight(decisions: dict[str, Decision], preparation: Preparation) -> dict[str, Decision]:
+    """Among several weights, or beside the user's own, none is used unasked."""
+    found = [name for name, decision in decisions.items() if decision == decided.WEIGHT]
+    if len(found) > 1 or "weight" in preparation.roles.values():
+        return decisions | dict.fromkeys(found, decided.LIKELY_WEIGHT)
+    return decisions
+
+
+def _planned(column: ColumnSummary, decision: Decision, survey: bool, preparation: Preparation) -> ColumnPlan:
+    return ColumnPlan(
+        decision.role,
+        column.kind,
+        decision.reason,
+        encoding=_encoding(column, decision, preparation),
+        codes=column.codes,
+        scores=column.scores,
+        shown_as_scores=column.kind == "rating" and any(map(is_number, column.scores)),
+        order_found=column.order_found,
+        blank_is_zero=column.blank_is_zero,
+        spare=decision in _SPARE and not survey,
+        doubt="weight" if decision == decided.LIKELY_WEIGHT else column.doubt,
+    )
+
+
+def _encoding(column: ColumnSummary, decision: Decision, preparation: Preparation) -> Encoding:
+    if "" in column.scores:  # a tick box, whose blanks only its scores can read
         return "number"
     if chosen := preparation.treat_as.get(column.name):
         return chosen
     if not column.numeric:
         return "number" if column.kind in ("date", "rating") else "category"
-    named_code = column.kind == "category" and (column.header.groups or column.header.identifies)
-    among_categories = decision == LAST_RESORT and column.kind == "flag" and preparation.columns is None
-    return "category" if named_code or among_categories else "number"
+    if column.kind == "category":
+        return _encoding_of_codes(column, preparation)
+    among_categories = decision == decided.LAST_RESORT and column.kind == "flag" and preparation.columns is None
+    return "category" if among_categories else "number"
 
 
-def _with_choices(plan: dict[str, ColumnPlan], preparation: Preparation) -> dict[str, ColumnPlan]:
+def _encoding_of_codes(column: ColumnSummary, preparation: Preparation) -> Encoding:
+    """A few steps from 0 or 1 may well be in order, and so may short numbers that the user chose to fit."""
+    header = column.header
+    if header.groups or header.identifies or header.names_entity or column.low >= 10 ** (SHORTEST_POSTCODE - 1):
+        return "category"
+    chosen = column.name in (preparation.columns or ()) or preparation.roles.get(column.name) == "fit"
+    return "number" if column.high <= HIGHEST_SMALL_CODE or (chosen and column.doubt) else "category"
+
+
+def _with_choices(plan: Plan, preparation: Preparation) -> Plan:
     plan = dict(plan)
     if preparation.columns is not None:
         for name in having(plan, "fit"):
-            plan[name] = replace(plan[name], role=NOT_NAMED[0], reason=NOT_NAMED[1], automatic=False)
+            plan[name] = replace(plan[name], role="describe", reason=decided.NOT_NAMED.reason, automatic=False)
     chosen: dict[str, Role] = dict.fromkeys(preparation.columns or (), "fit")
     for name, role in (chosen | preparation.roles).items():
-        plan[name] = replace(plan[name], role=role, reason=CHOSEN, automatic=False)
+        plan[name] = replace(plan[name], role=role, reason=decided.CHOSEN, automatic=False, spare=False)
+        if role == "fit" and plan[name].encoding == "number" and plan[name].doubt in ("identifier", "code"):
+            plan[name] = replace(plan[name], kind="number")
     return plan
 
 
-def _with_label(plan: dict[str, ColumnPlan], columns: list[Column]) -> dict[str, ColumnPlan]:
-    """Rows are labelled by a name, else by an identifier that tells them apart."""
-    spare = [c for c in columns if plan[c.name].automatic and plan[c.name].role == "ignore" and c.gaps <= 0.2]
-    names = [column for column in spare if column.kind == "name"]
-    called_name = [column for column in names if column.header.has(headers.NAME, headers.NAME_PARTS)]
-    identifiers = [column for column in spare if column.kind == "identifier" and column.unique > 0.8]
-    leading = [column for column in names if column.name in list(plan)[:3]]  # further right it is often a remark
-    best = next(iter(called_name + leading + identifiers + names + _repeated_names(plan, columns)), None)
-    if best is None or having(plan, "label"):
+def _with_label(plan: Plan, columns: list[ColumnSummary]) -> Plan:
+    ranked = [
+        (rank, column.missing, -column.unique, len(column.header.words), column.name)
+        for column in columns
+        if (rank := _rank_as_label(column, plan[column.name])) is not None
+    ]
+    if not ranked or having(plan, "label"):
         return plan
-    reason = BY_KIND["identifier"][1] if best.kind == "identifier" else "Names the rows"
-    return plan | {best.name: replace(plan[best.name], role="label", reason=reason)}
+    name = min(ranked)[-1]
+    reason = plan[name].reason if plan[name].kind == "identifier" else decided.ROW_NAMES.reason
+    return plan | {name: replace(plan[name], role="label", reason=reason, spare=False)}
 
 
-def _repeated_names(plan: dict[str, ColumnPlan], columns: list[Column]) -> list[Column]:
-    """Too many to describe a segment by, as the countries in a table with a row per country and year."""
-    many = [c for c in columns if c.kind in ("category", "text") and c.distinct > 50 and plan[c.name].automatic]
-    return [c for c in many if plan[c.name].role != "fit" and c.header.has(headers.NAME, headers.NAME_PARTS)]
+def _rank_as_label(column: ColumnSummary, plan: ColumnPlan) -> int | None:
+    """Rows are labelled by a name, else by an identifier that tells them apart. The lower the better."""
+    if not plan.automatic or plan.role == "fit" or column.missing > MOST_MISSING_LABELS:
+        return None
+    if column.kind == "name":
+        if column.header.names_rows:
+            return 0
+        return 1 if column.unique >= NEARLY_ALL and not column.missing else 3  # else it is often a remark
+    if column.kind == "identifier" and column.unique > MOSTLY_UNIQUE:
+        return 2
+    # Too many to describe a segment by, as the countries in a table with a row per country and year.
+    repeated_names = column.kind in ("category", "text") and column.distinct > MOST_LEVELS and column.header.names_rows
+    return 4 if repeated_names else None
 
 
-def _with_binary(plan: dict[str, ColumnPlan], columns: list[Column], preparation: Preparation) -> dict[str, ColumnPlan]:
+def _with_binary(plan: Plan, columns: list[ColumnSummary], preparation: Preparation) -> Plan:
     """The answers in a yes/no survey stay 0 or 1: scaling would make a rare yes count for more."""
     fitted = set(having(plan, "fit"))
     questions = [c.name for c in columns if c.name in fitted and c.yes_no and c.name not in preparation.treat_as]
-    others = len(fitted) - len(questions)
-    surveyed = any(plan[name].reason == SURVEY[1] for name in questions)
-    if not surveyed and (others or len(questions) < SMALLEST_SURVEY):
-        return plan
-    return plan | {name: replace(plan[name], encoding="binary") for name in questions}
+    nothing_else = len(questions) == len(fitted) >= SMALLEST_SURVEY
+    if nothing_else or any(plan[name].decision == decided.SURVEY for name in questions):
+        return plan | {name: replace(plan[name], encoding="binary") for name in questions}
+    return plan

@@ -64,7 +64,7 @@ FITTED = [
     ("paid", whole(2, 300)),
     ("Price index", whole(80, 140)),
     ("sorted", np.sort(whole(20, 90))),
-    ("sorted and distinct", np.sort(R.choice(100_000, N, replace=False))),
+    ("sorted and distinct", np.sort(R.choice(100_000, N, replace=False)) ** 2 // 1000),
     ("age", np.arange(N)),
     ("Population", whole(10**8, 10**9 - 1)),
     ("long", R.normal(50, 5, N)),

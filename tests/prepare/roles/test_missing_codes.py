@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kmapp.prepare.roles.codes import find_codes
+from kmapp.prepare.roles.missing_codes import find_codes
 
 R = np.random.default_rng(2)
 

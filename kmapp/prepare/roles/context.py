@@ -1,0 +1,108 @@
+"""Every column summarised, first alone and then in the company of the others."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from kmapp.lexicon import columns as lexicon
+from kmapp.prepare.cells import each
+from kmapp.prepare.roles import nominal, scales, surveys, wholes
+from kmapp.prepare.roles.answers import normalised
+from kmapp.prepare.roles.headers import added_by_export
+from kmapp.prepare.roles.numbers import kind_of_numbers
+from kmapp.prepare.roles.relations import Relations
+from kmapp.prepare.roles.summary import ColumnSummary, summarise
+from kmapp.settings.preparation import Preparation
+
+# Each yields the columns that it has something to say about, changed.
+Recogniser = Callable[[list[ColumnSummary], Relations], Iterable[ColumnSummary]]
+
+_UNNAMED = re.compile(r"Column \d+")  # as the reader names a column that has no header
+
+
+def examined(frame: pd.DataFrame, preparation: Preparation) -> tuple[list[ColumnSummary], Relations]:
+    columns = _each_alone(frame, preparation)
+    relations = Relations(columns, frame)
+    for recognise in _RECOGNISERS:
+        found = {column.name: column for column in recognise(columns, relations)}
+        columns = [found.get(column.name, column) for column in columns]
+    return [
+        _with_blanks_read(_with_given_scale(column, preparation), frame, preparation) for column in columns
+    ], relations
+
+
+def _each_alone(frame: pd.DataFrame, preparation: Preparation) -> list[ColumnSummary]:
+    cells = {str(name): column for name, column in frame.items()}
+    unless_given = None if preparation.find_codes else ()
+
+    def look_at(name: str) -> ColumnSummary:
+        return _alone(name, cells[name], preparation.missing_codes.get(name, unless_given))
+
+    columns = {column.name: column for column in each(look_at, list(cells), len(frame))}
+    if preparation.find_codes:
+        searched = [column for name, column in columns.items() if name not in preparation.missing_codes]
+        columns |= {name: _alone(name, cells[name], codes) for name, codes in surveys.shared_codes(searched).items()}
+    return list(columns.values())
+
+
+def _alone(name: str, cells: pd.Series, codes: tuple[float, ...] | None) -> ColumnSummary:
+    column = summarise(name, cells, codes)
+    return replace(column, kind=kind_of_numbers(column, len(cells))) if column.numeric and column.distinct else column
+
+
+def _with_given_scale(column: ColumnSummary, preparation: Preparation) -> ColumnSummary:
+    steps = preparation.scales.get(column.name)
+    if steps is None or column.numeric:
+        return column
+    scores = {normalised(step): float(score) for score, step in enumerate(steps, 1)}
+    return replace(column, kind="rating" if scores else "category", scores=scores, order_found=False, doubt=None)
+
+
+def _with_blanks_read(column: ColumnSummary, frame: pd.DataFrame, preparation: Preparation) -> ColumnSummary:
+    """A part of a whole, summarised again with its zeros. Who says what is missing in a column overrules that."""
+    if not column.blank_is_zero:
+        return column
+    if column.name in preparation.missing_codes or not preparation.find_codes:
+        return replace(column, blank_is_zero=False)
+    return replace(summarise(column.name, frame[column.name].fillna(0), ()), blank_is_zero=True)
+
+
+def _earlier_results(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
+    added = added_by_export([column.name for column in columns])
+    return (replace(column, kind="result") for column in columns if column.name in added)
+
+
+def _unnamed_index(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
+    """As pandas and R write their row numbers, which skip some once rows are filtered or sampled."""
+    unnamed = [column for column in columns if _UNNAMED.fullmatch(column.name)]
+    if 2 * len(unnamed) <= len(columns):
+        for column in unnamed:
+            if column.name == "Column 1" and column.whole and column.unique == 1:
+                yield replace(column, kind="identifier")
+
+
+def _coordinates(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
+    """Only as a pair: "long" alone is a length. A few impossible values are slips, and only their rows are lost."""
+    numbers = [column for column in columns if column.kind == "number"]
+    north = [c for c in numbers if c.header.has(lexicon.LATITUDE) and -90 <= c.bulk[0] <= c.bulk[1] <= 90]
+    east = [c for c in numbers if c.header.has(lexicon.LONGITUDE) and -180 <= c.bulk[0] <= c.bulk[1] <= 360]
+    if north and east:
+        yield from (replace(column, kind="coordinate") for column in north + east)
+
+
+_RECOGNISERS: tuple[Recogniser, ...] = (
+    _earlier_results,
+    _unnamed_index,
+    _coordinates,
+    surveys.tick_boxes,
+    scales.worded_ratings,
+    surveys.numeric_ratings,
+    nominal.unnamed_identifiers,
+    nominal.unnamed_codes,
+    surveys.named_bookkeeping,
+    surveys.weights,
+    surveys.background,
+    wholes.blank_parts,
+)

@@ -1,0 +1,91 @@
+"""Whole numbers that only name something, though their column's name does not say so."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kmapp.prepare.roles.numbers import HIGHEST_SMALL_CODE
+from kmapp.prepare.roles.relations import Relations
+from kmapp.prepare.roles.summary import DOMINANT_SHARE, FEW_LEVELS, FEW_ROWS, UNINFORMATIVE, ColumnSummary
+from kmapp.prepare.roles.tally import Tally
+
+FEWEST_BESIDE = 2  # measurements that must remain
+SHORTEST_RUN = 4  # rows numbered one after another, in a small table
+SHORTEST_SERIAL = 5  # digits
+SHORTEST_POSTCODE = 4  # digits
+MANY_ROWS = 200  # from here on, an even spread is hardly ever chance
+MOST_ALIKE = 2  # more columns with one pattern are one kind of measurement, as pixels or sensors are
+STRONG_CORRELATION = 0.5
+
+
+def unnamed_identifiers(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
+    """Numbers that never repeat and fill their range evenly. Were they measured, they would still hold no groups."""
+    measurements = [column for column in columns if column.kind in ("number", "rating")]
+    candidates = [column for column in measurements if _could_be_serial(column)]
+    others = [column for column in measurements if not _could_be_serial(column)]
+    if len(candidates) > MOST_ALIKE or len(others) < FEWEST_BESIDE:
+        return
+    for column in candidates:
+        assert column.whole
+        long_serial = column.whole.width >= SHORTEST_SERIAL and column.distinct >= MANY_ROWS
+        if column.distinct < FEW_ROWS:
+            yield replace(column, kind="identifier")
+        elif long_serial or relations.is_unrelated(column, others):
+            yield replace(column, kind="identifier", doubt="identifier")
+
+
+def _could_be_serial(column: ColumnSummary) -> bool:
+    tally = column.whole
+    if tally is None or column.unique < 1 or column.low < 0 or column.header.measures:
+        return False
+    if column.distinct < FEW_ROWS:
+        return tally.span == column.distinct >= SHORTEST_RUN and (column.low <= 1 or column.low > 100)
+    return tally.is_even and not tally.is_rounded
+
+
+def unnamed_codes(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
+    """Classes numbered from 0 or 1, and the codes of a register, such as postcodes and occupations."""
+    measurements = [column for column in columns if column.kind in ("number", "rating")]
+    candidates = [column for column in measurements if _could_be_codes(column)]
+    alike = Counter(_pattern(column) for column in candidates)
+    informative = sum(column.kind not in UNINFORMATIVE for column in columns)
+    for column in candidates:
+        assert column.whole
+        if column.low in (0, 1) and column.high <= HIGHEST_SMALL_CODE:
+            if not (column.distinct > 3 and column.whole.tails_off):
+                # From 1 and beside nothing like it, this is a class. From 0 it could well be a count.
+                yield replace(column, kind="category", doubt="code" if column.low == 0 else None)
+            continue
+        stands_out = informative > FEWEST_BESIDE and alike[_pattern(column)] <= MOST_ALIKE
+        if stands_out and (_is_register(column.whole) or _has_no_order(column, column.whole, measurements, relations)):
+            yield replace(column, kind="category", doubt="code")
+
+
+def _could_be_codes(column: ColumnSummary) -> bool:
+    if column.kind != "number" or column.whole is None or column.header.measures or column.low < 0:
+        return False
+    rare_event = column.low == 0 and column.commonest >= DOMINANT_SHARE
+    most_unique = 0.5 if column.whole.width >= SHORTEST_POSTCODE else 0.2
+    return column.whole.total >= FEW_ROWS and column.unique <= most_unique and not rare_event
+
+
+def _pattern(column: ColumnSummary) -> tuple[int, bool]:
+    """The most digits, and whether the numbers start from 0 or 1."""
+    return len(f"{column.high:.0f}"), column.low <= 1
+
+
+def _is_register(tally: Tally) -> bool:
+    """Long numbers of one length, not round, that keep recurring while the numbers next to them never occur."""
+    return tally.width >= SHORTEST_POSTCODE and tally.isolated_share > 0.5 and not tally.is_rounded
+
+
+def _has_no_order(column: ColumnSummary, tally: Tally, others: list[ColumnSummary], relations: Relations) -> bool:
+    numbered = column.low in (0, 1) and tally.span <= 2 * column.distinct
+    if numbered and tally.is_balanced:
+        return True
+    if tally.is_rounded or not (numbered or tally.width):
+        return False
+    scattered = tally.width > 1 and tally.isolated_share > 0.5 and tally.span > 2 * column.distinct
+    if (scattered or tally.is_ragged) and relations.strongest(column, others) < STRONG_CORRELATION:
+        return True
+    return numbered and column.distinct <= FEW_LEVELS and relations.jumps_about(column, others)
