@@ -40,7 +40,7 @@ GROUPING = _words(
     "cluster segment region regione regiao channel status gender sex sexo sexe geschlecht race ethnicity religion "
     "species variety marital marriage education occupation industry sector country state province provincia county "
     "district municipality municipio commune comune gemeinde kreis bundesland ward zone department departement dept "
-    "branch store season account center centre origin brand color colour mode method treatment condition beruf "
+    "branch store season wave account center centre origin brand color colour mode method treatment condition beruf "
     "profession ocupacion класс тип группа регион пол категория"
 )
 GROUPING_ENDINGS = ("类别", "类型", "分类", "性别", "地区", "等级", "状态", "渠道", "性別", "区分", "種類", "성별")
@@ -62,7 +62,7 @@ MEASURE = _words(
     "percent percentage share score rating age income salary wage price cost spend spent revenue profit balance value "
     "size length width height weight depth area volume distance duration tenure frequency freq recency population pop "
     "gdp temp temperature speed pressure dose mass experience stock usage consumption budget limit debt loan rent fee "
-    "tax mileage altitude elevation capacity power kwh km kg cm mm usd eur children people x y z "
+    "tax years mileage altitude elevation capacity power kwh km kg cm mm usd eur children people x y z "
     "anzahl alter umsatz preis betrag einkommen gehalt einwohner kinder flache edad cantidad precio importe ingreso "
     "salario poblacion nombre prix montant revenu salaire idade renda valor quantidade eta reddito prezzo popolazione "
     "aantal leeftijd inkomen liczba wiek dochod cena количество число возраст сумма цена доход население"
@@ -108,8 +108,8 @@ SAMPLING_WEIGHT = re.compile(
     r"(weight|wght|wgt|wt)|^ponder|gewichtung|hochrechnung|expansionfactor|factor(de)?expansion|pesoamostral"
 )
 BOOKKEEPING = re.compile(
-    r"(q?total|survey|interview|response|completion|elapsed)?(duration|time(taken|spent|tocomplete)?)(in)?"
-    r"(s|secs?|seconds|ms|mins?|minutes)?|loi|lengthofinterview|(test|survey|intro)elapsed?|progress|finished"
+    r"((q?total|survey|interview|response|completion|elapsed)(duration|time)|duration|time(taken|spent|tocomplete))"
+    r"(in)?(s|secs?|seconds|ms|mins?|minutes)?|loi|lengthofinterview|elapsed|progress|finished"
     r"|(start|end|recorded|submit|submission)(date|time)|(date|time)(started|submitted|stamp)|lastpage|ipaddress"
     r"|location(latitude|longitude|accuracy)|(respondent|response|collector)id|distributionchannel|userlanguage"
     r"|.*(recaptchascore|firstclick|lastclick|pagesubmit|clickcount)|(bearbeitungs|interview)?dauer|bearbeitungszeit"
@@ -124,5 +124,5 @@ DEMOGRAPHIC = _words(
     "race ethnicity region height weight siblings alter geschlecht einkommen bildung edad sexo ingresos educacion "
     "sexe revenu idade renda escolaridade eta leeftijd wiek возраст пол доход образование"
 )
+YOUR = _words("your respondent ihr dein su tu votre seu sua ваш")
 DEMOGRAPHIC_PARTS = ("年龄", "年齢", "性别", "性別", "收入", "学历", "나이", "연령", "성별")
-HEIGHT = _words("height ht bmi grosse taille altura talla рост 身高")

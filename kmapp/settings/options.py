@@ -77,6 +77,8 @@ class Options(TypedDict, total=False):
     """Fit a column as a number or a category."""
     missing_codes: Mapping[str, Sequence[float]]
     """Values that mean missing, as in 'age=-1,999', in place of those found."""
+    scales: Mapping[str, Sequence[str]]
+    """Worded answers from low to high, as in 'Q1=never,sometimes,often'."""
     find_codes: bool
     """Take values such as -999 as they are, not as missing."""
     drop_duplicates: bool

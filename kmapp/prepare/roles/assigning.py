@@ -42,7 +42,7 @@ def plan_columns(table: Table, preparation: Preparation) -> Plan:
         )
     columns, relations = examined(frame, preparation)
     decisions = _with_one_weight(_decide(columns, relations, len(frame)), preparation)
-    survey = is_survey([column for column in columns if column.purpose is None])
+    survey = is_survey(columns, relations)
     plan = {column.name: _planned(column, decisions[column.name], survey, preparation) for column in columns}
     plan = _with_choices(with_kind(plan, table, preparation), preparation)
     return _with_binary(_with_label(plan, columns), columns, preparation)

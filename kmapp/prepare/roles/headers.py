@@ -8,7 +8,7 @@ from functools import cached_property
 from kmapp.lexicon import columns as lexicon
 
 SHORTEST_PLURAL = 4  # letters
-MOST_WORDS_OF_A_FACT = 4  # "What is your age"; a longer name is a question that merely mentions it
+MOST_WORDS_OF_A_FACT = 4  # a longer name is a question that merely mentions it
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -84,7 +84,10 @@ class Header:
 
     @property
     def names_demographic(self) -> bool:
-        return self.has(lexicon.DEMOGRAPHIC, lexicon.DEMOGRAPHIC_PARTS) and len(self.words) <= MOST_WORDS_OF_A_FACT
+        """As "Age", "Age group" and "What is your age" do."""
+        if len(self.words) > 2:
+            return self.last in lexicon.DEMOGRAPHIC and self.has(lexicon.YOUR)
+        return self.has(lexicon.DEMOGRAPHIC, lexicon.DEMOGRAPHIC_PARTS)
 
     @property
     def names_bookkeeping(self) -> bool:

@@ -11,11 +11,12 @@ FEWEST_REPEATS, MANY_REPEATS = 3, 10
 NEAREST = 20  # values, whose spacing says what a normal step is
 FAR = 10  # times the other values' range, or their normal step
 LONGEST_SCALE = 10
+WELL_USED, RARE_UNKNOWN = 0.04, 0.1  # shares of the rows
 UNLIKELY_HOLE = 5  # rows that the skipped values would have had
 
 # -1 to -9; 96 to 99, 9990 to 9999; 77, 888, 988888 and their like; -99.9; a date that means never; the ends of int16
 _CUSTOMARY = re.compile(
-    r"-[1-9]|-?(9+[5-9]|9{3,}\d|9?8{2,}|9?7{2,}|6{3,}|9{2,}\.9+)|99991231|-3276[78]|32767|65535|-?214748364[78]"
+    r"-[1-9]|-?(9+[5-9]|9{3,}\d|8{2,}|98{4,}|7{2,}|6{3,}|9{2,}\.9+)|99991231|-3276[78]|32767|65535|-?214748364[78]"
 )
 _AFTER_A_SCALE = (7, 8, 9, 55, 66, 77, 88, 89, 90)  # too likely as readings, anywhere else
 
@@ -62,6 +63,9 @@ def _above_scale(code: float, count: int, scale: np.ndarray, counts: np.ndarray)
     """A count thins out towards its top, and may skip a value by chance. A scale ends while it is still well used."""
     if code >= FAR * scale[-1] and counts.min() >= FEWEST_REPEATS:
         return True
+    well_used = counts[-1] >= WELL_USED * counts.sum() or count >= 3 * counts[-1]
+    if not well_used or 2 * count > counts.sum():
+        return False
     rarer_side = min(counts[-1], count)
     expected_in_hole = (code - scale[-1] - 1) * rarer_side
     return bool(rarer_side >= FEWEST_REPEATS and expected_in_hole >= UNLIKELY_HOLE)
@@ -71,7 +75,7 @@ def _below_scale(below: list[float], count: int, scale: np.ndarray, counts: np.n
     if below[-1] < scale[0] - 1:  # a hole lies between
         return below[0] != -scale[-1] or len(scale) == len(below) == 1  # -2, -1, 1, 2 is a scale with no middle
     # -1, 0, 1 may be a scale too, but then its low end is not far rarer than both other steps.
-    return len(scale) == 2 and 3 * count < counts.min()
+    return len(scale) == 2 and 3 * count < counts.min() and count < RARE_UNKNOWN * counts.sum()
 
 
 def _codes_at_start(values: np.ndarray, counts: np.ndarray) -> int:

@@ -13,9 +13,10 @@ FEWEST_BESIDE = 2  # measurements that must remain
 SHORTEST_RUN = 4  # rows numbered one after another, in a small table
 SHORTEST_SERIAL = 5  # digits
 SHORTEST_POSTCODE = 4  # digits
+FEWEST_EVEN = 50  # rows; on fewer, a measurement looks evenly spread too
 MANY_ROWS = 200  # from here on, an even spread is hardly ever chance
 MOST_ALIKE = 2  # more columns with one pattern are one kind of measurement, as pixels or sensors are
-STRONG_CORRELATION = 0.5
+STRONG_CORRELATION, VERY_STRONG_CORRELATION = 0.5, 0.8
 
 
 def unnamed_identifiers(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
@@ -40,7 +41,7 @@ def _could_be_serial(column: ColumnSummary) -> bool:
         return False
     if column.distinct < FEW_ROWS:
         return tally.span == column.distinct >= SHORTEST_RUN and (column.low <= 1 or column.low > 100)
-    return tally.is_even and not tally.is_rounded
+    return column.distinct >= FEWEST_EVEN and tally.is_even and not tally.is_rounded
 
 
 def unnamed_codes(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
@@ -51,18 +52,22 @@ def unnamed_codes(columns: list[ColumnSummary], relations: Relations) -> Iterato
     informative = sum(column.kind not in UNINFORMATIVE for column in columns)
     for column in candidates:
         assert column.whole
-        if column.low in (0, 1) and column.high <= HIGHEST_SMALL_CODE:
-            if not (column.distinct > 3 and column.whole.tails_off):
-                # From 1 and beside nothing like it, this is a class. From 0 it could well be a count.
+        tally = column.whole
+        if column.low in (-1, 0, 1) and column.high <= HIGHEST_SMALL_CODE:
+            if column.distinct <= 3 or not tally.tails_off:
+                # From 1 this is a class. From 0 it could well be a count.
                 yield replace(column, kind="category", doubt="code" if column.low == 0 else None)
-            continue
-        stands_out = informative > FEWEST_BESIDE and alike[_pattern(column)] <= MOST_ALIKE
-        if stands_out and (_is_register(column.whole) or _has_no_order(column, column.whole, measurements, relations)):
-            yield replace(column, kind="category", doubt="code")
+        elif informative > FEWEST_BESIDE and alike[_pattern(column)] <= MOST_ALIKE:
+            if _is_numbered(column, tally) and tally.is_balanced:
+                yield replace(column, kind="category")
+            elif _has_no_order(column, tally, measurements, relations):
+                yield replace(column, kind="category", doubt="code")
 
 
 def _could_be_codes(column: ColumnSummary) -> bool:
-    if column.kind != "number" or column.whole is None or column.header.measures or column.low < 0:
+    if column.kind != "number" or column.whole is None or column.header.measures:
+        return False
+    if column.low < 0 and (column.low, column.high) != (-1, 1):
         return False
     rare_event = column.low == 0 and column.commonest >= DOMINANT_SHARE
     most_unique = 0.5 if column.whole.width >= SHORTEST_POSTCODE else 0.2
@@ -74,18 +79,19 @@ def _pattern(column: ColumnSummary) -> tuple[int, bool]:
     return len(f"{column.high:.0f}"), column.low <= 1
 
 
-def _is_register(tally: Tally) -> bool:
-    """Long numbers of one length, not round, that keep recurring while the numbers next to them never occur."""
-    return tally.width >= SHORTEST_POSTCODE and tally.isolated_share > 0.5 and not tally.is_rounded
+def _is_numbered(column: ColumnSummary, tally: Tally) -> bool:
+    return column.low in (0, 1) and tally.span <= 2 * column.distinct
 
 
 def _has_no_order(column: ColumnSummary, tally: Tally, others: list[ColumnSummary], relations: Relations) -> bool:
-    numbered = column.low in (0, 1) and tally.span <= 2 * column.distinct
-    if numbered and tally.is_balanced:
-        return True
+    """An amount's neighbouring values are about equally common, and the other columns change smoothly along it."""
+    numbered = _is_numbered(column, tally)
     if tally.is_rounded or not (numbered or tally.width):
         return False
+    # As in a register: numbers of one length that keep recurring, while the numbers next to them never occur.
     scattered = tally.width > 1 and tally.isolated_share > 0.5 and tally.span > 2 * column.distinct
-    if (scattered or tally.is_ragged) and relations.strongest(column, others) < STRONG_CORRELATION:
+    if scattered and tally.width >= SHORTEST_POSTCODE:
+        return relations.strongest(column, others) < VERY_STRONG_CORRELATION
+    if (scattered or (column.low > 0 and tally.is_ragged)) and relations.strongest(column, others) < STRONG_CORRELATION:
         return True
     return numbered and column.distinct <= FEW_LEVELS and relations.jumps_about(column, others)

@@ -97,12 +97,10 @@ def _numbers_rows(column: ColumnSummary, tally: Tally) -> bool:
         return dense or column.unique == 1 or tally.is_even
     if header.measures:
         return False
-    if header.names_entity and (tally.span == column.distinct or tally.width >= SHORTEST_CODE):
-        return not tally.is_rounded and not tally.tails_off
+    if header.names_entity and _numbers_entities(column, tally):
+        return True
     if column.distinct < FEW_ROWS:
         return False
-    if header.names_entity and tally.is_even and not tally.is_rounded:
-        return True
     if column.unique > NEARLY_UNIQUE:
         repeats = tally.total - column.distinct
         if tally.repeats_by_chance > UNLIKELY_REPEATS * (1 + repeats) or tally.span * NEARLY_UNIQUE <= column.distinct:
@@ -110,6 +108,15 @@ def _numbers_rows(column: ColumnSummary, tally: Tally) -> bool:
         if tally.span < NARROW * column.low and tally.is_even:
             return True
     return tally.width >= SHORTEST_ACCOUNT and column.unique > MOSTLY_UNIQUE and not tally.is_rounded
+
+
+def _numbers_entities(column: ColumnSummary, tally: Tally) -> bool:
+    """Under "School", numbers may tell schools apart, or count years or pupils."""
+    if tally.is_rounded or (column.low == 0 and column.unique < 1 and not tally.is_balanced):
+        return False
+    if tally.width >= SHORTEST_CODE or (tally.span == column.distinct and (column.unique == 1 or tally.is_balanced)):
+        return True
+    return column.distinct >= FEW_ROWS and tally.is_even and (column.low == 1 or column.unique > NEARLY_UNIQUE)
 
 
 def _are_named_codes(column: ColumnSummary, tally: Tally) -> bool:

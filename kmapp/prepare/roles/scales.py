@@ -21,13 +21,15 @@ SMALLEST_BATTERY = 3
 FEWEST_STEPS, MOST_STEPS = 3, 7  # of a scale in words alone
 MOST_LABELS = 4  # beside numbers: two ends, a middle, and "don't know"
 MOST_QUESTIONS = 30  # compared
+ANSWERS_IN_COMMON = 0.7
 STRAY_SHARE = 0.002  # of a battery's answers; a rarer wording is a slip
 
-BEYOND_CHANCE = 4  # times the mean squared correlation of unrelated questions
+BEYOND_CHANCE, FAR_BEYOND_CHANCE = 4, 10  # times the mean squared correlation of unrelated questions
 LINEAR_SHARE = 0.3  # of all the association between the questions, that the order must explain
 WORST_TO_BEST = 0.35  # among brands or colours, one order does about as well as another
 NEARLY_BEST = 0.85
 CLEARLY_BEST = 0.95  # the runner-up, relative to the best
+WORDS_AGREE, WORDS_AGREE_FULLY = 0.7, 0.9  # correlation between the order and the wording's tone
 WORDS_COUNT = 0.15  # how far the wording can tip the choice between orders that do nearly as well
 
 
@@ -65,7 +67,7 @@ def _batteries(columns: list[ColumnSummary]) -> list[list[ColumnSummary]]:
         words = {answer for answer in column.answers if not answers.is_number(answer)}
         for given, battery in groups:
             shared = len(column.answers & given)
-            if shared >= max(2, 0.7 * len(column.answers)) and (not words or words & given):
+            if shared >= max(2, ANSWERS_IN_COMMON * len(column.answers)) and (not words or words & given):
                 battery.append(column)
                 break
         else:
@@ -119,6 +121,8 @@ def _in_found_order(
     """The scores, or none if the answers have no order; and whether the order and its direction are beyond doubt."""
     if len(battery) < SMALLEST_BATTERY or not FEWEST_STEPS <= len(given) <= 2 * MOST_STEPS:
         return {}, True
+    if np.median([len(column.answers) for column in battery]) < ANSWERS_IN_COMMON * len(given):
+        return {}, True
     counts = _Battery(battery, sorted(given), sample).counts.sum(axis=0)
     steps = [step for step, count in zip(sorted(given), counts, strict=True) if count > STRAY_SHARE * counts.sum()]
     if not FEWEST_STEPS <= len(steps) <= MOST_STEPS:
@@ -135,18 +139,20 @@ def _in_found_order(
     # Some people favour the extremes, which draws the two ends together. The single peak holds them apart.
     merits = strengths / best - answered.dips(orders) + WORDS_COUNT * np.abs(agreement)
     chosen = int(np.where(strengths >= NEARLY_BEST * best, merits, -np.inf).argmax())
-    worded_as_scale = abs(agreement[chosen]) > 0.5
+    worded_as_scale = abs(agreement[chosen]) > WORDS_AGREE and 2 * np.count_nonzero(tones) >= len(steps)
     clearly_best = np.delete(strengths, chosen).max() < CLEARLY_BEST * strengths[chosen]
-    if not worded_as_scale and (strengths.min() - chance > WORST_TO_BEST * best or not _tells_apart(strengths, steps)):
+    if not worded_as_scale and not _order_matters(strengths, chance, len(steps)):
         return {}, True
     order = orders[chosen] if agreement[chosen] >= 0 else orders[chosen].max() - orders[chosen]
-    sure = worded_as_scale and (clearly_best or abs(agreement[chosen]) > 0.9)
+    sure = worded_as_scale and (clearly_best or abs(agreement[chosen]) > WORDS_AGREE_FULLY)
     return dict(zip(steps, (order + 1).tolist(), strict=True)), bool(sure)
 
 
-def _tells_apart(strengths: np.ndarray, steps: Sequence[str]) -> bool:
+def _order_matters(strengths: np.ndarray, chance: float, steps: int) -> bool:
     """Two camps that each favour a brand put those two at the ends, and leave every order of the others tied."""
-    return np.count_nonzero(strengths > CLEARLY_BEST * strengths.max()) < max(2, len(steps))
+    best = strengths.max()
+    tied = np.count_nonzero(strengths > CLEARLY_BEST * best)
+    return bool(best > FAR_BEYOND_CHANCE * chance and strengths.min() - chance < WORST_TO_BEST * best and tied < steps)
 
 
 def _with_labelled_ends(battery: list[ColumnSummary], given: frozenset[str], sample: pd.DataFrame) -> dict[str, float]:

@@ -24,8 +24,10 @@ MOST_DUMMIES = 500  # more flags are baskets, and comparing every pair is quadra
 UNLIKELY_CLASHES = 5
 PART_OF_BATTERY = 0.4  # a correlation with another question
 
-# How near to 1 a weight's mean is: as it was scaled, after some respondents were dropped, and in a subgroup.
-EXACTLY, NEARLY, ROUGHLY = 0.0005, 0.02, 0.15
+# How near to 1 a weight's mean is: as it was scaled, and after some respondents were dropped.
+EXACTLY, NEARLY = 0.0005, 0.02
+BODY_WEIGHTS = (30, 250)
+FOLLOWS_MEASUREMENT = 0.7  # a correlation
 LEAST_WEIGHT_RANGE = 0.2
 MOST_UNNAMED_WEIGHTS = 2  # more columns with a mean of 1 are indices, or were all scaled
 
@@ -64,7 +66,14 @@ def shared_codes(columns: list[ColumnSummary]) -> dict[str, tuple[float, ...]]:
             own = codes if top > 2 else {code for code in codes if code in tally.values and code != -1}
             if own - set(column.codes):
                 found[column.name] = tuple(sorted(own | set(column.codes)))
-    return found
+    return found | _three_step_scales(columns)
+
+
+def _three_step_scales(columns: list[ColumnSummary]) -> dict[str, tuple[float, ...]]:
+    """Where -1, 0 and 1 are the steps of other questions, a rare -1 is a rare answer."""
+    on_scale = sum((column.low, column.high, column.distinct) == (-1, 1, 3) for column in columns)
+    taken_for_flags = [c for c in columns if c.codes == (-1,) and (c.low, c.high, c.distinct) == (0, 1, 2)]
+    return {column.name: () for column in taken_for_flags} if on_scale >= max(2, len(taken_for_flags) / 2) else {}
 
 
 def _top_of_scale(tally: Tally) -> float | None:
@@ -114,7 +123,9 @@ def yes_no_questions(columns: list[ColumnSummary], relations: Relations) -> list
     if needed <= len(questions) <= MOST_DUMMIES:
         dummies = _dummies(questions, relations)
         questions = [column for column in questions if column.name not in dummies]
-    return questions if len(questions) >= needed else []
+    if len(questions) < needed:
+        return []
+    return [column for column in questions if not column.header.names_demographic] or questions
 
 
 def _dummies(flags: list[ColumnSummary], relations: Relations) -> set[str]:
@@ -128,7 +139,9 @@ def _dummies(flags: list[ColumnSummary], relations: Relations) -> set[str]:
                 expected_clashes += taken.mean() * on[name].sum()
                 group.append(name)
                 taken |= on[name]
-        if expected_clashes >= UNLIKELY_CLASHES and taken.mean() > 0.5:
+        # One common flag and some rare ones avoid each other easily. With the first level dropped, none has most rows.
+        spread_out = taken.all() or taken.mean() > max(0.5, 1.5 * on[group[0]].mean())
+        if expected_clashes >= UNLIKELY_CLASHES and spread_out:
             dummies.update(group)
             left = [name for name in left if name not in dummies]
         else:
@@ -136,14 +149,13 @@ def _dummies(flags: list[ColumnSummary], relations: Relations) -> set[str]:
     return dummies
 
 
-def is_survey(columns: list[ColumnSummary]) -> bool:
-    """Ratings are most of what could be fitted, or yes/no answers are most of the table."""
-    in_play = [column for column in columns if column.kind not in UNINFORMATIVE and column.purpose != "bookkeeping"]
-    ratings = sum(column.kind == "rating" for column in in_play)
-    measurements = sum(column.kind == "number" and column.purpose is None for column in in_play)
-    flags = sum(column.yes_no for column in in_play)
-    if flags >= max(SMALLEST_SURVEY, len(in_play) / 2, QUESTIONS_A_MEASUREMENT * measurements):
-        return True
+def is_survey(columns: list[ColumnSummary], relations: Relations) -> bool:
+    return _mostly_ratings(columns) or bool(yes_no_questions(columns, relations))
+
+
+def _mostly_ratings(columns: list[ColumnSummary]) -> bool:
+    ratings = sum(column.kind == "rating" for column in columns)
+    measurements = sum(column.kind == "number" and column.purpose is None for column in columns)
     return ratings >= max(SMALLEST_SURVEY, 2 * measurements)
 
 
@@ -156,7 +168,7 @@ def named_bookkeeping(columns: list[ColumnSummary], relations: Relations) -> Ite
     others = [column for column in columns if not column.header.names_bookkeeping]
     tool_only = sum(bool(lexicon.SURVEY_TOOL.fullmatch(column.header.joined)) for column in named)
     beside_battery = ratings >= SMALLEST_BATTERY and len(named) > 1
-    if is_survey(others) or beside_battery or (tool_only and len(named) >= FEWEST_TOOL_COLUMNS):
+    if is_survey(others, relations) or beside_battery or (tool_only and len(named) >= FEWEST_TOOL_COLUMNS):
         places = [column for column in columns if column.kind == "coordinate"]
         yield from (replace(c, purpose="bookkeeping") for c in (*named, *places) if c.kind not in UNINFORMATIVE)
 
@@ -164,25 +176,34 @@ def named_bookkeeping(columns: list[ColumnSummary], relations: Relations) -> Ite
 def weights(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
     """Survey weights are positive and mostly scaled to a mean of 1. The plainer the name, the nearer it must be."""
     named = {column.name for column in columns if _names_weight(column)}
-    survey = is_survey([column for column in columns if column.name not in named])
     positive = [column for column in columns if column.kind == "number" and column.low >= 0]
-    of_bodies = any(column.header.has(lexicon.HEIGHT) for column in columns)
+    candidates = [c for c in positive if c.name in named or _has_mean_one(c, NEARLY) or _names_sampling_weight(c)]
+    if not candidates:
+        return
+    rest = [column for column in columns if column.name not in {candidate.name for candidate in candidates}]
+    survey = is_survey(rest, relations)
     tolerance, unnamed = NEARLY if survey else EXACTLY, []
-    for column in positive:
-        if lexicon.SAMPLING_WEIGHT.search(column.header.joined):
+    for column in candidates:
+        if _names_sampling_weight(column):
             yield _as_weight(column, certain=_has_mean_one(column, NEARLY))
         elif column.name in named:
-            if _has_mean_one(column, ROUGHLY) or (survey and not of_bodies):
+            in_kilos_or_pounds = BODY_WEIGHTS[0] < column.median < BODY_WEIGHTS[1]
+            if _has_mean_one(column, NEARLY) or (survey and not in_kilos_or_pounds):
                 yield _as_weight(column, certain=_has_mean_one(column, tolerance))
         elif not column.header.measures and _has_mean_one(column, tolerance):
             unnamed.append(column)
-    others = sum(column.kind in ("number", "rating") for column in columns) - len(unnamed)
-    if unnamed and len(unnamed) <= MOST_UNNAMED_WEIGHTS <= others and len(relations.sample) >= FEW_ROWS:
+    others = [column for column in rest if column.kind in ("number", "rating")]
+    if len(unnamed) <= MOST_UNNAMED_WEIGHTS and (survey or len(others) >= 2) and len(relations.sample) >= FEW_ROWS:
+        unnamed = [column for column in unnamed if relations.strongest(column, others) < FOLLOWS_MEASUREMENT]
         yield from (_as_weight(column, certain=False) for column in unnamed)
 
 
 def _names_weight(column: ColumnSummary) -> bool:
     return bool(lexicon.WEIGHT.search(column.header.joined))
+
+
+def _names_sampling_weight(column: ColumnSummary) -> bool:
+    return bool(lexicon.SAMPLING_WEIGHT.search(column.header.joined))
 
 
 def _has_mean_one(column: ColumnSummary, within: float) -> bool:
@@ -200,7 +221,7 @@ def background(columns: list[ColumnSummary], relations: Relations) -> Iterator[C
     """In a survey, the segments come from the answers. Who gave them, where and how fast only describes."""
     beside = [column for column in columns if column.purpose is None and column.kind not in UNINFORMATIVE]
     plain = [column for column in beside if not (column.header.names_demographic and column.kind != "rating")]
-    if not is_survey(plain):
+    if not _mostly_ratings(plain):
         return
     questions = [column for column in beside if column.kind == "rating" or column.yes_no]
     answers = [column for column in questions if not column.header.names_demographic]

@@ -12,12 +12,14 @@ WHOLES = (100.0, 1.0)
 SHARE_TOLERANCE = 0.05  # measured shares seldom make exactly 100%
 TOTAL_TOLERANCE = 0.005  # a column of totals was calculated, and is off only by rounding
 ADDING_UP = 0.8  # of the rows
+DIVIDED = 0.3  # of the rows have two parts or more; else the columns are two sources for one figure
 MOST_COLUMNS, MOST_TOTALS = 80, 4  # tried
 FEWEST_ROWS_A_COLUMN = 2  # with fewer, some sum of the columns fits by chance
 
 
 def blank_parts(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
     amounts = [column for column in columns if column.kind in ("number", "constant", "flag") and column.low >= 0]
+    amounts = [column for column in amounts if not column.yes_no]
     amounts = sorted((column for column in amounts if column.high > 0), key=lambda column: column.name)
     if not 2 <= len(amounts) <= MOST_COLUMNS or not any(column.missing and not column.codes for column in amounts):
         return
@@ -49,7 +51,8 @@ def _blank_for_none(X: np.ndarray, whole: np.ndarray, tolerance: float) -> list[
         return []
     parts = _best_sum(shares)
     shortfall = 1 - shares @ parts
-    if parts.sum() < 2 or np.mean(np.abs(shortfall) <= tolerance) < ADDING_UP:
+    divided = np.count_nonzero(shares[:, parts], axis=1) > 1
+    if divided.mean() < DIVIDED or np.mean(np.abs(shortfall) <= tolerance) < ADDING_UP:
         return []
     # Columns that each happen to lie near a constant add up too, but do not make up for each other.
     if tolerance == SHARE_TOLERANCE and _spread(shortfall) > 0.5 * np.sqrt(shares[:, parts].var(axis=0).sum()):
