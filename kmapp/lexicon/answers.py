@@ -11,7 +11,8 @@ NO_ANSWER = re.compile(
     r"|(i )?(don['’]?t|do not) know.*|(can['’]?t|cannot) say|(i )?prefer not to.*|dk(/.*)?|.*\(n/a\)"
     r"|(ich )?wei(ß|ss) (es )?nicht.*|keine angabe|k\. ?a\.|no (lo )?s[eé]|no sabe.*|no contesta|no aplica|ns/n[cr]"
     r"|(je )?ne sai[st] pas.*|sans (opinion|avis)|nsp|non (so|sa|risponde)|não (sei|sabe).*|weet (ik )?niet.*"
-    r"|vet (ej|ikke)|nie wiem|trudno powiedzieć|не знаю|затрудняюсь.*|bilmiyorum|不知道|不清楚|不适用|わからない|無回答|모름"
+    r"|vet (ej|ikke)|nie wiem|trudno powiedzieć|не знаю|затрудняюсь.*|bilmiyorum|不知道|不清楚|不适用|わからない"
+    r"|無回答|모름"
 )
 
 

@@ -18,15 +18,16 @@ Metric = Literal["euclidean", "cosine", "dtw"]
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Every position here counts rows of the table from 0."""
+    """Positions count rows of the table from 0, unless they are said to be of X."""
 
     X: np.ndarray  # fitted rows x dimensions
     rows: np.ndarray  # the position of each row of X
     weights: np.ndarray | None  # per row of X
     excluded: dict[str, np.ndarray]  # why a row was not clustered -> positions
-    values: pd.DataFrame  # the whole table with missing-value codes blanked and tick boxes as yes or no
+    values: pd.DataFrame  # the whole table, as the plan interprets its cells
     plan: dict[str, ColumnPlan]
     encoder: Encoder
+    filled: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # the rows of X that lacked a value
     clipped: dict[str, np.ndarray] = field(default_factory=dict)  # column -> the rows whose value was pulled in
     distant_group: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # clipped, and close together
     notices: tuple[Notice, ...] = ()

@@ -42,7 +42,7 @@ _BY_DECISION = {
 }
 
 
-def notices_for(features: Features, preparation: Preparation, rows_filled: int) -> tuple[Notice, ...]:
+def notices_for(features: Features, preparation: Preparation) -> tuple[Notice, ...]:
     questions = list(_questions(features, preparation))
     asked = {name for question in questions for name in question.columns}
     return (
@@ -50,7 +50,7 @@ def notices_for(features: Features, preparation: Preparation, rows_filled: int) 
         *_roles(features, asked),
         *_scales(features, asked),
         *_missing_codes(features, preparation),
-        *_missing_values(features, preparation, rows_filled),
+        *_missing_values(features, preparation),
         *_shapes(features, preparation),
     )
 
@@ -199,11 +199,11 @@ def _missing_codes(features: Features, preparation: Preparation) -> Iterator[Not
         )
 
 
-def _missing_values(features: Features, preparation: Preparation, rows_filled: int) -> Iterator[Notice]:
+def _missing_values(features: Features, preparation: Preparation) -> Iterator[Notice]:
     yield from left_out_notices({why: len(rows) for why, rows in features.excluded.items()}, len(features.values))
-    if not rows_filled:
+    if not len(features.filled):
         return
-    lacking = f"{count(rows_filled, 'row has', 'rows have')} missing values"
+    lacking = f"{count(len(features.filled), 'row has', 'rows have')} missing values"
     if features.kind == "series":
         yield Notice(f"{lacking}, filled in from the steps on either side.", code="rows-filled")
         return

@@ -8,6 +8,7 @@ import numpy as np
 from kmapp.prepare.cells import sample_of
 from kmapp.prepare.encoding.estimate import Overshoot
 from kmapp.prepare.encoding.transforms import mean_and_sd
+from kmapp.prepare.sampling import evenly
 from kmapp.progress import report
 
 SIGMAS = 3
@@ -16,13 +17,16 @@ LOF_EXACT_ROWS, LOF_SAMPLE = 20_000, 5000
 SCORED_AT_ONCE = 50_000
 SMALLEST_GROUP = 5
 GROUP_CANDIDATES = 1500
+LEAST_OVERSHOOT = 2  # standard deviations past the bound
+# Distances from a candidate centre, in units of its own overshoot.
+INSIDE, MEMBER, AROUND, SAME_WAY = 0.5, 0.6, 0.9, 1.0
 
 
-def beyond_three_sigma(X: np.ndarray, dimensions: Sequence[int]) -> np.ndarray:
+def beyond_three_sigma(X: np.ndarray, dimensions: Sequence[int], weights: np.ndarray | None) -> np.ndarray:
     far = np.zeros(len(X), bool)
     for dimension in dimensions:
         values = X[:, dimension].copy()
-        mean, sd = mean_and_sd(values)
+        mean, sd = mean_and_sd(values, weights)
         far |= np.abs(values - mean) > SIGMAS * sd
     return far
 
@@ -80,18 +84,24 @@ def distant_group(overshoots: Sequence[Overshoot]) -> np.ndarray:
     sds = np.concatenate([overshoot.sds for overshoot in overshoots]).clip(-1e6, 1e6)
     columns = np.repeat(np.arange(len(overshoots)), [len(overshoot.rows) for overshoot in overshoots])
     squares = np.bincount(slots, sds**2)
-    picked = sample_of(len(rows), GROUP_CANDIDATES)
+    picked = np.sort(evenly(np.argsort(squares), GROUP_CANDIDATES))
     in_sample = np.isin(slots, picked)
     points = np.zeros((len(picked), len(overshoots)))
     points[picked.searchsorted(slots[in_sample]), columns[in_sample]] = sds[in_sample]
-    # Squared distances between the overshoots, in units of each candidate centre's own.
-    apart = (squares[picked, None] + squares[picked] - 2 * points @ points.T) / np.maximum(squares[picked, None], 1e-12)
-    inside, around, same_way = ((apart < radius**2).sum(axis=1) for radius in (0.5, 0.9, 1.0))
+    center = _densest(points[np.argsort(squares[picked])])
+    if center is None:
+        return np.empty(0, int)
+    from_center = squares + center @ center - 2 * np.bincount(slots, sds * center[columns])
+    return rows[from_center < MEMBER**2 * (center @ center)]
+
+
+def _densest(points: np.ndarray) -> np.ndarray | None:
+    """The centre of the largest tight group among rows' overshoots, if there is one."""
+    squares = np.square(points).sum(axis=1)
+    apart = (squares[:, None] + squares - 2 * points @ points.T) / np.maximum(squares[:, None], 1e-12)
+    inside, around, same_way = ((apart < radius**2).sum(axis=1) for radius in (INSIDE, AROUND, SAME_WAY))
     # A long tail puts a few rows together by chance, but then has more of them just past the bound.
     beyond_chance = inside >= np.where(inside >= 0.75 * same_way, SMALLEST_GROUP, 3 * SMALLEST_GROUP)
-    sizes = inside * ((squares[picked] >= 4) & (inside >= 0.9 * around) & beyond_chance)
-    if not sizes.any():
-        return np.empty(0, int)
-    center = points[apart[sizes.argmax()] < 0.5**2].mean(axis=0)
-    from_center = squares + center @ center - 2 * np.bincount(slots, sds * center[columns])
-    return rows[from_center < 0.6**2 * (center @ center)]
+    isolated = inside >= 0.9 * around
+    sizes = np.where(beyond_chance & isolated & (squares >= LEAST_OVERSHOOT**2), inside, 0)
+    return points[apart[sizes.argmax()] < INSIDE**2].mean(axis=0) if sizes.any() else None

@@ -15,12 +15,14 @@ from kmapp.prepare.encoding.estimate import Overshoot, estimate, reader_for, tra
 from kmapp.prepare.encoding.neighbours import filled_from_neighbours
 from kmapp.prepare.encoding.reduction import projection_for
 from kmapp.prepare.features import Features, Metric
-from kmapp.prepare.kinds import recipes as other_data
+from kmapp.prepare.kinds import recipes
+from kmapp.prepare.kinds.recognition import Offer
 from kmapp.prepare.kinds.text import TextColumn, mentions_in
 from kmapp.prepare.notices import notices_for
 from kmapp.prepare.roles.assigning import plan_columns
-from kmapp.prepare.roles.plan import ColumnPlan, having
+from kmapp.prepare.roles.plan import ColumnPlan, Plan, having
 from kmapp.prepare.rows import Kept, row_weights, usable_rows
+from kmapp.prepare.sampling import matrix_order
 from kmapp.prepare.values import interpreted
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
@@ -41,18 +43,20 @@ def prepare(table: Table, preparation: Preparation = Preparation(), categories: 
     report("Looking at the columns")
     plan = plan_columns(table, preparation)
     values = interpreted(table.frame, plan)
-    kind = other_data.kind_of(plan, table, preparation)
-    if kind in other_data.FIXED_RECIPE:
+    kind = recipes.kind_of(plan, table, preparation)
+    if kind in recipes.FIXED_RECIPE:
         return _by_recipe(kind, table, values, plan, preparation)
     features = _measured(values, _with_categories(plan, preparation) if categories else plan, preparation)
-    offers = other_data.offered(table, plan, preparation) if table.shaping.kind == "auto" else ()
-    hints = (
-        Notice(f"{offer.sentence} {offer.action} on the Data page or with --kind {offer.kind}.") for offer in offers
-    )
-    return replace(features, kind=kind, notices=(*hints, *features.notices))
+    offers = recipes.offered(table, plan, preparation) if table.shaping.kind == "auto" else ()
+    return replace(features, kind=kind, notices=(*map(_offer_notice, offers), *features.notices))
 
 
-def _with_categories(plan: dict[str, ColumnPlan], preparation: Preparation) -> dict[str, ColumnPlan]:
+def _offer_notice(offer: Offer) -> Notice:
+    advice = f"{offer.action} on the Data page or with --kind {offer.kind}."
+    return Notice(offer.sentence, code="offer", columns=offer.columns, option="kind", advice=advice)
+
+
+def _with_categories(plan: Plan, preparation: Preparation) -> Plan:
     added = {}
     for name, column in plan.items():
         if preparation.columns is None and column.spare and column.automatic and column.role == "describe":
@@ -62,97 +66,111 @@ def _with_categories(plan: dict[str, ColumnPlan], preparation: Preparation) -> d
     return plan | added
 
 
-def _by_recipe(
-    kind: DataKind, table: Table, values: pd.DataFrame, plan: dict[str, ColumnPlan], preparation: Preparation
-) -> Features:
-    encoder, mentions = other_data.encoder_for(kind, plan, table, preparation), None
+def _by_recipe(kind: DataKind, table: Table, values: pd.DataFrame, plan: Plan, preparation: Preparation) -> Features:
+    encoder, mentions = recipes.encoder_for(kind, plan, table, preparation), None
     if isinstance(text := encoder.columns[0], TextColumn):
         mentions = mentions_in(values[text.source], text.terms)
         read = [text.placed(mentions)]
     else:
         read = encoder.read(values)
-    weights, gaps = _weights(values, plan), encoder.gap_counts(read)
-    kept = _usable(values, gaps, encoder, weights, preparation.changed(missing="median"))
+    weights, missing = _weights(values, plan), encoder.gap_counts(read)
+    kept = _usable(values, missing, encoder, weights, preparation.changed(missing="median"))
     metric: Metric = "dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean"
-    features = replace(
-        _encoded(encoder, read, kept, weights, values, plan), natural_metric=metric, kind=kind, mentions=mentions
-    )
-    told = notices_for(features, preparation, int(np.count_nonzero(gaps[kept.rows])))
-    return replace(features, notices=(*other_data.kind_notices(kind, encoder, table, preparation), *told))
+    features = _encoded(encoder, read, kept, missing, weights, values, plan)
+    features = replace(features, natural_metric=metric, kind=kind, mentions=mentions)
+    told = notices_for(features, preparation)
+    return replace(features, notices=(*recipes.kind_notices(kind, encoder, table, preparation), *told))
 
 
-def _measured(values: pd.DataFrame, plan: dict[str, ColumnPlan], preparation: Preparation) -> Features:
-    cells = {name: values[name] for name in _fitted(plan)}
-    encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation) for name in cells))
+def _measured(values: pd.DataFrame, plan: Plan, preparation: Preparation) -> Features:
+    cells, weights = {name: values[name] for name in _fitted(plan)}, _weights(values, plan)
+    encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation, weights) for name in cells))
     _check_width(encoder, len(values))
     read = [column.read(cells[column.source]) for column in encoder.columns]
-    weights, gaps = _weights(values, plan), encoder.gap_counts(read)
-    kept = _usable(values, gaps, encoder, weights, preparation)
+    missing = encoder.gap_counts(read)
+    kept = _usable(values, missing, encoder, weights, preparation)
 
     def estimated() -> tuple[Encoder, dict[str, Overshoot]]:
         return _estimated(encoder, read, kept.rows, weights, cells, plan, preparation)
 
+    def kept_weights() -> np.ndarray | None:
+        return None if weights is None else weights[kept.rows]
+
     report("Preparing the columns")
-    if preparation.missing == "knn" and gaps[kept.rows].any():
-        read = filled_from_neighbours(estimated()[0], read, kept.rows)
+    if preparation.missing == "knn" and missing[kept.rows].any():
+        read = filled_from_neighbours(estimated()[0], read, kept.rows, kept_weights())
     if preparation.outliers in SET_ASIDE:
-        unusual = _outliers(estimated()[0], read, kept.rows, plan, preparation)
+        unusual = _outliers(estimated()[0], read, kept.rows, kept_weights(), plan, preparation)
         kept.drop(unusual, SET_ASIDE[preparation.outliers], "Clip or keep outliers instead.")
         kept.require_some()
     encoder, overshoots = estimated()
     if preparation.reduce != "none":
         unreduced = encoder.encode(read, kept.rows if kept.excluded else None)
-        encoder = encoder.changed(projection=projection_for(unreduced, preparation))
+        encoder = encoder.changed(projection=projection_for(unreduced, encoder.names, kept_weights(), preparation))
         del unreduced  # as large as the table
     features = replace(
-        _encoded(encoder, read, kept, weights, values, plan),
+        _encoded(encoder, read, kept, missing, weights, values, plan),
         clipped={name: kept.rows[overshoot.rows] for name, overshoot in overshoots.items()},
-        distant_group=kept.rows[outliers.distant_group(list(overshoots.values()))],
+        distant_group=kept.rows[outliers.distant_group([overshoots[name] for name in sorted(overshoots)])],
     )
-    return replace(features, notices=notices_for(features, preparation, int(np.count_nonzero(gaps[kept.rows]))))
+    return replace(features, notices=notices_for(features, preparation))
 
 
 def _encoded(
     encoder: Encoder,
     read: list[np.ndarray],
     kept: Kept,
+    missing: np.ndarray,
     weights: np.ndarray | None,
     values: pd.DataFrame,
-    plan: dict[str, ColumnPlan],
+    plan: Plan,
 ) -> Features:
     X = encoder.encode(read, kept.rows if kept.excluded else None)
-    return Features(X, kept.rows, None if weights is None else weights[kept.rows], kept.excluded, values, plan, encoder)
+    weights = None if weights is None else weights[kept.rows]
+    filled = np.flatnonzero(missing[kept.rows])
+    return Features(X, kept.rows, weights, kept.excluded, values, plan, encoder, filled=filled)
 
 
-def _fitted(plan: dict[str, ColumnPlan]) -> tuple[str, ...]:
+def _fitted(plan: Plan) -> tuple[str, ...]:
     if fitted := having(plan, "fit"):
         return fitted
     if not all(column.automatic for column in plan.values()):
-        raise InputError("No column is set to be fitted. Choose at least one.")
+        raise InputError("No column is set to be fitted. Choose at least one.", code="nothing-to-fit", option="roles")
     reasons = listed((f"'{name}' ({column.reason.lower()})" for name, column in plan.items()), quote="")
-    raise InputError(f"There is nothing to cluster on: {reasons}. Add a measurement, or choose a column to fit.")
+    raise InputError(
+        f"There is nothing to cluster on: {reasons}. Add a measurement, or choose a column to fit.",
+        code="nothing-to-fit",
+        option="columns",
+    )
 
 
 def _check_width(encoder: Encoder, rows: int) -> None:
     width = sum(len(column.names) for column in encoder.columns if column.type == "category")
-    if width > (most := min(MOST_ONE_HOT, MOST_ONE_HOT_CELLS // rows)):
+    most = min(MOST_ONE_HOT, MOST_ONE_HOT_CELLS // rows)
+    if width > most:
         raise InputError(
             f"The fitted categories need {width:,} one-hot columns, and the limit for {count(rows, 'row')} "
-            f"is {most:,}. Fit fewer categories."
+            f"is {most:,}. Fit fewer categories.",
+            code="too-many-levels",
+            option="roles",
         )
 
 
-def _weights(values: pd.DataFrame, plan: dict[str, ColumnPlan]) -> np.ndarray | None:
+def _weights(values: pd.DataFrame, plan: Plan) -> np.ndarray | None:
     for role in ("label", "weight"):
         if len(claimants := having(plan, role)) > 1:
-            raise InputError(f"Only one column can be the row {role}, and {listed(claimants)} are. Keep one.")
+            raise InputError(
+                f"Only one column can be the row {role}, and {listed(claimants)} are. Keep one.",
+                code="role-taken",
+                option="roles",
+            )
     return next((row_weights(values[name], plan[name].codes) for name in having(plan, "weight")), None)
 
 
 def _usable(
-    values: pd.DataFrame, gaps: np.ndarray, encoder: Encoder, weights: np.ndarray | None, preparation: Preparation
+    values: pd.DataFrame, missing: np.ndarray, encoder: Encoder, weights: np.ndarray | None, preparation: Preparation
 ) -> Kept:
-    kept = usable_rows(encoder, gaps, weights, preparation.missing == "drop")
+    kept = usable_rows(encoder, missing, weights, preparation.missing == "drop")
     if preparation.drop_duplicates:
         kept.drop(values.duplicated().to_numpy()[kept.rows], "repeats an earlier row", "Keep duplicate rows.")
     kept.require_some()
@@ -170,7 +188,7 @@ def _estimated(
     rows: np.ndarray,
     weights: np.ndarray | None,
     cells: dict[str, pd.Series],
-    plan: dict[str, ColumnPlan],
+    plan: Plan,
     preparation: Preparation,
 ) -> tuple[Encoder, dict[str, Overshoot]]:
     picked = slice(None) if len(rows) == len(read[0]) else rows
@@ -195,10 +213,18 @@ def _estimated(
 
 
 def _outliers(
-    encoder: Encoder, read: list[np.ndarray], rows: np.ndarray, plan: dict[str, ColumnPlan], preparation: Preparation
+    encoder: Encoder,
+    read: list[np.ndarray],
+    rows: np.ndarray,
+    weights: np.ndarray | None,
+    plan: Plan,
+    preparation: Preparation,
 ) -> np.ndarray:
     X = encoder.encode(read, rows)
     if preparation.outliers == "sigma":
-        return outliers.beyond_three_sigma(X, [at for at, name in enumerate(encoder.sources) if _is_amount(plan[name])])
+        amounts = [at for at, name in enumerate(encoder.sources) if _is_amount(plan[name])]
+        return outliers.beyond_three_sigma(X, amounts, weights)
     detect = outliers.least_dense if preparation.outliers == "lof" else outliers.most_isolated
-    return detect(X, preparation.outlier_share)
+    order, unusual = matrix_order(X, encoder.names), np.empty(len(X), bool)
+    unusual[order] = detect(X[np.ix_(order, np.argsort(encoder.names))], preparation.outlier_share)
+    return unusual

@@ -28,17 +28,17 @@ class Kept:
 
     def require_some(self) -> None:
         if self.refusal:
-            raise InputError(self.refusal)
+            raise InputError(self.refusal, code="no-rows-left")
 
 
-def usable_rows(encoder: Encoder, gaps: np.ndarray, weights: np.ndarray | None, drop_gaps: bool) -> Kept:
-    """`gaps` are the Encoder's gap counts."""
-    kept = Kept(np.arange(len(gaps)))
-    if drop_gaps:
-        kept.drop(gaps > 0, "a value is missing", "Fill the gaps instead, or leave out the emptiest columns.")
+def usable_rows(encoder: Encoder, missing: np.ndarray, weights: np.ndarray | None, drop_incomplete: bool) -> Kept:
+    """`missing` counts the values that each row lacks."""
+    kept = Kept(np.arange(len(missing)))
+    if drop_incomplete:
+        kept.drop(missing > 0, "a value is missing", "Fill them instead, or leave out the emptiest columns.")
     else:
         remedy = "Check which columns are fitted." if encoder.unit_rows else "Leave out the emptiest columns."
-        kept.drop(encoder.too_empty(gaps), too_empty_reason(encoder), remedy)
+        kept.drop(encoder.too_empty(missing), too_empty_reason(encoder), remedy)
     if weights is not None:
         usable = np.isfinite(weights) & (weights > 0)
         kept.drop(~usable[kept.rows], "the weight is zero or missing", "Choose another weight column.")
@@ -55,12 +55,20 @@ def too_empty_reason(encoder: Encoder) -> str:
 
 def row_weights(cells: pd.Series, codes: tuple[float, ...]) -> np.ndarray:
     if not is_numeric(cells):
-        raise InputError(f"'{cells.name}' does not hold numbers, so it cannot weight the rows. Give it another role.")
+        raise InputError(
+            f"'{cells.name}' does not hold numbers, so it cannot weight the rows. Give it another role.",
+            code="bad-weight",
+            column=str(cells.name),
+            option="roles",
+        )
     weights = without_codes(cells, codes)
     if (weights < 0).any():
         lowest = number(np.nanmin(weights))
         raise InputError(
-            f"Row weights cannot be negative, and '{cells.name}' goes down to {lowest}. Give it another role."
+            f"Row weights cannot be negative, and '{cells.name}' goes down to {lowest}. Give it another role.",
+            code="bad-weight",
+            column=str(cells.name),
+            option="roles",
         )
     return weights
 

@@ -24,6 +24,10 @@ NEAR_DUPLICATE = 0.98  # correlation
 ILL_CONDITIONED = 1e6
 MOST_COMPARED = 1000  # columns; comparing every pair is quadratic
 WIDE = 50
+DOMINANT_SHARE, DOMINANT_OF_TWO = 0.7, 0.9  # of the distance between rows
+SPARSE_SHARE, FEWEST_SPARSE = 0.8, 10  # of zeros, and dimensions
+FEWEST_ROWS = 10  # to judge a correlation by
+MOST_HASHED = 12  # columns
 
 
 @dataclass(frozen=True)
@@ -84,10 +88,8 @@ def _variances(features: Features, sample: _Sample) -> dict[str, float]:
     for start in range(0, len(X), step):
         block = np.square(X[start : start + step] - mean)
         squares += block.sum(axis=0) if weights is None else weights[start : start + step] @ block
-    by_column = pd.Series(squares / (len(X) if weights is None else weights.sum())).groupby(
-        list(features.encoder.sources)
-    )
-    totals = by_column.sum().to_dict()
+    variances = pd.Series(squares / (len(X) if weights is None else weights.sum()))
+    totals = variances.groupby(list(features.encoder.sources)).sum().to_dict()
     return {name: float(totals[name]) for name in features.fitted}
 
 
@@ -144,7 +146,7 @@ def _imbalance(variances: dict[str, float], shares: dict[str, float], preparatio
     share = f"'{widest}' makes up {percent(shares[widest])} of the distance between rows"
     if ratio > SPREAD_RATIO:
         sentence = f"{share}: its spread is {number(ratio)} times that of '{narrowest}'."
-    elif shares[widest] > (0.9 if len(spreads) == 2 else 0.7):
+    elif shares[widest] > (DOMINANT_OF_TWO if len(spreads) == 2 else DOMINANT_SHARE):
         sentence = f"{share}, so the other columns have little say."
     else:
         return
@@ -176,11 +178,11 @@ def _skew(features: Features, sample: _Sample, preparation: Preparation) -> Iter
 
 def _redundancy(sample: _Sample, preparation: Preparation) -> Iterator[Finding]:
     names = [name for name, values in sample.amounts.items() if np.ptp(values)][:MOST_COMPARED]
-    if len(names) < 2 or len(sample.X) < 10:
+    if len(names) < 2 or len(sample.X) < FEWEST_ROWS:
         return
-    correlations = np.corrcoef(
-        [(values - values.mean()) / np.ptp(values) for values in (sample.amounts[name] for name in names)]
-    )
+    amounts = np.array([sample.amounts[name] for name in names])
+    amounts -= amounts.mean(axis=1, keepdims=True)
+    correlations = np.corrcoef(amounts / np.ptp(amounts, axis=1, keepdims=True))
     copies: dict[int, int] = {}  # a column -> the earlier one that it repeats
     for later, earlier in zip(*np.nonzero(np.tril(np.abs(correlations) >= NEAR_DUPLICATE, -1)), strict=True):
         if earlier not in copies:
@@ -215,7 +217,7 @@ def _width(features: Features, sample: _Sample, preparation: Preparation) -> Ite
     zeros = sum(np.count_nonzero(values == 0) for values in sample.originals.values())
     zeros += (width - len(features.fitted)) * len(sample.X)  # all but one level of each category
     components = min(30, max(2, width // 2))
-    if width >= 10 and (share := zeros / sample.X.size) > 0.8:
+    if width >= FEWEST_SPARSE and (share := zeros / sample.X.size) > SPARSE_SHARE:
         sentence = f"The table is sparse: {percent(share)} of the fitted values are zero, so most rows look alike."
         yield Finding("sparse", sentence, "Reduce by truncated SVD", {"reduce": "svd", "components": components})
     elif width > rows:
@@ -231,7 +233,7 @@ def _duplicate_rows(features: Features, preparation: Preparation) -> Iterator[Fi
     if preparation.drop_duplicates:
         return
     hashes = np.zeros(len(features.values), np.uint64)
-    for name in [name for name in features.fitted if is_numeric(features.values[name])][:12]:
+    for name in [name for name in features.fitted if is_numeric(features.values[name])][:MOST_HASHED]:
         hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(features.values[name].to_numpy() + 0)
     ordered = np.sort(hashes)
     candidates = features.rows[pd.Series(hashes[features.rows]).isin(ordered[1:][ordered[1:] == ordered[:-1]])]

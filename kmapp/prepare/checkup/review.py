@@ -12,6 +12,7 @@ from kmapp.prepare.features import Features
 
 BINS = 30
 MOST_LISTED = 1000
+_CURVES = {"log1p": "log1p", "signed-log": "log", "yeo-johnson": "Yeo-Johnson"}
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ def numeric_columns(features: Features) -> list[str]:
 
 
 def before_and_after(features: Features, name: str) -> Change:
-    """Over every fitted row. A gap is absent before, and at the median after."""
+    """Over every fitted row. A missing value is absent before, and at the median after."""
     column = next(c for c in features.encoder.columns if c.source == name and isinstance(c, NumberColumn))
     values = column.read(features.values[name])[features.rows]
     prepared = Encoder(columns=(column,)).encode([values])[:, 0]
     known = values[np.isfinite(values)]
     steps = {
         "filled": len(known) < len(values),
-        column.curve.name.replace("signed-", "").replace("yeo-j", "Yeo-J") if column.curve else "": bool(column.curve),
+        _CURVES[column.curve.name] if column.curve else "": bool(column.curve),
         "clipped": name in features.clipped,
         "scaled": (column.center, column.scale, column.weight) != (0, 1, 1),
     }
@@ -56,7 +57,7 @@ def before_and_after(features: Features, name: str) -> Change:
 
 
 def _steps_between(values: np.ndarray) -> int:
-    """The range of whole numbers few enough for a bar each, else 0: ordinary bins would leave a comb of gaps."""
+    """The range of whole numbers few enough for a bar each, else 0: ordinary bins would leave a comb of empty ones."""
     span = float(np.ptp(values)) if len(values) else 0.0
     return int(span) if span <= 2 * BINS and (values == np.rint(values)).all() else 0
 
@@ -84,9 +85,8 @@ def rows_clipped(features: Features, frame: pd.DataFrame) -> pd.DataFrame:
     for name, rows in features.clipped.items():
         for row in np.intersect1d(rows, shown).tolist():
             columns[row].append(name)
-    notes = {
-        row: ", ".join(columns[row]) + " (distant group)" * (at < len(group)) for at, row in enumerate(shown.tolist())
-    }
+    notes = {row: ", ".join(columns[row]) for row in shown.tolist()}
+    notes |= {row: f"{notes[row]} (distant group)" for row in group.tolist()}
     return _listing(frame, notes, "Clipped in")
 
 

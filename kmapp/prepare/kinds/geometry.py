@@ -37,12 +37,12 @@ def middle_meridian(longitudes: np.ndarray) -> float:
     ordered = np.sort(unwrapped(longitudes[np.isfinite(longitudes)], 0))
     if not len(ordered):
         return 0.0
-    gaps = np.diff(ordered, append=ordered[0] + 360)
-    return float(unwrapped(ordered[gaps.argmax()] + gaps.max() / 2 + 180, 0))
+    stretches = np.diff(ordered, append=ordered[0] + 360)
+    return float(unwrapped(ordered[stretches.argmax()] + stretches.max() / 2 + 180, 0))
 
 
 def interpolated(series: np.ndarray) -> np.ndarray:
-    """Gaps filled along a straight line, and at either end with the nearest value."""
+    """Missing steps filled along a straight line, and at either end with the nearest value."""
     series, known, steps = series.copy(), np.isfinite(series), np.arange(len(series))
     for row in np.flatnonzero(~known.all(axis=0)):
         have = known[:, row]

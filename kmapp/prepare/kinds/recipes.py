@@ -14,13 +14,12 @@ from kmapp.prepare.cells import is_numeric
 from kmapp.prepare.encoding.encoder import Encoder, NumberColumn
 from kmapp.prepare.kinds import recognition
 from kmapp.prepare.kinds.text import TextColumn, fewest_texts, is_prose, learn_text
-from kmapp.prepare.roles.plan import BOOKKEEPING, LAST_RESORT, ColumnPlan, having
+from kmapp.prepare.roles.plan import BOOKKEEPING, LAST_RESORT, ROW_NAMES, ColumnPlan, Plan, having
 from kmapp.reshape.image import pixel_weights
 from kmapp.reshape.transactions import EXTRAS, RFM
 from kmapp.settings import Preparation
+from kmapp.settings.preparation import Role
 from kmapp.settings.shaping import DataKind
-
-Plan = dict[str, ColumnPlan]
 
 SHORTEST_SERIES = 3
 FIXED_RECIPE = ("text", "geo", "series", "image")  # scaling, transforms and outlier rules would break their geometry
@@ -53,17 +52,17 @@ def with_kind(plan: Plan, table: Table, preparation: Preparation) -> Plan:
         codes = plan[name].codes if kind == "series" else ()
         plan[name] = ColumnPlan("describe", "number", _ASIDE, codes=codes)
     if kind == "transactions" and table.origin and table.frame is not table.origin.frame:
-        plan = {n: replace(c, role="ignore") if c.role == "label" else c for n, c in plan.items()}
-        plan[next(iter(plan))] = ColumnPlan(
-            "ignore" if "label" in preparation.roles.values() else "label", "name", "Names the rows"
-        )
-    return plan | {name: replace(plan[name], role="fit", reason=_REASONS[kind]) for name in fitted}
+        customer = next(iter(plan))  # rolling up puts it first
+        role: Role = "ignore" if "label" in preparation.roles.values() else "label"
+        plan[customer] = ColumnPlan(role, "name", ROW_NAMES.reason)
+    return plan | {name: replace(plan[name], role="fit", reason=_REASONS[kind], spare=False) for name in fitted}
 
 
 def _only_prose(plan: Plan, frame: pd.DataFrame) -> list[str]:
     """A lone category or some dates beside the text are nothing to cluster on."""
     fitted = [plan[name] for name in having(plan, "fit")]
-    if any(column.decision != LAST_RESORT for column in fitted) or sum(c.kind != "date" for c in fitted) > 1:
+    measured = any(column.decision != LAST_RESORT for column in fitted)
+    if measured or sum(column.kind != "date" for column in fitted) > 1:
         return []
     return recognition.prose_columns(frame, {name: column.kind for name, column in plan.items()})
 
@@ -80,7 +79,8 @@ def _columns_of(kind: DataKind, plan: Plan, table: Table) -> list[str]:
         return (prose or recognition.by_length(frame, wordy))[:1]
     if kind == "series":
         names = recognition.numbered_run(frame)[0]
-        return names if len(names) >= SHORTEST_SERIES else [n for n in having(plan, "fit") if is_numeric(frame[n])]
+        measurements = [name for name in having(plan, "fit") if is_numeric(frame[name])]
+        return names if len(names) >= SHORTEST_SERIES else measurements
     require_columns(frame, filter(None, (shaping.latitude_column, shaping.longitude_column)))
     return _pair(list(plan), table)
 
@@ -111,30 +111,51 @@ def encoder_for(kind: DataKind, plan: Plan, table: Table, preparation: Preparati
     fitted, frame = list(having(plan, "fit")), table.frame
     if kind == "text":
         if len(fitted) != 1 or frame[fitted[0]].dtype.kind != "O":
-            raise InputError(f"Topics are found in one column of text, and {_are(fitted)}. Choose one (--column).")
+            raise InputError(
+                f"Topics are found in one column of text, and {_are(fitted)}. Choose one (--column).",
+                code="wrong-columns",
+                option="columns",
+            )
         return Encoder(columns=(learn_text(fitted[0], frame[fitted[0]], preparation.components),), unit_rows=True)
     if worded := [name for name in fitted if not is_numeric(frame[name])]:
-        raise InputError(f"'{worded[0]}' does not hold numbers, so it cannot be fitted as {kind} data. Leave it out.")
+        raise InputError(
+            f"'{worded[0]}' does not hold numbers, so it cannot be fitted as {kind} data. Leave it out.",
+            code="wrong-type",
+            column=worded[0],
+        )
     if kind == "image":
         weights = pixel_weights(table)
         if set(fitted) != set(weights):
-            raise InputError("An image is fitted on its three colours. To let place count too, set the position.")
+            raise InputError(
+                "An image is fitted on its three colours. To let place count too, set the position.",
+                code="wrong-columns",
+                option="position",
+            )
         return Encoder(columns=tuple(NumberColumn(source=name, weight=weights[name]) for name in weights))
     if kind == "series":
         if len(fitted) < SHORTEST_SERIES:
             raise InputError(
                 f"A time series needs a column of numbers for each of at least {SHORTEST_SERIES} steps, and "
-                f"{_are(fitted)}. Choose the columns (--column)."
+                f"{_are(fitted)}. Choose the columns (--column).",
+                code="wrong-columns",
+                option="columns",
             )
         return Encoder(columns=_readers(recognition.in_time_order(fitted), plan), whole_row="shape")
     pair = _pair(fitted, table)
     if len(pair) != 2 or set(pair) != set(fitted):
         raise InputError(
             f"Places need a latitude and a longitude and nothing else, and {_are(fitted)}. "
-            "Name the two (--latitude-column, --longitude-column)."
+            "Name the two (--latitude-column, --longitude-column).",
+            code="wrong-columns",
+            option="latitude_column",
         )
     if (frame[pair[0]].abs() > 90).sum() > 0.5 * frame[pair[0]].count():
-        raise InputError(f"Most of '{pair[0]}' is beyond 90°, so it is not a latitude. Are the two columns swapped?")
+        raise InputError(
+            f"Most of '{pair[0]}' is beyond 90°, so it is not a latitude. Are the two columns swapped?",
+            code="not-latitude",
+            column=pair[0],
+            option="latitude_column",
+        )
     return Encoder(columns=_readers(pair, plan), whole_row="sphere", unit_rows=True)
 
 
@@ -161,14 +182,27 @@ def kind_notices(kind: DataKind, encoder: Encoder, table: Table, preparation: Pr
         fewest = fewest_texts(table.frame[first.source].nunique())
         yield Notice(
             f"'{first.source}' is clustered by topic: {count(len(first.terms), 'term')}, each in at least {fewest} "
-            f"different texts, weighted by TF-IDF and reduced to {count(len(first.topics), 'dimension')}."
+            f"different texts, weighted by TF-IDF and reduced to {count(len(first.topics), 'dimension')}.",
+            code="kind",
+            columns=[first.source],
         )
     if kind == "geo":
-        yield Notice(f"'{first.source}' and '{last.source}' are clustered by distance over the globe.")
+        yield Notice(
+            f"'{first.source}' and '{last.source}' are clustered by distance over the globe.",
+            code="kind",
+            columns=encoder.sources[:2],
+        )
     if kind == "series":
         yield Notice(
             f"Each row is a series of {len(encoder.columns):,} steps, '{first.source}' to '{last.source}', scaled to "
-            "its own mean and spread so that only its shape counts."
+            "its own mean and spread so that only its shape counts.",
+            code="kind",
+            columns=encoder.sources,
         )
     if unused := [name for name in _NOT_FOR_FIXED if getattr(preparation, name) != getattr(Preparation(), name)]:
-        yield Notice(f"This kind of data has its own preparation, so {listed(unused)} had no effect.", warning=True)
+        yield Notice(
+            f"This kind of data has its own preparation, so {listed(unused)} had no effect.",
+            warning=True,
+            code="no-effect",
+            option=unused[0],
+        )

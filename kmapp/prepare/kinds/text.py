@@ -13,6 +13,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from kmapp.errors import InputError
+from kmapp.lexicon.text import FILLERS, PARTICLES, TOPICAL
 from kmapp.prepare.cells import as_levels, sample_of
 from kmapp.progress import report
 from kmapp.settings.base import Record
@@ -22,19 +23,15 @@ if TYPE_CHECKING:
 
 MOST_TERMS, MOST_TOPICS = 3000, 300
 MOST_LEARNT_FROM = 50_000  # distinct texts
+SHORTEST_WORD, LONGEST_WORD = 2, 30
+TOO_COMMON = 0.9  # of the texts
+FEWEST_TEXTS, FEWEST_TERMS = 6, 4  # for prose: different texts, and terms in an average one
+TEXTS_READ, CHARACTERS_READ = 200, 500  # to tell that
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, Japanese and Chinese
 _MARKS = "\u0300-\u036f\u0590-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs, which \w does not match
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)(?:['’][a-z]{{1,2}}\b)?")
 _ADDRESS = re.compile(r"(?<![\w.+-])[a-z0-9._+-]{0,64}@[a-z0-9._-]+|(?:https?://|www\.)[!-~]+|</?[a-z]{1,9} ?/?>")
-_PARTICLES = re.compile("[的了是很也都和我你这就还又吗呢吧啊太のはをがにで]|非常")
-_FILLERS = """don didn doesn isn wasn aren weren couldn wouldn won haven hasn just really did does got im ive dont
-    der die das und ist nicht ein eine ich es zu den mit sehr war für auf von im aber auch sich dem
-    le la les et est un une des du en je pas que qui pour dans très au ce il ne mais avec sur
-    el los las una por con para muy se lo su al del pero como não com um uma os em di che è
-    не на что это как по но из за то все очень"""
-# scikit-learn's English list has these too, but in a review or a ticket they are the subject.
-_TOPICAL = "bill call fire interest system amount computer empty full thin thick top bottom front side move name mill"
 
 
 def terms_in(text: str) -> list[str]:
@@ -42,8 +39,8 @@ def terms_in(text: str) -> list[str]:
     found = []
     for unspaced, word in _RUN.findall(_ADDRESS.sub(" ", unicodedata.normalize("NFKC", text).lower())):
         if unspaced:
-            found += [part[at : at + 2] for part in _PARTICLES.split(unspaced) for at in range(len(part) - 1)]
-        elif 2 <= len(word) <= 30 and (word.isalpha() or not any(map(str.isdigit, word))):
+            found += [part[at : at + 2] for part in PARTICLES.split(unspaced) for at in range(len(part) - 1)]
+        elif SHORTEST_WORD <= len(word) <= LONGEST_WORD and (word.isalpha() or not any(map(str.isdigit, word))):
             found.append(word)
     return found
 
@@ -54,10 +51,14 @@ def is_pair(term: str) -> bool:
 
 def is_prose(cells: pd.Series) -> bool:
     """Sentences, rather than names, codes or a handful of stock answers."""
-    filled = cells.dropna()
-    texts = as_levels(filled.iloc[sample_of(len(filled), 200)])[1]
-    varied = len(texts) >= 6 and len(texts) > 0.3 * min(len(filled), 200)
-    return varied and bool(np.mean([len(terms_in(text[:500])) for text in texts]) >= 4)
+    texts = cells.dropna().astype("str").drop_duplicates()
+    if len(texts) < max(FEWEST_TEXTS, 0.3 * min(cells.count(), TEXTS_READ)):
+        return False
+    if len(texts) > 10 * TEXTS_READ:  # those of middling length stand for all, and spare sorting the rest
+        lengths = texts.str.len()
+        texts = texts[lengths.between(*lengths.quantile([0.48, 0.52], interpolation="nearest"))]
+    read = texts.sort_values().iloc[sample_of(len(texts), TEXTS_READ)]
+    return bool(np.mean([len(terms_in(text[:CHARACTERS_READ])) for text in read]) >= FEWEST_TERMS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,13 +139,17 @@ def _vocabulary(name: str, texts: list[str]) -> tuple[str, ...]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     report("Collecting the words")
-    fillers = ENGLISH_STOP_WORDS.difference(_TOPICAL.split()).union(_FILLERS.split())
+    fillers = ENGLISH_STOP_WORDS.difference(TOPICAL.split()).union(FILLERS.split())
     spread, fewest = Counter(term for text in texts for term in set(terms_in(text))), fewest_texts(len(texts))
-    useful = [term for term, held in spread.items() if fewest <= held <= 0.9 * len(texts) and term not in fillers]
+    useful = [
+        term for term, held in spread.items() if fewest <= held <= TOO_COMMON * len(texts) and term not in fillers
+    ]
     if len(useful) < 2:
         raise InputError(
             f"The texts in '{name}' share too few words to be compared: a word counts once it is in {fewest} "
-            "different texts. Add more rows, or choose another column."
+            "different texts. Add more rows, or choose another column.",
+            code="too-few-words",
+            column=name,
         )
     return tuple(sorted(sorted(useful, key=lambda term: (-spread[term], term))[:MOST_TERMS]))
 

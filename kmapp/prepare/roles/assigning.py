@@ -10,14 +10,12 @@ from kmapp.prepare.roles.answers import is_number
 from kmapp.prepare.roles.context import examined
 from kmapp.prepare.roles.nominal import SHORTEST_POSTCODE
 from kmapp.prepare.roles.numbers import HIGHEST_SMALL_CODE
-from kmapp.prepare.roles.plan import BY_KIND, ColumnPlan, Decision, Encoding, having
+from kmapp.prepare.roles.plan import BY_KIND, ColumnPlan, Decision, Encoding, Plan, having
 from kmapp.prepare.roles.relations import Relations
 from kmapp.prepare.roles.scales import SMALLEST_BATTERY
 from kmapp.prepare.roles.summary import DOMINANT_SHARE, FEW_ROWS, MOST_LEVELS, MOSTLY_UNIQUE, ColumnSummary
 from kmapp.prepare.roles.surveys import SMALLEST_SURVEY, is_survey, yes_no_questions
 from kmapp.settings.preparation import PER_COLUMN, Preparation, Role
-
-Plan = dict[str, ColumnPlan]
 
 MANY_COUNTS = 20  # sparse columns, as in baskets or word counts
 MOST_MISSING_LABELS = 0.2

@@ -76,5 +76,8 @@ class ColumnPlan:
         return "" in self.scores
 
 
-def having(plan: dict[str, ColumnPlan], role: Role) -> tuple[str, ...]:
+Plan = dict[str, ColumnPlan]
+
+
+def having(plan: Plan, role: Role) -> tuple[str, ...]:
     return tuple(name for name, column in plan.items() if column.role == role)

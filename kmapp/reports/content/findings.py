@@ -9,7 +9,7 @@ import pandas as pd
 
 from kmapp.errors import Notice
 from kmapp.maps.projection import Projection
-from kmapp.prepare.roles.assigning import ColumnPlan
+from kmapp.prepare.roles.plan import ColumnPlan
 from kmapp.segments.cards import Card
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.rules import SegmentRule

@@ -1,5 +1,6 @@
 """The Prepare page's controls for single columns: a quick picker, and the table of roles."""
 
+from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -7,7 +8,7 @@ import streamlit as st
 
 from kmapp.errors import InputError
 from kmapp.prepare import ColumnPlan
-from kmapp.prepare.cells import level_text
+from kmapp.prepare.cells import code_text
 from kmapp.prepare.roles.plan import having
 from kmapp.segments.naming.wording import item
 from kmapp.settings import Preparation
@@ -19,7 +20,8 @@ ROLES = {"fit": "Fit", "describe": "Describe only", "label": "Row label", "weigh
 TRANSFORMS = {"auto": "Auto", "none": "None", "log1p": "log1p", "yeo-johnson": "Yeo-Johnson"}
 TREATMENTS = {"number": "Number", "category": "Category"}
 MOST_PICKED = 40  # past that, the picker's tags would fill the screen
-ROW_HEIGHT, MOST_ROWS_SHOWN = 35, 20
+ROW_HEIGHT, BORDERS = 35, 3  # pixels
+MOST_ROWS_SHOWN = 20
 
 
 def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan]) -> None:
@@ -45,14 +47,15 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         st.session_state.column_edits = st.session_state.get("column_edits", 0) + 1  # a refused edit goes too
         workspace.change(**edited_options(st.session_state[key]["edited_rows"], plan, preparation))
 
-    config = st.column_config
+    config, frame = st.column_config, workspace.analysis.table.frame
+    dates = {name for name, column in plan.items() if column.codes and frame[name].dtype.kind == "M"}
+    rows_shown = min(len(plan), MOST_ROWS_SHOWN + 0.5)  # half a row shows that there are more
     st.data_editor(
-        _rows(plan, preparation, shares),
+        _rows(plan, preparation, shares, dates),
         key=key,
         on_change=attempt(store),
         hide_index=True,
-        height=int(ROW_HEIGHT * (min(len(plan), MOST_ROWS_SHOWN + 0.5) + 1))
-        + 3,  # half a row shows that there are more
+        height=int(ROW_HEIGHT * (rows_shown + 1)) + BORDERS,
         placeholder="",
         column_order=["Column", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
@@ -68,7 +71,9 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
             ),
             "Weight": config.NumberColumn(min_value=0.01, format="%g", help="2 doubles the column's differences."),
             "Treat as": config.SelectboxColumn(options=list(TREATMENTS.values())),
-            "Missing codes": config.TextColumn(help="Numbers that mean no value, such as -1; 999. Clear to keep them."),
+            "Missing codes": config.TextColumn(
+                help="Numbers or dates that mean no value, such as -1; 999. Clear to keep them."
+            ),
         },
     )
 
@@ -82,7 +87,9 @@ def reset_button(workspace: Workspace) -> None:
         st.button("Back to automatic columns", key="automatic", icon=":material/restart_alt:", on_click=reset)
 
 
-def _rows(plan: dict[str, ColumnPlan], preparation: Preparation, shares: dict[str, float]) -> pd.DataFrame:
+def _rows(
+    plan: dict[str, ColumnPlan], preparation: Preparation, shares: dict[str, float], dates: set[str]
+) -> pd.DataFrame:
     shared = preparation.transform
     rows = [
         {
@@ -93,7 +100,7 @@ def _rows(plan: dict[str, ColumnPlan], preparation: Preparation, shares: dict[st
             "Transform": TRANSFORMS.get(preparation.transforms.get(name, shared if _is_measured(column) else "")),
             "Weight": preparation.column_weights.get(name, 1.0) if column.role == "fit" else float("nan"),
             "Treat as": TREATMENTS.get(column.encoding, "Number") if column.role == "fit" else None,
-            "Missing codes": "; ".join(map(level_text, column.codes)),
+            "Missing codes": "; ".join(code_text(code, name in dates) for code in column.codes),
         }
         for name, column in plan.items()
     ]
@@ -122,14 +129,23 @@ def edited_options(
     return options
 
 
+def _code(text: str) -> float:
+    """A date is kept as days since 1970."""
+    try:
+        return float((date.fromisoformat(text) - date(1970, 1, 1)).days if text.count("-") == 2 else text)
+    except ValueError:
+        raise InputError(
+            f"Missing-value codes are numbers, such as -1; 999, or dates, such as 9999-12-31, and '{text}' is not.",
+            code="bad-code",
+            option="missing_codes",
+        ) from None
+
+
 def _option(heading: str, cell: Any) -> tuple[str, Any]:
     if heading == "Weight":
         return "column_weights", None if cell == 1 else cell
     if heading == "Missing codes":
-        try:
-            return "missing_codes", tuple(map(float, (cell or "").replace(";", " ").replace(", ", " ").split()))
-        except ValueError:
-            raise InputError(f"Missing-value codes are numbers, such as -1; 999, and '{cell}' is not.") from None
+        return "missing_codes", tuple(map(_code, (cell or "").replace(";", " ").replace(", ", " ").split()))
     option, words = {
         "Role": ("roles", ROLES),
         "Transform": ("transforms", TRANSFORMS),
