@@ -15,8 +15,7 @@ IDENTIFIER = _words(
     "barcode identifier identifiant identificador codigo codice kod kode kodu koodi schlussel kennziffer код инн"
 )
 IDENTIFIER_FIRST = _words("id cod cd code codigo codice kod kode код номер")  # languages that put the noun first
-IDENTIFIER_ENDINGS = ("号", "號", "代码", "编码", "代碼", "編碼", "邮编", "电话", "コード", "번호", "코드")
-IDENTIFIER_ENDINGS += ("nummer", "schlussel", "leitzahl")
+IDENTIFIER_ENDINGS = tuple(_words("号 號 代码 编码 代碼 編碼 邮编 电话 コード 번호 코드 nummer schlussel leitzahl"))
 NOT_IDENTIFIER_ENDINGS = ("信号",)  # a signal
 NUMBERING = _words("no nr num nbr number numero nro # номер ref")  # an identifier, unless it counts something
 ROW_COUNTER = _words("index idx row rowid rownames unnamed serial sno srno obs seq lp")
@@ -43,7 +42,7 @@ GROUPING = _words(
     "branch store season wave account center centre origin brand color colour mode method treatment condition beruf "
     "profession ocupacion класс тип группа регион пол категория"
 )
-GROUPING_ENDINGS = ("类别", "类型", "分类", "性别", "地区", "等级", "状态", "渠道", "性別", "区分", "種類", "성별")
+GROUPING_ENDINGS = tuple(_words("类别 类型 分类 性别 地区 等级 状态 渠道 性別 区分 種類 성별"))
 # What is to be predicted or explained. Segments that were built on it could not be checked against it.
 OUTCOME = _words(
     "target label outcome class classe klasse clase response responded churn churned attrition exited default "
@@ -67,8 +66,7 @@ MEASURE = _words(
     "salario poblacion nombre prix montant revenu salaire idade renda valor quantidade eta reddito prezzo popolazione "
     "aantal leeftijd inkomen liczba wiek dochod cena количество число возраст сумма цена доход население"
 )
-MEASURE_PARTS = ("数", "數", "量", "额", "額", "率", "价", "価", "龄", "齢", "收入", "得分", "评分", "成绩", "人口")
-MEASURE_PARTS += ("금액", "횟수")
+MEASURE_PARTS = tuple(_words("数 數 量 额 額 率 价 価 龄 齢 收入 得分 评分 成绩 人口 금액 횟수"))
 NOT_PLURAL = ("ss", "us", "is", "species", "series")
 
 # Names and places

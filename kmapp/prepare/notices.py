@@ -151,12 +151,13 @@ def _roles(features: Features, asked: set[str]) -> Iterator[Notice]:
             groups[predicate].append(name)
     for predicate, names in groups.items():
         yield Notice(about(names, predicate), code="role", columns=names, option="roles")
-    if name := features.weight_column:
-        guessed = features.plan[name].automatic
+    if weight := features.weight_column:
+        guessed = features.plan[weight].automatic
+        why = ", which is named like a weight and has a mean of 1" if guessed else ""
         yield Notice(
-            f"Rows are weighted by '{name}', which has a mean of 1." if guessed else f"Rows are weighted by '{name}'.",
+            f"Rows are weighted by '{weight}'{why}.",
             code="rows-weighted",
-            columns=[name],
+            columns=[weight],
             option="roles",
             advice="Set its role to describe to count every row once." if guessed else "",
         )

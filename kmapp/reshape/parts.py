@@ -166,9 +166,9 @@ class _Lines:
         return min(dates, key=preference)
 
     def money(self) -> dict[str, str]:
-        """The amount, quantity and price that the user has not named."""
+        """The parts so far, with the amount, quantity and price."""
         numbers = [name for name in self._free() if _is_numeric(self.frame[name]) and self._is_mostly_positive(name)]
-        found = {part: self.found[part] for part in ("amount", "quantity", "price") if part in self.found}
+        found = dict(self.found)
         sums = [name for name in numbers if not self._says(lexicon.NOT_MONEY, name) or self._rank("amount", name) == 0]
         if "quantity" not in found and (quantities := self._mainly("quantity", numbers)):
             found["quantity"] = quantities[0]

@@ -133,19 +133,17 @@ def _dummies(flags: list[ColumnSummary], relations: Relations) -> set[str]:
     on = {flag.name: numbers_of(flag, relations.sample) == 1 for flag in flags}
     left, dummies = sorted(on, key=lambda name: (-on[name].sum(), name)), set()
     while left:
-        group, taken, expected_clashes = [], np.zeros(len(relations.sample), bool), 0.0
+        group, taken = [], np.zeros(len(relations.sample), bool)
         for name in left:
             if not (taken & on[name]).any():
-                expected_clashes += taken.mean() * on[name].sum()
                 group.append(name)
                 taken |= on[name]
-        # One common flag and some rare ones avoid each other easily. With the first level dropped, none has most rows.
-        spread_out = taken.all() or taken.mean() > max(0.5, 1.5 * on[group[0]].mean())
-        if expected_clashes >= UNLIKELY_CLASHES and spread_out:
-            dummies.update(group)
-            left = [name for name in left if name not in dummies]
-        else:
-            left = left[1:]
+        # Rare flags avoid others by chance, unless they make up exactly the rest.
+        beyond_chance = [name for name in group if on[name].sum() * (taken & ~on[name]).mean() >= UNLIKELY_CLASHES]
+        covered = sum(on[name].mean() for name in beyond_chance)
+        if len(beyond_chance) > 1 and (taken.all() or covered > max(0.5, 1.5 * on[group[0]].mean())):
+            dummies.update(group if taken.all() else beyond_chance)
+        left = [name for name in left[1:] if name not in dummies]
     return dummies
 
 

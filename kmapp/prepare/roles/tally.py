@@ -104,7 +104,7 @@ class Tally:
         """The counts go down and up again, more than once and beyond chance, and not by heaping on round numbers."""
         roots = 2 * np.sqrt(self.counts[self.values % 5 != 0])  # a count's root has a standard deviation of a half
         depths = np.minimum(roots[:-2], roots[2:]) - roots[1:-1]
-        return np.count_nonzero(depths > RAGGED_SDS) >= max(2, len(self) / 8)
+        return bool(np.count_nonzero(depths > RAGGED_SDS) >= max(2, len(self) / 8))
 
     @property
     def tails_off(self) -> bool:
