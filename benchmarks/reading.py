@@ -1,4 +1,4 @@
-"""kmapp.read_table beside pandas.read_csv with its defaults. Usage: python benchmarks/reading.py"""
+"""kmapp.read_table beside pyarrow's and pandas' own read_csv, with their defaults. Usage: python benchmarks/reading.py"""
 
 import tempfile
 from functools import partial
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.csv
 from timing import duration, print_table, side_by_side
 
 from kmapp.io import read_table
@@ -44,12 +45,17 @@ def lines(path):
     for make, rows, columns in CASES:
         frame = make(rows, columns)
         frame.to_csv(path, index=False)
-        seconds, read = side_by_side({"kmapp": partial(read_table, path), "pandas": partial(pd.read_csv, path)}, 5)
+        readers = {"kmapp": read_table, "pyarrow": pyarrow.csv.read_csv, "pandas": pd.read_csv}
+        seconds, read = side_by_side({name: partial(reader, path) for name, reader in readers.items()}, 5)
         pd.testing.assert_frame_equal(read["kmapp"].frame, frame, check_dtype=False)
-        ratio = seconds["pandas"] / seconds["kmapp"]
-        yield make.__name__, f"{rows:,} × {columns:,}", duration(seconds["kmapp"]), f"{ratio:.2f}x"
+        ratios = (f"{seconds['kmapp'] / seconds[peer]:.2f}x" for peer in ("pyarrow", "pandas"))
+        yield make.__name__, f"{rows:,} × {columns:,}", duration(seconds["kmapp"]), *ratios
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        print_table("Reading CSV", ["Columns", "Table", "kmapp", "Faster by"], lines(Path(folder) / "table.csv"))
+        print_table(
+            "Reading CSV",
+            ["Columns", "Table", "kmapp", "Of pyarrow's time", "Of pandas' time"],
+            lines(Path(folder) / "table.csv"),
+        )

@@ -41,6 +41,8 @@ def is_sentence(cell: str) -> bool:
 
 def kind(cell: str) -> Kind:
     """A quick, generous look, for finding the layout. Columns are parsed more strictly."""
+    if cell.replace(".", "", 1).isdecimal() and len(cell) <= _LONGEST_VALUE:  # most cells
+        return "number"
     cell = unicodedata.normalize("NFKC", cell).strip()
     if len(cell) > _LONGEST_VALUE:
         return "text"

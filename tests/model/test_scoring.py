@@ -178,3 +178,38 @@ def test_a_number_that_reads_both_ways_means_what_it_did_when_fitted():
     model = kmapp.analyze(file.encode(), k=2, columns=["sales"]).model
     typed, plain = (model.score(pd.DataFrame({"sales": [one]})).labelled()["distance"] for one in ("6.100", 6100))
     assert typed.tolist() == plain.tolist()
+
+
+def test_a_row_with_no_values_keeps_its_place_and_a_column_with_none_is_refused(fit, frame):
+    model, rows = fit().model, frame.iloc[:30].astype(object)
+    rows.iloc[3] = None
+    scored = model.score(rows.to_csv(index=False).encode()).labelled()
+    assert scored["segment"].isna().tolist() == [at == 3 for at in range(30)]
+    for cell, code in (("", "empty-column"), ("soon", "unreadable")):
+        with pytest.raises(kmapp.InputError, match="'spend'") as refusal:
+            model.score(frame.assign(spend=cell).to_csv(index=False).encode())
+        assert refusal.value.code == code
+
+
+def test_drift_is_of_weighted_shares():
+    rows = pd.DataFrame({"x": np.repeat([1.5, 9.5], 200) + np.arange(400) / 1000, "w": np.repeat([3.0, 1.0], 200)})
+    model = kmapp.analyze(rows, k=2, columns=["x"], roles={"w": "weight"}).model
+    assert model.score(rows.assign(w=rows["w"][::-1].to_numpy())).drift()[["then", "now"]].to_numpy().tolist() == [
+        [0.75, 0.25],
+        [0.25, 0.75],
+    ]
+    unweighted = model.score(rows[["x"]])
+    assert unweighted.drift()["then"].tolist() == [0.5, 0.5] and "no clear drift" in unweighted.headline
+
+
+def test_new_lines_are_rolled_up_as_the_fitted_ones_were_and_absent_customers_are_told():
+    rng, orders = np.random.default_rng(0), 400
+    lines = pd.DataFrame({"customer": rng.integers(100, size=orders), "order_id": range(orders)})
+    lines["date"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(300, size=orders), "D")
+    lines = pd.concat([lines.assign(total=rng.lognormal(4, 1, orders).round(2))] * 2)  # each line has its order's total
+    analysis = kmapp.analyze(lines, kind="transactions", k=3)
+    fitted, few = analysis.labelled().set_index("customer"), lines[lines["customer"] == 7]
+    scores = analysis.model.score(few.rename(columns=str.upper).assign(Amount=1))
+    assert scores.labelled()["Spend"].tolist() == [fitted.loc[7, "Spend"]]
+    assert f"Only 1 customer bought in these lines, against {len(fitted)}" in scores.headline
+    assert analysis.model.score(fitted).labelled()["segment_2"].tolist() == fitted["segment"].tolist()

@@ -46,7 +46,8 @@ def _numbers(field: NumberField, column: RawColumn) -> Applied:
         return Applied(column.stored.astype(int) if column.stored.dtype == bool else column.stored)
     if column.plain and column.plain.decimal in (None, field.decimal):
         values = _whole_if_all_are(column.plain.values)
-        return Applied(values) if values.dtype.kind == "i" else _with_unread(column, values, np.isnan(values))
+        complete = values.dtype.kind == "i" or not np.isnan(values).any()
+        return Applied(values) if complete else _with_unread(column, values, np.isnan(values))
     numbers = column.numbers
     values, lower = numbers.read(field), pc.ascii_lower(column.present)
     for word, value in FLAGS.items():
@@ -57,10 +58,8 @@ def _numbers(field: NumberField, column: RawColumn) -> Applied:
 
 
 def _whole_if_all_are(values: np.ndarray) -> np.ndarray:
-    whole = values.dtype.kind == "f" and all((part == np.rint(part)).all() for part in (values[:64], values))
-    if whole and np.abs(values).max() < 10**MOST_DIGITS:
-        return values.astype(np.int64)
-    return np.require(values, requirements="W")
+    whole = values.dtype.kind == "f" and values[0].is_integer() and (values == np.rint(values)).all()
+    return values.astype(np.int64) if whole and np.abs(values).max() < 10**MOST_DIGITS else values
 
 
 def _dates(field: DateField, column: RawColumn) -> Applied:

@@ -37,6 +37,7 @@ _PARTS = (
 _NEGATIVE = ((r"^ *\( *(.*?) *\)$|^(.*\d) *-$", r"-\1\2"), (r"^ *([-+]?) *", r"\1"))
 _DURATION = r"^(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:\.\d+)?)$"
 _UNMARKED = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
+_AS_WHOLE, _AS_FLOAT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.float64())
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
 _PLAIN = re.compile(r"-?(\d+[.,]\d*|[.,]\d+)", re.ASCII)
 _SHOWS_NO_MARK = re.compile(r"-?(\d+|[1-9]\d{0,2}[.,]\d{3}|.*[eE].*)")
@@ -56,7 +57,7 @@ def read_plain_numbers(cells: Cells, sample: list[str]) -> PlainNumbers | None:
     """Arrow's own parser, for a column that a program wrote. None if the column needs a closer look."""
     try:
         if sample and all(map(_WHOLE.fullmatch, sample)):
-            values = pc.cast(cells, pa.int64()).to_numpy(zero_copy_only=False)
+            values = _cast(cells, _AS_WHOLE)
             padded = pc.sum(pc.starts_with(cells, "0")).as_py() != np.count_nonzero(values == 0)
             too_long = max(np.fmax.reduce(values), -float(np.fmin.reduce(values))) >= 10**MOST_DIGITS
             return None if padded or too_long else PlainNumbers(values, None)
@@ -65,11 +66,18 @@ def read_plain_numbers(cells: Cells, sample: list[str]) -> PlainNumbers | None:
         if not _PLAIN.fullmatch(telling) or ("," in telling and pc.any(pc.match_substring(cells, ".")).as_py()):
             return None
         pointed = pc.replace_substring(cells, ",", ".") if "," in telling else cells
-        values = pc.cast(pointed, pa.float64()).to_numpy(zero_copy_only=False)
+        values = _cast(pointed, _AS_FLOAT)
     except pa.ArrowInvalid:
         return None
     finite = np.count_nonzero(np.isfinite(values)) + cells.null_count == len(cells)
     return PlainNumbers(values, "," if "," in telling else ".") if finite else None
+
+
+def _cast(cells: Cells, options: pc.CastOptions) -> np.ndarray:
+    """An array that can be written to, with NaN for null."""
+    numbers = pc.call_function("cast", [cells], options)
+    chunks = numbers.chunks if isinstance(numbers, pa.ChunkedArray) else [numbers]
+    return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
 
 
 @dataclass(frozen=True)

@@ -218,3 +218,51 @@ def test_a_letter_with_no_sign_of_being_a_multiple_is_unread_even_in_a_number_co
 def test_money_with_three_decimals_is_a_warning():
     [told] = read_table(b"age,spend\n30,$54.166\n41,$12.500\n52,$7.990\n").notices
     assert told.warning and "54166" in told
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["78,- €", "12,50 €", "1.200,– €"], [78, 12.5, 1200]),
+        (["<0.05", "0.31", "≥ 2400", "7.5"], [0.05, 0.31, 2400, 7.5]),
+        (["3:12", "4:30", "1:02:15", "0:45"], [3.2, 4.5, 62.25, 0.75]),
+        (["2,708.34 CR", "15.00 DR", "3.50 CR"], [2708.34, -15, 3.5]),
+        (["120.00", "2,708.34 CR", "15.00"], [120, -2708.34, 15]),
+        (["1", "2", "refused", "5", "4", "3"], [1, 2, None, 5, 4, 3]),
+    ],
+)
+def test_cells_that_say_more_than_their_digits(column, values, cells, expected):
+    assert values(column(cells))["x"] == expected
+
+
+def test_limits_and_durations_are_exported_as_typed(column):
+    assert column(["<0.05", "0.31", "7.5"]).as_typed()["x"].tolist() == ["<0.05", 0.31, 7.5]
+    assert column(["3:12", "4:30"]).as_typed()["x"].tolist() == ["3:12", "4:30"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["<=50K", ">50K"] * 9,
+        ["0", "1", "2", ">2"] * 5,
+        ["9:30", "13:05", "18:45", "11:00"],
+        ["Never", "2", "3", "4", "Always", "3", "2", "4"],
+        ["Not at all", *map(str, range(1, 10)), "Extremely"],
+    ],
+)
+def test_brackets_times_of_day_and_scales_with_worded_ends_stay_text(column, values, cells):
+    assert values(column(cells))["x"] == cells
+
+
+@pytest.mark.parametrize("sign", "£€")
+@pytest.mark.parametrize("encoding", ["cp1250", "cp1251", "cp1252"])
+def test_money_is_the_same_whichever_code_page_it_is_read_as(sign, encoding):
+    table = read_table(f"id,spend\na,{sign}12.50\nb,{sign}7\n".encode("cp1252"), encoding=encoding)
+    assert (table.frame["spend"].tolist(), table.units) == ([12.5, 7], {"spend": sign})
+
+
+def test_thousands_that_rest_on_another_column_alone_are_a_question(read):
+    [asked] = [told for told in read("height;sales\n47.123;20,50\n51.456;31,25\n").notices if told.answers]
+    assert (asked.columns, [answer.options["decimal"] for answer in asked.answers]) == (("height",), [",", "."])
+    answered = read("height;sales\n47.123;20,50\n51.456;31,25\n", decimal=".")
+    assert answered.frame.to_dict("list") == {"height": [47.123, 51.456], "sales": [20.5, 31.25]}

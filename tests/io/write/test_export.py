@@ -1,5 +1,9 @@
 import io
 from datetime import datetime
+from decimal import Decimal
+import pyarrow as pa
+import pyarrow.parquet as pq
+from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -143,3 +147,21 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, labelled, monkeypatch):
 def test_a_bad_path_is_refused(name, message, tmp_path, labelled):
     with pytest.raises(InputError, match=message):
         write_table(labelled, tmp_path / name)
+
+
+def test_parquet_times_lists_and_long_decimals_come_back_unchanged():
+    given = pa.table(
+        {
+            "until": pa.array([datetime(9999, 12, 31), datetime(2024, 2, 1, 10, 30)], pa.timestamp("us")),
+            "basket": [list(range(1500)), None],
+            "exact": [Decimal("-12345678901234567890.123456789"), Decimal("0.000000100")],
+        }
+    )
+    pq.write_table(given, file := io.BytesIO(), use_deprecated_int96_timestamps=True)
+    table = read_table(file.getvalue())
+    assert table.frame["exact"].tolist() == [-12345678901234567890.123456789, 1e-7]
+    assert pq.read_table(io.BytesIO(to_bytes(table.as_typed(), "parquet"))).to_pydict() == given.to_pydict()
+    written = pd.read_csv(io.BytesIO(to_bytes(table.as_typed(), "csv")), dtype=str).iloc[0].tolist()
+    assert written == ["9999-12-31 00:00:00", str(list(range(1500))), "-12345678901234567890.123456789"]
+    sheet = pd.read_excel(io.BytesIO(to_bytes(table.as_typed(), "xlsx")), dtype=str)
+    assert sheet.iloc[0].tolist()[1:] == written[1:]
