@@ -1,4 +1,4 @@
-"""kmapp.read_table beside pyarrow's and pandas' own read_csv, with their defaults. Usage: python benchmarks/reading.py"""
+"""kmapp.read_table beside pyarrow's and pandas' own read_csv. Usage: python benchmarks/reading.py"""
 
 import tempfile
 from functools import partial

@@ -79,6 +79,9 @@ def read_table(
     if is_picture(data):
         return replace(read_picture(data, name), digest=digest.hexdigest())
     cells, decisions = read_content(data, reading)
+    if schema and schema.code_page and not reading.encoding and decisions.code_page not in (None, schema.code_page):
+        # A few new rows say less about a code page than the fitted table did, and their levels must match its.
+        cells, decisions = read_content(data, reading.changed(encoding=schema.code_page))
     del data  # as large as the table
     if isinstance(cells, Grid):
         layout = find_layout(cells, reading, decisions, list(schema.by_name) if schema else (), keep_empty)

@@ -54,6 +54,10 @@ class Decisions:
     unread: dict[str, Unread] = field(default_factory=dict)
     other_units: dict[str, tuple[int, ...]] = field(default_factory=dict)  # rows in another unit than a saved Schema's
 
+    @property
+    def code_page(self) -> str | None:
+        return None if self.encoding is None or self.encoding.startswith("utf") else self.encoding
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:

@@ -19,7 +19,7 @@ NOBODY = ("", "guest", "anonymous", "unknown", "none", "null", "n/a", "-")  # in
 FLAGS = {"true": 1, "false": 0}
 
 # What £, € and ¥ decode to when a Western file is taken for another code page. No number may depend on that guess.
-GARBLED_SIGNS = {"Ł": "£", "Ј": "£", "ฃ": "£", "Ђ": "€", "Ą": "¥", "Ґ": "¥", "ฅ": "¥"}
+GARBLED_SIGNS = {"Ł": "£", "Ј": "£", "Ђ": "€", "Ą": "¥", "Ґ": "¥"}
 CURRENCIES = (
     *("US$", "AU$", "CA$", "HK$", "NZ$", "A$", "C$", "R$", "S$", *"$€£¥₹₩₽₺₪₫฿₱₦元円", *GARBLED_SIGNS),
     *("USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "SEK", "PLN"),

@@ -28,7 +28,7 @@ def schema_of(table: Table, encoder: Encoder, others: Iterable[str | None]) -> S
             field = field.changed(spellings={})  # words and worded answers count in any case
         fields[column.source] = field
     fields |= {name: _bare(read[name]) for name in others if name in read and name not in fields}
-    return Schema(fields=tuple(fields.values()), separator=table.schema.separator)
+    return table.schema.changed(fields=tuple(fields.values()))
 
 
 def _bare(field: ColumnField) -> ColumnField:

@@ -25,7 +25,7 @@ from kmapp.settings.reading import ONE_COLUMN
 # Unicode, and the Windows code pages of the usual languages.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("gb18030", "cp932", "cp949", "cp874"),
+    *("gb18030", "cp932", "cp949"),
 )
 NOT_A_TABLE = "The file is not a table that kmapp reads. Save it as CSV, Excel or Parquet."
 _NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."

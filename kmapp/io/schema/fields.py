@@ -65,6 +65,7 @@ ColumnField = NumberField | DateField | FlagField | TextField
 class Schema(Record):
     fields: tuple[Annotated[ColumnField, Field(discriminator="type")], ...] = ()
     separator: str | None = None  # of the file that it was inferred from
+    code_page: str | None = None  # its encoding, unless that was Unicode
 
     @property
     def by_name(self) -> dict[str, ColumnField]:

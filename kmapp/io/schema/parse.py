@@ -37,7 +37,11 @@ def parse(name: str, columns: list[RawColumn], decisions: Decisions, reading: Re
     guesses = _each(lambda column: infer_field(column, reading), new)
     guessed, doubts = locale.inferred([(c, f) for c, (f, _) in zip(new, guesses, strict=True)], reading, not saved)
     fields = {field.name: field for field in (*guessed, *(locale.adopted(old, saved, reading) if saved else ()))}
-    schema = Schema(fields=tuple(fields[column.name] for column in columns), separator=decisions.separator)
+    schema = Schema(
+        fields=tuple(fields[column.name] for column in columns),
+        separator=decisions.separator,
+        code_page=decisions.code_page,
+    )
     table = apply_schema(name, columns, schema)
     marks = Counter(locale.mark_in_use(column, fields[column.name]) for column in columns)
     notices = [*(told for _, some in guesses for told in some), *doubts]

@@ -2,17 +2,20 @@
 
 import io
 from datetime import datetime, time
+from decimal import Decimal
 from math import inf
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from kmapp import progress
 from kmapp.errors import InputError
+from kmapp.io.cells import in_full
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own, less the header
-_TOO_MANY_DIGITS = 10**15  # Excel keeps 15
+_MOST_DIGITS = 15  # that Excel keeps
 
 
 class Block(NamedTuple):
@@ -82,7 +85,7 @@ def _is_plain(column: pd.Series) -> bool:
     if isinstance(column.dtype, pd.StringDtype):
         return not column.str.len().gt(MAX_CHARACTERS).any()
     if column.dtype.kind in "iuf":
-        limit = inf if column.dtype.kind == "f" else _TOO_MANY_DIGITS
+        limit = inf if column.dtype.kind == "f" else 10**_MOST_DIGITS
         return not (column.ge(limit) | column.le(-limit)).any()
     return column.dtype.kind == "b"
 
@@ -96,5 +99,8 @@ def _cell(value: Any) -> Any:
         )
     if isinstance(value, datetime) and value is not pd.NaT:
         return str(value) if value.tzinfo else value.date() if value.time() == time() else value
-    infinite = isinstance(value, float) and abs(value) == inf
-    return str(value) if infinite or (isinstance(value, Integral) and abs(int(value)) >= _TOO_MANY_DIGITS) else value
+    if isinstance(value, list | dict | np.ndarray):
+        return _cell(in_full(value))
+    if isinstance(value, Decimal | Integral):
+        return str(value) if len(str(value).replace(".", "").lstrip("-0")) > _MOST_DIGITS else value
+    return str(value) if isinstance(value, float) and abs(value) == inf else value

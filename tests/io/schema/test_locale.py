@@ -38,7 +38,7 @@ def test_a_cell_that_reads_both_ways(fitted, new, expected):
     [("x;y\n7.561;1\n", ",", 7561), ("x\ty\n7,561\t1\n1,5\t1\n2,25\t1\n3,75\t1\n", ",", 7.561)],
 )
 def test_a_file_that_leaves_it_open_or_contradicts_the_fit_is_refused_with_the_option(new, mark, first):
-    with pytest.raises(InputError, match="could be 7.561 or 7561") as refusal:
+    with pytest.raises(InputError, match=r"could be 7\.561 or 7561") as refusal:
         applied(ENGLISH, new)
     assert (refusal.value.option, refusal.value.column, refusal.value.line) == ("decimal", "x", 2)
     assert applied(ENGLISH, new, decimal=mark)[0] == first
@@ -58,3 +58,9 @@ def test_dates():
 def test_a_doubt_in_a_column_that_the_schema_lacks_refuses_nothing():
     schema = read_table(b"x,z\n1,2\n").schema
     assert read_table(b"x\tother\n1\t1.234\n", schema=schema).frame.iloc[0].tolist() == [1, "1.234"]
+
+
+@pytest.mark.parametrize("town", ["Łódź", "Gdańsk", "Poznań", "Wrocław"])
+def test_a_row_alone_is_decoded_as_the_fitted_file_was(town):
+    schema = read_table("town,x\nKraków,1\n".encode("cp1250"), encoding="cp1250").schema
+    assert read_table(f"town,x\n{town},1\n".encode("cp1250"), schema=schema).frame["town"][0] == town

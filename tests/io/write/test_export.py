@@ -1,13 +1,12 @@
 import io
 from datetime import datetime
 from decimal import Decimal
-import pyarrow as pa
-import pyarrow.parquet as pq
-from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from python_calamine import CalamineWorkbook
 
