@@ -1,6 +1,6 @@
 """Our own methods beside the fastest installable peers, wrapped ones beside the bare library, and scoring.
 
-Peers that are not installed are left out: pip install pyclustering kmedoids scikit-fuzzy stepmix tslearn
+Peers that are not installed are left out: pip install pyclustering kmedoids scikit-fuzzy stepmix
 """
 
 import sys

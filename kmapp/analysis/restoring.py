@@ -65,6 +65,6 @@ def _saved_clustering(model: Model, features: Features, same_table: bool) -> Clu
     job = job_for(features, k, model.settings.fitting, lambda: k)
     if same_table:
         refit = cluster(job)
-        if np.array_equal(refit.centers, centers) and refit.geometry == model.geometry:
+        if np.array_equal(refit.centers, centers) and refit.geometry.but_for_ties() == model.geometry.but_for_ties():
             return refit
     return replace(job, geometry=model.geometry).placed(centers)

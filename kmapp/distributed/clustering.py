@@ -27,8 +27,9 @@ from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.compiled.kernels import MASS
 from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.geometry import Geometry
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
-from kmapp.engine.placement import Placement, place
+from kmapp.engine.placement import Placement
 from kmapp.engine.rows import assigned
 from kmapp.engine.seeding.initializers import completed
 from kmapp.engine.trace import Trace
@@ -67,12 +68,16 @@ def cluster_files(
         passes, centers, features = rows.passes, trace.steps[-1].centers, analysis.features
         del rows  # and the border rows that it holds
 
-        labels, tally = assigned(features.X, centers, features.weights)
-        given = Given(analysis.settings, features, Clustering(labels, tally.inertia, centers, trace))
+        geometry = Geometry.for_fitting(tie_order=trace.seeding_order)
+        labels = geometry.place(features.X, centers).labels
+        inertia = assigned(features.X, centers, features.weights)[1].inertia
+        given = Given(analysis.settings, features, Clustering(labels, inertia, centers, trace, geometry))
         analysis = replace(analysis, given=given)
         sampled = analysis.fit.profiles
         summed = Summed.of(sampled, features)
-        labeller = partial(_label, recipe=recipe, centers=centers, names=analysis.names, summed=summed)
+        labeller = partial(
+            _label, recipe=recipe, centers=centers, geometry=geometry, names=analysis.names, summed=summed
+        )
         found, unread = label_parts(workers, parts, sample.table, labeller, draft)
 
         exact = replace(given, profiles=exact_profiles(sampled, [totals for totals, _ in found]), names=analysis.names)
@@ -121,10 +126,10 @@ def _largest_first(rows: PartRows, trace: Trace) -> Trace:
 
 
 def _label(
-    table: Table, recipe: Recipe, centers: np.ndarray, names: tuple[str, ...], summed: list[Summed]
+    table: Table, recipe: Recipe, centers: np.ndarray, geometry: Geometry, names: tuple[str, ...], summed: list[Summed]
 ) -> tuple[pd.DataFrame, tuple[Totals, Counter[str]]]:
     prepared, placement = recipe.prepared(table.frame), Placement.nowhere(len(table.frame))
-    placement.put(prepared.rows, place(prepared.X, centers))
+    placement.put(prepared.rows, geometry.place(prepared.X, centers))
     weights = np.zeros(len(table.frame))
     weights[prepared.rows] = 1 if prepared.weights is None else prepared.weights
     totals = totals_of(summed, table.frame, placement.labels, weights, len(centers))

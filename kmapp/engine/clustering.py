@@ -20,7 +20,7 @@ class Clustering:
     inertia: float
     centers: np.ndarray  # the clusters' means, for a method that has none of its own
     trace: Trace | None = None
-    geometry: Geometry = field(default_factory=Geometry)
+    geometry: Geometry = field(default_factory=Geometry.for_fitting)
     scorable: bool = True  # whether the centres and the geometry say where any row belongs
     notices: tuple[Notice, ...] = ()
     evidence: dict[str, Any] = field(default_factory=dict)  # what a method chose by, such as its tree
@@ -46,11 +46,8 @@ class Clustering:
         return np.bincount(self.labels + 1, minlength=self.k + 1)[1:]
 
     def placement(self, X: np.ndarray) -> Placement:
-        """Of the fitted rows. One that is equally far from two centres stays where the fit put it."""
-        found = self.geometry.place(X, self.centers, None if self.by_centers else self.labels, self.missing)
-        if len(tied := np.flatnonzero(found.labels != self.labels)):
-            found.put(tied, self.geometry.place(X[tied], self.centers, self.labels[tied]))
-        return found
+        """Of the fitted rows. Under a method without centres they keep their labels, wherever the means are."""
+        return self.geometry.place(X, self.centers, None if self.scorable else self.labels, self.missing)
 
     def memberships(self, X: np.ndarray, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Of the fitted rows, or some of them, under a soft method."""

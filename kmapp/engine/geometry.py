@@ -1,14 +1,17 @@
 """How far a row is from a centre, and so where it belongs. A plain record, so that a model can be saved with it."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from kmapp.engine.compiled.kernels import TIE
 from kmapp.engine.compiled.threads import each
+from kmapp.engine.compiled.warping import CURVES, warped_distances
 from kmapp.engine.mixtures import Gaussian, LatentClasses
 from kmapp.engine.placement import Placement, place
-from kmapp.errors import InputError
+from kmapp.engine.rows import read_only
 from kmapp.progress import report
 from kmapp.settings.base import Record
 
@@ -21,6 +24,24 @@ class Geometry(Record):
     fuzziness: float | None = Field(default=None, gt=1)
     gaussians: tuple[Gaussian, ...] = ()  # one per centre; a row then goes to the likeliest, not the nearest
     latent: LatentClasses | None = None  # likewise
+    # A row goes to the first cluster in `tie_order` that is within this share of its best. The fit broke its ties
+    # before its clusters were renumbered by size, so the order is the one that they had then; empty is 0, 1, 2...
+    tie_tolerance: float = Field(default=0, ge=0)
+    tie_order: tuple[int, ...] = ()
+
+    @model_validator(mode="after")
+    def _tie_order_is_an_order(self) -> Self:
+        if sorted(self.tie_order) != list(range(len(self.tie_order))):
+            raise ValueError("The order for ties must name each centre once")
+        return self
+
+    @classmethod
+    def for_fitting(cls, **fields: Any) -> Self:
+        """Only models that were saved before ties had a tolerance are without one."""
+        return cls.of(tie_tolerance=TIE, **fields)
+
+    def but_for_ties(self) -> Self:
+        return self.changed(tie_tolerance=0, tie_order=())
 
     @property
     def is_euclidean(self) -> bool:
@@ -42,17 +63,21 @@ class Geometry(Record):
         return {"metric": name, **({"p": self.p} if name == "minkowski" else {})}
 
     def reordered(self, order: np.ndarray) -> Self:
-        if self.latent:
-            return self.changed(latent=self.latent.reordered(order))
-        return self.changed(gaussians=[self.gaussians[old] for old in order]) if self.gaussians else self
+        """With the cluster `order[j]` now called j."""
+        new = np.argsort(order).tolist()
+        return self.changed(
+            tie_order=[new[old] for old in self.tie_order] or new,
+            gaussians=[self.gaussians[old] for old in order] if self.gaussians else (),
+            latent=self.latent and self.latent.reordered(order),
+        )
 
     def between(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """The distance from each row of A to each of B."""
         if self.metric == "dtw":
-            return tslearn("metrics").cdist_dtw(A[:, :, None], None if A is B else B[:, :, None])
+            return _warped(A, B)
         from scipy.spatial.distance import cdist
 
-        out, step = np.empty((len(A), len(B))), max(1, 200_000 // len(B))
+        out, step = np.empty((len(A), len(B))), max(1, _BLOCK_CELLS // 2 // len(B))
 
         def fill(first: int) -> None:
             cdist(A[first : first + step], B, out=out[first : first + step], **self.keywords)
@@ -83,8 +108,10 @@ class Geometry(Record):
 
         Under a mixture, the margin is the probability of the row's own cluster less that of the runner-up.
         """
+        order = np.array(self.tie_order or range(len(centers)))
         if self.is_euclidean and not self.is_mixture and labels is None:
-            return place(X, centers)
+            found, numbers = place(X, centers[order], self.tie_tolerance), np.append(order, -1).astype(np.int32)
+            return replace(found, labels=numbers[found.labels], runner_up=numbers[found.runner_up])
         found, step = Placement.nowhere(len(X)), max(1, _BLOCK_CELLS // max(len(centers), X.shape[1]))
         for first in range(0, len(X), step):
             report("Measuring distances to the centres", first / len(X))
@@ -95,14 +122,15 @@ class Geometry(Record):
                 rank, cost = -logs, -_normalised(logs)
             else:
                 rank, cost = distances.copy(), distances
-            rows = np.arange(len(rank))
-            own = rank.argmin(axis=1) if labels is None else labels[span]
+            rows, best = np.arange(len(rank)), rank.min(axis=1, keepdims=True)
+            tied = rank <= best + self.tie_tolerance * np.abs(best)
+            own = order[tied[:, order].argmax(axis=1)] if labels is None else labels[span]
             rank[rows, own] = np.inf
             if len(centers) == 1:
                 rival, margin = np.full(len(rows), -1), np.full(len(rows), np.nan)
             else:
-                rival = rank.argmin(axis=1)
-                margin = cost[rows, rival] - cost[rows, own]
+                rival = order[rank[:, order].argmin(axis=1)]
+                margin = np.where(tied[rows, own] & tied[rows, rival], 0, cost[rows, rival] - cost[rows, own])
             found.put(span, Placement(own, distances[rows, own], rival, margin), own >= 0)
         return found
 
@@ -112,14 +140,14 @@ def _normalised(logs: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def tslearn(part: str) -> Any:
-    import importlib
-    import warnings
+def _warped(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """The distance is symmetric, so among one set of curves each pair is measured once."""
+    among_themselves, out = A is B, np.zeros((len(A), len(B)))
+    A, B = read_only(A.astype(float, copy=False)), read_only(B.astype(float, copy=False))
 
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about its own optional packages
-            return importlib.import_module(f"tslearn.{part}")
-    except ImportError:
-        raise InputError(
-            "Comparing curves by DTW needs tslearn. Install it (pip install tslearn), or choose the Euclidean distance."
-        ) from None
+    def fill(first: int) -> None:
+        span = slice(first, first + CURVES)
+        warped_distances(A[span], B[: span.stop] if among_themselves else B, out[span])
+
+    each(fill, range(0, len(A), CURVES), out.size * A.shape[1] ** 2)
+    return np.maximum(out, out.T) if among_themselves else out

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from kmapp.engine.compiled.kernels import TIE
 from kmapp.engine.compiled.threads import in_spans, inlined, kernel
 from kmapp.engine.compiled.tiles import squared_distance
 from kmapp.engine.rows import read_only
@@ -17,7 +18,7 @@ class Placement:
     labels: np.ndarray
     distance: np.ndarray
     runner_up: np.ndarray  # -1 when there is one centre
-    margin: np.ndarray  # how much farther the runner-up is; NaN without one
+    margin: np.ndarray  # how much farther the runner-up is, or under a mixture how much less probable; NaN without one
 
     @classmethod
     def nowhere(cls, rows: int) -> Self:
@@ -31,10 +32,13 @@ class Placement:
             mine[rows] = theirs if where is None or where.all() else np.where(where, theirs, mine[rows])
 
 
-def place(X: np.ndarray, centers: np.ndarray) -> Placement:
+def place(X: np.ndarray, centers: np.ndarray, tie: float = TIE) -> Placement:
+    """By straight-line distance. Of centres within a share `tie` of the nearest, the first takes the row."""
     X, centers = read_only(X), read_only(centers)
     out = np.empty(len(X), np.int32), np.empty(len(X)), np.empty(len(X), np.int32), np.empty(len(X))
-    in_spans(lambda a, b: _place(X[a:b], centers, *(array[a:b] for array in out)), len(X), X.size * len(centers))
+    in_spans(
+        lambda a, b: _place(X[a:b], centers, float(tie), *(array[a:b] for array in out)), len(X), X.size * len(centers)
+    )
     return Placement(*out)
 
 
@@ -42,6 +46,7 @@ def place(X: np.ndarray, centers: np.ndarray) -> Placement:
 def _place(
     X: np.ndarray,
     centers: np.ndarray,
+    tie: float,
     labels: np.ndarray,
     distance: np.ndarray,
     runner_up: np.ndarray,
@@ -63,16 +68,21 @@ def _place(
                     sums[row] += (values[row] - middle) ** 2
         for row in range(count):
             own, rival, best, second = _best_two(squares, row)
-            if second - best <= 1e-12 * best:  # a near tie must fall as it did in the fit, so sum as the fit does
+            if second - best <= 2 * (tie + TIE) * best:  # a near tie must fall as in the fit, so sum as the fit does
                 for cluster in range(len(centers)):
                     squares[cluster, row] = squared_distance(X, first + row, centers, cluster)
                 own, rival, best, second = _best_two(squares, row)
+                for cluster in range(own):
+                    if squares[cluster, row] <= best * (1 + tie) ** 2:
+                        own, rival, second = cluster, own, best
+                        break
             labels[first + row], runner_up[first + row], distance[first + row] = own, rival, np.sqrt(best)
             margin[first + row] = np.sqrt(second) - np.sqrt(best) if rival >= 0 else np.nan
 
 
 @inlined
 def _best_two(squares: np.ndarray, row: int) -> tuple[int, int, float, float]:
+    """The nearest centre, the runner-up, and their squared distances. Written without branches, which is faster."""
     own, rival, best, second = -1, -1, np.inf, np.inf
     for cluster in range(len(squares)):
         found = squares[cluster, row]

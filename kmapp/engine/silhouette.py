@@ -17,6 +17,9 @@ from kmapp.errors import InputError
 from kmapp.progress import report
 
 EXACT_BUDGET = 2e10  # pairs of rows times (columns + 10): about 30,000 rows of 10 columns
+_WARPING_BUDGET = 5e8  # pairs of curves times pairs of their points
+_SLOWER = 100  # how many times longer SciPy takes over a pair of rows, for other distances
+_WORTH_A_REPORT = 1e9  # in rough processor cycles
 
 _JOB = 16 * TILE  # rows of one cluster measured together
 _CHUNK = 128  # rows that they are measured to before the float32 sums go into float64 ones
@@ -34,7 +37,34 @@ class Silhouette:
 
 
 def silhouette_samples(X: ArrayLike, labels: ArrayLike) -> np.ndarray:
-    """The silhouette of every row against every other, in memory linear in the rows. A lone row has 0."""
+    """The silhouette of every row against every other, in memory linear in the rows.
+
+    With a the mean distance to the other rows of its cluster, and b that to the rows of the nearest other cluster,
+    a row's silhouette is (b - a) / max(a, b). Distances are Euclidean, and nothing is sampled.
+
+    Parameters
+    ----------
+    X : array-like of shape (rows, columns)
+        Finite numbers.
+    labels : array-like of shape (rows,)
+        Each row's cluster, under any names. There must be at least two.
+
+    Returns
+    -------
+    ndarray of shape (rows,)
+        From -1 to 1, to about six digits. A row that is alone in its cluster has 0.
+
+    References
+    ----------
+    P. J. Rousseeuw (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis.
+    Journal of Computational and Applied Mathematics 20, 53-65.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> kmapp.silhouette_samples([[0], [2], [10]], ["a", "a", "b"]).round(3).tolist()
+    [0.8, 0.75, 0.0]
+    """
     matrix, given = checked_matrix(X), np.asarray(labels)
     if given.shape != (len(matrix),):
         raise InputError(f"There must be one label for each of the {len(matrix):,} rows, not the shape {given.shape}.")
@@ -63,7 +93,7 @@ def silhouette(
     total, pairs = sum(map(len, members)), budget / (X.shape[1] + 10)
     plain = geometry is None or geometry.is_euclidean
     if geometry and not plain:
-        pairs = min(pairs, 5e8 / X.shape[1] ** 2 if geometry.metric == "dtw" else pairs / 100)
+        pairs = min(pairs, _WARPING_BUDGET / X.shape[1] ** 2 if geometry.metric == "dtw" else pairs / _SLOWER)
     measured = others = members
     if total**2 > pairs:
         rng, share = np.random.default_rng(0), np.sqrt(pairs / 4) / total
@@ -104,7 +134,8 @@ def _by_any_distance(
         sums = np.add.reduceat(geometry.between(X[rows], X[order]) * masses[order], starts, axis=1)
         inside = sums[:, own] / np.maximum(totals[own] - masses[rows], 1e-300)
         outside = np.delete(sums / totals, own, axis=1).min(axis=1)
-        values.append((outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300) * (len(others[own]) > 1))
+        larger = np.maximum(np.maximum(inside, outside), 1e-300)
+        values.append((outside - inside) / larger if len(others[own]) > 1 else np.zeros(len(rows)))
     return values
 
 
@@ -119,7 +150,7 @@ def _values(
 
     def measure(number: int) -> np.ndarray:
         own, rows = jobs[number]
-        if work > 1e9:
+        if work > _WORTH_A_REPORT:
             report("Measuring silhouettes", number / len(jobs))
         padded = np.resize(rows, -(-len(rows) // TILE) * TILE)
         origin = X[rows].mean(axis=0, dtype=float)  # near the rows, so that float32 keeps their digits
@@ -131,9 +162,9 @@ def _values(
 
 @inlined
 def _add_distance(squares: Any, weight: float, sums: Any) -> Any:
-    return multiply_add(root(squares[0]), splat(weight), sums[0]), multiply_add(
-        root(squares[1]), splat(weight), sums[1]
-    )
+    low = multiply_add(root(squares[0]), splat(weight), sums[0])
+    high = multiply_add(root(squares[1]), splat(weight), sums[1])
+    return low, high
 
 
 @kernel

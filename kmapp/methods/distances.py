@@ -17,7 +17,7 @@ _PLAIN = {"cosine": "euclidean", "mahalanobis": "euclidean", "gower": "manhattan
 
 
 def geometry_for(metric: str, fitting: Fitting) -> Geometry:
-    return Geometry.of(metric=_PLAIN.get(metric, metric), p=fitting.p if metric == "minkowski" else 2)
+    return Geometry.for_fitting(metric=_PLAIN.get(metric, metric), p=fitting.p if metric == "minkowski" else 2)
 
 
 def embedded(features: Features, metric: str) -> Features:

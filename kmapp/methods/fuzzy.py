@@ -14,18 +14,17 @@ from kmapp.methods.job import Job
 from kmapp.progress import report
 
 _BLOCK, _TILE = 8192, 128
+_STRICTER = 0.01  # than the tolerance of k-means: fuzzy centres creep, and no stable assignment ends the loop
 
 
 def fuzzy(job: Job) -> Clustering:
     # The textbook 2 pulls all centres together beyond a few columns; about 1 + 2 / columns does not.
     fuzziness = job.fitting.fuzziness or 1 + 1 / int(np.clip(job.X.shape[1] // 2, 1, 10))
-    centers = (
-        job.start
-        if job.start is not None
-        else fit_kmeans(job.X, job.wanted, job.fitting, job.weights, effort=0.2).centers
-    )
+    centers = job.start
+    if centers is None:
+        centers = fit_kmeans(job.X, job.wanted, job.fitting, job.weights, effort=0.2).centers
     X, weights = read_only(job.X), read_only(job.weights)
-    negligible = 0.01 * job.fitting.tol * assigned(X, centers, job.weights)[1].variance()
+    negligible = _STRICTER * job.fitting.tol * assigned(X, centers, job.weights)[1].variance()
     for _ in range(job.fitting.max_iter or default_max_iter(len(X))):
         report(f"Fitting {len(centers)} fuzzy centres")
         shift = _shift(X, weights, centers, fuzziness)
@@ -64,9 +63,8 @@ def _pulls(X: np.ndarray, weights: np.ndarray, centers: np.ndarray, fuzziness: f
                     squares[row] += (values[row] - middle) ** 2
             for row in range(count):
                 least[row] = min(least[row], squares[row])
-        for cluster in range(
-            k
-        ):  # with r = least / squares, membership is r^power / total, and its m-th power has r^(power + 1)
+        # With r = least / squares, membership is r^power / total, and its m-th power has r^(power + 1).
+        for cluster in range(k):
             ratio = ratios[cluster]
             for row in range(count):
                 ratio[row] = least[row] / ratio[row]

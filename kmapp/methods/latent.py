@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.mixtures import DiscreteIndicator, Indicator, LatentClasses, NormalIndicator
@@ -67,13 +68,12 @@ def latent(job: Job) -> Clustering:
     fit, scores = (fitted(job.k)[0], {}) if job.k else by_bic(fitted, job.X[rows])
     classes = _record(design, columns, fit.sums)
     soft = replace(job, geometry=job.geometry.changed(latent=classes))
-    labels, centers = _assigned(job, classes)
     notices = (*job.sampled_notice(rows, "every row then went to its likeliest class"), *bic_notices(scores))
     if not fit.settled:
         told = "The classes had not settled at the iteration limit."
         notices += (Notice(told, warning=True, code="iteration-limit", option="max_iter", advice="Raise the limit."),)
     evidence = {"bic": scores, "bic_rows": len(rows), "log_likelihood": fit.log_likelihood}
-    return soft.result(labels, centers, notices=notices, evidence=evidence)
+    return soft.placed(_means(job, classes), notices=notices, evidence=evidence)
 
 
 def _columns_of(job: Job) -> _Columns:
@@ -173,17 +173,13 @@ def _record(design: Design, columns: _Columns, sums: np.ndarray) -> LatentClasse
     return LatentClasses(shares=shares.ravel().tolist(), indicators=tuple(indicators[at] for at in sorted(indicators)))
 
 
-def _assigned(job: Job, classes: LatentClasses) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's likeliest class, and the classes' means. Every row has a part in each, so none is ever empty."""
-    from scipy.special import softmax
-
-    k, dimensions = classes.shape
-    labels, totals, masses = np.empty(len(job.X), np.int32), np.zeros((k, dimensions)), np.zeros((k, 1))
+def _means(job: Job, classes: LatentClasses) -> np.ndarray:
+    """Of the prepared rows. Every row has a part in each class, so even one that wins no row has a mean."""
+    totals, masses = np.zeros(classes.shape), np.zeros((len(classes.shares), 1))
     for first in range(0, len(job.X), _SEARCH_ROWS):
         block = job.of_rows(slice(first, first + _SEARCH_ROWS))
-        logs = classes.log_joint(block.X, block.missing)
-        labels[first : first + _SEARCH_ROWS] = logs.argmax(axis=1)
-        parts = softmax(logs, axis=1).clip(1e-200).T * (1 if block.weights is None else block.weights)
+        parts = softmax(classes.log_joint(block.X, block.missing), axis=1).clip(1e-200).T
+        parts = parts if block.weights is None else parts * block.weights
         totals += parts @ block.X
         masses += parts.sum(axis=1, keepdims=True)
-    return labels, totals / masses
+    return totals / masses

@@ -1,4 +1,4 @@
-"""k-means and its near relations: mini-batch, spherical for the cosine distance, and DTW averages of curves."""
+"""k-means and its near relations: mini-batch, and spherical for the cosine distance."""
 
 from dataclasses import replace
 
@@ -6,12 +6,14 @@ import numpy as np
 
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.geometry import tslearn
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.minibatch import fit_minibatch
 from kmapp.engine.rows import Rows, Tally
+from kmapp.methods.curves import averaged_curves
 from kmapp.methods.job import Job
-from kmapp.methods.medoids import medoid_rows, pair_rows
+from kmapp.settings import Fitting
+
+EXACT_ROWS = 50_000  # on more, the last few rows to settle take longer than they are worth
 
 
 class _OnSphere(Tally):
@@ -31,8 +33,16 @@ def _unit(centers: np.ndarray) -> np.ndarray:
 
 def kmeans(job: Job) -> Clustering:
     if job.geometry.metric == "dtw":
-        return _averaged_curves(job)
+        return averaged_curves(job)
+    if job.fitting.tol == Fitting().tol and _runs_to_the_end(job):
+        job = replace(job, fitting=job.fitting.changed(tol=0))
     return _spherical_if_asked(job, fit_kmeans(job.X, job.wanted, job.fitting, job.weights, job.start))
+
+
+def _runs_to_the_end(job: Job) -> bool:
+    """One far row makes the default tolerance wide, and where no refinement follows, nothing finishes the job."""
+    unrefined = job.start is not None or not job.fitting.refine or job.fitting.init == "stream"
+    return unrefined and len(job.X) <= EXACT_ROWS
 
 
 def minibatch(job: Job) -> Clustering:
@@ -54,16 +64,3 @@ def _spherical_if_asked(job: Job, fit: Clustering) -> Clustering:
         sphere_steps=len(run.steps),
     )
     return Clustering.traced(rows.labels, trace)
-
-
-def _averaged_curves(job: Job) -> Clustering:
-    """DTW barycentre averaging (Petitjean et al. 2011), started from the medoids."""
-    rows = job.sample(pair_rows(job))
-    sample = replace(job, X=job.X[rows], weights=None if job.weights is None else job.weights[rows])
-    start = sample.X[medoid_rows(sample)][:, :, None]
-    options = {"metric": "dtw", "max_iter": job.fitting.max_iter or 5, "max_iter_barycenter": 5, "init": start}
-    model = tslearn("clustering").TimeSeriesKMeans(job.wanted, random_state=job.fitting.seed, **options)
-    model.fit(sample.X[:, :, None])
-    centers = np.ascontiguousarray(model.cluster_centers_[:, :, 0])
-    notices = job.sampled_notice(rows, "every row then went to its nearest typical curve")
-    return job.result(job.geometry.place(job.X, centers).labels, centers, notices=notices)

@@ -4,7 +4,7 @@ import numpy as np
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.compiled.kernels import weight_of
+from kmapp.engine.compiled.kernels import TIE, weight_of
 from kmapp.engine.compiled.threads import each, in_spans, kernel
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.lloyd import default_max_iter
@@ -14,6 +14,8 @@ from kmapp.methods.job import Job
 from kmapp.progress import report
 
 _SEARCH_ROWS = 5000
+_RESTARTS = 6
+_TILE = 128
 
 
 def kmedians(job: Job) -> Clustering:
@@ -26,13 +28,10 @@ def _best_start(job: Job) -> np.ndarray:
     """k-means gives a good start unless far rows have drawn a centre away, so random starts are tried too."""
     rows, k, rng = job.sample(max(_SEARCH_ROWS, 20 * job.wanted)), job.wanted, np.random.default_rng(job.fitting.seed)
     rows = rows if distinct_rows(job.X[rows], None, k) == k else np.arange(len(job.X))
-    X, weights, random = (
-        job.X[rows],
-        None if job.weights is None else job.weights[rows],
-        job.fitting.changed(init="random"),
-    )
+    sample, random = job.of_rows(rows), job.fitting.changed(init="random")
+    X, weights = sample.X, sample.weights
     starts = [fit_kmeans(X, k, job.fitting, weights, effort=0.2).centers]
-    starts += [start_centers(X, weights, k, rng, random) for _ in range((job.fitting.restarts or 6) - 1)]
+    starts += [start_centers(X, weights, k, rng, random) for _ in range((job.fitting.restarts or _RESTARTS) - 1)]
     columns = _Columns(X, weights)
     return min(each(lambda start: columns.settle(start, None), starts), key=lambda run: run[0])[1]
 
@@ -53,8 +52,8 @@ class _Columns:
             in_spans(lambda a, b: _assign(X[a:b], centers, labels[a:b], distances[a:b]), len(X), X.size * len(centers))
             masses = np.bincount(labels, weights if len(weights) else None, len(centers)).astype(float)
             moved = self._medians(labels, masses)
-            empty = np.flatnonzero(masses == 0)
-            moved[empty] = X[np.argpartition(-distances, len(empty) - 1)[: len(empty)]] if len(empty) else 0
+            if len(empty := np.flatnonzero(masses == 0)):  # each takes one of the rows that are served worst
+                moved[empty] = X[np.argpartition(-distances, len(empty) - 1)[: len(empty)]]
             if iteration == limit or np.array_equal(moved, centers):
                 break
             centers[:] = moved
@@ -70,9 +69,9 @@ class _Columns:
 @kernel
 def _assign(X: np.ndarray, centers: np.ndarray, labels: np.ndarray, distances: np.ndarray) -> None:
     """Rows go in tiles, column by column, so that the sums over a tile use vector instructions."""
-    tile, sums = np.empty((X.shape[1], 128)), np.empty(128)
-    for first in range(0, len(X), 128):
-        count = min(128, len(X) - first)
+    tile, sums = np.empty((X.shape[1], _TILE)), np.empty(_TILE)
+    for first in range(0, len(X), _TILE):
+        count = min(_TILE, len(X) - first)
         best, label = distances[first : first + count], labels[first : first + count]
         for row in range(count):
             best[row] = np.inf
@@ -85,7 +84,7 @@ def _assign(X: np.ndarray, centers: np.ndarray, labels: np.ndarray, distances: n
                 for row in range(count):
                     sums[row] += abs(values[row] - middle)
             for row in range(count):
-                label[row] = cluster if sums[row] < best[row] else label[row]
+                label[row] = cluster if sums[row] * (1 + TIE) < best[row] else label[row]
                 best[row] = min(best[row], sums[row])
 
 
@@ -93,6 +92,7 @@ def _assign(X: np.ndarray, centers: np.ndarray, labels: np.ndarray, distances: n
 def _column_medians(
     X: np.ndarray, column: int, order: np.ndarray, weights: np.ndarray, labels: np.ndarray, masses: np.ndarray
 ) -> np.ndarray:
+    """Walking up the column, a cluster's median is where half of its weight has been passed."""
     ahead, medians = masses / 2, np.zeros(len(masses))
     for row in order:
         cluster = labels[row]

@@ -12,6 +12,10 @@ from kmapp.progress import report
 
 _MOST_ROWS = 3000  # every pair's distance is held
 _SAMPLES = 3
+_IMPROVEMENTS = 3  # rounds in which a sample's medoids may give way to other rows
+_CANDIDATES, _JUDGES = 40, 20_000  # rows of a cluster: those tried as its medoid, and those they are measured to
+_FEWEST_CURVES, _MOST_CURVES, _CURVE_POINTS = 50, 300, 25_000
+_RESTART_PAIRS = 4e6  # over all restarts
 
 
 def kmedoids(job: Job) -> Clustering:
@@ -27,7 +31,7 @@ def kmedoids(job: Job) -> Clustering:
         found = job.geometry.place(job.X, centers)
         fits.append((np.average(found.distance, weights=job.weights), centers, found.labels, len(X)))
     _, centers, labels, rows = min(fits, key=lambda fit: fit[0])
-    for _ in range(3 if rows < len(job.X) and job.geometry.metric != "dtw" else 0):
+    for _ in range(_IMPROVEMENTS if rows < len(job.X) and job.geometry.metric != "dtw" else 0):
         members = cluster_members(labels, len(centers))
         centers = np.array([_better_medoid(job, own, center) for own, center in zip(members, centers, strict=True)])
         labels = job.geometry.place(job.X, centers).labels
@@ -39,8 +43,9 @@ def _better_medoid(job: Job, members: np.ndarray, medoid: np.ndarray) -> np.ndar
     """A sample seldom holds the very best row, so the members nearest the cluster's middle are tried too."""
     if not len(members):
         return medoid
-    judges = members[:: 1 + len(members) // 20_000]
-    near = np.argsort(job.geometry.place(job.X[members], np.median(job.X[judges], axis=0)[None]).distance)[:40]
+    judges = members[:: 1 + len(members) // _JUDGES]
+    middle = np.median(job.X[judges], axis=0, keepdims=True)
+    near = np.argsort(job.geometry.place(job.X[members], middle).distance)[:_CANDIDATES]
     candidates = np.vstack([medoid, job.X[members[near]]])
     weights = np.ones(len(judges)) if job.weights is None else job.weights[judges]
     return candidates[(weights @ job.geometry.between(job.X[judges], candidates)).argmin()]
@@ -49,14 +54,14 @@ def _better_medoid(job: Job, members: np.ndarray, medoid: np.ndarray) -> np.ndar
 def pair_rows(job: Job) -> int:
     """How many rows' pairs can be measured in a few seconds."""
     if job.geometry.metric == "dtw":
-        return max(int(np.clip(25_000 / job.X.shape[1], 50, 300)), 2 * (job.k or 0))
+        return max(int(np.clip(_CURVE_POINTS / job.X.shape[1], _FEWEST_CURVES, _MOST_CURVES)), 2 * (job.k or 0))
     return _MOST_ROWS
 
 
 def medoid_rows(job: Job) -> np.ndarray:
     distances = job.geometry.between(job.X, job.X)
     weights = np.ones(len(distances)) if job.weights is None else np.array(job.weights, dtype=float)
-    restarts = job.fitting.restarts or int(np.clip(4e6 / distances.size, 2, 10))
+    restarts = job.fitting.restarts or int(np.clip(_RESTART_PAIRS / distances.size, 2, 10))
     k = distinct_rows(job.X, None, job.wanted)
 
     def run(rng: np.random.Generator) -> tuple[float, np.ndarray]:
@@ -67,16 +72,19 @@ def medoid_rows(job: Job) -> np.ndarray:
 
 
 def _spread_start(distances: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
-    medoids, gaps = list[int](), np.ones(len(distances))
+    medoids, nearest = list[int](), np.ones(len(distances))
     while len(medoids) < k:
-        chances = weights * gaps if (weights * gaps).any() else 1.0 - np.isin(np.arange(len(gaps)), medoids)
-        medoids.append(int(rng.choice(len(gaps), p=chances / chances.sum())))
-        gaps = distances[medoids[-1]] if len(medoids) == 1 else np.minimum(gaps, distances[medoids[-1]])
+        chances = weights * nearest
+        if not chances.any():  # different curves can be at a DTW distance of 0
+            chances = np.where(np.isin(np.arange(len(nearest)), medoids), 0.0, 1.0)
+        medoids.append(int(rng.choice(len(nearest), p=chances / chances.sum())))
+        nearest = distances[medoids[-1]] if len(medoids) == 1 else np.minimum(nearest, distances[medoids[-1]])
     return np.array(medoids)
 
 
 @kernel
 def _rank(distances: np.ndarray, medoids: np.ndarray, own: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+    """Fill in each row's `own` medoid, and its distances to the `first` and `second` nearest."""
     first[:], second[:] = np.inf, np.inf
     for at in range(len(medoids)):
         to_medoid = distances[medoids[at]]

@@ -61,6 +61,8 @@ class SavedModel(Record):
         shapes = [(len(one.whitener), *{len(line) for line in one.whitener}) for one in self.geometry.gaussians]
         if shapes not in ([], [(len(self.encoder.names),) * 2] * len(self.segments)):
             raise ValueError("The mixture does not match the centres")
+        if len(self.geometry.tie_order) not in (0, len(self.segments)):
+            raise ValueError("The order for ties does not match the centres")
         if (latent := self.geometry.latent) and latent.shape != self.centers.shape:
             raise ValueError("The latent classes do not match the centres")
         return self

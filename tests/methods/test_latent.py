@@ -125,7 +125,7 @@ def test_a_saved_model_scores_cell_for_cell_alone_or_in_a_batch_and_restores():
     pd.testing.assert_frame_equal(model.score(frame).labelled()[list(labelled)], labelled, check_exact=True)
     for row in np.flatnonzero(frame.isna().any(axis=1))[:5]:
         assert np.array_equal(probabilities(model.score(frame.iloc[[row]]).labelled()), probabilities(labelled)[[row]])
-    assert kmapp.restore(model, frame).summary() == analysis.summary()
+    assert kmapp.restore(model, frame[::-1]).segments.tolist() == analysis.segments[::-1].tolist()
     best_two = np.sort(probabilities(labelled), axis=1)[:, -2:]
     np.testing.assert_allclose(labelled["margin"], best_two[:, 1] - best_two[:, 0])
 

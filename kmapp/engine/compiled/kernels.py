@@ -18,6 +18,9 @@ MASS, COUNT, INERTIA, ARRIVED = -4, -3, -2, -1
 EXTRAS = 4
 
 ROUNDING = float(np.finfo(np.float32).eps)
+_FAR = 1e36  # beyond any squared distance in a tile, and still a float32
+_PREFETCHED, _PER_CACHE_LINE = 64, 8  # values of a row
+TIE = 1e-13  # distances within this share of each other are equal, so that rounding never decides between them
 
 
 class State(NamedTuple):
@@ -80,11 +83,17 @@ def _exact_nearest(X: np.ndarray, row: int, centers: np.ndarray) -> tuple[int, f
         second = min(second, max(best, distance))
         if distance < best:
             label, best = cluster, distance
-    return label, np.sqrt(second) - np.sqrt(best)
+    tied = best * (1 + TIE) ** 2
+    if second <= tied:
+        for cluster in range(label):
+            if squared_distance(X, row, centers, cluster) <= tied:
+                return cluster, 0.0
+    return label, max(np.sqrt(second) - np.sqrt(tied), 0.0)
 
 
 @inlined
 def _ranked(distance: Any, cluster: int, so_far: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+    """Each row's nearest point, its distance and the runner-up's, once one more point is counted."""
     label, best, second = so_far
     loser = if_less(distance, best, best, distance)
     label = if_less(distance, best, splat(cluster), label)
@@ -94,11 +103,13 @@ def _ranked(distance: Any, cluster: int, so_far: tuple[Any, Any, Any]) -> tuple[
 @inlined
 def _rank_tile(tile: np.ndarray, points: np.ndarray, found: np.ndarray) -> None:
     """Fill found[0] with each row's nearest point and found[1] with its lead, less what summing can have lost."""
-    low = high = splat(0), splat(1e36), splat(1e36)
+    low = high = splat(0), splat(_FAR), splat(_FAR)
     for first in range(0, len(points), GROUP):
         a, b, c, d = tile_distances(tile, points, first)
-        low = _ranked(d[0], first + 3, _ranked(c[0], first + 2, _ranked(b[0], first + 1, _ranked(a[0], first, low))))
-        high = _ranked(d[1], first + 3, _ranked(c[1], first + 2, _ranked(b[1], first + 1, _ranked(a[1], first, high))))
+        low, high = _ranked(a[0], first, low), _ranked(a[1], first, high)
+        low, high = _ranked(b[0], first + 1, low), _ranked(b[1], first + 1, high)
+        low, high = _ranked(c[0], first + 2, low), _ranked(c[1], first + 2, high)
+        low, high = _ranked(d[0], first + 3, low), _ranked(d[1], first + 3, high)
     lost = splat(-ROUNDING * (points.shape[1] + 16))
     store(found, 0, low[0])
     store(found, WIDTH, high[0])
@@ -138,15 +149,15 @@ def assign_blocks(state: State, size: int, tallies: np.ndarray, first: int, last
     for block in range(first, last):
         tally, count = tallies[block], np.uint64(0)
         for row in range(np.uint64(block * size), np.uint64(min((block + 1) * size, len(X)))):
-            doubtful[count] = row
+            doubtful[count] = row  # kept only if the count moves on, which spares the loop a branch
             count += np.uint64(not safe_until[row] > travel[np.uint32(max(labels[row], 0))])
         total = int(np.int64(count))
-        doubtful[total : total + 2 * TILE] = block * size
+        doubtful[total : total + 2 * TILE] = block * size  # any real row, to fill the last tile
         scored += total
         for start in range(0, total, TILE):
             fill_tile(tile, X, doubtful, start, origin, scale)
             for ahead in range(start + TILE, start + 2 * TILE):
-                for column in range(0, min(X.shape[1] + 7, 64), 8):
+                for column in range(0, min(X.shape[1] + _PER_CACHE_LINE - 1, _PREFETCHED), _PER_CACHE_LINE):
                     prefetch(X, doubtful[ahead] * X.shape[1] + column)
             _rank_tile(tile, points, found)
             for lane in range(min(TILE, total - start)):
@@ -175,12 +186,12 @@ def own_distances(X: np.ndarray, labels: np.ndarray, centers: np.ndarray, out: n
 def give_farthest_row(state: State, empty: int) -> bool:
     """Hand an empty cluster the row farthest from its centre, if any cluster can spare one."""
     X, weights, labels, safe_until, centers, _, tally, _, _ = state
-    farthest, reach = -1, 0.0
+    farthest, longest = -1, 0.0
     for row in range(len(X)):
         if tally[labels[row], COUNT] > 1 and weight_of(weights, row) > 0:
             distance = squared_distance(X, row, centers, labels[row])
-            if distance > reach:
-                farthest, reach = row, distance
+            if distance > longest:
+                farthest, longest = row, distance
     if farthest < 0:
         return False
     tally[empty] = 0

@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -18,8 +20,22 @@ _pool = ThreadPoolExecutor(max(1, WORKERS - 1), "kmapp")
 
 # Sums may be reordered to use vector instructions, but infinities and NaN keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-kernel: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS)
-inlined: Callable[[Callable[..., Any]], Any] = numba.njit(**_OPTIONS, forceinline=True)
+_SOURCES = sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Compiled on first use, and cached on disk. It may call kernels in its own file, or in this folder.
+
+    Numba drops cached code only when the function's own file changes, so this folder's text is added to that stamp.
+    """
+    compiled: Any = numba.njit(**_OPTIONS, **options)(function)
+    index = compiled._cache._cache_file
+    index._source_stamp = index._source_stamp, _SOURCES
+    return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    return kernel(function, forceinline=True)
 
 
 def each(function: Callable[[Item], Result], items: Sequence[Item], work: float = WORTH_A_THREAD) -> list[Result]:

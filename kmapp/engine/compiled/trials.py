@@ -22,6 +22,7 @@ from kmapp.engine.compiled.tiles import squared_distance
 NEGLIGIBLE = 1e-6  # a share of the inertia
 _HOPE = 12  # a trial is given up once this many more iterations like its last could not catch up
 _CLOSE = 1.01  # a trial this near the best gets Hartigan's moves too
+_LEAST_GAIN = 1e-9  # a share of a row's cost; below it, rounding could send the row to and fro
 _MOST_ITERATIONS = 300
 
 
@@ -72,10 +73,10 @@ def _transfer_rows(state: State, means: np.ndarray) -> int:
         if tally[home, COUNT] < 2 or weight == 0 or tally[home, MASS] <= weight:
             continue
         squares = squared_distance(X, row, means, home)
-        target, cost = home, squares * tally[home, MASS] / (tally[home, MASS] - weight) * (1 - 1e-9)
+        target, cost = home, squares * tally[home, MASS] / (tally[home, MASS] - weight) * (1 - _LEAST_GAIN)
         lead = max(safe_until[row] - travel[home], 0.0) / scale
         if (np.sqrt(squares) + lead) ** 2 * lightest / (lightest + weight) > cost:
-            continue
+            continue  # even the lightest cluster, as near as the row's lead allows, would cost more
         for other in range(len(means)):
             joining = squared_distance(X, row, means, other) * tally[other, MASS] / (tally[other, MASS] + weight)
             if other != home and joining < cost:
@@ -135,5 +136,5 @@ def tally_beyond(state: State, normals: np.ndarray, offsets: np.ndarray) -> np.n
         cluster, along = labels[row], 0.0
         for column in range(X.shape[1]):
             along += (X[row, column] - centers[cluster, column]) * normals[cluster, column]
-        enter(beyond, X, row, centers, cluster, weight_of(weights, row) * (along > offsets[cluster]))
+        enter(beyond, X, row, centers, cluster, weight_of(weights, row) if along > offsets[cluster] else 0.0)
     return beyond

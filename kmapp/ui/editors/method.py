@@ -1,5 +1,6 @@
 """Choosing the method, its distance and its own settings, and showing what it based its result on."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -127,7 +128,8 @@ def evidence_view(workspace: Workspace) -> None:
 
 def bic_view(workspace: Workspace) -> None:
     """How a mixture would choose k, even where the user has. A click on the curve takes that k."""
-    k, free = workspace.analysis.k, workspace.analysis.with_options(k=None).fit.clustering
+    k = workspace.analysis.k
+    free = replace(workspace.analysis.with_options(k=None), given=None).fit.clustering  # a saved model has no curve
     key = f"curve:BIC:{k}"  # a new key clears the selection
 
     def adopt() -> None:
