@@ -15,8 +15,7 @@ from kmapp.io import frames, limits
 from kmapp.io.formats import read_content
 from kmapp.io.formats.picture import is_picture, read_picture
 from kmapp.io.grid import Grid
-from kmapp.io.layout import Layout, find_layout, layout_notices
-from kmapp.io.layout.footer import totals_left
+from kmapp.io.layout import Layout, find_layout, layout_notices, with_totals
 from kmapp.io.schema.fields import Schema
 from kmapp.io.schema.parse import parse
 from kmapp.io.schema.raw import RawColumn, Source
@@ -129,8 +128,7 @@ def _from_frame(frame: pd.DataFrame, name: str, decisions: Decisions, reading: R
     columns = [frames.raw_column(name, column, source, headers[name]) for name, column in given.items()]
     table = parse(name, columns, decisions, reading, saved)
     kept = {raw.name: given[raw.name].copy() for raw in columns if frames.changed_by_reading(given[raw.name], raw)}
-    notices = totals_left(table.frame) if reading.footer_rows is None else []
-    return replace(table, typed=table.typed | kept, notices=(*table.notices, *notices))
+    return with_totals(replace(table, typed=table.typed | kept), reading.footer_rows, frame.index)
 
 
 def _from_layout(layout: Layout, name: str, reading: Reading, saved: Schema | None) -> Table:
@@ -143,5 +141,4 @@ def _from_layout(layout: Layout, name: str, reading: Reading, saved: Schema | No
     columns = [RawColumn(name, cells[name], source, header) for name, header in zip(cells, layout.headers, strict=True)]
     table = parse(name, columns, decisions, reading, saved)
     notices = (*layout_notices(layout.decisions), *layout.notices, *table.notices)
-    notices += tuple(totals_left(table.frame) if reading.footer_rows is None else [])
     return replace(table, units=layout.units | table.units, notices=notices)

@@ -99,6 +99,7 @@ class Table:
     notices: tuple[Notice, ...] = ()
     decisions: Decisions = field(default_factory=Decisions)
     typed: dict[str, pd.Series] = field(default_factory=dict)  # by row position: cells that exports give back as typed
+    totals: tuple[int, ...] = ()  # positions of the rows of a DataFrame that sum up others, and get no segment
     picture: Picture | None = None  # the whole image, where the rows are its pixels
     shaping: Shaping = field(default_factory=Shaping)  # what kind of data it was opened as
     schema: Schema = field(default_factory=Schema)

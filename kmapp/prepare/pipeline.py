@@ -46,7 +46,7 @@ def prepare(table: Table, preparation: Preparation = Preparation(), categories: 
     kind = recipes.kind_of(plan, table, preparation)
     if kind in recipes.FIXED_RECIPE:
         return _by_recipe(kind, table, values, plan, preparation)
-    features = _measured(values, _with_categories(plan, preparation) if categories else plan, preparation)
+    features = _measured(table, values, _with_categories(plan, preparation) if categories else plan, preparation)
     offers = recipes.offered(table, plan, preparation) if table.shaping.kind == "auto" else ()
     return replace(features, kind=kind, notices=(*map(_offer_notice, offers), *features.notices))
 
@@ -74,7 +74,7 @@ def _by_recipe(kind: DataKind, table: Table, values: pd.DataFrame, plan: Plan, p
     else:
         read = encoder.read(values)
     weights, missing = _weights(values, plan), encoder.gap_counts(read)
-    kept = _usable(values, missing, encoder, weights, preparation.changed(missing="median"))
+    kept = _usable(table, values, missing, encoder, weights, preparation.changed(missing="median"))
     metric: Metric = "dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean"
     features = _encoded(encoder, read, kept, missing, weights, values, plan)
     features = replace(features, natural_metric=metric, kind=kind, mentions=mentions)
@@ -82,13 +82,13 @@ def _by_recipe(kind: DataKind, table: Table, values: pd.DataFrame, plan: Plan, p
     return replace(features, notices=(*recipes.kind_notices(kind, encoder, table, preparation), *told))
 
 
-def _measured(values: pd.DataFrame, plan: Plan, preparation: Preparation) -> Features:
+def _measured(table: Table, values: pd.DataFrame, plan: Plan, preparation: Preparation) -> Features:
     cells, weights = {name: values[name] for name in _fitted(plan)}, _weights(values, plan)
     encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation, weights) for name in cells))
     _check_width(encoder, len(values))
     read = [column.read(cells[column.source]) for column in encoder.columns]
     missing = encoder.gap_counts(read)
-    kept = _usable(values, missing, encoder, weights, preparation)
+    kept = _usable(table, values, missing, encoder, weights, preparation)
 
     def estimated() -> tuple[Encoder, dict[str, Overshoot]]:
         return _estimated(encoder, read, kept.rows, weights, cells, plan, preparation)
@@ -168,9 +168,16 @@ def _weights(values: pd.DataFrame, plan: Plan) -> np.ndarray | None:
 
 
 def _usable(
-    values: pd.DataFrame, missing: np.ndarray, encoder: Encoder, weights: np.ndarray | None, preparation: Preparation
+    table: Table,
+    values: pd.DataFrame,
+    missing: np.ndarray,
+    encoder: Encoder,
+    weights: np.ndarray | None,
+    preparation: Preparation,
 ) -> Kept:
     kept = usable_rows(encoder, missing, weights, preparation.missing == "drop")
+    if table.totals:
+        kept.drop(np.isin(kept.rows, table.totals), "a total of other rows", "Set the footer rows to 0.")
     if preparation.drop_duplicates:
         kept.drop(values.duplicated().to_numpy()[kept.rows], "repeats an earlier row", "Keep duplicate rows.")
     kept.require_some()

@@ -13,9 +13,9 @@ import pyarrow as pa
 from kmapp.distributed.parts.files import Batch, File
 from kmapp.errors import InputError
 from kmapp.io.formats.text import read as read_text
-from kmapp.io.layout import Layout, find_layout, layout_notices
-from kmapp.io.layout.footer import LOOKED_AT, find_interruptions
-from kmapp.io.layout.header import column_kinds
+from kmapp.io.layout import Layout, find_layout, layout_notices, not_data
+from kmapp.io.layout.header import LOOKED_AT, column_kinds
+from kmapp.io.layout.notes import find_interruptions
 from kmapp.io.schema.raw import Source
 from kmapp.io.table import Skipped
 from kmapp.io.write.guard import is_export, unguarded
@@ -90,8 +90,11 @@ class CsvPart:
         """Repeated headers and comments, which a layout with no footer has not looked for."""
         body, header = layout.body, layout.names if layout.decisions.header_row else []
         kinds = column_kinds(body.rows(0, _TOP_LINES, LOOKED_AT))
-        found = find_interruptions(body, kinds, _as_written(header))
-        if totals := [row for row, reason in found.items() if reason == "totals"]:
+        header_rows = [_as_written(header)] if header else []
+        found = find_interruptions(body, kinds, header_rows)
+        if totals := [
+            row for row, reason in not_data(body, kinds, header_rows, None, []).items() if reason == "totals"
+        ]:
             raise InputError(
                 f"Line {body.lines[totals[0]]:,} is a subtotal, and those cannot be told from data once the file is "
                 "split. Export it without subtotals."

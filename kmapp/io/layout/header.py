@@ -2,15 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from kmapp.io.cells import CURRENCY, MEASURE, STORED, Kind, is_sentence, kind, rough_number
+from kmapp.io.grid import Grid
+from kmapp.lexicon.rows import UNIT
 
 Row = list[str]
 
-_UNIT = re.compile(rf"[(\[].*[)\]]|(in )?({CURRENCY}|{MEASURE}|%|years?|days?|hours?|units?|count|pcs)(/\w+)?")
+TOP_ROWS, LOOKED_AT = 120, 100  # rows and columns; enough to tell what a row is
+
+_MOST_ABOVE, _MOST_BELOW = 3, 4  # rows of groups above the names, and of units or questions below
+_COMPARED = 10  # rows of values that a row of numbers is compared with
+_UNIT = re.compile(rf"[(\[].*[)\]]|(in )?({CURRENCY}|{MEASURE}|%|{UNIT})(/\w+)?")
 
 
 @dataclass(frozen=True)
@@ -62,33 +68,42 @@ def column_kinds(rows: list[Row]) -> list[Kind]:
     return kinds
 
 
+def top_of(grid: Grid) -> Top:
+    rows = grid.rows(0, TOP_ROWS, LOOKED_AT)
+    return Top(rows, grid.lines[:TOP_ROWS].tolist(), column_kinds(rows))
+
+
 def find_header(top: Top) -> range:
     """The rows of the header. With no header the range is empty, and starts at the first row of data."""
+    if top.kinds == ["text"] and is_sentence(opening := top.rows[0][0]) and not opening.endswith(("?", "？", ":")):
+        return range(0)  # the first of many texts, unless it is the question that they answer
     counts = [filled(row) for row in top.rows]
     usual = sorted(counts)[len(counts) * 3 // 4]
     wide = [i for i, row in enumerate(top.rows) if _is_wide(row, usual)] or [0]
     data = next((i for i in wide if _is_data(top, i, usual)), None)
-    if top.kinds == ["text"] and is_sentence(opening := top.rows[0][0]) and not opening.endswith(("?", "？", ":")):
-        return range(0)  # the first of many texts, unless it is the question that they answer
     if data is None:  # nothing but words: a header is the row whose values do not come again
-        return range(wide[0], wide[0] + (2 * top.recurring(wide[0]) <= counts[wide[0]]))
+        first = wide[0]
+        return range(first, first + 1 if 2 * top.recurring(first) <= counts[first] else first)
     labels = [i for i in wide if i < data and top.is_labels(i)]
     labels = [i for i in labels if not (top.rows[i][0].startswith("# ") and i + 1 in labels and all(top.rows[i + 1]))]
-    if _numbers_are_names(top, data, under_labels=bool(labels) and all(top.rows[labels[-1]][1 : counts[data]])):
+    fully_named = bool(labels) and all(top.rows[labels[-1]][1 : counts[data]])
+    if not fully_named and _numbers_are_names(top, data):
         labels.append(data)
-    if not labels:
-        first = next(i for i in range(data + 1) if i == data or (counts[i] > 1 and _is_data(top, i, 0)))
-        named = next((i for i in wide if i < first and counts[i] >= usual and not top.recurring(i)), None)
-        return range(first, first) if named is None or top.measured(named) else range(named, named + 1)
-    return _header_around(top, labels, counts)
+    if labels:
+        return _header_around(top, labels, counts)
+    first = next(i for i in range(data + 1) if i == data or (counts[i] > 1 and _is_data(top, i, 0)))
+    named = next((i for i in wide if i < first and counts[i] >= usual and not top.recurring(i)), None)
+    return range(first, first) if named is None or top.measured(named) else range(named, named + 1)
 
 
 def _is_wide(row: Row, usual: int) -> bool:
+    """As opposed to a title, a comment or a fact such as `Author:, Sales`. A question may span many columns."""
     if row[0].endswith(":") and filled(row) <= 2 and not row[-1].endswith(":"):
         return False
     if row[0].startswith(("# ", "//")) and filled(row) < usual:
         return False
-    return filled(row) >= max(min(2, usual), usual / 2) or (not row[0] and all(row[1:]))
+    spans = filled(row) > 2 and any(row[usual // 2 :])
+    return filled(row) >= max(min(2, usual), usual / 2) or spans or (not row[0] and all(row[1:]))
 
 
 def _is_data(top: Top, i: int, usual: int) -> bool:
@@ -96,67 +111,93 @@ def _is_data(top: Top, i: int, usual: int) -> bool:
     return bool(top.measured(i)) and not top.is_labels(i) and filled(top.rows[i]) >= min(usual, 3)
 
 
-def _numbers_are_names(top: Top, i: int, under_labels: bool) -> bool:
+def _numbers_are_names(top: Top, i: int) -> bool:
     """Years, wavelengths or 0, 1, 2 across the top, where the rows below are nothing like that."""
-
-    def numbers(row: int) -> list[float]:
-        return [rough_number(cell) for _, cell in top.measured(row) if kind(cell) == "number"]
-
-    def ordered(values: list[float]) -> bool:
-        return all(a < b for a, b in pairwise(values)) or all(a > b for a, b in pairwise(values))
-
-    def years(values: list[float]) -> bool:
-        return bool(values) and all(1800 <= value <= 2100 and value.is_integer() for value in values)
-
-    values, below = numbers(i), [numbers(row) for row in range(i + 1, min(i + 11, len(top.rows)))]
-    if not below or under_labels:
+    later = range(i + 1, min(i + 1 + _COMPARED, len(top.rows)))
+    values, *below = ([rough_number(x) for _, x in top.measured(at) if kind(x) == "number"] for at in (i, *later))
+    if not below:
         return False
-    if years(values) and len(values) > 1 and not any(1800 <= row[-1] <= 2100 for row in below if row):
+    if top.words(i) and not any(map(top.words, later)):
         return True
     labelled = top.kinds[0] == "text"
-    if labelled and years(values) and not any(500 < abs(value) < 8000 for row in below for value in row):
-        return len(values) == len(top.measured(i)) == filled(top.rows[i]) - 1
-    if top.words(i) and not any(top.words(row) for row in range(i + 1, i + 1 + len(below))):
-        return True
-    steps = {round(b - a, 6) for a, b in pairwise(values)}
-    if values == list(range(len(values))) and len(values) > 1:
+    if values and all(map(_is_year, values)):
+        if len(values) == 1:
+            return labelled and filled(top.rows[i]) == 2 and not any(500 < abs(x) < 8000 for r in below for x in r)
+        if sum(_is_year(row[-1]) for row in below if row) <= len(below) / 4:
+            return True
+    if len(values) > 1 and values == list(range(len(values))):
         return len(values) > 3 or any(not value.is_integer() for row in below for value in row)
-    if len(values) > 3 - (labelled and values[:1] == [1]) and len(steps) == 1 and steps != {0}:
-        return not any(len({round(b - a, 6) for a, b in pairwise(row)}) == 1 for row in below)
-    return len(values) > 7 and ordered(values) and not any(map(ordered, below))
+    counts_columns = labelled and values == [1, 2, 3]
+    if (len(values) > 3 or counts_columns) and _is_evenly_spaced(values) and values[0] != values[1]:
+        return not any(map(_is_evenly_spaced, below))
+    return len(values) > 7 and _is_ordered(values) and not any(map(_is_ordered, below))
+
+
+def _is_year(value: float) -> bool:
+    return 1800 <= value <= 2100 and value.is_integer()
+
+
+def _is_evenly_spaced(values: list[float]) -> bool:
+    return len({round(b - a, 6) for a, b in pairwise(values)}) == 1
+
+
+def _is_ordered(values: list[float]) -> bool:
+    return all(a < b for a, b in pairwise(values)) or all(a > b for a, b in pairwise(values))
 
 
 def _header_around(top: Top, labels: list[int], counts: list[int]) -> range:
-    """The fullest of the last run of label rows, with a row of groups above it and rows of units below."""
+    """The fullest of the last run of label rows, with rows of groups above it and of units or questions below."""
     fullest = max(counts[i] for i in labels)
     run = [max(i for i in labels if counts[i] >= 0.75 * fullest)]
     while run[0] - 1 in labels and top.adjacent(run[0] - 1):
         run.insert(0, run[0] - 1)
-    start = next(i for i in run if counts[i] == max(counts[i] for i in run))
-    stop = start + 1
-    while stop < len(top.rows) - 1 and stop - start < 3 and _continues_header(top, stop, top.rows[start]):
+    names = max(run, key=lambda i: counts[i])
+    start, stop = names, names + 1
+    while stop < min(len(top.rows) - 1, names + 1 + _MOST_BELOW) and _continues_header(top, stop, top.rows[names]):
         stop += 1
-    if start and top.adjacent(start - 1) and _is_groups(top.rows[start - 1], top.rows[start]):
+    while start > max(0, names - _MOST_ABOVE) and top.adjacent(start - 1) and _is_groups(top, start - 1, names):
         start -= 1
     return range(start, stop)
 
 
 def _continues_header(top: Top, i: int, names: Row) -> bool:
-    if any(top.rows[i]) and all(re.fullmatch(r"[-–=:+ ]*", cell) for cell in top.rows[i]):
-        return not top.rows[i][0] or len(top.rows[i][0]) > 1  # a ruled line, or a dash for "no unit"
+    row = top.rows[i]
+    if any(row) and all(re.fullmatch(r"[-–=:+ ]*", cell) for cell in row):
+        return len(row[0]) != 1  # a ruled line, or a dash for "no unit"
     words = top.words(i)
-    if not words or len(words) < len(top.measured(i)) or top.rows[i] == names:
+    if not words or not top.is_labels(i) or row == names:
         return False
-    if any(map(_UNIT.fullmatch, words)):
+    if len(words) == len(top.measured(i)) and any(map(_UNIT.fullmatch, words)):
         return True
-    return not top.recurring(i) and (len(words) > 1 or not top.rows[i][0])
+    # Under a question that spans columns stand its choices, which come again as the answers.
+    new = 2 * top.recurring(i) < filled(row) or not all(names)
+    return new and len(words) >= 0.75 * len(top.measured(i)) and (len(words) > 1 or not row[0])
 
 
-def _is_groups(row: Row, names: Row) -> bool:
+def _is_groups(top: Top, i: int, names_at: int) -> bool:
+    row, names = top.rows[i], top.rows[names_at]
     if row[0].endswith(":") or row[0].startswith("#") or not any(row[1:]):
         return False
-    named = [name for name in names if name]
-    return not row[0] or any(row[2:]) or len(set(named)) < len(named) or not names[0]
+    if filled(row) == 1 and row[-1] and names[-1]:  # a remark in the corner, such as the unit
+        return False
+    repeats = len(set(filter(None, names))) < filled(names)
+    return repeats or (i == names_at - 1 and (not row[0] or any(row[2:]) or not names[0]))
+
+
+def holding(known: Collection[str], grid: Grid, found: range) -> range:
+    """The header that has most of the known names. The one that was found wins a tie, or if none has half."""
+    wanted = {" ".join(name.casefold().split()) for name in known}
+
+    def held(rows: list[Row]) -> int:
+        return len(wanted & {" ".join(name.casefold().split()) for name in column_names(rows)[0]}) if rows else 0
+
+    if (already := held(grid.rows(found.start, found.stop))) == len(wanted):
+        return found
+    rows = grid.rows(0, TOP_ROWS)
+    options = [range(i, i + height) for height in (1, 2) for i in range(len(rows) - height + 1)]
+    best = max(options, key=lambda option: held(rows[option.start : option.stop]))
+    most = held(rows[best.start : best.stop])
+    return best if most > already and 2 * most >= len(wanted) else found
 
 
 def column_names(rows: list[Row]) -> tuple[list[str], dict[int, str], list[int]]:
@@ -164,16 +205,33 @@ def column_names(rows: list[Row]) -> tuple[list[str], dict[int, str], list[int]]
     rows = [[re.sub(r"\s*[\r\n]\s*", " ", cell.removesuffix(STORED)) for cell in row] for row in rows]
     signs = re.compile(rf"[(\[]?(?:in )?({CURRENCY}|%)[)\]]?")
     units = {j: found[1] for row in rows[1:] for j, cell in enumerate(row) if (found := signs.fullmatch(cell))}
+    if len(rows) == 1:
+        return _spanned(rows[0]), units, [0]
     used = [j for j, column in enumerate(zip(*rows, strict=True)) if any(column)]
     for i, row in enumerate(rows):
         names = [row[j] for j in used]
-        if len(rows) == 1 or (all(names) and len(set(names)) == len(names)):
+        if all(names) and len(set(names)) == len(names):
             return row, units, [i]
-    groups = list(rows[0])
-    for j in range(1, len(groups)):
-        groups[j] = groups[j] or (groups[j - 1] if rows[1][j] else "")
-    joined = [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(groups, *rows[1:], strict=True)]
+    # A group's name stands over the columns to its right, until a row above or its own starts another.
+    path: list[str] = []
+    joined = []
+    for column in zip(*rows, strict=True):
+        depth = next((i for i, cell in enumerate(column) if cell), 0)
+        path = [*path[:depth], *column[depth:]] if any(column) or not path else path
+        joined.append(" ".join(dict.fromkeys(filter(None, path))) if any(column) else "")
     return joined, units, list(range(len(rows)))
+
+
+def _spanned(names: Row) -> Row:
+    """Where a third of the names are blank, each name speaks for the blanks after it: `Rate these (2)`."""
+    last = max((j for j, name in enumerate(names) if name), default=0)
+    inner = names[:last]
+    if inner.count("") < max(2, len(inner) / 3):
+        return names
+    spanned = list(names)
+    for j in range(1, len(names)):
+        spanned[j] = names[j] or spanned[j - 1]
+    return spanned
 
 
 def unique_names(names: Sequence[str], taken: Iterable[str] = (), pattern: str = "{} ({})") -> list[str]:

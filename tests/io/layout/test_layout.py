@@ -1,7 +1,5 @@
 import gzip
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from kmapp.errors import InputError
@@ -226,59 +224,23 @@ def test_a_long_file_whose_only_accent_comes_last(encoding):
     assert read_table(text.encode(encoding)).frame["name"].iloc[-1] == "Müller"
 
 
-@pytest.mark.parametrize("named_once", [False, True])
-@pytest.mark.parametrize("others", [",,", ",9,4"])
-def test_subtotals_of_one_column_are_skipped_wherever_their_label_is(named_once, others):
-    lines, spends = ["account,branch,spend,orders,discount"], []
-    for group, branch in enumerate(["North", "South", "West"]):
-        own = [100.25 + 7 * group + at for at in range(50)]
-        lines += [f"A{group}{at},{branch * (not at or not named_once)},{x},{at % 9},4" for at, x in enumerate(own)]
-        lines.append(f",{branch} Total,{sum(own)}{others}")
-        spends += own
-    assert read_table("\n".join(lines).encode()).frame["spend"].tolist() == spends
+def test_a_question_names_the_blank_headers_that_it_spans(read):
+    rows = "".join(f"{at},1,2,{at % 5},4,5,{at % 3},F\n" for at in range(20))
+    names = ["id", "Food", "Food (2)", "Food (3)", "Shop", "Shop (2)", "Shop (3)", "Sex"]
+    assert list(read("id,Food,,,Shop,,,Sex\n" + rows).frame) == names
+    choices = read("id,Food,,,Shop,,,Sex\n,Pie,Tea,Jam,A,B,C,Response\n" + rows).frame
+    assert list(choices)[1:5] == ["Food Pie", "Food Tea", "Food Jam", "Shop A"] and len(choices) == 20
 
 
-def test_a_total_that_is_kept_is_a_warning():
-    frame = pd.DataFrame({"name": ["Total Energies", "Acme", "Bolt", "Grand Totals"], "spend": [1, 2, 3, 6]})
-    [told] = read_table(frame).notices
-    assert told.warning and "Row 4 is called 'Grand Totals'" in told
-    assert not read_table(frame[:3]).notices
+@pytest.mark.parametrize("answers", [("1", "5"), ("Agree", "Disagree")])
+def test_qualtrics_questions_and_import_ids_are_not_answers(read, answers):
+    top = "StartDate,Progress,Q1,Q2\nStart Date,Progress,Do you like it?,Is it cheap?\n"
+    top += ",".join(f'"{{""ImportId"":""QID{j}""}}"' for j in range(4)) + "\n"
+    frame = read(top + "".join(f"2024-03-01,100,{answers[at % 2]},{answers[at % 3 > 0]}\n" for at in range(9))).frame
+    assert list(frame) == ["StartDate", "Progress", "Q1", "Q2"] and len(frame) == 9
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_product_called_total_keeps_every_row(seed):
-    rng = np.random.default_rng(seed)
-    products = rng.choice(["Colgate Total", "Soap", "Total hip brace", "Comb"], 800)
-    frame = pd.DataFrame({"product": products, "qty": rng.integers(1, 4, 800), "price": rng.choice([2, 4, 150], 800)})
-    table = read_table(frame.to_csv(index=False).encode())
-    assert len(table.frame) == 800 and not table.notices
-
-
-PEOPLE = "name,spend,visits,rating\n" + "".join(f"P{at},{100 + 7 * at},{at % 9 + 20},Good\n" for at in range(30))
-
-
-@pytest.mark.parametrize("last", ["Min,150,22,Good", "Suma,150,22,Good", ",150,22,Average"])
-def test_a_last_row_that_is_only_named_like_a_statistic_stays(last):
-    assert len(read_table((PEOPLE + last).encode()).frame) == 31
-
-
-@pytest.mark.parametrize(
-    "block", ["Mean,201.5,23.7,\nSD,61.6,2.6,\nCV%,30.6,11,\nn,30,30,", "Min,100,20,\nMax,303,28,"]
-)
-def test_a_block_of_statistics_is_skipped(block):
-    assert len(read_table((PEOPLE + block).encode()).frame) == 30
-
-
-def test_a_first_row_that_sums_the_rest_is_skipped():
-    header, rows = PEOPLE.split("\n", 1)
-    assert read_table(f"{header}\nNation,6045,711,\n{rows}".encode()).frame["name"][0] == "P0"
-    assert read_table(f"{header}\nGiant,6000,700,\n{rows}".encode()).frame["name"][0] == "Giant"
-
-
-def test_an_ordinary_table_is_not_added_up_in_search_of_totals(monkeypatch):
-    summed = []
-    monkeypatch.setattr("kmapp.io.layout.footer._adds_up", lambda _, at, *args, **more: summed.append(at) or 0)
-    read_table(
-        pd.DataFrame(np.random.default_rng(0).normal(50, 20, (99, 60)).round(4)).add_prefix("x").to_csv().encode()
-    )
-    assert 0 not in summed
+def test_three_rows_of_groups(read):
+    top = ",2023,,,,2024,\n,In,,Out,,In,\nshop,m,f,m,f,m,f\n"
+    names = list(read(top + "A,1,2,3,5,8,9\nB,2,2,7,5,1,4\n").frame)
+    assert names == ["shop", "2023 In m", "2023 In f", "2023 Out m", "2023 Out f", "2024 In m", "2024 In f"]

@@ -1,0 +1,188 @@
+"""Rows that sum up other rows. The values decide; a word such as Total only lowers the evidence that they need."""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmapp.io.cells import Cells, matches
+from kmapp.io.layout import sums
+from kmapp.io.layout.sums import Amounts
+from kmapp.io.schema.numbers import read_numbers
+from kmapp.lexicon import rows as words
+
+_MOST_AMOUNTS, _MOST_LABELS = 12, 4  # columns
+_PROBED = 500  # rows at each end of a long table
+_OUTSIZED = 30  # times the mean of its column
+_NAMED = 8  # bits, for a row that a word or a missing label nominates
+_MOST_GROUPS = 30  # under one nominated total
+_NEARLY = 0.05  # a total may include a few rows that are not listed
+_MANY = 10  # rows
+
+
+class Totals(NamedTuple):
+    rows: tuple[int, ...] = ()
+    doubtful: int | None = None  # a row on which the evidence is thin, whether or not it is among `rows`
+
+
+def find_totals(amounts: Sequence[Cells], labels: Sequence[Cells]) -> Totals:
+    """Among columns of numbers, stored or written, and columns of text."""
+    rows = len(amounts[0]) if amounts else 0
+    if rows < 3:
+        return Totals()
+    spread = np.unique(np.linspace(0, len(amounts) - 1, _MOST_AMOUNTS).round().astype(int))
+    amounts, labels = [amounts[j] for j in spread], labels[:_MOST_LABELS]
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        if rows <= 2 * _PROBED:
+            return _search(_matrix(amounts), labels)
+        # Wherever a table has totals, one stands at an end. So a long table is first judged by its ends.
+        ends, named = _matrix([_ends(cells) for cells in amounts]), [_ends(cells) for cells in labels]
+        if _search(ends, named).rows:
+            return _search(_matrix(amounts), labels)
+        limit = _OUTSIZED * np.nanmean(np.abs(ends[1:-1]), axis=0)
+        if _outsized(ends[[0, -1]], limit).any() or _matching(named, words.SUMMARY, len(ends))[[0, -1]].any():
+            values = _matrix(amounts)
+            return _search(values, labels, _outsized(values, limit))
+    return Totals()
+
+
+def _ends(cells: Cells) -> Cells:
+    cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    return pa.concat_arrays(cells[:_PROBED].chunks + cells[-_PROBED:].chunks)
+
+
+def _outsized(values: np.ndarray, limit: np.ndarray) -> np.ndarray:
+    return 4 * (values > np.maximum(limit, _OUTSIZED)).sum(axis=1) >= np.maximum((~np.isnan(values)).sum(axis=1), 1)
+
+
+def _matrix(columns: Sequence[Cells]) -> np.ndarray:
+    values = np.column_stack([_numbers(cells) for cells in columns])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _numbers(cells: Cells) -> np.ndarray:
+    """Arrow's cast is quick, but takes every point for a decimal one."""
+    first = cells[:_PROBED].cast(pa.string())
+    points = matches(first, r"\.")
+    if not points.any() or not matches(first, r"^-?[1-9]\d?\d?\.\d{3}$")[points].all():
+        with suppress(pa.ArrowInvalid):
+            return pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    numbers = read_numbers(pc.utf8_trim_whitespace(cells.cast(pa.string())))
+    return numbers.resolved((numbers.marks or ["," if points.any() else "."])[0])
+
+
+def _matching(labels: Sequence[Cells], pattern: str, rows: int) -> np.ndarray:
+    return np.any([np.zeros(rows, bool), *(matches(cells, pattern) for cells in labels)], axis=0)
+
+
+def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | None = None) -> Totals:
+    amounts, rows = sums.amounts_of(values), len(values)
+    given = ~np.isnan(values).all(axis=1)
+    named = _matching(labels, words.SUMMARY, rows) & given
+    blanks = [~matches(cells, r"\S") for cells in labels]
+    unnamed = np.any([np.zeros(rows, bool), *(blank for blank in blanks if blank.mean() < 0.4)], axis=0) & given
+    found = sums.find_sums(amounts, given if suspects is None else suspects) > 0
+    abbreviated = _matching([cells[-_MANY:] for cells in labels], words.ABBREVIATED_STATISTIC, min(rows, _MANY))
+    closing = named.copy()
+    closing[-_MANY:] |= abbreviated
+    found |= _statistics(amounts, closing & ~found, found)
+    found |= _of_their_groups(amounts, named & ~found, found, least=1.5)
+    found |= _of_their_groups(amounts, unnamed & ~found, found, least=_NAMED)
+    largest = int(np.bincount(np.where(found[:, None], 0, np.fmax(values, 0)).argmax(axis=0)).argmax())
+    found[largest] |= _sums_the_rest(amounts, largest, found)
+    doubtful = None
+    alone = _matching(labels, words.SUMMARY_ALONE, rows) & given
+    for row in dict.fromkeys([0, largest, rows - 1]):
+        if not found[row] and found.sum() < rows - 2:
+            parts = np.delete(values, [row, *np.flatnonzero(found)], axis=0)
+            found[row] = _roughly(values[row], parts, bool(named[row]))
+            doubtful = row if found[row] or (alone[row] and alone.sum() == 1) else doubtful
+    return Totals(tuple(np.flatnonzero(found).tolist()), doubtful)
+
+
+def _sums_the_rest(amounts: Amounts, row: int, found: np.ndarray) -> bool:
+    """Sorting may have moved a total away from the ends."""
+    parts, claimed = np.delete(amounts.values, [row, *np.flatnonzero(found)], axis=0), amounts.take(np.array([row]))
+    cells = sums.sum_bits(claimed, np.nansum(parts, axis=0), np.array(len(parts)))
+    return len(parts) >= _MANY and sums.row_bits(cells, claimed.values)[0] >= sums.LIKELY + 2
+
+
+def _statistic_bits(claimed: Amounts, statistic: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    miss, digit = np.abs(claimed.values - statistic), np.minimum(sums.last_digit(claimed.values), 1)
+    return sums.bits(miss <= 0.51 * digit, (2 * miss + digit) / (2.5 * spread), claimed.recurrence)
+
+
+def _statistics(amounts: Amounts, named: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """A block such as Mean, SD and n at the end, from the first row that is right. Any last row may be the mean."""
+    block = np.logical_and.accumulate((named | found)[::-1])[::-1]
+    block[-1] = True
+    parts, rows = amounts.values[~block & ~found], np.flatnonzero(block & ~found)
+    result = np.zeros(len(named), bool)
+    if len(parts) < 2 or not len(rows):
+        return result
+    spread, claimed = np.nanstd(parts, axis=0), amounts.take(rows)
+    options = [np.nanmean(parts, axis=0)]
+    if named[rows].all():
+        options += [*np.nanquantile(parts, [0, 0.5, 1], axis=0), spread, np.nanstd(parts, axis=0, ddof=1)]
+    evidence = np.max([sums.row_bits(_statistic_bits(claimed, one, spread), claimed.values) for one in options], axis=0)
+    right = evidence >= _NAMED / 2
+    if evidence[right].sum() >= (_NAMED + 2 if named[rows].all() else sums.CERTAIN):
+        result[rows] = np.logical_or.accumulate(right)
+    return result
+
+
+def _of_their_groups(amounts: Amounts, nominated: np.ndarray, found: np.ndarray, least: float) -> np.ndarray:
+    """Nominated rows that are sums or means of the rows above or below them, provided that most of them are."""
+    result = np.zeros(len(found), bool)
+    if not 0 < nominated.sum() <= len(found) / 2:
+        return result
+    rows = np.arange(len(found))
+    above = _group_evidence(amounts, nominated, found, least)
+    below = _group_evidence(amounts.take(rows[::-1]), nominated[::-1], found[::-1], least)[::-1]
+    evidence = np.maximum(above, below)
+    regular = np.count_nonzero(evidence) >= sums.MOST_ROWS * len(evidence) and evidence.sum() >= _NAMED
+    result[nominated] = evidence > (0 if regular else sums.CERTAIN)
+    return result
+
+
+def _group_evidence(amounts: Amounts, nominated: np.ndarray, found: np.ndarray, least: float) -> np.ndarray:
+    """For each nominated row, against the group above it, several groups, or all. A sum of `least` bits will do."""
+    data = ~nominated & ~found
+    values, claimed = amounts.values[data], amounts.take(np.flatnonzero(nominated))
+    totals, counts, spread = sums.running(values), sums.running(~np.isnan(values)), np.nanstd(values, axis=0)
+    stops = np.cumsum(data)[nominated]
+    bounds = np.union1d([0], np.cumsum(data)[~data])
+    given, evidence = np.count_nonzero(np.abs(claimed.values) > 0, axis=1), np.zeros(len(stops))
+    for groups in (*range(1, min(len(bounds), _MOST_GROUPS)), len(bounds)):
+        starts = bounds[np.maximum(np.searchsorted(bounds, stops) - groups, 0)]
+        added, parts = totals[stops] - totals[starts], counts[stops] - counts[starts]
+        as_sum = sums.sum_bits(claimed, added, parts)
+        cells = np.maximum(as_sum, _statistic_bits(claimed, added / parts, spread))
+        own = sums.row_bits(cells, claimed.values)
+        if groups in (1, len(bounds)):
+            summed = (2 * np.count_nonzero(as_sum, axis=1) > given) & (own >= least) & (stops - starts > 1)
+            own = np.where(summed, np.maximum(own, _NAMED), own)
+            agrees = (own >= _NAMED) | (2 * np.count_nonzero(cells, axis=1) > given)
+        else:
+            agrees = (own >= _NAMED) & (2 * np.count_nonzero(cells, axis=1) > given)
+        evidence = np.maximum(evidence, own * agrees)
+    return evidence
+
+
+def _roughly(row: np.ndarray, parts: np.ndarray, named: bool) -> bool:
+    """Whether a row is the total of a little more than is listed or, if named, of much more, or a weighted mean."""
+    given = np.abs(row) > 0
+    row, parts = row[given], parts[:, given]
+    total = np.nansum(parts, axis=0)
+    if len(parts) >= _MANY and len(row) >= 3 and np.mean(np.abs(row / total - 1) < _NEARLY) >= 0.8:
+        return True
+    if not named:
+        return False
+    dwarfs = (total > 0) & (row >= np.minimum(total, 3 * np.nanmax(parts, axis=0)))
+    distances = np.nanmean(((np.vstack([row, parts]) - np.nanmean(parts, axis=0)) / np.nanstd(parts, axis=0)) ** 2, 1)
+    central = len(parts) >= 2 * _MANY and len(row) >= 3 and distances[0] < np.nanmin(distances[1:])
+    return bool(dwarfs.mean() >= 1 / 3 or central)

@@ -1,0 +1,22 @@
+"""Words that nominate a row as something other than data. Each pattern suits both `re` and Arrow, in any case."""
+
+_TOTALS = (
+    r"(grand|sub)?-?tota(l[est]?|les|ux|al|is)|sums?|(zwischen)?summe|(ins)?gesamt(summe|ergebnis)?|zusammen|ergebnis|"
+    r"somme|ensemble|som[am]|summ?a|i alt|razem|ogółem|celkem|spolu|skupaj|ukupno|összesen|yhteensä|kokku|toplam|"
+    r"jumlah|tổng|итого?|всего|всього|разом|общо|σύνολο|المجموع|الإجمالي|סה.?כ|overall|all|"
+    r"合计|总计|小计|合計|総計|總計|小計|総数|計|全国|합계|소계|총계|계|전국|รวม"
+)
+_STATISTICS = (
+    r"average|avg|mean|median[ae]?|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|gemiddelde|średnia|ortalama|"
+    r"среднее|平均值?|평균|min(imum)?|max(imum)?|count|std|s\.?d|st(d|andard)?[. ]*dev(iation)?|variance"
+)
+SUMMARY = rf"(?i)(^|[\s(_-])({_TOTALS}|{_STATISTICS})($|[\s:.)_*-])|(合计|总计|小计|合計|小計|汇总|集計|平均)$"
+SUMMARY_ALONE = rf"(?i)^\s*(grand )?({_TOTALS}|{_STATISTICS})[\s:.]*$"
+ABBREVIATED_STATISTIC = r"(?i)^(n|s\.?e\.?m?|cv|rsd|range|q[13]|\d\d%)[ .:%()]*$"
+
+NOTE = (
+    r"(?i)[*#†©¹²³※]|//|--|[`=_~]{3}|\(?\d+ (rows?|records?)\b|\(?\w\) |注|来源|数据来源|出典|资料来源|end of "
+    r"|(data )?(sources?|notes?|notas?|quelle|hinweis|stand|fuente|fonte|źródło|источник)\s*:"
+    r"|(generated|exported|printed|created|downloaded|last updated|copyright|confidential)\b"
+)
+UNIT = r"years?|days?|hours?|units?|count|pcs"
