@@ -22,8 +22,9 @@ _SIGNATURE_BYTES = 4096
 def split(workers: Workers, files: list[File], reading: Reading, known: tuple[str, ...] = ()) -> Sequence[Part]:
     """Parts depend on the files alone, never on the cluster. `known` are the columns of a saved model."""
     formats = {format_of(file.start(_SIGNATURE_BYTES)): file.path for file in reversed(files) if file.size}
-    for format in formats.keys() - {"parquet", "text", "packed"}:
-        raise InputError(f"'{formats[format]}' is neither Parquet nor CSV, so it has no parts. Leave out --scheduler.")
+    for file in (file for file in files if file.size and file.start(2) != text.GZIP):
+        if format_of(file.start(_SIGNATURE_BYTES)) not in ("parquet", "text"):
+            raise InputError(f"'{file.path}' is neither Parquet nor CSV, so it has no parts. Leave out --scheduler.")
     if (first := formats.pop("parquet", None)) is None:
         return _text_parts(workers, files, reading, known)
     for other in formats.values():

@@ -25,7 +25,7 @@ PART_BYTES = 24_000_000
 MOST_UNSPLIT_BYTES = 200_000_000
 
 _TOP_LINES = 200  # all that the separator and the header are found from
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def csv_parts(file: File, reading: Reading, part_bytes: int, known: tuple[str, .
         return []
     wide = start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or b"\0" in start[:100]
     try:
-        if file.size < 1.5 * part_bytes or wide or start[:2] == _GZIP or b"\n" not in start:
+        if file.size < 1.5 * part_bytes or wide or start[:2] == GZIP or b"\n" not in start:
             return _unsplit(file, reading, known)
         return _split(file, start, reading, part_bytes, known)
     except InputError as error:
@@ -176,7 +176,7 @@ def _as_written(names: list[str]) -> list[str]:
 
 def _whole(file: File) -> bytes:
     try:
-        with (gzip.open if file.start(2) == _GZIP else open)(file.path, "rb") as opened:
+        with (gzip.open if file.start(2) == GZIP else open)(file.path, "rb") as opened:
             data = opened.read(MOST_UNSPLIT_BYTES + 1)
     except (OSError, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Download or pack it again.") from None

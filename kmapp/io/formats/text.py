@@ -35,15 +35,12 @@ _END_BYTES = 4000  # in which a footer may lie
 _LONGEST_LINE = 50_000_000
 _BATCH_CELLS = 1_000_000
 _BLOCK_BYTES, _BLOCK_LINES = 2**20, 1000  # at least, for each of Arrow's tasks
-_MARKUP = re.compile(r'\s*(<(!doctype|\?xml|html|table|meta)|\{\s*"|\[\s*[\[{]|\{\\rtf|%PDF)', re.IGNORECASE)
 
 
 def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
     data, encoding = as_utf8(data, reading.encoding)
     head = _head(data)
-    if _MARKUP.match(start := "".join(head)):
-        raise InputError(NOT_A_TABLE)
-    if "\0" in start:
+    if "\0" in (start := "".join(head)):
         line = next(number for number, line in enumerate(head, 1) if "\0" in line)
         raise InputError(f"Line {line} holds a zero byte, which text does not. {_NOT_TEXT}", line=line)
     declared = re.match(r'"?sep=(.)"?\W*$', head[0], re.IGNORECASE) if head else None

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from datetime import timedelta
 from typing import IO, Any
 from xml.parsers import expat
 
@@ -12,9 +13,9 @@ from kmapp import progress
 from kmapp.errors import InputError
 from kmapp.io import limits
 from kmapp.io.cells import kind, to_text
+from kmapp.io.formats import chosen_sheet, foreign
 from kmapp.io.grid import Grid, from_rows, stack
 from kmapp.io.table import Decisions
-from kmapp.phrases import listed
 from kmapp.settings import Reading
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -29,7 +30,10 @@ def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
-        name = _named(reading.sheet, names) if reading.sheet else _likeliest(book, visible)
+        if reading.sheet or len(visible) == 1:
+            name = chosen_sheet(dict.fromkeys(names if reading.sheet else visible, 1), reading.sheet)
+        else:
+            name = chosen_sheet({name: _size(book, name) for name in visible}, None)
         merged = b"opendocument" not in data[:200]  # the reader knows merged cells in Excel's formats only
         sheet = _load(book, name, merged)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -37,18 +41,19 @@ def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
-        raise InputError("The workbook has a password. Save a copy without one, and read that.") from None
-    except BaseException:  # a panic in the Rust reader is not an Exception
         raise InputError(
-            "The file is damaged, or is not an Excel or OpenDocument workbook. Save it again as .xlsx or CSV."
+            "The workbook has a password. Save a copy without one, and read that.", code="password"
         ) from None
+    except BaseException:  # a panic in the Rust reader is not an Exception
+        if "WordDocument".encode("utf-16-le") in data:
+            foreign.refuse("a Word document")
+        told = "The file is damaged, or is not an Excel or OpenDocument workbook. Save it again as .xlsx or CSV."
+        raise InputError(told, code="damaged") from None
     return _to_grid(rows), Decisions("workbook", sheet=name, sheets=tuple(names))
 
 
 def _check_archive(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
-            raise InputError("The file is a zip archive, not a workbook. Unpack it, and read the table inside.")
         limits.check_workbook_bytes(sum(part.file_size for part in archive.infolist()))
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
@@ -96,26 +101,12 @@ def _load(book: CalamineWorkbook, name: str, merged: bool = False) -> CalamineSh
     return sheet
 
 
-def _named(wanted: str, names: list[str]) -> str:
-    known = {str(number): name for number, name in enumerate(names, 1)} | {name.casefold(): name for name in names}
-    if wanted.casefold() not in known:
-        raise InputError(
-            f"The workbook has no sheet '{wanted}'. Set the sheet (--sheet) to {listed(names, last='or')}."
-        )
-    return known[wanted.casefold()]
-
-
-def _likeliest(book: CalamineWorkbook, names: list[str]) -> str:
-    """The first sheet that is not dwarfed by another, with numbers counting for more than words."""
-    if len(names) == 1:
-        return names[0]
-    sizes = []
-    for name in names:
-        sheet = _load(book, name)
-        rows = sheet.to_python(nrows=100)
-        kinds = [kind(_text(cell) or "") for row in rows for cell in row]
-        sizes.append((kinds.count("number") + kinds.count("text") / 10) * sheet.height / max(len(rows), 1))
-    return next(name for name, size in zip(names, sizes, strict=True) if size >= max(sizes) / 2)
+def _size(book: CalamineWorkbook, name: str) -> float:
+    """Numbers count for ten times as much as words, so that a sheet of notes is not taken for the data."""
+    sheet = _load(book, name)
+    rows = sheet.to_python(nrows=100)
+    kinds = [kind(_text(cell) or "") for row in rows for cell in row]
+    return (kinds.count("number") + kinds.count("text") / 10) * sheet.height / max(len(rows), 1)
 
 
 def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
@@ -127,6 +118,8 @@ def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tupl
 
 
 def _text(cell: object) -> str | None:
+    if isinstance(cell, timedelta):
+        return f"{to_text(cell.total_seconds() / 60)} min"
     return cell.value if isinstance(cell, CellError) else to_text(cell)
 
 

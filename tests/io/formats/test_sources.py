@@ -90,13 +90,6 @@ def test_a_far_stray_cell_in_an_ods_file_too():
         read_table(buffer.getvalue())
 
 
-def test_a_zip_archive_is_not_a_workbook():
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("table.csv", "x\n1\n")
-    with pytest.raises(InputError, match="Unpack it"):
-        read_table(buffer.getvalue())
-
-
 @pytest.mark.parametrize(
     ("limit", "source", "message"),
     [

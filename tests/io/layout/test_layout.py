@@ -168,8 +168,6 @@ def test_overrides(read, values):
         (b'a,b\n1,"open\n2,x\n3,y\n', {}, "Line 2 opens a quotation mark"),
         (b"a,b\n1,5,2,5\n3,5,4,5\n", {}, "Line 2 has 4 cells"),
         (b"age annual income\n31 20\n42 35\n", {}, "Line 2 has 2 cells where the table has 3"),
-        (b'[{"a": 1}]', {}, "not a table"),
-        (b"<html><table>", {}, "not a table"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "image is damaged"),
         (b"a,b\n1,\xe9\n", {"encoding": "utf-8"}, "Line 2 is not valid utf-8"),
         (b"a,b\n1,2\n", {"encoding": "klingon"}, "no encoding called"),
