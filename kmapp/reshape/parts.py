@@ -177,7 +177,9 @@ class _Lines:
         if product := self._product(numbers, found.get("quantity")):
             return product | found
         sums = [name for name in sums if name != found.get("quantity")]
-        amounts = [name for name in self._mainly("amount", sums) if self._could_be_money(name)]
+        named = self._mainly("amount", sums)
+        amounts = [name for name in named if self._could_be_money(name)]
+        amounts = amounts or [name for name in named if self._rank("amount", name) == 0]  # as with a fixed subscription
         prices = [name for name in self._mainly("price", sums) if self._rank("amount", name) != 0]
         if prices:
             amounts = [name for name in amounts if name != prices[0]]
@@ -200,9 +202,9 @@ class _Lines:
         return sorted(self._named(part, among), key=preference)
 
     def _could_be_money(self, name: str) -> bool:
-        """Under a name that merely mentions sales: not a few numbered codes, nor a fact about the customer."""
+        """Not a few numbered codes, nor a fact about the customer."""
         cells = self.frame[name]
-        if len(cells) < FEWEST_LINES or self._rank("amount", name) == 0:
+        if len(cells) < FEWEST_LINES:
             return True
         distinct = cells.dropna().unique()
         numbered = (distinct % 1 == 0).all() and np.ptp(distinct) < 2 * len(distinct) and len(distinct) <= MOST_CODES

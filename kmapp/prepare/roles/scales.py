@@ -26,6 +26,7 @@ STRAY_SHARE = 0.002  # of a battery's answers; a rarer wording is a slip
 
 BEYOND_CHANCE, FAR_BEYOND_CHANCE = 4, 10  # times the mean squared correlation of unrelated questions
 LINEAR_SHARE = 0.3  # of all the association between the questions, that the order must explain
+SHARED_ORDER = 0.65  # of what each question's own best numbering would explain
 WORST_TO_BEST = 0.35  # among brands or colours, one order does about as well as another
 NEARLY_BEST = 0.85
 CLEARLY_BEST = 0.95  # the runner-up, relative to the best
@@ -100,12 +101,15 @@ class _Battery:
         covariances = products @ self.tables[first, second].reshape(len(first), -1).T
         return (covariances**2 / variances[:, first] / variances[:, second]).mean(axis=1)
 
-    def association(self) -> float:
-        """The mean of chi-squared over n, less its value by chance: all that any numbering could explain."""
+    def association(self) -> tuple[float, float]:
+        """Beyond chance: the mean of chi-squared over n, and its part that free numberings would explain."""
         first, second = self.pairs
         roots, freedom = np.sqrt(np.maximum(self.counts, 1)), (self.counts > 0).sum(axis=1) - 1
         scaled = self.tables[first, second] / roots[first][:, :, None] / roots[second][:, None, :]
-        return float((np.square(scaled).sum(axis=(1, 2)) - self.chance * freedom[first] * freedom[second]).mean())
+        squares = np.linalg.svd(scaled, compute_uv=False) ** 2
+        whole = squares.sum(axis=1) - self.chance * freedom[first] * freedom[second]
+        leading = squares[:, 0] - self.chance * (freedom[first] + freedom[second])
+        return float(whole.mean()), float(leading.mean())
 
     def dips(self, scorings: np.ndarray) -> np.ndarray:
         """How far each numbering is from giving every question's answers a single peak."""
@@ -130,8 +134,8 @@ def _in_found_order(
     answered = _Battery(battery, steps, sample)
     orders = np.array([order for order in permutations(range(len(steps))) if order[0] < order[1]], float)
     strengths, chance = answered.strength(orders), answered.chance.mean()
-    best = strengths.max()
-    if best < BEYOND_CHANCE * chance or best - chance < LINEAR_SHARE * answered.association():
+    best, (association, if_free) = strengths.max(), answered.association()
+    if best < BEYOND_CHANCE * chance or best - chance < LINEAR_SHARE * association:
         return {}, True
     tones = np.array([answers.tone(step) for step in steps])
     centred = orders - orders.mean()
@@ -141,7 +145,7 @@ def _in_found_order(
     chosen = int(np.where(strengths >= NEARLY_BEST * best, merits, -np.inf).argmax())
     worded_as_scale = abs(agreement[chosen]) > WORDS_AGREE and 2 * np.count_nonzero(tones) >= len(steps)
     clearly_best = np.delete(strengths, chosen).max() < CLEARLY_BEST * strengths[chosen]
-    if not worded_as_scale and not _order_matters(strengths, chance, len(steps)):
+    if not worded_as_scale and (best < SHARED_ORDER * if_free or not _order_matters(strengths, chance, len(steps))):
         return {}, True
     order = orders[chosen] if agreement[chosen] >= 0 else orders[chosen].max() - orders[chosen]
     sure = worded_as_scale and (clearly_best or abs(agreement[chosen]) > WORDS_AGREE_FULLY)

@@ -61,3 +61,9 @@ def test_beside_measurements_places_are_only_offered_and_swapped_columns_are_ref
         kmapp.analyze(ships, kind="geo", latitude_column="Longitude", longitude_column="Latitude")
     with pytest.raises(InputError, match="--latitude-column"):
         kmapp.analyze(kmapp.load_sample("iris"), kind="geo")
+
+
+def test_one_impossible_latitude_loses_only_its_row(prepared, rng):
+    latitudes = np.append(rng.uniform(48, 54, 299), 515.074)
+    features = prepared({"lat": latitudes, "lon": rng.uniform(-3, 12, 300)})
+    assert features.kind == "geo" and [rows.tolist() for rows in features.excluded.values()] == [[299]]

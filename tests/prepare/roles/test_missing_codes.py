@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from kmapp.prepare.roles.missing_codes import find_codes
@@ -18,6 +19,11 @@ CASES = {
     "-9 and -8 in a rating": (R.integers(1, 6, 300), [-9] * 3 + [-8] * 5, (-9, -8)),
     "both ends": (R.normal(size=300), [-99] * 3 + [9999] * 3, (-99, 9999)),
     "an arbitrary filler": (R.integers(-9000, 0, 300), [365_243] * 50, (365_243,)),
+    "several long ones": (R.integers(18, 80, 300), [888_888, 988_888, 999_999] * 6, (888_888, 988_888, 999_999)),
+    "-1 in a flag": ([0] * 280 + [1] * 108, [-1] * 12, (-1,)),
+    "8 and 9 in a flag": ([1] * 200 + [2] * 150, [8] * 6 + [9] * 9, (8, 9)),
+    "9 in a rating": ([1, 2, 3, 4, 5] * 60, [9] * 12, (9,)),
+    "8 in the tail of a count": (np.repeat(range(6), [891, 319, 42, 20, 22, 6]), [8] * 9, ()),
     "-1 among other negatives": (R.integers(-1, 30, 300), [-1] * 60 + [-2, -4], ()),
     "-1 as the coldest day": (R.normal(8, 3.5, 2000).round().clip(-1), [], ()),
     "-1 on a scale": (R.integers(-1, 2, 300), [], ()),
@@ -52,3 +58,17 @@ def test_a_code_is_a_gap_when_fitting_and_scoring_until_undone(prepared, measure
 def test_a_code_can_be_given(prepared):
     features = prepared({"glucose": [0, 90, 100, 140]}, missing_codes={"glucose": [0]})
     assert (features.rows.tolist(), features.values["glucose"].mean()) == ([1, 2, 3], 110)
+
+
+@pytest.mark.parametrize("never", ["9999-12-31", "2099-12-31", "1900-01-01", "1970-01-01"])
+def test_a_date_that_means_never_is_missing(prepared, measured, never):
+    days = pd.date_range("2021-03-02", periods=200, freq="3D").strftime("%Y-%m-%d").to_numpy()
+    features = prepared({"until": np.where(np.arange(200) < 60, never, days), **measured()}, roles={"until": "fit"})
+    assert features.values["until"].isna().sum() == 60 and np.ptp(features.X[:60, 0]) == 0
+    assert abs(features.X[0, 0]) < 0.01 and any(never in notice for notice in features.notices)
+    np.testing.assert_array_equal(features.encoder.apply(features.values.assign(until=never))[:60], features.X[:60])
+
+
+def test_the_first_of_january_among_birthdays_is_a_birthday(prepared, measured):
+    born = pd.date_range("1950-01-01", periods=200, freq="97D")
+    assert prepared({"born": born, **measured()}).plan["born"].codes == ()
