@@ -180,8 +180,10 @@ def _told_apart(measures: list[Measure], cluster: int, twins: list[int], said: l
     for measure in telling or measures[:1]:
         figure, *theirs = map(measure.text, measure.typical[[cluster, *twins]])
         if measure.level is None and figure not in theirs:
-            about = f"about {figure}" if len(measures) == 1 and said else f"{measure.name.subject} about {figure}"
-            return list(dict.fromkeys([*(part for part in said if part != _mid(measure) or len(measures) == 1), about]))
+            if len(measures) == 1 and said:
+                return [said[0], f"about {figure}"]
+            vaguer = (_mid(measure), _phrase(measure, cluster))
+            return [*(part for part in said if part not in vaguer), f"{measure.name.subject} about {figure}"]
     return said
 
 
