@@ -15,7 +15,8 @@ from kmapp.engine.contingency import best_pairs, cross_counts, overlaps
 from kmapp.engine.silhouette import cluster_members
 from kmapp.errors import InputError
 from kmapp.io import read_table
-from kmapp.io.write.excel import Block, table_block, workbook
+from kmapp.io.write.excel import Block, table_block
+from kmapp.io.write.wrapped import wrapped_workbook
 from kmapp.phrases import count, listed, percent
 from kmapp.segments.cards import Card
 
@@ -68,7 +69,7 @@ def review_workbook(sheet: pd.DataFrame, cards: Sequence[Card]) -> bytes:
     ]
     guide = pd.DataFrame(lines, columns=["Number", "Name", "Who they are", "Note"])
     wrapped = {name: {"wrap_text": True, "align_vertical": "top"} for name in guide.columns}
-    return workbook(
+    return wrapped_workbook(
         table_block(ROWS_SHEET, sheet),
         table_block("Segments", guide, column_widths={0: 12, 1: 40, 2: 80, 3: 50}, column_formats=wrapped),
         Block(pd.DataFrame([how]), "Segments", {"startrow": len(guide) + 2, "header": False}),

@@ -132,6 +132,7 @@ def test_a_note_keeps_its_lines(customers, lines):
     summary = openpyxl.load_workbook(io.BytesIO(render(report, "xlsx")))["Summary"]
     (cell,) = [cell for cell in summary["B"] if cell.value == "\n".join(written)]
     assert cell.alignment.wrap_text and summary.column_dimensions["B"].width > 60
+    assert summary.row_dimensions[cell.row].height == min(15 * lines, 409)
 
 
 def test_a_date_that_stands_for_never_breaks_nothing(blobs):

@@ -173,7 +173,7 @@ def _patch(slide: Any, mark: Patch) -> None:
         shape.line.color.rgb, shape.line.width = _rgb(WHITE), Pt(2)
     if mark.label:
         frame = shape.text_frame
-        frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR.MIDDLE
+        frame.word_wrap, frame.vertical_anchor = False, MSO_ANCHOR.MIDDLE
         _no_margins(frame)
         _write(frame, mark.label, mark.size, ink_on(mark.fill), True, "center")
         frame.paragraphs[0].line_spacing = None

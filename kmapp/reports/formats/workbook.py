@@ -1,7 +1,7 @@
 """A report as an Excel workbook.
 
 It is streamed, for the sake of the sheet of rows, and a stream cannot merge cells. So each sheet has one wide column,
-in which its sentences wrap; a spreadsheet fits the height of such a row when it opens the file.
+in which its sentences wrap.
 """
 
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ import pandas as pd
 
 from kmapp.figures.style import color
 from kmapp.io.write import excel
+from kmapp.io.write.wrapped import wrapped_workbook
 from kmapp.reports.content.sheets import SEGMENT, sentences
 from kmapp.reports.layout.marks import INK, NAVY, RULE, WHITE, ink_on
 from kmapp.reports.layout.typeset import paragraphs, width
@@ -32,7 +33,7 @@ _WRAPPED: Look = {"wrap_text": True}
 _HEAD: Look = {"bold": True, "font_color": WHITE, "bg_color": NAVY, **_WRAPPED}
 _CELL: Look = {"border_bottom": True, "border_color": RULE}
 _EM, _PADDING = 1.9, 4  # in Excel's column widths
-_NARROWEST, _WIDEST_HEAD, _WIDEST, _PROSE = 12, 26, 70, 90
+_NARROWEST, _WIDEST_HEAD, _WIDEST, _PROSE = 12, 26, 70, 80
 
 
 def render(report: Report) -> bytes:
@@ -43,7 +44,7 @@ def render(report: Report) -> bytes:
         elif name == "Method" and isinstance(rows, pd.DataFrame):
             blocks.append(excel.table_block("Rows", rows))
         blocks += _sheet(name, report, parts)
-    return excel.workbook(*blocks)
+    return wrapped_workbook(*blocks)
 
 
 def _rows(report: Report) -> pd.DataFrame | str:

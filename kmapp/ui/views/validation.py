@@ -19,7 +19,9 @@ from kmapp.phrases import count
 from kmapp.segments.measures import is_categorical
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
-from kmapp.ui.widgets import attempt, chart, view
+from kmapp.ui.uploads import file_drop
+from kmapp.ui.views.downloads import download
+from kmapp.ui.widgets import chart, view
 
 
 def validation_view(workspace: Workspace) -> None:
@@ -63,24 +65,17 @@ def _blind_review(workspace: Workspace) -> None:
         workspace, left.slider, "review_rows", 20, "Rows from each segment", min_value=5, max_value=MOST_PER_SEGMENT
     )
     shown = analysis.table.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
-    left.download_button(
-        "Download the review sheet",
-        lambda: review_workbook(
-            review_sheet(shown, analysis.segments, analysis.names, each), analysis.description.cards
-        ),
-        "review.xlsx",
-        FORMATS["xlsx"],
-        icon=":material/download:",
-        on_click="ignore",
-    )
 
-    def keep() -> None:
-        file = st.session_state.review_file
-        workspace.view["review"] = file and read_review(file.getvalue(), file.name)
+    def made() -> bytes:
+        return review_workbook(review_sheet(shown, analysis.segments, analysis.names, each), analysis.description.cards)
 
-    right.file_uploader(
-        "The filled-in sheet", ["xlsx", "csv", "ods", "xls"], key="review_file", on_change=attempt(keep)
-    )
+    def keep(name: str, data: bytes) -> None:
+        workspace.view["review"] = read_review(data, name)
+
+    with left:
+        download("Download the review sheet", made, "review.xlsx", FORMATS["xlsx"], icon=":material/download:")
+    with right:
+        file_drop("The filled-in sheet", "review_file", keep, type=["xlsx", "csv", "ods", "xls"])
     if (sheet := workspace.view.get("review")) is None:
         return
     try:
