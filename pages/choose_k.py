@@ -62,7 +62,7 @@ def flow(workspace: Workspace) -> None:
     st.caption(
         "A real group stays in one piece as k grows. Where bands cross and reshuffle, the extra cuts are arbitrary."
     )
-    fitted_chart(split_flow(found, analysis.k), "curve-flow")
+    fitted_chart(split_flow(found, analysis.k, analysis.fit.profiles.colors), "curve-flow")
 
 
 def stability(workspace: Workspace) -> None:

@@ -37,7 +37,9 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
     if entry.is_pinned:
         st.caption(plain(differences(entry.settings, workspace.analysis.settings)))
     if found := entry.result:
-        drawn = small_map(points, np.append(found.hues, -1)[found.segments[rows]])
+        drawn = small_map(
+            points, np.append(found.hues, -1)[found.segments[rows]], workspace.analysis.fit.profiles.colors
+        )
         fitted_chart(drawn, f"rival-{at}", key=f"map:{at}", config={"staticPlot": True})
         noise = f", {percent(found.noise)} noise" if found.noise else ""
         moving = f" · {percent(len(found.moves.moved) / len(found.segments))} of rows move" if at else ""

@@ -43,10 +43,11 @@ class Description:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """Those of the fit, then of names that have lost their segment."""
-        lost = [one.name for one in self.edits.remarks if one.name and one not in self.remarks.values()]
-        told = (f"No segment now matches the one you named '{name}'; it is kept in case one does." for name in lost)
-        return (*self.fit.notices, *(Notice(text, code="name-unmatched") for text in told))
+        """Those of the fit, then of names and notes that have lost their segment."""
+        lost = [one for one in self.edits.remarks if one not in self.remarks.values()]
+        which = (f"you named '{one.name}'" if one.name else f"with your note '{one.note[:40]}'" for one in lost)
+        told = (f"No segment now matches the one {said}; it is kept in case one does." for said in which)
+        return (*self.fit.notices, *(Notice(text, code="name-unmatched", advice=text) for text in told))
 
 
 @remembered

@@ -1,13 +1,15 @@
 """Figures for choosing k."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kmapp.figures.style import ACCENT, MUTED, color, figure
+from kmapp.figures.style import ACCENT, MUTED, Colors, color, figure
+
+_SPACE, _THINNEST_BAND = 0.015, 0.002  # as shares of all rows
 
 
 def curve(
@@ -63,61 +65,78 @@ def curve(
     return drawn
 
 
-def split_flow(splits: dict[int, np.ndarray], chosen: int) -> go.Figure:
-    """A column of segments per k, and bands for the rows that they share. A segment keeps its parent's colour."""
-    ks, first = list(splits), next(iter(splits.values()))
-    columns, total = [ks[0] - 1, *ks], first.sum()
-    sizes, places, hues = first.sum(axis=1), np.arange(len(first), dtype=float), list(range(len(first)))
-    tops = _stacked(sizes, places, total)
-    nodes = [(columns[0], tops, sizes, hues)]
-    for k, counts in splits.items():
-        sizes = counts.sum(axis=0)
-        places = (tops + counts.sum(axis=1) / total / 2) @ counts / np.maximum(sizes, 1)
-        new_tops = _stacked(sizes, places, total)
-        heirs = {int(row.argmax()): hue for row, hue in zip(counts, hues, strict=True)}
-        spare = (hue for hue in range(2 * k) if hue not in heirs.values())
-        tops, hues = new_tops, [heirs[at] if at in heirs else next(spare) for at in range(len(sizes))]
-        nodes.append((k, tops, sizes, hues))
-    in_use = next((hues for k, _, _, hues in nodes if k == chosen), [])  # these get the segments' own colours
-    order = list(dict.fromkeys([*in_use, *range(2 * ks[-1])]))
-    nodes = [(k, tops, sizes, [order.index(hue) for hue in hues]) for k, tops, sizes, hues in nodes]
+class _Stack(NamedTuple):
+    """The segments of one k."""
+
+    k: int
+    tops: np.ndarray
+    shares: np.ndarray
+    hues: list[int]
+
+
+def split_flow(splits: dict[int, np.ndarray], chosen: int, colors: Colors = ()) -> go.Figure:
+    """A stack of segments per k, and bands for the rows that they share. A segment keeps its parent's colour.
+
+    `splits` has, for each k after the first, the weight that goes from each segment of the k before to each of its own.
+    """
+    flows = {k: weights / weights.sum() for k, weights in splits.items()}
+    stacks = _stacks(flows)
+    in_use = next((stack for stack in stacks if stack.k == chosen), None)
+    own = [in_use.hues[at] for at in np.argsort(-in_use.shares, kind="stable")] if in_use else []
+    order = list(dict.fromkeys([*own, *range(2 * stacks[-1].k)]))  # those in use get the segments' own colours
+    fills = {stack.k: [color(order.index(hue), colors) for hue in stack.hues] for stack in stacks}
     traces = []
-    for (_, left, _, hues), (k, right, _, _) in pairwise(nodes):
-        traces += _bands(k, splits[k] / total, left, right, hues)
-    for k, tops, sizes, hues in nodes:
-        told = f"k = {k}: %{{customdata:,}} rows<extra></extra>"
-        bar = {"x": [k] * len(sizes), "y": sizes / total, "base": tops, "width": 0.16, "customdata": sizes}
-        traces.append(go.Bar(**bar, marker_color=[color(hue) for hue in hues], hovertemplate=told))
-    ticks = [f"<b>{k} (in use)</b>" if k == chosen else str(k) for k in columns]
+    for left, right in pairwise(stacks):
+        traces += _bands(right.k, flows[right.k], left.tops, right.tops, fills[left.k])
+    for k, tops, shares, _ in stacks:
+        hover = {"customdata": shares, "hovertemplate": f"k = {k}: %{{customdata:.1%}}<extra></extra>"}
+        traces.append(go.Bar(x=[k] * len(shares), y=shares, base=tops, width=0.16, marker_color=fills[k], **hover))
+    ks = [stack.k for stack in stacks]
+    ticks = [f"<b>{k} (in use)</b>" if k == chosen else str(k) for k in ks]
     return figure(
         *traces,
         height=340,
         showlegend=False,
         barmode="overlay",
-        xaxis={"title": "Number of segments, k", "tickvals": columns, "ticktext": ticks, "fixedrange": True},
+        xaxis={"title": "Number of segments, k", "tickvals": ks, "ticktext": ticks, "fixedrange": True},
         yaxis={"visible": False, "autorange": "reversed", "fixedrange": True},
     )
 
 
-def _stacked(sizes: np.ndarray, places: np.ndarray, total: float) -> np.ndarray:
-    order, tops, gap = np.argsort(places), np.empty(len(sizes)), 0.015
-    heights = sizes[order] / total + gap
-    tops[order] = np.cumsum(heights) - heights - gap * len(sizes) / 2
+def _stacks(flows: dict[int, np.ndarray]) -> list[_Stack]:
+    """Each segment sits level with where its rows come from, and the largest heir of a segment takes its hue."""
+    first_k, first = next(iter(flows.items()))
+    shares = first.sum(axis=1)
+    stacks = [_Stack(first_k - 1, _tops(shares, np.arange(len(shares))), shares, list(range(len(shares))))]
+    for k, flow in flows.items():
+        before, shares = stacks[-1], flow.sum(axis=0)
+        places = (before.tops + before.shares / 2) @ flow / np.where(shares > 0, shares, 1)
+        heirs = {int(row.argmax()): hue for row, hue in zip(flow, before.hues, strict=True)}
+        spare = (hue for hue in range(2 * k) if hue not in heirs.values())
+        hues = [heirs[at] if at in heirs else next(spare) for at in range(len(shares))]
+        stacks.append(_Stack(k, _tops(shares, places), shares, hues))
+    return stacks
+
+
+def _tops(shares: np.ndarray, places: np.ndarray) -> np.ndarray:
+    order, tops = np.argsort(places), np.empty(len(shares))
+    heights = shares[order] + _SPACE
+    tops[order] = np.cumsum(heights) - heights - _SPACE * len(shares) / 2
     return tops
 
 
-def _bands(k: int, shares: np.ndarray, left: np.ndarray, right: np.ndarray, hues: list[int]) -> list[Any]:
+def _bands(k: int, shares: np.ndarray, left: np.ndarray, right: np.ndarray, fills: list[str]) -> list[Any]:
     along = np.linspace(0, 1, 16)
     x, ease = k - 0.92 + 0.84 * along, along**2 * (3 - 2 * along)
     arriving, traces = right.copy(), []
     for source in np.argsort(left):
         leaving, xs, ys = left[source], [], []
         for target in np.argsort(right):
-            if (share := shares[source, target]) >= 0.002:
+            if (share := shares[source, target]) >= _THINNEST_BAND:
                 top = leaving + (arriving[target] - leaving) * ease
                 xs += [*x, *x[::-1], None]
                 ys += [*top, *(top + share)[::-1], None]
             leaving, arriving[target] = leaving + share, arriving[target] + share
-        fill = {"fill": "toself", "fillcolor": color(hues[source]), "opacity": 0.35}
+        fill = {"fill": "toself", "fillcolor": fills[source], "opacity": 0.35}
         traces.append(go.Scatter(x=xs, y=ys, mode="none", hoverinfo="skip", **fill))
     return traces

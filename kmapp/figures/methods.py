@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from kmapp.figures.style import ACCENT, MUTED, color, figure, symbol
+from kmapp.figures.style import ACCENT, MUTED, Colors, color, figure, symbol
 from kmapp.phrases import number
 
 
-def small_map(points: np.ndarray, hues: np.ndarray) -> go.Figure:
+def small_map(points: np.ndarray, hues: np.ndarray, colors: Colors = ()) -> go.Figure:
     """SVG, since a page may hold only a few WebGL drawings."""
     size = float(np.clip(45 / len(points) ** 0.3, 4, 9))
     traces = [
@@ -17,7 +17,7 @@ def small_map(points: np.ndarray, hues: np.ndarray) -> go.Figure:
             x=points[hues == hue, 0],
             y=points[hues == hue, 1],
             mode="markers",
-            marker={"color": color(hue), "symbol": symbol(hue), "size": size, "opacity": 0.8},
+            marker={"color": color(hue, colors), "symbol": symbol(hue), "size": size, "opacity": 0.8},
             hoverinfo="skip",
         )
         for hue in np.unique(hues).tolist()
@@ -26,10 +26,10 @@ def small_map(points: np.ndarray, hues: np.ndarray) -> go.Figure:
     return figure(*traces, height=210, showlegend=False, xaxis=hidden, yaxis=hidden, margin=margin)
 
 
-def dendrogram(branches: dict[str, Any], cut: float) -> go.Figure:
+def dendrogram(branches: dict[str, Any], cut: float, colors: Colors = ()) -> go.Figure:
     """`branches` is `maps.tree.top_of_tree`'s."""
     lines = [
-        go.Scatter(x=x, y=y, mode="lines", line={"color": color(cluster), "width": 2}, hoverinfo="skip")
+        go.Scatter(x=x, y=y, mode="lines", line={"color": color(cluster, colors), "width": 2}, hoverinfo="skip")
         for x, y, cluster in zip(branches["x"], branches["y"], branches["clusters"], strict=True)
     ]
     leaves = {"tickvals": branches["leaf_x"], "ticktext": [f"{size:,}" for size in branches["sizes"]]}

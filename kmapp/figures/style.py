@@ -44,7 +44,7 @@ def color(cluster: int, own: Colors = ()) -> str:
     """The colour of a cluster, counted from 0. Noise (-1) is grey."""
     if cluster < 0:
         return MUTED
-    return _visible(own[cluster]) if own else COLORS[cluster % len(COLORS)]
+    return _visible(own[cluster]) if cluster < len(own) else COLORS[cluster % len(COLORS)]
 
 
 def _visible(code: str) -> str:

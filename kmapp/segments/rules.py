@@ -137,10 +137,13 @@ def _round_threshold(values: np.ndarray, weights: np.ndarray, left: np.ndarray) 
 
 def _worded(splits: list[Split], measures: list[Measure]) -> tuple[Clause, ...]:
     tightest = {(split.measure, split.above): split.threshold for split in splits}  # deeper splits are tighter
-    return tuple(
-        Clause(measures[at].name, _predicate(measures[at], above, threshold))
-        for (at, above), threshold in tightest.items()
-    )
+    clauses = []
+    for at in dict.fromkeys(split.measure for split in splits):
+        bounds = [
+            _predicate(measures[at], above, tightest[at, above]) for above in (True, False) if (at, above) in tightest
+        ]
+        clauses.append(Clause(measures[at].name, bounds[0] if len(bounds) == 1 else f"{bounds[0]} but {bounds[1]}"))
+    return tuple(clauses)
 
 
 def _predicate(measure: Measure, above: bool, threshold: float) -> str:

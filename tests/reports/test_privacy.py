@@ -69,3 +69,9 @@ def test_size_does_not_grow_with_the_table(blobs):
             assert len(render(build_report(large, options), format)) < 1.1 * len(
                 render(build_report(small, options), format)
             )
+
+
+def test_a_lone_rows_share_of_value_is_not_told(confidential):
+    share = f"{confidential.cards[-1].value_share:.0%}"
+    assert share not in repr(build_report(confidential).slides)
+    assert share in repr(build_report(confidential, ReportOptions(show_rows=True)).slides)

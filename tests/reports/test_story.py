@@ -192,3 +192,10 @@ def test_the_appendix_drops_advice_to_the_analyst(findings):
     report = build_report(replace(findings, notices=(notice,)))
     assert "These look like places." in repr(report.slides) and "--kind" not in repr(report.slides)
     assert notice in report.sheets["Method"][2].frame.iloc[:, 0].tolist()
+
+
+def test_rings_are_not_said_to_differ_in_a_column():
+    turns = np.exp(2j * np.pi * np.arange(300) / 300) * np.tile([1, 3], 150)
+    report = build_report(kmapp.analyze(pd.DataFrame({"x": turns.real, "y": turns.imag}), method="dbscan", eps=0.3))
+    assert report.slides[1].title == "The records fall into 2 segments" and "is the largest" not in repr(report.slides)
+    assert not blocks(report, "comparison", Tabulation)

@@ -15,7 +15,7 @@ from copy import copy
 from kmapp.io.write.excel import Block, workbook
 
 _LINE, _HIGHEST = 15, 409  # points; Excel allows no higher row
-_DEFAULT_WIDTH = 8
+_DEFAULT_WIDTH, _LETTERS_PER_DIGIT = 8, 1.1
 
 
 def wrapped_workbook(*blocks: Block) -> bytes:
@@ -55,7 +55,7 @@ def _heights(blocks: tuple[Block, ...]) -> dict[str, dict[int, int]]:
 def _lines(text: str, width: float) -> int:
     """A column's width is in digits, which are wider than the average letter, and half as wide as a Chinese one."""
     text = "".join("00" if unicodedata.east_asian_width(letter) in "WF" else letter for letter in text)
-    return sum(len(textwrap.wrap(line, int(width))) or 1 for line in text.splitlines())
+    return sum(len(textwrap.wrap(line, int(_LETTERS_PER_DIGIT * width))) or 1 for line in text.splitlines())
 
 
 def _with_heights(sheet: str, heights: dict[int, int]) -> str:

@@ -14,7 +14,7 @@ from kmapp.reports.layout.typeset import cut, width
 from kmapp.reports.report import BarList, Cell, Line, Series, Slide, SlideColumn, Tabulation
 from kmapp.segments.measures import OTHER, Measure
 from kmapp.segments.naming.wording import capitalised
-from kmapp.segments.traits import is_outcome, same_figures
+from kmapp.segments.traits import NOTABLE, is_outcome, same_figures
 
 _MOST_COLUMNS, _MOST_OUTCOMES = 5, 2
 _ONE_SUBJECT, _TWO_SUBJECTS = 26, 32  # ems of a title
@@ -41,6 +41,7 @@ def slides(voice: Voice) -> Iterator[Slide]:
 
 
 def separators(voice: Voice) -> str:
+    """Empty where no column is higher in some segments than in others, as with rings."""
     return _BY_KIND.get(voice.findings.profiles.kind) or _subjects(_telling(voice, fitted=True))
 
 
@@ -85,6 +86,8 @@ def _means(voice: Voice, measure: Measure) -> np.ndarray:
 def _telling(voice: Voice, fitted: bool) -> list[Measure]:
     """One measure for each of the columns that separate best."""
     profiles = voice.findings.profiles
+    if fitted and not any(np.abs(measure.contrast).max() >= NOTABLE for measure in profiles.measures(True)):
+        return []
     chosen: list[Measure] = []
     for column, separation in profiles.separation.items():
         measures = [m for m in profiles.by_column[column] if m.fitted == fitted and m.level != OTHER]

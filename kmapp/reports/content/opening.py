@@ -1,13 +1,13 @@
 """The slides that open the deck: the main findings, and size against value."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
 from kmapp.phrases import number, percent
 from kmapp.reports.content import comparison, segments, trust
-from kmapp.reports.content.findings import Findings
-from kmapp.reports.content.voice import MOST_SEGMENTS, Voice, pages
+from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.report import BarList, Figure, Figures, Line, Points, Series, Slide, SlideColumn
 from kmapp.segments.cards import Card
 from kmapp.segments.naming.wording import capitalised
@@ -22,7 +22,7 @@ def main_finding(voice: Voice) -> str:
     findings, noun = voice.findings, voice.noun
     if findings.k == 1:
         return f"All {findings.clustered:,} {noun} are in one segment"
-    if card := _richest(findings):
+    if card := _richest(voice):
         value = f"{percent(card.value_share or 0)} of {voice.value}"
         return f"One segment, with {percent(card.share)} of {noun}, accounts for {value}"
     if outcomes := comparison.outcomes(voice):
@@ -36,7 +36,7 @@ def takeaways(voice: Voice) -> list[Line]:
     if findings.k == 1:
         return [Line(f"With one segment, these slides describe all {voice.noun} together.")]
     lines = [Line(f"“{findings.cards[at].name}” {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
-    said_in_title = not (_richest(findings) or comparison.outcomes(voice))
+    said_in_title = not (_richest(voice) or comparison.outcomes(voice))
     if not said_in_title and (mainly := comparison.separators(voice)):
         lines.append(Line(f"The segments differ most in {mainly}."))
     if (missing := findings.rows - findings.clustered) > _MANY_LEFT_OUT * findings.rows:
@@ -53,7 +53,7 @@ def headline(voice: Voice) -> Iterator[Slide]:
         Figure(f"{findings.clustered:,}", f"{voice.noun}, unweighted" if voice.is_weighted else voice.noun),
         Figure(f"{findings.k:,}", "segment" if findings.k == 1 else "segments"),
     ]
-    if card := _richest(findings):
+    if card := _richest(voice):
         figures.append(Figure(percent(card.value_share or 0), f"of {voice.value}, from one segment"))
     elif findings.k > 1:
         figures.append(Figure(percent(max(card.share for card in findings.cards)), "are in the largest segment"))
@@ -66,45 +66,49 @@ def sizes(voice: Voice) -> Iterator[Slide]:
     findings, noun = voice.findings, voice.noun
     if findings.k == 1:
         return
-    most, lead = max(max(card.share, card.value_share or 0) for card in findings.cards), []
+    most, lead = max(max(card.share, voice.value_share(card) or 0) for card in findings.cards), []
     if findings.k > MOST_SEGMENTS:
         lead.append(f"The {MOST_SEGMENTS} largest of {findings.k:,} segments.")
     if voice.is_weighted:
         lead.append("Shares are weighted; n is the unweighted count.")
     if findings.value_column:
         lead.append("A segment whose right bar is longer than its left counts for more than its size.")
+        if any(voice.value_share(card) is None for card in findings.cards[:MOST_SEGMENTS]):
+            lead.append(f"That bar is left out for fewer than {FEWEST}.")
     counted = "n = " if voice.is_weighted else ""
     for cards, part in pages(findings.cards[:MOST_SEGMENTS]):
         labels = tuple(f"{percent(card.share)} ({counted}{card.size:,})" for card in cards)
         series = [Series(f"Share of {noun}", tuple(card.share for card in cards), labels)]
         if findings.value_column:
-            shares = tuple(card.value_share or 0.0 for card in cards)
+            shares = tuple(math.nan if share is None else share for share in map(voice.value_share, cards))
             series.append(Series(f"Share of {voice.value}", shares, tuple(map(percent, shares))))
         bars = BarList(tuple(voice.line(card.cluster) for card in cards), tuple(series), most)
         notes = (f"Segment {card.cluster + 1}, {card.name}: {segments.size_and_value(voice, card)}." for card in cards)
         yield Slide("sizes", _size_finding(voice) + part, " ".join(lead), (SlideColumn(1, (bars,)),), tuple(notes))
 
 
-def _richest(findings: Findings) -> Card | None:
+def _richest(voice: Voice) -> Card | None:
     """The segment whose share of value is furthest above its size, if that is far."""
-    card = max(findings.cards, key=lambda card: (card.value_share or 0) - card.share)
-    return card if (card.value_share or 0) - card.share >= _LOPSIDED else None
+    card = max(voice.findings.cards, key=lambda card: (voice.value_share(card) or 0) - card.share)
+    return card if (voice.value_share(card) or 0) - card.share >= _LOPSIDED else None
 
 
 def _standouts(voice: Voice) -> dict[int, list[str]]:
     """What to say of the segments that stand out, in the order in which to say it."""
     cards, said = voice.findings.cards, defaultdict[int, list[str]](list)
     largest, smallest = max(cards, key=lambda card: card.share), min(cards, key=lambda card: card.share)
-    richest = _richest(voice.findings)
+    richest = _richest(voice)
     value = f"accounts for {percent(richest.value_share or 0)} of {voice.value}" if richest else ""
     if richest and richest is not largest:
         said[richest.cluster].append(f"{value} with {percent(richest.share)} of {voice.noun}")
-    said[largest.cluster].append(f"is the largest segment, with {percent(largest.share)} of {voice.noun}")
+    tied = sum(math.isclose(card.share, largest.share) for card in cards) > 1
+    rank = "as large as any other" if tied else "the largest segment"
+    said[largest.cluster].append(f"is {rank}, with {percent(largest.share)} of {voice.noun}")
     if richest is largest:
         said[largest.cluster].append(value)
     for measure in comparison.outcomes(voice)[:1]:
         said[comparison.highest(voice, measure)].append(comparison.outcome_peak(voice, measure))
-    if len(said) == 1 and smallest is not largest:
+    if len(said) == 1 and not math.isclose(smallest.share, largest.share):
         said[smallest.cluster].append(f"is the smallest, with {percent(smallest.share)}")
     return said
 

@@ -31,7 +31,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
 
 
 def size_and_value(voice: Voice, card: Card) -> str:
-    value = "" if card.value_share is None else f" and {percent(card.value_share)} of {voice.value}"
+    value_share = voice.value_share(card)
+    value = "" if value_share is None else f" and {percent(value_share)} of {voice.value}"
     return f"{percent(card.share)} of {voice.noun}{value}"
 
 

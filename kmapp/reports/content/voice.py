@@ -12,6 +12,7 @@ from kmapp.reports.content.findings import Findings
 from kmapp.reports.layout.typeset import width
 from kmapp.reports.options import ReportOptions
 from kmapp.reports.report import Line
+from kmapp.segments.cards import Card
 from kmapp.segments.measures import Measure
 from kmapp.segments.naming.portraits import Trait
 
@@ -60,6 +61,13 @@ class Voice:
     def may_show(self, rows: int) -> bool:
         """By the count of rows, since a heavy weight does not make one row less of an individual."""
         return self.options.show_rows or rows >= FEWEST
+
+    def value_share(self, card: Card) -> float | None:
+        """None also for a handful of rows, since their share of a total gives their figure away."""
+        if card.value_share is None:
+            return None
+        rows = self.findings.profiles.by_column[self.findings.value_column][0].counts[card.cluster]
+        return card.value_share if self.may_show(rows) else None
 
     def may_tell(self, measure: Measure, cluster: int) -> bool:
         """Not the figure of a handful of rows, nor a level so rare that it names one."""

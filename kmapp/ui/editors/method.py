@@ -115,7 +115,8 @@ def evidence_tab(workspace: Workspace) -> str | None:
 def evidence_view(workspace: Workspace) -> None:
     fit = workspace.analysis.fit.clustering
     if "tree" in fit.evidence:
-        chart(dendrogram(*top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])))
+        branches, cut = top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])
+        chart(dendrogram(branches, cut, workspace.analysis.fit.profiles.colors))
         st.caption("The last joins of the tree. Long upright lines through the cut mean well-separated segments.")
     elif "radii" in fit.evidence:
         chart(k_distance_plot(**fit.evidence))

@@ -12,7 +12,7 @@ from kmapp.analysis.memory import remembered
 from kmapp.analysis.prepared import Prepared
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.sampling import stratified
-from kmapp.figures.style import COLORS, MUTED, SYMBOLS
+from kmapp.figures.style import COLORS, MUTED, SYMBOLS, color
 from kmapp.phrases import percent
 from kmapp.teaching.replay.arithmetic import arithmetic, is_small
 from kmapp.teaching.replay.captions import Narrator, digits, pseudo_code
@@ -84,8 +84,10 @@ def _shoot(analysis: Analysis, clustering: Clustering, init: str | None) -> Film
             shot["sheet"] = arithmetic(X, weights, names, frame)
         shots.append(shot)
     sample = f" {len(shown):,} of {len(X):,} rows are drawn; the numbers count them all." * (len(shown) < len(X))
+    own = analysis.fit.profiles.colors if clustering is analysis.fit.clustering else ()
+    colors = [color(cluster, own) for cluster in range(len(own))] or COLORS
     return {
-        "map": {"bounds": bounds.tolist(), "axes": plane.axes, "colors": COLORS, "symbols": SYMBOLS, "muted": MUTED},
+        "map": {"bounds": bounds.tolist(), "axes": plane.axes, "colors": colors, "symbols": SYMBOLS, "muted": MUTED},
         "points": pack(points),
         "names": names,
         "code": list(code.values()),
