@@ -33,7 +33,9 @@ def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
         if reading.sheet or len(visible) == 1:
             name = chosen_sheet(dict.fromkeys(names if reading.sheet else visible, 1), reading.sheet)
         else:
-            name = chosen_sheet({name: _size(book, name) for name in visible}, None)
+            sizes = {name: _size(book, name) for name in visible}
+            name = chosen_sheet(sizes, None)
+            names = [other for other in names if sizes.get(other, 1) or other == name]  # no empty one is offered
         merged = b"opendocument" not in data[:200]  # the reader knows merged cells in Excel's formats only
         sheet = _load(book, name, merged)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)

@@ -171,7 +171,11 @@ def _continues_header(top: Top, i: int, names: Row) -> bool:
         return True
     # Under a question that spans columns stand its choices, which come again as the answers.
     new = 2 * top.recurring(i) < filled(row) or not all(names)
-    return new and len(words) >= 0.75 * len(top.measured(i)) and (len(words) > 1 or not row[0])
+    return (
+        new
+        and len(words) >= 0.75 * len(top.measured(i))
+        and (len(words) > 1 or not row[0] or 3 * filled(row) < len(row))
+    )
 
 
 def _is_groups(top: Top, i: int, names_at: int) -> bool:
@@ -212,6 +216,9 @@ def column_names(rows: list[Row]) -> tuple[list[str], dict[int, str], list[int]]
         names = [row[j] for j in used]
         if all(names) and len(set(names)) == len(names):
             return row, units, [i]
+    naming = list(range(len(rows)))
+    if len(rows) > 2:  # a group that takes in every column tells none apart
+        rows = [*(row for row in rows[:-1] if not _is_one_group(row)), rows[-1]]
     # A group's name stands over the columns to its right, until a row above or its own starts another.
     path: list[str] = []
     joined = []
@@ -219,7 +226,11 @@ def column_names(rows: list[Row]) -> tuple[list[str], dict[int, str], list[int]]
         depth = next((i for i, cell in enumerate(column) if cell), 0)
         path = [*path[:depth], *column[depth:]] if any(column) or not path else path
         joined.append(" ".join(dict.fromkeys(filter(None, path))) if any(column) else "")
-    return joined, units, list(range(len(rows)))
+    return joined, units, naming
+
+
+def _is_one_group(row: Row) -> bool:
+    return len(set(row[1:]) - {""}) == 1 and any(row[1 : len(row) // 3 + 1])
 
 
 def _spanned(names: Row) -> Row:
