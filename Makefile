@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test plain lint bench
 
 run: .venv/.app
 	$(BIN)/kmapp
@@ -11,6 +11,12 @@ run: .venv/.app
 test: .venv/.dev
 	$(BIN)/python -c "from kmapp.engine.warmup import warm_up; warm_up()"
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# As a user has it: the wheel, with no extra. Every sample must open on every page.
+plain: | $(BIN)/python
+	$(BIN)/python -m venv .venv/plain
+	.venv/plain/bin/python -m pip install --quiet .
+	.venv/plain/bin/python -I tests/open_samples.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -23,10 +23,10 @@ def launch(file: Path | None, port: int | None, open_browser: bool) -> None:
         threading.Thread(target=_open_browser, daemon=True).start()
     flags = [] if port is None else [f"--server.port={port}"]
     with suppress(click.Abort):  # Ctrl+C is how a server ends
-        cli.main.main(["run", str(_script()), *flags], prog_name="streamlit", standalone_mode=False)
+        cli.main.main(["run", str(app_script()), *flags], prog_name="streamlit", standalone_mode=False)
 
 
-def _script() -> Path:
+def app_script() -> Path:
     """A wheel carries app.py, pages/ and .streamlit/ inside the package; a checkout has them beside it."""
     package = Path(kmapp.__file__).parent
     return (package / "_app" if (package / "_app").is_dir() else package.parent) / "app.py"
