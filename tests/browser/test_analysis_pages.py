@@ -1,5 +1,7 @@
 """The analyst's path through the real app."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -52,6 +54,30 @@ def test_from_upload_through_every_page_to_the_download(tab, tmp_path):
     assert set(exported["segment_name"][exported["segment"] == 1]) == {"'=Regulars"}
 
 
+def lasso(page, start, end):
+    """Around the map's whole height, between two shares of its width."""
+    area = page.locator(".js-plotly-plot").first.locator(".nsewdrag").bounding_box()
+    inner, outer = (area["x"] + share * area["width"] for share in (start, end))
+    top, bottom = area["y"] + 2, area["y"] + area["height"] - 2
+    page.mouse.move(inner, top + 8)
+    page.mouse.down()
+    for corner in ((inner, bottom), (outer, bottom), (outer, top), (inner, top)):
+        page.mouse.move(*corner, steps=8)
+    page.mouse.up()
+
+
+def test_a_lasso_reaches_the_rows_that_are_not_drawn(tab, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(16_000, 2)), columns=["x", "y"])
+    frame.iloc[::2] += 40
+    frame.to_csv(tmp_path / "many.csv", index=False)
+    page = tab.visit().upload(tmp_path / "many.csv").go("Clusters").page
+    expect(page.get_by_text("It draws a sample")).to_be_visible()
+    lasso(page, 0.5, 1)
+    expect(page.get_by_text("8,000 rows selected")).to_be_visible()
+    saved = pd.read_csv(tab.settle().click("Download these rows").download(re.compile("^CSV")))
+    assert len(saved) == 8000 and saved["segment"].nunique() == 1
+
+
 def test_a_lasso_lists_exactly_its_rows_and_a_change_shows_who_moved(tab, tmp_path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(100, 2)) + 40 * (np.arange(100) < 30)[:, None], columns=["x", "y"])
@@ -59,13 +85,7 @@ def test_a_lasso_lists_exactly_its_rows_and_a_change_shows_who_moved(tab, tmp_pa
     page = tab.visit().upload(tmp_path / "two.csv").go("Clusters").page
     area = page.locator(".js-plotly-plot").first.locator(".nsewdrag").bounding_box()
     small_is_right = middle(page.locator(".scatterlayer .trace").nth(1))[0] > area["x"] + area["width"] / 2
-    inner, outer = area["x"] + area["width"] / 2, area["x"] + small_is_right * area["width"]
-    top, bottom = area["y"] + 2, area["y"] + area["height"] - 2
-    page.mouse.move(inner, top + 8)
-    page.mouse.down()
-    for corner in ((inner, bottom), (outer, bottom), (outer, top), (inner, top)):
-        page.mouse.move(*corner, steps=8)
-    page.mouse.up()
+    lasso(page, 0.5, 1 if small_is_right else 0)
     expect(page.get_by_text("30 rows selected")).to_be_visible()
 
     open_tab(tab.fill("Segments, k", 1), "Who moved")
