@@ -152,13 +152,13 @@ class Fit:
             *start_notices(self.features, fitting, clustering),
         ]
         if trace and trace.stop == "limit":
-            told = (
-                f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled. Raise the limit."
+            told = f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled."
+            found.append(
+                Notice(told, warning=True, code="iteration-limit", option="max_iter", advice="Raise the limit.")
             )
-            found.append(Notice(told, warning=True, code="iteration-limit", option="max_iter"))
         if empty := int(np.count_nonzero(clustering.sizes == 0)):
-            told = f"{count(empty, 'segment')} ended with no rows. Choose a smaller k."
-            found.append(Notice(told, warning=True, code="empty-segments", option="k"))
+            told = f"{count(empty, 'segment')} ended with no rows."
+            found.append(Notice(told, warning=True, code="empty-segments", option="k", advice="Choose a smaller k."))
         if fitting.metric == "gower" and not any(one.type == "category" for one in self.features.encoder.columns):
             told = "Gower's distance can mix categories with numbers, but no category is set to be fitted."
             found.append(Notice(told, code="no-categories", option="roles"))

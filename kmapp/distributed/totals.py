@@ -36,7 +36,7 @@ class Summed:
         values = interpreted(frame[[self.column]], {self.column: self.plan})[self.column]
         totals = np.zeros((_FIRST_SUM + len(self.levels), k))
         if self.levels == (None,):
-            _add_up(read_only(as_numbers(values)), labels, weights, totals)
+            _add_up(read_only(as_numbers(values, self.plan.scores)), labels, weights, totals)
             return totals
         codes, found = pd.factorize(values)
         lines = {level: at for at, level in enumerate(self.levels, _FIRST_SUM)}

@@ -75,7 +75,8 @@ def plain_axes(
     points, middles = [], []
     for column in columns:
         values, measure = features.values[column].iloc[features.rows[shown]], profiles.by_column[column][0]
-        medians = measure.typical[:-1] if measure.level is None else np.full(len(profiles.sizes), np.nan)
+        is_worded = measure.level is not None or measure.steps
+        medians = np.full(len(profiles.sizes), np.nan) if is_worded else measure.typical[:-1]
         points.append(
             values.to_numpy() if values.dtype.kind in "ifM" else values.astype("str").to_numpy(object, na_value=None)
         )

@@ -50,7 +50,9 @@ def _mixture(job: Job) -> Clustering:
     notices = job.sampled_notice(rows, "every row then went to its likeliest component")
     notices += bic_notices(scores)
     if not model.converged_:
-        notices += (Notice("The mixture had not settled at its iteration limit. Raise the limit.", warning=True),)
+        notices += (
+            Notice("The mixture had not settled at its iteration limit.", warning=True, advice="Raise the limit."),
+        )
     evidence = {"bic": scores, "bic_rows": len(few)}
     return soft.placed(centers, notices=notices, evidence=evidence)
 

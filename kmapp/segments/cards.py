@@ -47,7 +47,7 @@ def stability_text(stability: float) -> str:
 def summable(profiles: Profiles) -> list[str]:
     """Columns whose total can be shared out: numbers, with no segment's total below zero."""
     numbers = (m for found in profiles.by_column.values() for m in found if m.level is None and not m.is_date)
-    amounts = (m for m in numbers if m.unit != DEGREES and profiles.kind != "image")
+    amounts = (m for m in numbers if m.unit != DEGREES and not m.steps and profiles.kind != "image")
     return [m.column for m in amounts if m.mean[-1] > 0 and not (m.mean < 0).any()]
 
 

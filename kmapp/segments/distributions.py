@@ -36,7 +36,7 @@ def distribution(features: Features, profiles: Profiles, segments: np.ndarray, c
         return Distribution(heading, [str(term.level) for term in measures], shares, ordered=False)
     weights, ordered = weighting.table_weights(features), measures[0].level is None
     if ordered:
-        numbers = as_numbers(features.values[column])
+        numbers = as_numbers(features.values[column], features.plan[column].scores)
         known = (segments >= 0) & np.isfinite(numbers)
         edges, labels = _bins(numbers[known], None if weights is None else weights[known], measures[0])
         codes = np.where(known, np.searchsorted(edges, numbers, side="right"), -1)

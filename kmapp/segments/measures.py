@@ -1,5 +1,7 @@
 """One column by segment: plain group-bys of the original values, weighted if the rows are."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,7 +10,8 @@ import pandas as pd
 
 from kmapp.engine.contingency import cross_counts
 from kmapp.phrases import as_written, number, percent
-from kmapp.prepare import Features
+from kmapp.prepare import ColumnPlan, Features
+from kmapp.prepare.cells import as_scores
 from kmapp.prepare.kinds.geometry import middle_meridian, unwrapped
 from kmapp.prepare.roles.answers import YES_NO
 from kmapp.segments import weighting
@@ -18,6 +21,7 @@ from kmapp.segments.naming.wording import ColumnName
 MOST_LEVELS, MOST_TERMS = 12, 32
 DEGREES = "°"
 OTHER = "(other)"
+_FEWEST_STEPS = 3
 PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 P5, P25, MEDIAN, P75, P95 = range(5)  # the lines of `Measure.quantiles`
 FIRST_YEAR, LAST_YEAR = 1800, 2100  # a plain number between these is written without a separator
@@ -39,6 +43,7 @@ class Measure:
     is_yes: bool = False  # the yes of a yes/no column, which then has no other measure
     is_date: bool = False  # values are seconds since 1970
     unit: str = ""
+    steps: tuple[tuple[float, str], ...] = ()  # of a worded scale: each score and its answer, from low to high
     is_term: bool = False  # `level` is then a word that the text may use, along with any of the others
 
     @property
@@ -93,6 +98,9 @@ class Measure:
             return percent(value)
         if not np.isfinite(value):
             return number(value)
+        if self.steps:
+            score, answer = min(self.steps, key=lambda step: abs(step[0] - value))
+            return f"“{answer}”" if math.isclose(score, value) else f"{value:.1f} (near “{answer}”)"
         if self.is_date:
             return str(np.datetime64(round(value), "s").astype("datetime64[D]"))
         if self.unit == DEGREES:
@@ -118,8 +126,16 @@ def is_categorical(features: Features, column: str) -> bool:
     return plan.kind in ("flag", "category") and not (features.encoder.whole_row and plan.role == "fit")
 
 
-def as_numbers(values: pd.Series) -> np.ndarray:
-    """Dates become seconds since 1970, by way of microseconds, since nanoseconds end in the year 2262."""
+def is_worded_scale(features: Features, column: str) -> bool:
+    """Its answers have an order, so it is measured like a number and told in its own words."""
+    plan = features.plan[column]
+    return features.values[column].dtype.kind not in "ifbM" and len(set(plan.scores.values())) >= _FEWEST_STEPS
+
+
+def as_numbers(values: pd.Series, scores: Mapping[str, float] | None = None) -> np.ndarray:
+    """Answers become their scores, and dates seconds since 1970: by way of microseconds, as nanoseconds end in 2262."""
+    if scores and values.dtype.kind not in "ifbM":
+        return as_scores(values, scores)
     if values.dtype.kind == "M":
         moments = values.dt.tz_localize(None).to_numpy("datetime64[us]")
         return (moments - np.datetime64(0, "us")) / np.timedelta64(1, "s")
@@ -143,7 +159,7 @@ def row_values(features: Features, measure: Measure) -> np.ndarray:
     if measure.is_term and features.mentions:
         return features.mentions.counts[:, [features.mentions.terms.index(measure.level)]].toarray()[:, 0].clip(0, 1)
     if measure.level is None:
-        return as_numbers(features.values[measure.column])
+        return as_numbers(features.values[measure.column], features.plan[measure.column].scores)
     codes, levels = level_codes(features.values[measure.column], weighting.table_weights(features))
     return np.where(codes < 0, np.nan, codes == levels.index(measure.level))
 
@@ -239,6 +255,18 @@ def _mid_ranks(ordered: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndar
     tied = np.diff(starts, append=len(ordered)) if weights is None else np.add.reduceat(weights, starts)
     ranks = (2 * np.cumsum(tied) - tied) / tied.sum() - 1
     return ordered[starts], ranks, float(tied @ np.square(ranks))
+
+
+def of_scale(
+    name: ColumnName, plan: ColumnPlan, values: pd.Series, members: list[np.ndarray], weights: np.ndarray | None
+) -> Measured:
+    scored = pd.Series(as_numbers(values, plan.scores))
+    (measure,), separation = of_numbers(name, plan.role == "fit", scored, members, weights, "")
+    answers = pd.Series(sorted(values.dropna().unique(), key=str), dtype="str")
+    steps = answers.groupby(as_scores(answers, plan.scores)).first()
+    return Measured(
+        (replace(measure, steps=tuple(zip(steps.index.tolist(), steps.tolist(), strict=True))),), separation
+    )
 
 
 def of_longitudes(

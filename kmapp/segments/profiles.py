@@ -11,7 +11,7 @@ from kmapp.phrases import count, percent
 from kmapp.prepare import Features
 from kmapp.progress import report
 from kmapp.segments import measures, weighting
-from kmapp.segments.measures import DEGREES, Measure, Measured, is_categorical
+from kmapp.segments.measures import DEGREES, Measure, Measured, is_categorical, is_worded_scale
 from kmapp.segments.naming.colours import Palette, palette
 from kmapp.segments.naming.places import Places, places
 from kmapp.segments.naming.portraits import EMPTY, Portrait
@@ -92,6 +92,8 @@ def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, s
             return measures.of_terms(name, particulars, sizes, totals)
         if isinstance(particulars, Places) and column == particulars.columns[1]:
             return measures.of_longitudes(name, values, members, weights, particulars.meridian)
+        if is_worded_scale(features, column):
+            return measures.of_scale(name, features.plan[column], values, members, weights)
         if is_categorical(features, column):
             return measures.of_levels(name, fitted, values, segments, k, weights)
         unit = DEGREES if fitted and features.kind == "geo" else units.get(column, "")

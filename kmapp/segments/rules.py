@@ -1,5 +1,6 @@
 """A short rule of thumb for each segment, from a shallow tree on the original values."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -136,23 +137,36 @@ def _round_threshold(values: np.ndarray, weights: np.ndarray, left: np.ndarray) 
 
 
 def _worded(splits: list[Split], measures: list[Measure]) -> tuple[Clause, ...]:
-    tightest = {(split.measure, split.above): split.threshold for split in splits}  # deeper splits are tighter
-    clauses = []
-    for at in dict.fromkeys(split.measure for split in splits):
-        bounds = [
-            _predicate(measures[at], above, tightest[at, above]) for above in (True, False) if (at, above) in tightest
-        ]
-        clauses.append(Clause(measures[at].name, bounds[0] if len(bounds) == 1 else f"{bounds[0]} but {bounds[1]}"))
-    return tuple(clauses)
+    bounds: dict[int, dict[bool, float]] = defaultdict(dict)
+    for measure, above, threshold in splits:
+        bounds[measure][above] = threshold  # a deeper split is tighter
+    return tuple(
+        Clause(measures[at].name, _predicate(measures[at], own.get(True), own.get(False))) for at, own in bounds.items()
+    )
 
 
-def _predicate(measure: Measure, above: bool, threshold: float) -> str:
+def _predicate(measure: Measure, over: float | None, at_most: float | None) -> str:
     if measure.is_term:
-        return f"{'mentions' if above else 'does not mention'} “{measure.level}”"
+        return f"{'does not mention' if over is None else 'mentions'} “{measure.level}”"
     if measure.level is not None:
-        return f"{'is' if above else 'is not'} {measure.level}"
+        level = f"“{measure.level}”" if " " in measure.level else measure.level
+        return f"is not {level}" if over is None else f"is {level}"
+    if measure.steps:
+        low, high = -np.inf if over is None else over, np.inf if at_most is None else at_most
+        answers = [f"“{answer}”" for score, answer in measure.steps if low < score <= high]
+        return f"is from {answers[0]} to {answers[-1]}" if len(answers) > 2 else f"is {' or '.join(answers)}"
+    words = ("after", "up to") if measure.is_date else ("over", "at most")
+    said = [
+        f"{word} {_in_full(measure, bound)}"
+        for word, bound in zip(words, (over, at_most), strict=True)
+        if bound is not None
+    ]
+    return f"is {' but '.join(said)}"
+
+
+def _in_full(measure: Measure, threshold: float) -> str:
+    """Unlike `Measure.text` it rounds nothing, since the rule must pick the rows that it claims."""
     if measure.is_date:
-        return f"is {'after' if above else 'up to'} {measure.text(threshold)}"
+        return measure.text(threshold)
     is_year = FIRST_YEAR <= threshold <= LAST_YEAR and not measure.unit
-    value = with_unit(f"{threshold:.15g}" if is_year else f"{threshold:,.15g}", measure.unit)
-    return f"is {'over' if above else 'at most'} {value}"
+    return with_unit(f"{threshold:.15g}" if is_year else f"{threshold:,.15g}", measure.unit)

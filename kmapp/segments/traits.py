@@ -118,7 +118,7 @@ def _trait(measure: Measure, cluster: int) -> Trait | None:
     assert measure.quantiles is not None
     if shows(measure.typical, higher):
         own, overall = measure.typical[[cluster, -1]]
-        most_have_none = overall == 0 and measure.quantiles[P5, -1] == 0
+        most_have_none = not measure.steps and overall == 0 and measure.quantiles[P5, -1] == 0
         rest = "while most have none" if most_have_none else f"against {measure.text(overall)} overall"
         if shows(measure.mean, not higher) and not measure.is_date:
             rest += f", though {'lower' if higher else 'higher'} on average"

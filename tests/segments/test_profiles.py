@@ -93,3 +93,20 @@ def test_distributions(messy, column):
     expected = pd.crosstab(exported["segment"], bins, normalize="index").reindex(columns=spread.labels, fill_value=0)
     bars = [trace.y for trace in figures.distribution_panels(spread, analysis.titles).data if trace.type == "bar"]
     assert np.array(bars) == pytest.approx(expected.to_numpy())
+
+
+def test_a_worded_scale_keeps_its_order_and_its_words():
+    steps = np.array(["Stimme gar nicht zu", "Stimme nicht zu", "Neutral", "Stimme zu", "Stimme voll zu"])
+    rng, keen = np.random.default_rng(0), np.arange(200) % 2
+    questions = ["Ich spare gern", "Ich plane lange", "Ich lese Tests"]
+    scores = {name: np.where(keen, 2, 0) + rng.choice(3, 200, p=[0.25, 0.45, 0.3]) for name in questions}
+    frame = pd.DataFrame({name: steps[score] for name, score in scores.items()})
+    analysis = kmapp.analyze(frame, k=2, scales=dict.fromkeys(questions, tuple(steps)))
+    agreeing = analysis.segments[1]
+    # No one answer is given by most of a segment, and yet it has a typical one.
+    assert analysis.names[agreeing].count(": Stimme zu") == analysis.names[1 - agreeing].count(": Stimme nicht zu") == 2
+    assert "typically “Stimme zu”, against “Neutral” overall" in analysis.description.cards[agreeing].traits[0].sentence
+    spread = distribution(analysis.features, analysis.fit.profiles, analysis.segments, questions[0])
+    assert spread.labels == [f"“{step}”" for step in steps]
+    assert spread.shares[-1] == pytest.approx(np.bincount(scores[questions[0]]) / 200)
+    assert re.search("is (from “Neutral” to|“Stimme zu” or) “Stimme voll zu”", analysis.findings.rules[agreeing].text)

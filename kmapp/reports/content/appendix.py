@@ -13,6 +13,7 @@ from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import Voice, pages
 from kmapp.reports.layout.typeset import cut, width
 from kmapp.reports.report import Cell, Line, Points, Slide, SlideColumn, Tabulation
+from kmapp.segments.naming.wording import item
 from kmapp.settings import Settings
 from kmapp.settings.fitting import Rule
 
@@ -86,7 +87,7 @@ def _written(value: Any) -> str:
     if isinstance(value, Rule):
         return " and ".join(f"{part.column} {part.comparison} {part.value}" for part in value.conditions)
     if isinstance(value, dict):
-        return ", ".join(f"{name} = {_written(item)}" for name, item in value.items())
+        return ", ".join(f"{name} = {_written(one)}" for name, one in value.items())
     return "; ".join(map(_written, value)) if isinstance(value, tuple) else str(value)
 
 
@@ -94,7 +95,7 @@ def _data(findings: Findings) -> Iterator[Slide]:
     """Those that formed the segments on the left, and the others on the right."""
     groups = defaultdict(list)
     for name, column in findings.plan.items():
-        groups[column.role, column.reason].append(cut(name, 1, _NAME, 1))
+        groups[column.role, column.reason].append(cut(item(name), 1, _NAME, 1))
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
     told = data_sentences(findings)

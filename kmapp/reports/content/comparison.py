@@ -109,7 +109,10 @@ def _best_terms(voice: Voice) -> list[Measure]:
 
 
 def _subjects(measures: list[Measure]) -> str:
-    names = [cut(measure.name.subject, 1, _ONE_SUBJECT, 1) for measure in measures[:2]]
+    names = []
+    for measure in measures[:2]:
+        subject = cut(measure.name.subject, 1, _ONE_SUBJECT, 1)
+        names.append(f"“{capitalised(subject)}”" if measure.name.is_statement else subject)
     return listed(names if sum(map(width, names)) <= _TWO_SUBJECTS else names[:1], quote="")
 
 

@@ -135,7 +135,7 @@ def _direction(voice: Voice, projection: Projection, axis: int) -> str:
     strongest = loadings.abs().nlargest(2)
     columns = [str(name) for name in strongest.index[strongest >= _ALSO_WEIGHS * strongest.max()]]
     measures = [measure for column in columns for measure in voice.findings.profiles.by_column.get(column, ())]
-    names = [measure.name for measure in measures if measure.level is None and not measure.is_date]
+    names = [measure.name for measure in measures if measure.level is None and not (measure.is_date or measure.steps)]
     return listed((name.high if loadings[name.column] > 0 else name.low for name in names), quote="")
 
 

@@ -114,6 +114,9 @@ def _contrast(trait: Trait, measure: Measure, cluster: int) -> Contrast:
     own, overall = (measure.mean if by_mean else measure.typical)[[cluster, -1]].tolist()
     labels = measure.text(own), f"{measure.text(overall)} {'on average' if by_mean else 'overall'}"
     name = f"{'Average' if by_mean else 'Typical'} {measure.name.spoken}" if measure.level is None else measure.heading
+    if measure.steps:  # the lowest answer is one step long, and a full bar is the highest
+        zero, top = measure.steps[0][0] - 1, measure.steps[-1][0]
+        return Contrast(measure.heading, (own - zero, overall - zero), labels, top - zero)
     if measure.is_date or measure.holds_years or min(own, overall) < 0:  # a bar's length would mean nothing
         return Contrast(name, (), labels, 0.0)
     return Contrast(name, (own, overall), labels, max(own, overall))
@@ -124,7 +127,11 @@ def _without_traits(voice: Voice, card: Card) -> Points:
     if not voice.may_show(card.size):
         for trait in () if profiles.portraits else card.traits:
             measure = profiles.by_column[trait.column][0]
-            if trait.statistic in ("median", "mean") and (side := measure.direction(card.cluster)):
+            if (
+                trait.statistic in ("median", "mean")
+                and not measure.steps
+                and (side := measure.direction(card.cluster))
+            ):
                 told.append(f"{capitalised(measure.name.high if side > 0 else measure.name.low)}.")
         told.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
         return Points("Who they are", tuple(map(Line, told)))

@@ -73,7 +73,7 @@ def _profiles(findings: Findings, heading: str, means: bool) -> Part:
     formats = [_COUNT for _ in rows] + [_number_format(measure) for measure in measures]
     for measure in measures:
         values = (measure.mean if means else measure.typical).tolist()
-        shown = map(measure.text, values) if measure.is_date else values
+        shown = map(measure.text, values) if measure.is_date or (measure.steps and not means) else values
         rows.append([measure.title, appendix.ROLES["fit" if measure.fitted else "describe"], *shown])
     header = ["Column", "Role", *(f"{card.cluster + 1} · {card.name}" for card in findings.cards), "Overall"]
     heading = f"{heading} (weighted)" if _is_weighted(findings) else heading

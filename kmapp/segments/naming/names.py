@@ -8,10 +8,11 @@ from collections import Counter
 import numpy as np
 
 from kmapp.lexicon import naming as words
+from kmapp.lexicon.answers import YES_NO
 from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
 from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import Profiles
-from kmapp.segments.traits import CANDIDATES, NOTABLE, portraits_of, share_words, strength
+from kmapp.segments.traits import CANDIDATES, NOTABLE, portraits_of, same_figures, share_words, strength
 
 _PARTS = 2  # in a name, before any that tell it from a twin
 _CLEAR = 0.2  # the least effect size that earns a "high" or a "low", and by which one segment outdoes another
@@ -20,6 +21,8 @@ _BOARD_COLUMNS, _BOARD_SHARE, _BOARD_CONTRAST = 6, 0.85, 0.5  # "high across the
 _FEW_COLUMNS = 4  # among more, being in the middle of one says nothing
 _ALIKE = 0.4  # segments whose effect sizes are about this close look alike in that column
 _LESS_TELLING = 0.6  # what is left of a trait that another segment has more of, or that repeats a word
+_PLAINLY = 2 / 3  # a level that fewer members have is only "mostly" theirs
+_SHORT_TOPIC = 3  # words
 _APART = 0.1  # the least difference in effect size that tells twins apart
 _WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
 
@@ -71,19 +74,26 @@ def _notable(measures: list[Measure], share: float, cluster: int) -> list[Measur
 
 def _name_parts(measures: list[Measure], notable: list[Measure], cluster: int) -> list[str]:
     numeric = [measure for measure in measures if measure.level is None]
-    if len(numeric) >= _BOARD_COLUMNS:
+    if len(numeric) >= _BOARD_COLUMNS and not any(measure.steps for measure in numeric):
         sides = np.array([m.direction(cluster) for m in numeric if abs(m.contrast[cluster]) > _BOARD_CONTRAST])
         for side, word in ((1, "high"), (-1, "low")):
             if np.count_nonzero(sides == side) >= _BOARD_SHARE * len(numeric) and -side not in sides:
                 return [f"{word} across the board"]
     chosen = [notable[0], *_second(notable, cluster)] if notable else []
-    parts = [_phrase(measure, cluster) for measure in chosen]
+    parts = [str(m.level) if _stands_alone(m, notable) else _phrase(m, cluster) for m in chosen]
     if len(measures) <= _FEW_COLUMNS or not notable:
         middling = [m for m in numeric if m not in notable and _is_middling(m, cluster)]
         if len(measures) > _FEW_COLUMNS:  # then only a middle that sets the segment apart
             middling = [m for m in middling if abs(m.effect_size[cluster]) >= _CLEAR]
-        parts += map(_mid, middling)
+        parts += [_answer(m, cluster) if m.steps else _mid(m) for m in middling]
     return parts[:_PARTS]
+
+
+def _stands_alone(measure: Measure, notable: list[Measure]) -> bool:
+    """A level such as "No phone service", which several columns give for the very same rows, is about none of them."""
+    if measure.level is None or " " not in measure.level or measure.is_yes:
+        return False
+    return sum(other.level == measure.level and same_figures(other, measure) for other in notable) > 1
 
 
 def _second(notable: list[Measure], cluster: int) -> list[Measure]:
@@ -101,7 +111,7 @@ def _second(notable: list[Measure], cluster: int) -> list[Measure]:
             merit *= _LESS_TELLING
         return round(float(merit), 12)
 
-    rest = [measure for measure in notable if measure.column != first.column]
+    rest = [measure for measure in notable if measure.column != first.column and not same_figures(measure, first)]
     return [max(rest, key=adds)] if rest else []
 
 
@@ -122,7 +132,7 @@ def _mid(measure: Measure) -> str:
 
 def _by_spread(measures: list[Measure], centred: list[int]) -> dict[int, str]:
     """Segments that are neither high nor low in anything may lie one around another, as rings do."""
-    spreads = [measure.spread for measure in measures if np.isfinite(measure.spread[centred]).all()]
+    spreads = [m.spread for m in measures if not m.steps and np.isfinite(m.spread[centred]).all()]
     if not centred or not spreads:
         return {}
     spread = np.mean(spreads, axis=0)
@@ -136,11 +146,10 @@ def _by_spread(measures: list[Measure], centred: list[int]) -> dict[int, str]:
 
 def _phrase(measure: Measure, cluster: int) -> str:
     higher, topic = measure.effect_size[cluster] > 0, measure.name.subject
-    if measure.is_yes:
-        return topic if higher else f"not {topic}"
     if measure.level is not None:
-        is_statement = len(topic.split()) > 3 and not topic.endswith("?")  # which the level answers
-        return f"{topic}: {measure.level}" if is_statement else f"{topic} {measure.level}"
+        return _level_phrase(measure, cluster)
+    if measure.steps:
+        return _answer(measure, cluster)
     if measure.is_date:
         return f"{'late' if higher else 'early'} {topic}"
     assert measure.quantiles is not None
@@ -151,6 +160,23 @@ def _phrase(measure: Measure, cluster: int) -> str:
         return f"almost no {topic}" if measure.mean[cluster] else f"no {topic}"
     phrase = measure.name.high if higher else measure.name.low
     return f"very {phrase}" if phrase.split()[0] in words.GRADABLE and _outdoes(measure, cluster) else phrase
+
+
+def _level_phrase(measure: Measure, cluster: int) -> str:
+    has_it, topic, level = measure.effect_size[cluster] > 0, measure.name.subject, str(measure.level)
+    share = measure.mean[cluster] if has_it else 1 - measure.mean[cluster]
+    hedge = "mostly " if share < _PLAINLY else ""
+    if measure.is_yes:
+        return f"{hedge}{topic}" if has_it else f"{hedge}not {topic}"
+    reads_on = len(topic.split()) <= _SHORT_TOPIC and " " not in level and level.lower() not in YES_NO  # "region North"
+    return f"{topic} {hedge}{level}" if reads_on or topic.endswith("?") else f"{topic}: {hedge}{level}"
+
+
+def _answer(measure: Measure, cluster: int) -> str:
+    """The typical answer on a worded scale, since "low" may be either end of it. Between two, the one nearer to all."""
+    median, side = measure.typical[cluster], np.sign(measure.effect_size[cluster])
+    _, answer = min(measure.steps, key=lambda step: (abs(step[0] - median), side * step[0]))
+    return f"{measure.name.subject}: {answer}"
 
 
 def _outdoes(measure: Measure, cluster: int) -> bool:
@@ -179,7 +205,7 @@ def _told_apart(measures: list[Measure], cluster: int, twins: list[int], said: l
                 return [*(part for part in said if part != _mid(measure)), phrase]
     for measure in telling or measures[:1]:
         figure, *theirs = map(measure.text, measure.typical[[cluster, *twins]])
-        if measure.level is None and figure not in theirs:
+        if measure.level is None and not measure.steps and figure not in theirs:
             if len(measures) == 1 and said:
                 return [said[0], f"about {figure}"]
             vaguer = (_mid(measure), _phrase(measure, cluster))
@@ -192,6 +218,6 @@ def _comparison(measure: Measure, cluster: int) -> str:
     if measure.level is not None:
         often = f"{'more' if higher else 'less'} often {topic}"
         return often if measure.is_yes else f"{often} {measure.level}"
-    if abs(measure.effect_size[cluster]) >= _CLEAR or measure.is_date:
+    if abs(measure.effect_size[cluster]) >= _CLEAR or measure.is_date or measure.steps:
         return _phrase(measure, cluster)
     return f"{'higher' if higher else 'lower'} {topic}"

@@ -11,7 +11,7 @@ from kmapp.lexicon import naming as lexicon
 _GRID_HEADER = re.compile(r"(?P<question>[^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[(?P<item>[^\[\]]{3,})\]")
 _JOINS = re.compile(r"(?<=[a-zäöüß]{2})(?=[A-ZÄÖÜ][A-Za-z])|(?<=[a-z])\.(?=[A-Za-z])|_")  # camelCase, R's dots
 _CLOSING_BRACKET = re.compile(r"\s+[(\[][^()\[\]]*[)\]]$")
-_LONGEST_ACRONYM = 4
+_LONGEST_ACRONYM, _WORDS_OF_A_STATEMENT = 4, 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,12 @@ class ColumnName:
     def headed(self) -> str:
         """To start a sentence, or to label a line of a table or chart."""
         return capitalised(self.spoken)
+
+    @property
+    def is_statement(self) -> bool:
+        """A survey's statement or question, which does not read as a noun within a sentence."""
+        words = self.subject.split()
+        return len(words) >= _WORDS_OF_A_STATEMENT and (item(self.column) != self.column or "I" in words)
 
 
 def column_names(columns: Iterable[str]) -> dict[str, ColumnName]:

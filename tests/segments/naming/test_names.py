@@ -90,3 +90,14 @@ def test_no_means_none_at_all():
     loans = np.concatenate([np.arange(100) < some for some in (0, 2, 20, 100, 100, 100)]) * np.linspace(50, 90, 600)
     names = named(pd.DataFrame({"loans": loans}), segments)[0]
     assert names[:3] == ("No loans", "Almost no loans", "Mostly no loans")
+
+
+def test_a_level_is_named_once_and_hedged_where_it_barely_holds():
+    segments, at = np.repeat([0, 1, 2], 100), np.arange(300) % 100
+    frame = pd.DataFrame(
+        {"region": np.where(at < np.array([0, 60, 10])[segments], "North", np.tile(["East", "West", "South"], 100))}
+    )
+    for column, share in (("backup", 30), ("support", 45)):
+        frame[column] = np.where(segments == 0, "No contract", np.where((at * 7 + share) % 100 < 50, "Basic", "Full"))
+    features = kmapp.analyze(frame, k=1, columns=list(frame)).features
+    assert suggested_names(profile(features, segments, 3, {}))[:2] == ("No contract", "Region mostly North")
