@@ -118,5 +118,6 @@ with page("Compare", "Would another method or an earlier run say something else?
     )
     entries = compare(workspace.analysis, methods, pinned)
     results = [entry.result for entry in entries if entry.result]
-    st.info(judgement(results), icon=":material/lightbulb:")
+    has_groups = workspace.analysis.choice.verdict.structure.level != "none"
+    st.info(judgement(results, has_groups), icon=":material/lightbulb:")
     lazy_tabs(workspace, "compare", {"Maps": maps, "Scores": scores, "Who moves": who_moves})

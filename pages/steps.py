@@ -1,7 +1,9 @@
+import inspect
 from functools import partial
 
 import streamlit as st
 
+from kmapp.engine import reference
 from kmapp.methods import METHODS, METRICS, metric_of
 from kmapp.teaching.replay.arithmetic import MOST_CENTERS, MOST_COLUMNS, MOST_ROWS
 from kmapp.ui.assets import asset
@@ -14,7 +16,7 @@ from kmapp.ui.widgets import attempt, preset, setting
 
 GUIDE = f"""
 - **This is the real fit.** Its last frame is the result on the other pages, and a setting changed here changes them
-  too. Clusters carry the numbers of the segments that they become, largest first.
+  too. Clusters carry the numbers of the segments that they become: largest first, or as you typed them.
 - **Keys.** Space plays and pauses. ← and → take one step, as does a presenter's clicker. Home and End jump,
   + and − set the speed, F fills the screen, and A shows the arithmetic.
 - **Regions.** With one or two fitted columns, the map is the very space that k-means works in, and shows the area
@@ -76,3 +78,6 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
             icon=":material/download:",
         )
         st.expander("Using the replay").markdown(GUIDE)
+    with st.expander("The algorithm in twenty lines of NumPy"):
+        st.code(inspect.getsource(reference), "python")
+        st.caption("The app runs a compiled version, which its tests compare with this one after every step.")

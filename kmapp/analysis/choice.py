@@ -11,7 +11,7 @@ from kmapp.analysis.memory import Memory, remembered
 from kmapp.analysis.prepared import Prepared
 from kmapp.engine.placement import place
 from kmapp.methods import METHODS, job_for, metric_of
-from kmapp.methods.distances import flat_space
+from kmapp.methods.distances import euclidean_space
 from kmapp.segments.naming.colours import colours_needed
 from kmapp.selection import choose
 from kmapp.selection.stability import stability
@@ -89,7 +89,7 @@ def _space(prepared: Prepared, by_shape: bool) -> Space:
 
 @remembered
 def _space_of_shapes(prepared: Prepared) -> Space:
-    return flat_space(job_for(prepared.features, None, Fitting(metric="dtw"), lambda: 2))
+    return euclidean_space(job_for(prepared.features, None, Fitting(metric="dtw"), lambda: 2))
 
 
 @remembered

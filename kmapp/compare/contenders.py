@@ -17,6 +17,9 @@ MOST_ROWS = 3000
 _NEIGHBOURS = 8
 _CHANCE = 0.002  # a share of the neighbouring pairs
 _ALIKE = 0.8  # an adjusted Rand index
+_LOPSIDED, _MOSTLY_NOISE = 0.9, 0.25  # the largest segment's share of the rows, and the noise's, in a usable result
+_CLEARLY_FEWER = 0.5  # neighbours split, against k-means
+_THROUGH_A_GAP = 0.25  # neighbours split by a border, against one through a dense area
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,7 @@ class Contender:
     silhouette: float
     split: float
     kmeans_split: float  # of k-means with the same k
+    dense_split: float  # what one more border splits, where k-means has no gap left to put it in
     ari: float  # with the result in use
     moves: Moves
     hues: np.ndarray  # per cluster: the segment in use that it matches, or a number beyond them
@@ -67,43 +71,41 @@ def contender(
     from sklearn.metrics import adjusted_rand_score
 
     labels, moved = segments[on.rows], moves(in_use, segments)
-    dense = np.flatnonzero(labels >= 0)
-    plain = np.full(len(labels), -1)
-    if len(dense):
-        plain[dense] = fit_kmeans(on.X[dense], distinct_rows(on.X[dense], None, fit.k), Fitting(), effort=0.2).labels
+    plain, finer = (_kmeans_split(on, labels >= 0, k) for k in (fit.k, 2 * fit.k))
     matched, spare = {new: old for old, new in moved.successors.items()}, iter(range(in_use.max() + 1, 10**6))
     return Contender(
         title,
         suits,
         segments,
         fit.k,
-        float(np.mean(fit.labels < 0)),
-        float(fit.sizes.max() / fit.sizes.sum()),
-        fit.seconds,
-        silhouette(on.X, labels).mean,
-        on.split_share(labels),
-        on.split_share(plain),
-        float(adjusted_rand_score(in_use[on.rows], labels)),
-        moved,
-        np.array([matched[at] if at in matched else next(spare) for at in range(fit.k)]),
+        noise=float(np.mean(fit.labels < 0)),
+        largest=float(fit.sizes.max() / fit.sizes.sum()),
+        seconds=fit.seconds,
+        silhouette=silhouette(on.X, labels).mean,
+        split=on.split_share(labels),
+        kmeans_split=plain,
+        dense_split=max(0.0, finer - plain) / fit.k,
+        ari=float(adjusted_rand_score(in_use[on.rows], labels)),
+        moves=moved,
+        hues=np.array([matched[at] if at in matched else next(spare) for at in range(fit.k)]),
     )
 
 
-def judgement(contenders: Sequence[Contender]) -> str:
-    """The first contender is the result in use."""
+def _kmeans_split(on: Ground, clustered: np.ndarray, k: int) -> float:
+    labels, X = np.full(len(on.X), -1), on.X[clustered]
+    if len(X):
+        labels[clustered] = fit_kmeans(X, distinct_rows(X, None, k), Fitting(), effort=0.2).labels
+    return on.split_share(labels)
+
+
+def judgement(contenders: Sequence[Contender], has_groups: bool) -> str:
+    """The first contender is the result in use, and `has_groups` is the verdict on it.
+
+    Agreement alone proves nothing: methods of one family cut a structureless cloud in the same places.
+    """
     in_use, *others = contenders
-    usable = [one for one in contenders if one.k > 1 and one.largest <= 0.9 and one.noise <= 0.25]
-    unbeaten = [
-        one
-        for one in usable
-        if one.split < in_use.split - _CHANCE
-        or (one.split <= in_use.split + _CHANCE and not one.silhouette < in_use.silhouette)
-    ]
-    better = [one for one in unbeaten if one.split < 0.5 * one.kmeans_split - _CHANCE]
-    if better:
-        best = min(
-            better, key=lambda one: (round(one.split / one.kmeans_split, 1), round(one.noise, 1), one is not in_use)
-        )
+    usable = [one for one in contenders if one.k > 1 and one.largest <= _LOPSIDED and one.noise <= _MOSTLY_NOISE]
+    if best := _best_suited(usable, in_use):
         return (
             f"{best.title} suits this data best: it is made for {best.suits}. Its borders run through the gaps, while "
             f"k-means with {count(best.k, 'segment')} cuts through dense areas ({best.kmeans_split:.1%} of "
@@ -111,20 +113,51 @@ def judgement(contenders: Sequence[Contender]) -> str:
         )
     if not others:
         return "Choose a method, or pin a result, to compare with."
-    alike = [one.title for one in others if one.ari >= _ALIKE]
+    if cleaner := [one for one in usable if _is_cleaner(one, in_use) or (has_groups and _finds_more_gaps(one, in_use))]:
+        best = max(cleaner, key=lambda one: one.k)
+        told = f"The data falls most cleanly into the {best.k} segments of {best.title}."
+        also_by_kmeans = best.k != in_use.k and best.kmeans_split <= best.split + _CHANCE
+        return f"{told} k-means can find those too: try k = {best.k}." if also_by_kmeans else told
+    alike = [one.title for one in others if one.ari >= _ALIKE and one.k == in_use.k]
+    if has_groups and in_use.k > 1 and _in_gaps(in_use.split, in_use.k - 1, in_use):
+        if len(alike) == len(others):
+            return "All find much the same segments, and their borders run through the gaps. Keep the one in use."
+        return "The borders of the result in use already run through the gaps, and no other does better. Keep it."
     if len(alike) == len(others):
         return (
-            "All find much the same segments, so these belong to the data and not to the method. Keep the one in use."
+            "These results are much the same. That does not show that the groups are real, since like methods cut "
+            "any cloud in like places: Choose k has the evidence for that."
         )
-    if finer := [
-        one for one in usable if one.split < 0.25 * in_use.split - _CHANCE and one.silhouette >= in_use.silhouette
-    ]:
-        title, k = finer[0].title, finer[0].k
-        return f"The data falls most cleanly into the {k} segments of {title}. k-means can find those too: try k = {k}."
-    if in_use.split <= _CHANCE and in_use.k > 1:
-        return "The borders of the result in use already run through the gaps, and no other does better. Keep it."
     agree = f" Much the same as the result in use: {listed(alike, quote='')}." if alike else ""
     return (
-        "No method finds gaps that k-means misses, so k-means suits this data: its segments are compact and easy to "
-        f"explain. Where the results differ, they cut the same cloud in other places.{agree}"
+        "No method here finds gaps that k-means misses, and k-means gives compact segments that are easy to explain. "
+        f"Where the results differ, they cut the same cloud in other places.{agree}"
     )
+
+
+def _best_suited(usable: list[Contender], in_use: Contender) -> Contender | None:
+    """Of those that follow shapes which k-means cannot, and that the result in use does not beat."""
+
+    def unbeaten(one: Contender) -> bool:
+        level = one.split <= in_use.split + _CHANCE and not one.silhouette < in_use.silhouette
+        return level or one.split < in_use.split - _CHANCE
+
+    def rank(one: Contender) -> tuple[float, float, bool]:
+        return round(one.split / one.kmeans_split, 1), round(one.noise, 1), one is not in_use
+
+    better = [one for one in usable if unbeaten(one) and one.split < _CLEARLY_FEWER * one.kmeans_split - _CHANCE]
+    return min(better, key=rank, default=None)
+
+
+def _is_cleaner(one: Contender, in_use: Contender) -> bool:
+    return one.split < _THROUGH_A_GAP * in_use.split - _CHANCE and one.silhouette >= in_use.silhouette
+
+
+def _finds_more_gaps(one: Contender, in_use: Contender) -> bool:
+    """It has more segments, which k-means finds as well, and their further borders split next to no neighbours."""
+    further = max(one.split, one.kmeans_split) - in_use.split
+    return one.k > in_use.k and _in_gaps(further, one.k - in_use.k, one)
+
+
+def _in_gaps(split: float, borders: int, one: Contender) -> bool:
+    return split < _THROUGH_A_GAP * borders * one.dense_split

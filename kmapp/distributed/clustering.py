@@ -64,7 +64,9 @@ def cluster_files(
         sample = draw_sample(workers, parts, _title(pattern), settings.reading)
         analysis, recipe, drawn = analysis_of(sample, settings)
         rows = PartRows(workers, parts, recipe, drawn, sample.rows)
-        trace = _largest_first(rows, _fit(analysis, rows, sample.rows, sample.is_whole))
+        trace = _fit(analysis, rows, sample.rows, sample.is_whole)
+        if settings.fitting.init != "manual":  # typed centres keep their numbers
+            trace = _largest_first(rows, trace)
         passes, centers, features = rows.passes, trace.steps[-1].centers, analysis.features
         del rows  # and the border rows that it holds
 

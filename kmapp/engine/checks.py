@@ -49,5 +49,7 @@ def require_distinct_rows(X: np.ndarray, weights: np.ndarray | None, k: int) -> 
     if (found := distinct_rows(X, weights, k)) < k:
         raise InputError(
             f"{k} clusters need {k} different rows, but the data has only {count(found, 'distinct row')}. "
-            f"Choose a k of {found} or less, or fit more columns."
+            f"Choose a k of {found} or less, or fit more columns.",
+            code="too-few-rows",
+            option="k",
         )

@@ -30,16 +30,51 @@ def _as_input_errors() -> Iterator[None]:
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    """k-means that refines its result by centre swaps and Hartigan's moves.
+    """k-means that refines its result by centre swaps and Hartigan's moves. A scikit-learn estimator.
 
-    init          an initializer's name, or (k, columns) centres: then there is one run and no refinement
-    n_init        restarts; "auto" fits a work budget
-    refine        False gives plain Lloyd on every row
-    max_iter      per run of Lloyd's loop; None is 1000 * log10(rows)
-    tol           on the centres' summed squared shift, relative to the data's variance
-    random_state  0 by default, so that fits repeat
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        How many centres.
+    init : str or array-like of shape (n_clusters, columns), default="k-means++"
+        An initializer's name, as for `initial_centers`; or the centres, and then there is one run and no refinement.
+    n_init : int or "auto", default="auto"
+        How many starts to try; "auto" is 1 to 10, by the size of the table.
+    refine : bool, default=True
+        False gives plain Lloyd on every row.
+    max_iter : int, optional
+        The most iterations in a run of Lloyd's loop; by default 1000 * log10(rows).
+    tol : float, default=1e-4
+        The loop stops once the centres' summed squared shift is at most this times the columns' mean variance.
+    random_state : int, RandomState or None, default=0
+        The seed. It gives the same result on any number of threads.
 
-    Besides scikit-learn's attributes, a fit leaves `trace_`: every step, and why it stopped.
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, columns)
+    labels_ : ndarray of shape (rows,)
+        Each row's nearest centre, from 0; of equally near ones, the first.
+    inertia_ : float
+        The weighted sum of squared distances from the rows to their centres.
+    n_iter_ : int
+        The iterations of the winning run.
+    trace_ : Trace
+        Every step of that run, and why it stopped.
+
+    References
+    ----------
+    S. P. Lloyd (1982). Least squares quantization in PCM. IEEE Transactions on Information Theory 28.
+
+    J. A. Hartigan (1975). Clustering Algorithms. Wiley.
+
+    P. Fränti (2018). Efficiency of random swap clustering. Journal of Big Data 5.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> model = kmapp.KMeans(2).fit([[0], [2], [10], [12]])
+    >>> sorted(model.cluster_centers_.tolist()), model.inertia_
+    ([[1.0], [11.0]], 4.0)
     """
 
     _method = staticmethod(fit_kmeans)
@@ -64,6 +99,27 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the centres.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Finite numbers.
+        y : None
+            Ignored; here for scikit-learn's pipelines.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.KMeans(1).fit([[0], [4]], sample_weight=[3, 1]).cluster_centers_.tolist()
+        [[1.0]]
+        """
         matrix, fitting = self._matrix(X, reset=True), self._fitting()
         weights = checked_weights(sample_weight, len(matrix))
         if len(matrix) < self.n_clusters:
@@ -82,15 +138,71 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Each row's nearest centre.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Finite numbers.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.KMeans(2, init=[[0], [10]]).fit([[0], [2], [10], [12]])
+        >>> model.predict([[9], [3]]).tolist()
+        [1, 0]
+        """
         return assigned(self._matrix(X), self.cluster_centers_)[0]
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """The distance from each row to each centre."""
+        """The distance from each row to each centre.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Finite numbers.
+
+        Returns
+        -------
+        ndarray of shape (rows, n_clusters)
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.KMeans(2, init=[[0], [10]]).fit([[0], [2], [10], [12]])
+        >>> model.transform([[4]]).tolist()
+        [[3.0, 7.0]]
+        """
         matrix = self._matrix(X)
         return cdist(matrix, self.cluster_centers_).astype(matrix.dtype, copy=False)
 
     def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
-        """Minus the inertia of X about the fitted centres."""
+        """Minus the inertia of X about the fitted centres, so that higher is better.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Finite numbers.
+        y : None
+            Ignored; here for scikit-learn's pipelines.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.KMeans(2, init=[[0], [10]]).fit([[0], [2], [10], [12]])
+        >>> model.score([[4], [11]])
+        -9.0
+        """
         matrix = self._matrix(X)
         return -assigned(matrix, self.cluster_centers_, checked_weights(sample_weight, len(matrix)))[1].inertia
 
@@ -134,7 +246,35 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
 
 class MiniBatchKMeans(KMeans):
-    """`KMeans` from batches of `batch_size` rows; `partial_fit` takes them as they come. `max_iter` counts passes."""
+    """`KMeans` in which each centre is the running mean of the rows that small random batches give it.
+
+    Parameters
+    ----------
+    n_clusters, init, n_init, refine, random_state
+        As for `KMeans`. They govern the start, which is a quick fit on a few batches' worth of rows.
+    max_iter : int, optional
+        The most passes over the rows; by default 100 * log10(rows).
+    tol : float, default=1e-4
+        As for `KMeans`, but ten batches in a row must shift the centres by less.
+    batch_size : int, default=1024
+        Rows per batch.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, inertia_, n_iter_, trace_
+        As for `KMeans`. `partial_fit` sets the first three.
+
+    References
+    ----------
+    D. Sculley (2010). Web-scale k-means clustering. WWW.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> model = kmapp.MiniBatchKMeans(2).fit([[0], [2], [10], [12]])
+    >>> sorted(model.cluster_centers_.tolist())
+    [[1.0], [11.0]]
+    """
 
     _method = staticmethod(fit_minibatch)  # type: ignore[assignment]
 
@@ -156,13 +296,55 @@ class MiniBatchKMeans(KMeans):
         self.batch_size = batch_size
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the centres from random batches, then assign every row.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Finite numbers.
+        y : None
+            Ignored; here for scikit-learn's pipelines.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.MiniBatchKMeans(2, init=[[0], [10]]).fit([[0], [2], [10], [12]]).labels_.tolist()
+        [0, 0, 1, 1]
+        """
         super().fit(X, y, sample_weight)
         weights = checked_weights(sample_weight, len(self.labels_))
         self._seen = np.bincount(self.labels_, weights, self.n_clusters).astype(float)
         return self
 
     def partial_fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from one more batch; the first also chooses the start. `labels_` and `inertia_` are this batch's."""
+        """Learn from one more batch; the first also chooses the start. `labels_` and `inertia_` are this batch's.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, columns)
+            Finite numbers.
+        y : None
+            Ignored; here for scikit-learn's pipelines.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.MiniBatchKMeans(2, init=[[0], [10]])
+        >>> model.partial_fit([[0], [10]]).partial_fit([[2], [12]]).cluster_centers_.tolist()
+        [[1.0], [11.0]]
+        """
         first = not hasattr(self, "cluster_centers_")
         matrix = self._matrix(X, reset=first)
         weights = checked_weights(sample_weight, len(matrix))

@@ -25,6 +25,9 @@ _SWAP_CEILING = 1e8
 
 _FEW_ROWS, _WIDE = 2000, 100
 _SAMPLING_DOUBT = 0.005  # a share of the inertia
+_SAME_OPTIMUM = 2e-5  # likewise
+_FEWEST_SAMPLED, _USUAL_MOST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_CLUSTER = 25_000, 80_000, 100_000, 400
+_SIDE_BY_SIDE_ROWS = 100_000
 
 
 def fit_kmeans(
@@ -72,7 +75,8 @@ def search_sample(
     X: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator, effort: float = 1.0
 ) -> Weighted:
     """The rows to search on: all of a small table; of a large one, enough to tell near-equal optima apart."""
-    size = int(max(max(25_000, min(len(X) / 6, 80_000)) * effort, min(400 * k, 100_000)))
+    for_the_table = max(_FEWEST_SAMPLED, min(len(X) / 6, _USUAL_MOST_SAMPLED)) * effort
+    size = int(max(for_the_table, min(_SAMPLED_PER_CLUSTER * k, _MOST_SAMPLED)))
     return coreset(X, weights, size, k, rng) if len(X) > 2 * size else (X, weights)
 
 
@@ -96,8 +100,8 @@ def _runs(
         return run_lloyd(Rows(X, weights), start, max_iter, fitting.tol)
 
     # Runs share out the threads, except on a large table: there each would hold its own memory per row.
-    side_by_side = len(X) <= 100_000
-    runs = each(run, rng.spawn(restarts), side_by_side * 10 * len(X) * row_cost(k, X.shape[1]))
+    work = 10 * len(X) * row_cost(k, X.shape[1]) if len(X) <= _SIDE_BY_SIDE_ROWS else 0
+    runs = each(run, rng.spawn(restarts), work)
     return [replace(trace, restarts=restarts) for trace in sorted(runs, key=lambda trace: trace.plain_inertia)]
 
 
@@ -123,7 +127,7 @@ def _too_close_to_call(runs: list[Trace], effort: float) -> list[Trace]:
     """The best on the sample, and the different optima that only all the rows can rank against it."""
     kept, best = [runs[0]], runs[0].steps[-1].inertia
     for run in runs[1:]:
-        if kept[-1].steps[-1].inertia + 2e-5 * best < run.steps[-1].inertia < (1 + _SAMPLING_DOUBT) * best:
+        if kept[-1].steps[-1].inertia + _SAME_OPTIMUM * best < run.steps[-1].inertia < (1 + _SAMPLING_DOUBT) * best:
             kept.append(run)
     return kept[: max(1, round(4 * effort))]
 

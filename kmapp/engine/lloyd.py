@@ -37,7 +37,7 @@ def lloyd(rows: Assignable, centers: np.ndarray, max_iter: int, tol: float) -> G
         yield Step("assign", centers, tally.inertia, moved=tally.moved)
 
         if tally.moved == 0:  # scikit-learn counts the pass that finds this out as one more iteration
-            return "stable", min(iteration + (shift > negligible), max_iter)
+            return "stable", min(iteration + 1, max_iter) if shift > negligible else iteration
         if shift <= negligible and not tally.empty:
             return "tolerance", iteration
     return "limit", max_iter

@@ -46,7 +46,8 @@ def fit_minibatch(
     for batches in range(1, (fitting.max_iter or default_max_iter(len(X)) // 10) * per_pass + 1):
         picks = rng.choice(len(X), size, replace=False)
         step = learn_batch(centers, seen, X[picks], None if weights is None else weights[picks])
-        centers, calm = step.centers, (calm + 1) * (step.shift <= negligible)
+        centers = step.centers
+        calm = calm + 1 if step.shift <= negligible else 0
         if batches % (1 + batches // 20) == 0:  # ever more sparsely, so that a long run stays light
             steps.append(replace(step, inertia=step.inertia * len(X) / size))
         if calm == _CALM_BATCHES:

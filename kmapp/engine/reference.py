@@ -1,4 +1,4 @@
-"""k-means in plain NumPy. The Steps page shows this text, and the tests hold the compiled kernels to it."""
+"""k-means in plain NumPy: what the compiled kernels must equal, and the text to show a class."""
 
 import numpy as np
 

@@ -19,6 +19,9 @@ Swaps = tuple[np.ndarray, np.ndarray]  # the centres that leave, and the places 
 
 _AT_ONCE = 4  # lots of swaps tried side by side; fixed, so that the outcome is the same on any number of threads
 _HARTIGAN_PASSES = 20
+_CUTS, _CUTS_THROUGH_CENTER = 6, 2
+_DISTRUST = 0.1  # the share of its gain that an estimate loses each time that it is tried
+_LEAST_STEP = 0.01  # from the old centre to the new, as a share of the way between the halves
 
 
 def refine(
@@ -103,8 +106,8 @@ def _promising_swaps(rows: Rows, tally: Tally, costs: np.ndarray, count: int, rn
     for _ in range(min(count, len(gains) * (len(gains) - 1))):
         leaving, split = divmod(int(worth.argmax()), len(gains))
         pairs.append((leaving, split))
-        worth[:, split] -= 0.1 * gains[split]  # an estimate that has failed once is trusted less
-        worth[leaving] -= 0.1 * gains[split]
+        worth[:, split] -= _DISTRUST * gains[split]
+        worth[leaving] -= _DISTRUST * gains[split]
         worth[leaving, split] = -np.inf
     return np.array([pair[0] for pair in pairs], np.int64), places[[pair[1] for pair in pairs]]
 
@@ -127,15 +130,16 @@ def _splits(rows: Rows, tally: Tally, costs: np.ndarray, rng: np.random.Generato
     far = np.flatnonzero(scores == best[rows.labels])
     normals, offsets = np.zeros_like(tally.centers), np.zeros(len(best))
     normals[rows.labels[far]] = rows.X[far] - tally.centers[rows.labels[far]]
-    for turn in range(6):  # two-means; the first cuts go through the centre, which finds the long axis
+    for turn in range(_CUTS):  # two-means; the first cuts go through the centre, which finds the long axis
         beyond = trials.tally_beyond(rows.state, normals, offsets)
         mass, rest = beyond[:, MASS], tally.mass - beyond[:, MASS]
         both = (mass > 0) & (rest > 1e-12 * mass)
         outer = beyond[:, :MASS] / np.where(both, mass, np.inf)[:, None]
         inner = (tally.pull - beyond[:, :MASS]) / np.where(both, rest, np.inf)[:, None]
         normals = outer - inner
-        offsets = (normals * (outer + inner)).sum(axis=1) / 2 * (turn >= 2)
+        if turn >= _CUTS_THROUGH_CENTER:
+            offsets = (normals * (outer + inner)).sum(axis=1) / 2
     lengths = np.square(normals).sum(axis=1)
-    reach = 2 * offsets / np.where(both & (lengths > 0), lengths, np.inf)
-    places = tally.centers + normals * np.where(np.abs(reach) < 0.01, 0.01, reach)[:, None]
+    steps = 2 * offsets / np.where(both & (lengths > 0), lengths, np.inf)  # mirrors the centre in the cut
+    places = tally.centers + normals * np.where(np.abs(steps) < _LEAST_STEP, _LEAST_STEP, steps)[:, None]
     return lengths * mass * rest / tally.mass, places

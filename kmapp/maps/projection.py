@@ -14,6 +14,7 @@ from kmapp.errors import InputError
 from kmapp.phrases import percent
 from kmapp.prepare import Features
 from kmapp.progress import report
+from kmapp.segments.measures import Measure
 from kmapp.segments.profiles import Profiles
 
 MapKind = Literal["pca", "pca3", "umap", "tsne"]
@@ -21,6 +22,8 @@ MapKind = Literal["pca", "pca3", "umap", "tsne"]
 MOST_SHOWN: dict[str, int] = {"pca": 10_000, "pca3": 5000, "umap": 5000, "tsne": 2500}
 _PCA_CELLS = 1_000_000
 _LEAST_ROWS = 10
+_FAITHFUL = 0.9  # the share of the variation from which a map needs no caveat
+_DISCOUNT = 0.9  # of what a second axis repeats of the first; not all, or two segments would leave nothing
 
 # UMAP's own threading can abort the process when two calls overlap, so embeddings take turns.
 _turns = ThreadPoolExecutor(1, "kmapp-map")
@@ -45,9 +48,8 @@ class Projection:
         """Where to mark each cluster: its centre on a linear map, or else the median of its points."""
         if self.loadings is not None and centers is not None:
             return self.place(centers)
-        return (
-            pd.DataFrame(self.points).groupby(labels[self.shown]).median().reindex(range(labels.max() + 1)).to_numpy()
-        )
+        medians = pd.DataFrame(self.points).groupby(labels[self.shown]).median()
+        return medians.reindex(range(labels.max() + 1)).to_numpy()
 
 
 def project(X: np.ndarray, names: tuple[str, ...], shown: np.ndarray, kind: MapKind) -> Projection:
@@ -61,11 +63,13 @@ def telling_pair(profiles: Profiles) -> tuple[str, str]:
     measures, weights = profiles.measures(True), np.sqrt(profiles.shares)
     first = measures[0].effect_size * weights
     first = first / (np.linalg.norm(first) or 1)
+
+    def unexplained(measure: Measure) -> float:
+        effects = measure.effect_size * weights
+        return float(np.linalg.norm(effects - _DISCOUNT * (effects @ first) * first))
+
     others = [measure for measure in measures if measure.column != measures[0].column] or measures
-    second = max(
-        others, key=lambda m: np.linalg.norm(m.effect_size * weights - (m.effect_size * weights) @ first * 0.9 * first)
-    )
-    return measures[0].column, second.column
+    return measures[0].column, max(others, key=unexplained).column
 
 
 def plain_axes(
@@ -96,7 +100,7 @@ def _principal(X: np.ndarray, names: tuple[str, ...], shown: np.ndarray, dimensi
         directions[:found], explained[:found] = pca.components_, pca.explained_variance_ratio_
     axes = tuple(f"Component {axis + 1} ({share:.1%})" for axis, share in enumerate(explained))
     total = round(float(explained.sum()), 9)
-    caveat = "." if total >= 0.9 else ", so segments that overlap here may be apart in the rest."
+    caveat = "." if total >= _FAITHFUL else ", so segments that overlap here may be apart in the rest."
     faithfulness = f"This map shows {percent(total)} of the variation{caveat}"
     loadings = pd.DataFrame(directions.T, list(names), list(axes))
     return Projection((X[shown] - origin) @ directions.T, shown, axes, faithfulness, explained, loadings, origin)

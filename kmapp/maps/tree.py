@@ -8,10 +8,8 @@ import numpy as np
 def top_of_tree(tree: np.ndarray, labels: np.ndarray, most: int = 40) -> tuple[dict[str, Any], float]:
     """The last joins, each with the cluster that holds all its rows (or -1), and the height of the cut."""
     leaves, k = len(tree) + 1, int(labels.max()) + 1
-    clusters, sizes = (
-        np.append(labels, np.zeros(len(tree), int)),
-        np.append(np.ones(leaves, int), tree[:, 3].astype(int)),
-    )
+    clusters = np.append(labels, np.zeros(len(tree), int))  # per node: the leaves, then the joins
+    sizes = np.append(np.ones(leaves, int), tree[:, 3].astype(int))
     for node, (left, right) in enumerate(tree[:, :2].astype(int), leaves):
         clusters[node] = clusters[left] if clusters[left] == clusters[right] else -1
     found: dict[str, Any] = {"x": [], "y": [], "clusters": [], "leaf_x": [], "sizes": []}

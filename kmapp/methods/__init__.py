@@ -1,7 +1,7 @@
 """Prepared features -> Clustering, by whichever method, distance and start the settings name."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib import import_module
 
@@ -20,6 +20,8 @@ from kmapp.settings import Fitting
 
 __all__ = ["METHODS", "METRICS", "cluster", "job_for", "metric_of"]
 
+_MUCH_NOISE = 0.3  # a share of the rows
+
 
 def metric_of(features: Features, fitting: Fitting) -> str:
     method = METHODS[fitting.method]
@@ -27,9 +29,11 @@ def metric_of(features: Features, fitting: Fitting) -> str:
         return features.natural_metric if features.natural_metric in method.metrics else method.metrics[0]
     if fitting.metric not in method.metrics:
         able = listed((name for name, other in METHODS.items() if fitting.metric in other.metrics), last="or")
-        raise InputError(f"{method.title} cannot use the {METRICS[fitting.metric]} distance. Use the method {able}.")
+        told = f"{method.title} cannot use the {METRICS[fitting.metric]} distance. Use the method {able}."
+        raise InputError(told, code="unsuitable-metric", option="metric")
     if features.natural_metric == "cosine" and fitting.metric in ("mahalanobis", "gower"):
-        raise InputError(f"Text and places are compared by direction, not by {METRICS[fitting.metric]}. Choose cosine.")
+        told = f"Text and places are compared by direction, not by {METRICS[fitting.metric]}. Choose cosine."
+        raise InputError(told, code="unsuitable-metric", option="metric")
     return fitting.metric
 
 
@@ -54,7 +58,7 @@ def _has_own_start(fitting: Fitting) -> bool:
 
 
 def cluster(job: Job) -> Clustering:
-    """Clusters are numbered largest first."""
+    """Clusters are numbered largest first, unless the user typed their centres, and so numbered them."""
     method = METHODS[job.fitting.method]
     module, function = method.function.split(".")
     run = getattr(import_module(f"kmapp.methods.{module}"), function)
@@ -62,23 +66,23 @@ def cluster(job: Job) -> Clustering:
         require_distinct_rows(job.X, job.weights, job.k or 1)
     began = time.perf_counter()
     fit: Clustering = job.result(np.zeros(1, int), job.X) if len(job.X) == 1 else run(job)
-    return replace(fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices)).largest_first(
-        job.weights
-    )
+    fit = replace(fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices))
+    typed = job.start is not None and job.fitting.init == "manual"
+    return fit if typed else fit.largest_first(job.weights)
 
 
-def _caveats(job: Job, fit: Clustering) -> list[Notice]:
-    method, found = METHODS[job.fitting.method], []
+def _caveats(job: Job, fit: Clustering) -> Iterator[Notice]:
+    method = METHODS[job.fitting.method]
     if job.weights is not None and not method.weighs:
-        found.append(Notice(f"{method.title} does not use row weights; every row counted once.", warning=True))
+        told = f"{method.title} does not use row weights to find the segments; every row counted once."
+        yield Notice(told, warning=True, code="weights-unused", option="method")
     if job.fitting.init in ("rules", "manual") and not method.starts:
-        found.append(Notice(f"{method.title} has no starting centres, so yours were not used.", warning=True))
+        told = f"{method.title} has no starting centres, so yours were not used."
+        yield Notice(told, warning=True, code="start-unused", option="method")
     if job.k and job.k != fit.k:
         why = "finds the number of groups itself" if method.k == "found" else f"could not make {job.k} groups"
-        found.append(Notice(f"{method.title} {why}: there are {fit.k}."))
+        yield Notice(f"{method.title} {why}: there are {fit.k}.", code="other-k", option="k")
     if noise := int(np.count_nonzero(fit.labels < 0)):
         share = noise / len(fit.labels)
-        found.append(
-            Notice(f"In no dense group, and shown as noise: {count(noise, 'row')} ({percent(share)}).", share > 0.3)
-        )
-    return found
+        told = f"In no dense group, and shown as noise: {count(noise, 'row')} ({percent(share)})."
+        yield Notice(told, warning=share > _MUCH_NOISE, code="noise")

@@ -13,6 +13,7 @@ from kmapp.prepare.encoding.encoder import Projection
 from kmapp.settings import Fitting
 
 RESHAPING = ("cosine", "mahalanobis", "gower")
+_SCALING_AXES = 10
 _PLAIN = {"cosine": "euclidean", "mahalanobis": "euclidean", "gower": "manhattan"}
 
 
@@ -67,7 +68,7 @@ def _by_ranges(encoder: Encoder, X: np.ndarray) -> tuple[Encoder, np.ndarray]:
     return encoder.changed(columns=columns), X * factors
 
 
-def flat_space(job: Job) -> tuple[np.ndarray, np.ndarray | None]:
+def euclidean_space(job: Job) -> tuple[np.ndarray, np.ndarray | None]:
     """Rows and weights in which straight-line distance means what the metric does.
 
     Shifted curves are far apart as they stand, so for DTW a sample is laid out by its distances (classical scaling).
@@ -77,8 +78,7 @@ def flat_space(job: Job) -> tuple[np.ndarray, np.ndarray | None]:
     rows = job.sample(pair_rows(job))
     sample = job.X[rows]
     squares = job.geometry.between(sample, sample) ** 2
-    sizes, axes = np.linalg.eigh(
-        -0.5 * (squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean())
-    )
-    flat = np.ascontiguousarray((axes * np.sqrt(sizes.clip(0)))[:, :-11:-1])
-    return flat, None if job.weights is None else job.weights[rows]
+    centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
+    sizes, axes = np.linalg.eigh(-centred / 2)
+    widest_first = (axes * np.sqrt(sizes.clip(0)))[:, ::-1]
+    return np.ascontiguousarray(widest_first[:, :_SCALING_AXES]), job.of_rows(rows).weights

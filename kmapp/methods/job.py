@@ -56,7 +56,7 @@ class Job:
 
     def sampled_notice(self, rows: np.ndarray, how: str) -> tuple[Notice, ...]:
         told = f"This method was fitted on a sample of {len(rows):,} of the {len(self.X):,} rows; {how}."
-        return (Notice(told),) if len(rows) < len(self.X) else ()
+        return (Notice(told, code="fitted-on-sample"),) if len(rows) < len(self.X) else ()
 
     def result(self, labels: np.ndarray, centers: np.ndarray | None = None, **more: Any) -> Clustering:
         """Without `centers`, labels follow no centre rule, and the clusters' means only mark their place.
@@ -66,19 +66,24 @@ class Job:
         from scipy.sparse import csr_array
 
         member = labels >= 0
-        if centers is None:
-            labels = np.where(member, np.unique(np.where(member, labels, labels.max()), return_inverse=True)[1], NOISE)
-        X, own = (
-            (self.X, labels.astype(np.int32)) if member.all() else (self.X[member], labels[member].astype(np.int32))
-        )
-        weights = np.ones(len(X)) if self.weights is None else self.weights[member]
+        if centers is None:  # numbered afresh, so that none is empty
+            labels = np.where(member, np.searchsorted(np.unique(labels[member]), labels), NOISE)
+        labels = labels.astype(np.int32)
+        clustered = self if member.all() else self.of_rows(member)
+        X, own = clustered.X, labels[member]
+        weights = np.ones(len(X)) if clustered.weights is None else clustered.weights
         masses = np.maximum(np.bincount(own, weights, 0 if centers is None else len(centers)), 1e-300)
-        means = (csr_array((weights, own, np.arange(len(X) + 1)), (len(X), len(masses))).T @ X) / masses[:, None]
-        inertia = float(weights @ own_squares(X, own, means))
-        fit = Clustering(
-            labels.astype(np.int32), inertia, means if centers is None else centers, geometry=self.geometry
+        memberships = csr_array((weights, own, np.arange(len(X) + 1)), (len(X), len(masses)))
+        means = memberships.T @ X / masses[:, None]
+        return Clustering(
+            labels,
+            inertia=float(weights @ own_squares(X, own, means)),
+            centers=means if centers is None else centers,
+            geometry=self.geometry,
+            scorable=centers is not None,
+            missing=self.missing,
+            **more,
         )
-        return replace(fit, scorable=centers is not None, missing=self.missing, **more)
 
     def placed(self, centers: np.ndarray, **more: Any) -> Clustering:
         """The result in which every row is where the geometry puts it."""

@@ -36,7 +36,7 @@ def kmeans(job: Job) -> Clustering:
         return averaged_curves(job)
     if job.fitting.tol == Fitting().tol and _runs_to_the_end(job):
         job = replace(job, fitting=job.fitting.changed(tol=0))
-    return _spherical_if_asked(job, fit_kmeans(job.X, job.wanted, job.fitting, job.weights, job.start))
+    return spherical_if_asked(job, fit_kmeans(job.X, job.wanted, job.fitting, job.weights, job.start))
 
 
 def _runs_to_the_end(job: Job) -> bool:
@@ -46,10 +46,10 @@ def _runs_to_the_end(job: Job) -> bool:
 
 
 def minibatch(job: Job) -> Clustering:
-    return _spherical_if_asked(job, fit_minibatch(job.X, job.wanted, job.fitting, job.weights, job.start))
+    return spherical_if_asked(job, fit_minibatch(job.X, job.wanted, job.fitting, job.weights, job.start))
 
 
-def _spherical_if_asked(job: Job, fit: Clustering) -> Clustering:
+def spherical_if_asked(job: Job, fit: Clustering) -> Clustering:
     """The direction of the mean is what maximises the cosines, so the same loop goes on with centres of length 1."""
     if not (job.unit_rows and fit.trace):
         return fit

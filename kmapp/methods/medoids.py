@@ -14,7 +14,7 @@ _MOST_ROWS = 3000  # every pair's distance is held
 _SAMPLES = 3
 _IMPROVEMENTS = 3  # rounds in which a sample's medoids may give way to other rows
 _CANDIDATES, _JUDGES = 40, 20_000  # rows of a cluster: those tried as its medoid, and those they are measured to
-_FEWEST_CURVES, _MOST_CURVES, _CURVE_POINTS = 50, 300, 25_000
+_FEWEST_CURVES, _MOST_CURVES, _CURVE_POINTS = 100, 600, 50_000
 _RESTART_PAIRS = 4e6  # over all restarts
 
 

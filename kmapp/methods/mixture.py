@@ -20,6 +20,9 @@ from kmapp.settings import Fitting
 
 MOST_COLUMNS = 300
 _SEARCH_ROWS = 2000
+_FEWEST_ROWS, _MOST_ROWS, _ROW_BUDGET = 5000, 50_000, 4_000_000  # the budget is of rows times columns squared
+_LEAST_VARIANCE = 1e-3  # a share of the columns' mean variance
+_MAX_ITER = 200
 
 
 def gmm(job: Job) -> Clustering:
@@ -30,8 +33,9 @@ def gmm(job: Job) -> Clustering:
 
 def _mixture(job: Job) -> Clustering:
     if job.X.shape[1] > MOST_COLUMNS:
-        raise InputError(f"A Gaussian mixture takes up to {MOST_COLUMNS} columns. Reduce them by PCA first.")
-    rows = job.sample(max(5000, min(50_000, 4_000_000 // job.X.shape[1] ** 2)))
+        told = f"A Gaussian mixture takes up to {MOST_COLUMNS} columns. Reduce them by PCA first."
+        raise InputError(told, code="too-many-columns", option="reduce")
+    rows = job.sample(max(_FEWEST_ROWS, min(_MOST_ROWS, _ROW_BUDGET // job.X.shape[1] ** 2)))
     few = job.X[job.sample(max(_SEARCH_ROWS, 5 * (job.k or 0)))]
     middle = few.mean(axis=0)  # far from zero, scikit-learn's variances lose their digits
     few, centred = few - middle, replace(job, start=None if job.start is None else job.start - middle)
@@ -50,9 +54,8 @@ def _mixture(job: Job) -> Clustering:
     notices = job.sampled_notice(rows, "every row then went to its likeliest component")
     notices += bic_notices(scores)
     if not model.converged_:
-        notices += (
-            Notice("The mixture had not settled at its iteration limit.", warning=True, advice="Raise the limit."),
-        )
+        told = "The mixture had not settled at its iteration limit."
+        notices += (Notice(told, warning=True, code="iteration-limit", option="max_iter", advice="Raise the limit."),)
     evidence = {"bic": scores, "bic_rows": len(few)}
     return soft.placed(centers, notices=notices, evidence=evidence)
 
@@ -76,13 +79,14 @@ def _best_start(job: Job, X: np.ndarray, k: int) -> GaussianMixture:
 def _fitted(job: Job, X: np.ndarray, labels: np.ndarray) -> GaussianMixture:
     """The floor on variances keeps a component from collapsing onto repeated values."""
     groups = [X[labels == at] for at in np.unique(labels)]
-    floor, full = 1e-3 * float(X.var(axis=0).mean()) or 1e-12, len(X) >= 3 * len(groups) * X.shape[1]
+    floor = _LEAST_VARIANCE * float(X.var(axis=0).mean()) or 1e-12
+    full = len(X) >= 3 * len(groups) * X.shape[1]  # with fewer rows, covariances cannot be estimated
     spreads = [np.atleast_2d(np.cov(group.T, bias=True)) + floor * np.eye(X.shape[1]) for group in groups]
     model = GaussianMixture(
         len(groups),
         covariance_type="full" if full else "diag",
         reg_covar=floor,
-        max_iter=job.fitting.max_iter or 200,
+        max_iter=job.fitting.max_iter or _MAX_ITER,
         weights_init=[len(group) / len(X) for group in groups],
         means_init=[group.mean(axis=0) for group in groups],
         precisions_init=np.array([np.linalg.inv(one) if full else 1 / one.diagonal() for one in spreads]),

@@ -37,16 +37,20 @@ def chosen_start(features: Features, k: int, fitting: Fitting) -> np.ndarray | N
     require_distinct_rows(X, weights, k)
     if fitting.init == "rules":
         if not fitting.rules:
-            raise InputError("The 'rules' start needs a rule, such as: spend > 500. Add one, or choose another start.")
+            told = "The 'rules' start needs a rule, such as: spend > 500. Add one, or choose another start."
+            raise InputError(told, option="rules")
         matches = [matching(features, rule) for rule in fitting.rules]
         return rule_centers(X, weights, k, rng, matches, [rule.name for rule in fitting.rules])
     if not fitting.centers:
-        raise InputError("The 'manual' start needs centres, such as: age=30, spend=500. Add them, or choose another.")
+        told = "The 'manual' start needs centres, such as: age=30, spend=500. Add them, or choose another."
+        raise InputError(told, option="centers")
     if len(fitting.centers) > k:
-        raise InputError(f"{len(fitting.centers)} centres were given, but k is {k}. Raise k, or remove a centre.")
+        told = f"{len(fitting.centers)} centres were given, but k is {k}. Raise k, or remove a centre."
+        raise InputError(told, option="k")
     given = features.encoder.apply(_as_rows(features, fitting.centers))
     if len(np.unique(given, axis=0)) < len(given):
-        raise InputError("Two of the centres are the same once prepared. Move one of them.")
+        told = "Two of the centres are the same once prepared. Move one of them."
+        raise InputError(told, option="centers")
     return completed(X, weights, k, rng, given)
 
 
@@ -83,18 +87,20 @@ def start_notices(features: Features, fitting: Fitting, clustering: Clustering) 
         )
         for cluster, name, now in _anchored(features, fitting, clustering)
     ]
-    given = {"manual": len(fitting.centers), "rules": len(fitting.rules) * (len(fitting.rules) > 1)}.get(
-        fitting.init, 0
-    )
+    given = len(fitting.centers) if fitting.init == "manual" else 0
+    if fitting.init == "rules" and len(fitting.rules) > 1:  # one rule alone gives every centre
+        given = len(fitting.rules)
     if clustering.trace and 0 < given < clustering.k:
-        found.append(Notice(f"You gave {given} of the {clustering.k} starting centres; k-means++ chose the rest."))
+        told = f"You gave {given} of the {clustering.k} starting centres; k-means++ chose the rest."
+        found.append(Notice(told, code="start-completed", option="k"))
     return found
 
 
 def example_rule(features: Features) -> Rule:
     """A rule that holds for about half the rows, to be edited."""
     if not (usable := features.described if features.kind == "text" else features.fitted):
-        raise InputError("Rules need a column besides the text. Choose another start.")
+        told = "Rules need a column besides the text. Choose another start."
+        raise InputError(told, option="init")
     column = features.values[usable[0]].iloc[features.rows].dropna().sort_values()
     comparison = ">=" if column.dtype.kind in "ifM" else "="
     middle = {"column": column.name, "comparison": comparison, "value": as_written(column.iloc[len(column) // 2])}
@@ -104,7 +110,8 @@ def example_rule(features: Features) -> Rule:
 def example_centers(features: Features, clustering: Clustering) -> list[dict[str, str]]:
     """Each cluster's median or commonest value per column, to be edited. Never a real row: settings get saved."""
     if features.kind == "text":
-        raise InputError("A centre cannot be typed for text. Start from business rules on other columns instead.")
+        told = "A centre cannot be typed for text. Start from business rules on other columns instead."
+        raise InputError(told, option="init")
     rows = features.values[list(features.fitted)].iloc[features.rows].groupby(clustering.labels)
     typical = rows.agg(_typical)
     lines = typical.loc[0:].drop_duplicates().to_dict("records")
@@ -120,15 +127,17 @@ def _meets(values: pd.DataFrame, condition: Condition) -> np.ndarray:
     column = values[condition.column]
     value = _typed(column, condition.value)
     if isinstance(value, str) and condition.comparison not in ("=", "!="):
-        raise InputError(f"'{column.name}' holds text, so a rule can compare it only with = or !=.")
+        told = f"'{column.name}' holds text, so a rule can compare it only with = or !=."
+        raise InputError(told, column=condition.column, option="rules")
     return (_COMPARE[condition.comparison](column, value) & column.notna()).to_numpy(bool)
 
 
 def _as_rows(features: Features, centers: tuple[dict[str, float | str], ...]) -> pd.DataFrame:
-    """A column that a centre leaves out is a gap, which the Encoder fills with its typical value."""
+    """A column that a centre leaves out is missing, which the Encoder fills with its typical value."""
     for name in {name for center in centers for name in center} - set(features.fitted):
         require_columns(features.values, [name])
-        raise InputError(f"A centre sets '{name}', which is not fitted. The fitted columns: {listed(features.fitted)}.")
+        told = f"A centre sets '{name}', which is not fitted. The fitted columns: {listed(features.fitted)}."
+        raise InputError(told, column=name, option="centers")
     typed = [{name: _typed(features.values[name], value) for name, value in center.items()} for center in centers]
     return pd.DataFrame(typed, columns=list(features.fitted))
 
@@ -153,5 +162,6 @@ def _typed(column: pd.Series, value: float | str) -> Any:
     except (KeyError, ValueError):
         forms = {"b": "true or false", "M": "dates, written like 2024-12-31"}
         form = forms.get(column.dtype.kind, "numbers, written like 1234.5")
-        raise InputError(f"'{column.name}' holds {form}, and '{value}' is not one.") from None
+        told = f"'{column.name}' holds {form}, and '{value}' is not one."
+        raise InputError(told, code="bad-value", column=str(column.name)) from None
     return as_written(value)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,18 @@ import pandas as pd
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.coreset import coreset
 from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.geometry import Geometry
 from kmapp.engine.rows import Rows
 from kmapp.engine.seeding.initializers import start_centers, start_quality
+from kmapp.methods.job import Job
+from kmapp.methods.means import kmeans, spherical_if_asked
 from kmapp.methods.starts import chosen_start
 from kmapp.prepare import Features
 from kmapp.progress import step
 from kmapp.settings import Fitting
 
 MOST_CELLS = 400_000
+_FEWEST_ROWS, _ROWS_PER_CENTER = 2000, 20
 AS_GOOD = 1e-3  # a run within this share of the best inertia has reached it
 
 
@@ -54,12 +58,15 @@ class Race:
 
 def race(features: Features, k: int, fitting: Fitting, inits: Sequence[str], seeds: int) -> Race:
     rng = np.random.default_rng(fitting.seed)
-    X, weights = coreset(features.X, features.weights, max(2000, 20 * k, MOST_CELLS // features.X.shape[1]), k, rng)
+    most = max(_FEWEST_ROWS, _ROWS_PER_CENTER * k, MOST_CELLS // features.X.shape[1])
+    X, weights = coreset(features.X, features.weights, most, k, rng)
+    job = replace(_job(features, k, fitting), X=X, weights=weights)
     runs, refined = list[tuple[object, ...]](), list[float]()
     for seed in range(fitting.seed, fitting.seed + seeds):  # in turn, so that seeding times are comparable
         with step("Racing the initializers", len(refined) / seeds):
-            runs += [_run(features, X, weights, k, fitting.changed(init=init, seed=seed)) for init in inits]
-            refined.append(fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, sample=(X, weights)).inertia)
+            runs += [_run(features, job, fitting.changed(init=init, seed=seed)) for init in inits]
+            fit = fit_kmeans(X, k, Fitting(seed=seed, restarts=1), weights, sample=(X, weights))
+            refined.append(spherical_if_asked(job, fit).inertia)
     table = pd.DataFrame(runs, columns=["init", "seed", "inertia", "iterations", "seconds", "quality", "start"])
     best = min([*table["inertia"], *refined])
     scale = best or Rows(X, weights).assign(X[:1]).inertia or 1.0
@@ -68,14 +75,22 @@ def race(features: Features, k: int, fitting: Fitting, inits: Sequence[str], see
     return Race(table.assign(excess=plain), improved, len(X))
 
 
-def _run(features: Features, X: np.ndarray, weights: np.ndarray | None, k: int, own: Fitting) -> tuple[object, ...]:
-    began, start = time.perf_counter(), chosen_start(features, k, own)
-    start = start_centers(X, weights, k, np.random.default_rng(own.seed), own) if start is None else start
-    seconds, fit = time.perf_counter() - began, fit_kmeans(X, k, own, weights, start)
+def _job(features: Features, k: int, fitting: Fitting) -> Job:
+    """Straight-line k-means as the fit runs it, with the last step for the cosine distance where that applies."""
+    return Job(features.X, features.weights, k, fitting, Geometry.for_fitting(), unit_rows=features.encoder.unit_rows)
+
+
+def _run(features: Features, job: Job, own: Fitting) -> tuple[object, ...]:
+    began = time.perf_counter()
+    start = chosen_start(features, job.wanted, own)
+    if start is None:
+        start = start_centers(job.X, job.weights, job.wanted, np.random.default_rng(own.seed), own)
+    seconds = time.perf_counter() - began
+    fit = kmeans(replace(job, fitting=own, start=start))
     assert fit.trace
     return own.init, own.seed, fit.inertia, fit.trace.iterations, seconds, start_quality(start), start
 
 
 def rerun(features: Features, fitting: Fitting, start: np.ndarray) -> Clustering:
     """One of the race's runs again, on every row, to be replayed."""
-    return fit_kmeans(features.X, len(start), fitting, features.weights, start).largest_first(features.weights)
+    return kmeans(replace(_job(features, len(start), fitting), start=start)).largest_first(features.weights)

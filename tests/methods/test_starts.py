@@ -76,3 +76,10 @@ def test_a_rule_on_a_flag_takes_yes_or_no_and_refuses_other_words():
         assert (named["segment_name"][frame["spend"] > 80] == "In").all()
     with pytest.raises(kmapp.InputError, match="'member' holds true or false, and 'maybe' is not one"):
         kmapp.analyze(frame, k=2, rules=["member = maybe"])
+
+
+def test_typed_centres_keep_their_numbers_and_run_until_no_row_moves_despite_a_far_row():
+    frame = pd.DataFrame({"x": [0, 2, 3, 10, 1000]})
+    typed = {"scale": "none", "transform": "none", "outliers": "keep", "columns": ["x"], "init": "manual"}
+    fit = kmapp.analyze(frame, centers=["x=1000", "x=0", "x=3"], **typed).fit.clustering
+    assert (fit.inertia, fit.trace.stop, fit.labels.tolist()) == (pytest.approx(14 / 3), "stable", [1, 1, 1, 2, 0])

@@ -26,13 +26,6 @@ def test_a_row_scores_as_it_was_fitted_alone_and_in_any_batch(method, metric):
 def test_a_tied_row_stays_with_the_centre_that_was_first_before_renumbering():
     frame = pd.DataFrame({"x": [0, 0, 3, 5, 5, 5, 5]})
     typed = {"scale": "none", "transform": "none", "outliers": "keep", "columns": ["x"]}
-    analysis = kmapp.analyze(frame, init="manual", centers=["x=1", "x=5"], **typed)
+    analysis = kmapp.analyze(frame, k=2, init="rules", rules=["x < 4", "x > 4"], **typed)
     scores = analysis.model.score(frame).placement
     assert scores.labels.tolist() == analysis.segments.tolist() == [1, 1, 1, 0, 0, 0, 0] and scores.margin[2] == 0
-
-
-def test_a_typed_start_runs_until_no_row_moves_despite_a_far_row():
-    frame = pd.DataFrame({"x": [0, 2, 3, 10, 1000]})
-    typed = {"scale": "none", "transform": "none", "outliers": "keep", "columns": ["x"], "init": "manual"}
-    fit = kmapp.analyze(frame, centers=["x=0", "x=3", "x=1000"], **typed).fit.clustering
-    assert (fit.inertia, fit.trace.stop) == (pytest.approx(14 / 3), "stable")

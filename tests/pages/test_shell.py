@@ -22,7 +22,7 @@ def test_a_refusal_has_a_way_back(open_page, button, k):
 
 def test_a_fault_is_logged_and_not_shown(open_page, monkeypatch, caplog):
     app = open_page("steps", k=3)
-    monkeypatch.setattr(player, "film", lambda *_: {}["inner detail"])
+    monkeypatch.setattr(player, "animation", lambda *_: {}["inner detail"])
     with pytest.raises(AssertionError, match="captured log"):
         app.run()
     assert "inner detail" in caplog.text and "inner detail" not in app.error[0].value

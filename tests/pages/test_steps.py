@@ -8,7 +8,7 @@ from kmapp import analyze
 from kmapp.engine.fit import fit_kmeans
 from kmapp.samples import load_sample
 from kmapp.settings import Fitting
-from kmapp.ui.teaching.playback import MOST_DRAWN, film
+from kmapp.ui.teaching.playback import MOST_DRAWN, animation
 
 AS_TYPED = {"scale": "none", "transform": "none", "outliers": "keep"}
 
@@ -30,7 +30,7 @@ def last_labels(packed):
 )
 def test_the_last_frame_is_the_result_on_the_other_pages(options):
     analysis = analyze(load_sample("wine"), **options)
-    packed = film(analysis)
+    packed = animation(analysis)
     assert (last_labels(packed) + 1).tolist() == analysis.labelled()["segment"].tolist()
     assert packed["frames"][-1]["inertia"] == analysis.fit.clustering.inertia
     centers = [frame["centers"] for frame in packed["frames"] if "centers" in frame][-1]
@@ -41,7 +41,7 @@ def test_the_last_frame_is_the_result_on_the_other_pages(options):
 def test_a_cosine_fit_is_replayed_down_to_its_centres_of_length_one():
     table = pd.DataFrame({"x": [3.0, 8, -5, -6], "y": [4.0, 6, 0, -8]})
     analysis = analyze(table, k=2, metric="cosine", columns=["x", "y"], **AS_TYPED)
-    *_, scaled, moved, _, end = film(analysis)["frames"]
+    *_, scaled, moved, _, end = animation(analysis)["frames"]
     assert scaled["title"] == "Keep only the directions" and "inertia rose from 0.44 to 0.4625" in scaled["caption"]
     assert moved["caption"].startswith("Each centre is already at the mean direction")
     assert moved["sheet"].rows[0][2:] == ["(0.6 + 0.8) / 2 = 0.7\n(0.8 + 0.6) / 2 = 0.7", "(0.7071, 0.7071)"]
@@ -51,14 +51,14 @@ def test_a_cosine_fit_is_replayed_down_to_its_centres_of_length_one():
 def test_regions_are_drawn_only_where_they_are_exact():
     iris = load_sample("iris")
     for columns in (1, 2, 3):
-        packed = film(analyze(iris, k=3, columns=list(iris.frame.columns[:columns])))
+        packed = animation(analyze(iris, k=3, columns=list(iris.frame.columns[:columns])))
         assert any("regions" in frame for frame in packed["frames"]) == (columns <= 2)
         assert ("projection" in packed["note"]) == (columns > 2)
 
 
 def test_a_large_table_draws_a_stated_sample_and_stays_light():
     table = pd.DataFrame(np.random.default_rng(0).uniform(size=(30_000, 2)), columns=["x", "y"])
-    packed = film(analyze(table, k=25, refine=False, restarts=1, tol=0, init="random"))
+    packed = animation(analyze(table, k=25, refine=False, restarts=1, tol=0, init="random"))
     assert len(packed["points"]) <= MOST_DRAWN
     assert f"{len(packed['points']):,} of 30,000 rows are drawn" in packed["note"]
     assert any("skipped" in frame["caption"] for frame in packed["frames"])
@@ -68,11 +68,11 @@ def test_a_large_table_draws_a_stated_sample_and_stays_light():
 def test_another_run_on_the_same_features_is_replayed():
     analysis = analyze(load_sample("iris"), k=3)
     other = fit_kmeans(analysis.features.X, 5, Fitting(init="farthest", refine=False))
-    named, unnamed = film(analysis, other, "farthest"), film(analysis, other)
+    named, unnamed = animation(analysis, other, "farthest"), animation(analysis, other)
     assert np.array_equal(last_labels(named), other.labels)
     assert "farthest" in named["frames"][2]["caption"]
     assert unnamed["frames"][1]["title"] == "The start"
-    assert len({named["id"], unnamed["id"], film(analysis)["id"]}) == 3
+    assert len({named["id"], unnamed["id"], animation(analysis)["id"]}) == 3
 
 
 def test_the_page_changes_the_real_fit(open_page):

@@ -68,15 +68,16 @@ def _parallel(X: np.ndarray, weights: Weights, k: int, rng: Rng, _: Fitting) -> 
 
 
 def _density(X: np.ndarray, weights: Weights, k: int, rng: Rng, fitting: Fitting) -> np.ndarray:
-    """k-means++ that leans towards rows whose five nearest neighbours are close."""
+    """k-means++ that favours rows whose five nearest neighbours are close."""
     from sklearn.neighbors import NearestNeighbors
 
     X, weights = coreset(X, weights, max(_SAMPLE_ROWS, 4 * k), k, rng)
     appeal = np.ones(len(X)) if weights is None else weights
     if len(X) > 1:
-        gaps = NearestNeighbors(n_neighbors=min(5, len(X) - 1)).fit(X - X[0]).kneighbors()[0].mean(axis=1)
-        smallest = gaps[gaps > 0].min() if gaps.any() else 1.0  # duplicates count as the densest, not as infinite
-        appeal = appeal * (1 + fitting.density_alpha * smallest / np.maximum(gaps, smallest))
+        distances = NearestNeighbors(n_neighbors=min(5, len(X) - 1)).fit(X - X[0]).kneighbors()[0].mean(axis=1)
+        # Duplicates count as the densest, not as infinitely dense.
+        smallest = distances[distances > 0].min() if distances.any() else 1.0
+        appeal = appeal * (1 + fitting.density_alpha * smallest / np.maximum(distances, smallest))
     return plus_plus(X, weights, k, rng, appeal=appeal)
 
 
@@ -167,10 +168,45 @@ def initial_centers(
     rules: Sequence[ArrayLike] = (),
     **options: Any,
 ) -> np.ndarray:
-    """The k distinct starting centres, shaped (k, columns).
+    """The centres that an initializer would start k-means from.
 
-    For `init="rules"`, `rules` holds a boolean mask over the rows for each rule.
-    `options` are `density_alpha`, `window` and `replacement`.
+    Parameters
+    ----------
+    X : array-like of shape (rows, columns)
+        Finite numbers, with at least `k` distinct rows.
+    k : int
+        How many centres.
+    init : str, default="k-means++"
+        "k-means++", "random", "farthest", "parallel" (k-means‖), "density", "pca-grid", "hierarchical", "stream"
+        or "rules".
+    random_state : int, Generator or None, default=0
+        The seed; None draws afresh each time.
+    sample_weight : array-like of shape (rows,), optional
+        How much each row counts.
+    rules : sequence of boolean arrays of shape (rows,)
+        For ``init="rules"``. The rows of a single mask are split into `k`; each of several anchors one centre.
+    **options
+        `density_alpha` for "density"; `window` and `replacement` for "stream".
+
+    Returns
+    -------
+    ndarray of shape (k, columns)
+        Distinct centres. Where the initializer gives fewer than `k`, k-means++ adds the rest.
+
+    References
+    ----------
+    D. Arthur and S. Vassilvitskii (2007). k-means++: the advantages of careful seeding. SODA.
+
+    B. Bahmani et al. (2012). Scalable k-means++. Proceedings of the VLDB Endowment 5.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> masks = [[True, True, False, False], [False, False, True, True]]
+    >>> kmapp.initial_centers([[0], [2], [10], [12]], 2, init="rules", rules=masks).tolist()
+    [[1.0], [11.0]]
+    >>> kmapp.initial_centers([[0, 0], [2, 1], [10, 3], [12, 9]], 3).shape
+    (3, 2)
     """
     matrix, fitting = checked_matrix(X), Fitting.of(k=k, init=init, **options)
     weights, rng = checked_weights(sample_weight, len(matrix)), np.random.default_rng(random_state)
@@ -187,5 +223,7 @@ def start_quality(centers: np.ndarray) -> float:
     """From 0 to 100: how evenly the centres are spaced. It describes a start, and does not predict the end."""
     from scipy.spatial.distance import pdist
 
-    gaps = pdist(centers)
-    return float(50 * (1 - gaps.std() / gaps.max()) + 50 * gaps.min() / gaps.max()) if gaps.any() else math.nan
+    distances = pdist(centers)
+    if not distances.any():
+        return math.nan
+    return float(50 * (1 - distances.std() / distances.max()) + 50 * distances.min() / distances.max())

@@ -19,12 +19,14 @@ def _of_points(text: str) -> str:
 CODE = [_of_points(line) for line in LLOYD.values()]
 
 
-def shot(pane: Pane) -> dict[str, Any]:
+def snapshot(pane: Pane) -> dict[str, Any]:
     start, frame, words = pane.start, pane.frame, _words(pane)
     so_far = course(start).frames[: pane.at + 1]
     path = [earlier.centers / start.units for earlier in so_far if earlier.kind == "move" or earlier.iteration == 1]
     drawn = {
         "name": pane.title,
+        "init": start.init,  # with k, what the board's controls should show
+        "k": len(start.centers),
         "title": words.title,
         "caption": _of_points(words.caption),
         "formula": words.formula,
@@ -34,7 +36,7 @@ def shot(pane: Pane) -> dict[str, Any]:
         "ringed": frame.switched.tolist(),
         "focus": frame.focus if len(frame.focus) < len(frame.centers) else (),
         "trails": _packed(np.stack(path, axis=1)) if path else [],
-        "inertia": "–" if frame.inertia is None else (digits if frame.inertia < 1e6 else number)(frame.inertia),
+        "inertia": _written(frame.inertia),
         "inertias": [earlier.inertia for earlier in so_far],
     }
     if frame.chances is not None:
@@ -43,6 +45,12 @@ def shot(pane: Pane) -> dict[str, Any]:
         bounds = np.array([(0, 0), WORLD]) * start.units
         drawn["regions"] = [_packed(corners / start.units) for corners in regions(frame.centers, bounds)]
     return drawn
+
+
+def _written(inertia: float | None) -> str:
+    if inertia is None:
+        return "–"
+    return digits(inertia) if inertia < 1e6 else number(inertia)  # millions go into words
 
 
 def _packed(values: np.ndarray) -> list[Any]:

@@ -98,7 +98,7 @@ def _mean() -> Lesson:
     points = on_board([*crowd, (10.5, 8.6), (13.8, 5.5), (13.3, 8.6)])
     marks = {"A": np.median(points, axis=0), "B": points.mean(axis=0), "C": (points.min(0) + points.max(0)) / 2}
     sums = {name: Pane(Start(points, place[None]), 1).frame.inertia or 0.0 for name, place in marks.items()}
-    scene = Scene((Pane(Start(points, on_board([(10, 1.8)])), 1),))
+    scene = Scene((Pane(Start(points, on_board([(10, 1.8)])), steps=1, earliest=1),))  # always with a sum to watch
     return Lesson(
         scene,
         "Here is one centre for ten points. Its cost is the sum of squares: each line's length, squared, added up. "
@@ -129,7 +129,7 @@ def _bad_start() -> Lesson:
     unlucky = replace(clearest, steps=0, title="Random points")
     careful = replace(runs["k-means++"][found["k-means++"].argmax()], title="k-means++")
     return Lesson(
-        Scene((unlucky, Pane(Start(points), title=careful.title))),
+        Scene((unlucky, Pane(Start(points, init="k-means++"), title=careful.title))),
         "Five clear groups, and five centres. On the left they start on random points, and some share a group. On the "
         "right, k-means++ will draw them one by one, favouring points far from the centres so far.",
         "Will the left start sort itself out?",

@@ -12,7 +12,7 @@ from kmapp.teaching.playground.scene import MOST_CENTERS, MOST_POINTS, NOWHERE, 
 from kmapp.teaching.playground.shapes import DECIMALS, SHAPES, WORLD, shape_points
 from kmapp.teaching.playground.state import known
 
-PARAMETERS = ("lesson", "shape", "seed", "points", "centres", "versus")
+PARAMETERS = ("length", "lesson", "shape", "seed", "points", "centres", "versus")
 _LONGEST = 6 * MOST_POINTS
 _DAMAGED = "This link is damaged, perhaps cut short, so it was not opened. Ask for it again."
 
@@ -28,13 +28,18 @@ def link_to(scene: Scene) -> str:
         query = {"points": base64.urlsafe_b64encode(packed).decode()}
     for name, pane in zip(("centres", "versus"), scene.panes, strict=False):
         query[name] = "_".join(f"{value:g}" for value in pane.start.centers.clip(0, WORLD).ravel()) or "none"
-    return urlencode(query)
+    return urlencode({"length": _length(query), **query})  # first, so that a link that is cut short still has it
+
+
+def _length(query: Mapping[str, str]) -> str:
+    return str(sum(len(query.get(name, "")) for name in PARAMETERS if name != "length"))
 
 
 def linked_scene(query: Mapping[str, str]) -> Scene:
     if "lesson" in query:
         return lesson(known(query["lesson"], LESSONS, "lesson")).scene
-    if any(len(value) > _LONGEST for value in query.values()):
+    cut_short = "length" in query and (query["length"] != _length(query) or len(query) == 1)
+    if cut_short or any(len(value) > _LONGEST for value in query.values()):
         raise InputError(_DAMAGED)
     shape = known(query.get("shape", "blobs"), SHAPES, "shape")
     try:

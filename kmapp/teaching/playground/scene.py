@@ -17,6 +17,7 @@ from kmapp.teaching.replay.frames import Frame, replay
 
 MOST_POINTS = 1000
 MOST_CENTERS = 10  # as many as there are colours
+_USUAL_K = 3
 NOWHERE = np.empty((0, 2))
 
 
@@ -55,6 +56,7 @@ class Pane:
     start: Start
     steps: int = 0  # half-steps taken; negative while the centres are still being seeded
     title: str = ""
+    earliest: int = 0  # the step that rewinding goes back to
 
     @property
     def at(self) -> int:
@@ -71,9 +73,11 @@ class Pane:
     @property
     def next_step(self) -> str | None:
         """'seed', 'assign' or 'move'; None at the end."""
-        for frame in course(self.start).frames[self.at + 1 : self.at + 2]:
-            return "assign" if frame.kind == "stop" else frame.kind
-        return None
+        frames = course(self.start).frames
+        if self.at + 1 == len(frames):
+            return None
+        kind = frames[self.at + 1].kind
+        return "assign" if kind == "stop" else kind
 
     def stepped(self) -> Self:
         return replace(self, steps=self.steps + 1) if self.next_step else self
@@ -115,7 +119,9 @@ class Scene:
 
     @property
     def natural_k(self) -> int:
-        return SHAPES[self.preset[0]].k if self.preset else 3
+        if self.preset:
+            return SHAPES[self.preset[0]].k
+        return max(len(pane.start.centers) for pane in self.panes) or _USUAL_K
 
     @property
     def next_step(self) -> str | None:

@@ -41,14 +41,15 @@ class Playground:
         if gesture.kind == "undo":
             self._scenes = self._scenes[:-1] or self._scenes
             return [self.scene]
-        self._draws += gesture.kind in ("seed", "shape")
-        reel = _outcome(self.scene, gesture, self._draws)
-        if reel[-1] is not self.scene:
+        if gesture.kind in ("seed", "shape"):
+            self._draws += 1
+        sequence = _outcome(self.scene, gesture, self._draws)
+        if sequence[-1] is not self.scene:
             if self._stroke_kept:
                 self._scenes.pop()
-            self.open(reel[-1])
+            self.open(sequence[-1])
             self._stroke_kept = True
-        return reel
+        return sequence
 
 
 def known(name: str, names: Collection[str], what: str) -> str:
@@ -64,7 +65,7 @@ def _outcome(scene: Scene, gesture: Gesture, seed: int) -> list[Scene]:
         case "run":
             return list(scene.onwards())[1:] or [scene]
         case "rewind":
-            return [replace(scene, panes=tuple(replace(pane, steps=0) for pane in scene.panes))]
+            return [replace(scene, panes=tuple(replace(pane, steps=pane.earliest) for pane in scene.panes))]
         case "paint" | "erase" | "clear":
             return [_repainted(scene, gesture)]
         case "shape":
@@ -120,4 +121,4 @@ def _repainted(scene: Scene, gesture: Gesture) -> Scene:
 def _set_free(scene: Scene) -> Scene:
     """A lesson's scene, to experiment with. Distances are then as they look."""
     panes = (pane if pane.start.units == (1, 1) else Pane(Start(scene.points, pane.centers)) for pane in scene.panes)
-    return Scene(tuple(replace(pane, title="") for pane in panes), scene.preset)
+    return Scene(tuple(replace(pane, title="", earliest=0) for pane in panes), scene.preset)

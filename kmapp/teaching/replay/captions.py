@@ -55,7 +55,7 @@ _ALL_AT_ONCE = {
 }
 _STOPS = {
     "stable": ("Converged", "No row changed cluster, so the centres have nowhere to move."),
-    "tolerance": ("Converged", "The centres moved less than the tolerance, so the loop stops."),
+    "tolerance": ("Close enough", "The centres moved less than the tolerance, so the loop stops before it settles."),
     "limit": ("Stopped early", "The iteration limit was reached before the centres came to rest."),
 }
 
@@ -88,6 +88,7 @@ class Narrator:
     rows: int
     weighted: bool
     row_name: Callable[[int], str]
+    typed: int = 0  # how many of the starting centres the user typed
 
     def tell(self, frames: Sequence[Frame]) -> list[Words]:
         return [self.words(frames, at) for at in range(len(frames))]
@@ -99,7 +100,8 @@ class Narrator:
             sentences.insert(0, f"({count(frame.skipped, 'step')} skipped.)")
         if frame is frames[-1]:
             sentences.append(self._outcome(frame))
-        title += ", searching on a sample" * frame.sampled
+        if frame.sampled:
+            title += ", searching on a sample"
         line = "sphere" if frame.on_sphere else frame.kind
         return Words(title, " ".join(filter(None, sentences)), self._formula(line), line)
 
@@ -153,7 +155,10 @@ class Narrator:
         if frame.row is None:
             if len(frame.focus) < k:
                 return "Seed the rest", f"The other {count(len(frame.focus), 'centre')} followed in the same way."
-            return "The start", f"The fit starts from {count(k, 'centre')}.", _ALL_AT_ONCE.get(str(self.init), "")
+            how = _ALL_AT_ONCE.get(str(self.init), "")
+            if self.init == "manual" and 0 < self.typed < k:
+                how = f"You put {self.typed} of them there, and k-means++ drew the rest."
+            return "The start", f"The fit starts from {count(k, 'centre')}.", how
         how, away = "drawn at random", f"{number(frame.distance)} from the nearest centre"
         if placed > 1 and self.init == "k-means++":
             odds = f"{number(round(frame.odds, 1) or frame.odds)} times the average chance"
@@ -193,7 +198,8 @@ def _apart(old: float, new: float) -> tuple[str, str]:
 
 
 def _clusters(indices: Sequence[int]) -> str:
-    return f"Cluster{'s' * (len(indices) > 1)} {listed((index + 1 for index in indices), quote='')}"
+    noun = "Clusters" if len(indices) > 1 else "Cluster"
+    return f"{noun} {listed((index + 1 for index in indices), quote='')}"
 
 
 def _left_empty(frame: Frame) -> str:

@@ -15,6 +15,7 @@ from kmapp.progress import report
 ONE_BY_ONE = ("k-means++", "random", "farthest", "density")  # initializers that pick a row at a time
 MOST_SEEDS = 12  # further centres arrive together
 MOST_ROUNDS = 60  # of a longer run, some iterations are skipped
+_FEWEST_ROUNDS, _MOST_CENTERS_DRAWN = 6, 3000  # with very many centres, there is room for fewer rounds
 
 _NONE = partial(np.empty, 0, np.int64)
 
@@ -62,7 +63,9 @@ def replay(
 
 def trace_of(clustering: Clustering) -> Trace:
     if clustering.trace is None:
-        raise InputError("This method does not move centres step by step. Choose k-means to see a replay.")
+        raise InputError(
+            "This method does not move centres step by step. Choose k-means to see a replay.", option="method"
+        )
     return clustering.trace
 
 
@@ -133,7 +136,7 @@ def kept_steps(trace: Trace) -> list[int]:
     """Every step; or, of a long run, the early rounds, ever fewer later ones, and both ends of each phase."""
     steps = trace.steps
     rounds = [at for at in range(len(steps)) if at == 0 or steps[at - 1].kind != "move"]
-    most = min(MOST_ROUNDS, max(6, 3000 // len(trace.start)))
+    most = min(MOST_ROUNDS, max(_FEWEST_ROUNDS, _MOST_CENTERS_DRAWN // len(trace.start)))
     if len(rounds) > most:
         phases = [(steps[at].kind, at < trace.sampled_steps) for at in rounds]
         chosen = {*range(most // 3), *np.geomspace(most // 3, len(rounds) - 1, most - most // 3).round().astype(int)}
@@ -141,4 +144,5 @@ def kept_steps(trace: Trace) -> list[int]:
             if phases[turn] != phases[turn - 1]:
                 chosen |= {turn - 1, turn}
         rounds = [rounds[turn] for turn in sorted(chosen)]
-    return [at + half for at in rounds for half in range(1 + (steps[at].kind == "move"))]
+    assignments = [at + 1 for at in rounds if steps[at].kind == "move"]  # each move's other half
+    return sorted(rounds + assignments)

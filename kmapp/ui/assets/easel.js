@@ -103,17 +103,24 @@ class Easel {
     this.board.fit();
   }
 
+  // The menus show how the board was seeded, until the user chooses something else for the next seeding.
+  follow({ init, k }) {
+    if (init !== this.snapshot?.init && this.host.data.inits.some(([name]) => name === init)) this.part("init").value = init;
+    if (k && k !== this.snapshot?.k) this.part("k").value = k;
+  }
+
   // With `before`, the centres glide from there.
-  show(shot, before, milliseconds) {
+  show(snapshot, before, milliseconds) {
     const { lesson } = this.host.data;
-    this.shot = shot;
-    for (const name of ["name", "title", "caption", "inertia"]) this.part(name).textContent = shot[name];
-    this.part("board").ariaLabel = `${shot.title}. ${shot.caption}`;
+    this.follow(snapshot);
+    this.snapshot = snapshot;
+    for (const name of ["name", "title", "caption", "inertia"]) this.part(name).textContent = snapshot[name];
+    this.part("board").ariaLabel = `${snapshot.title}. ${snapshot.caption}`;
     this.part("measure").textContent = lesson?.key === "mean" ? "Sum of squares" : "Inertia";
-    this.part("unseed").disabled = !shot.centers.length;
-    showTheory(this.root, shot);
-    this.board.drawCurve(this.part("curve"), shot.inertias, Infinity);
-    const follows = before?.centers.length === shot.centers.length && before.inertias.length === shot.inertias.length - 1;
+    this.part("unseed").disabled = !snapshot.centers.length;
+    showTheory(this.root, snapshot);
+    this.board.drawCurve(this.part("curve"), snapshot.inertias, Infinity);
+    const follows = before?.centers.length === snapshot.centers.length && before.inertias.length === snapshot.inertias.length - 1;
     if (follows && !this.host.unanswered.length) this.board.glide(before, this.scene(), before.trails, milliseconds);
     else this.echo();
   }
@@ -122,14 +129,14 @@ class Easel {
 
   // Python's latest picture, and on top of it what the hand has done since.
   scene() {
-    let [{ points, lesson }, { labels, centers }] = [this.host.data, this.shot];
+    let [{ points, lesson }, { labels, centers }] = [this.host.data, this.snapshot];
     for (const { kind, pane, center, at, along } of this.host.unanswered) {
       if (kind === "paint") [points, labels] = [[...points, ...along], [...labels, ...along.map(() => -1)]];
       if (pane !== this.pane) continue;
       if (kind === "place") centers = [...centers, at];
       if (kind === "drag" && center < centers.length) centers = centers.with(center, at);
     }
-    const regions = lesson?.guess === null && labels[0] < 0 ? [] : this.shot.regions; // they would give the answer away
-    return { ...this.shot, points, labels, centers, regions, marks: lesson?.marks };
+    const regions = lesson?.guess === null && labels[0] < 0 ? [] : this.snapshot.regions; // they would give the answer away
+    return { ...this.snapshot, points, labels, centers, regions, marks: lesson?.marks };
   }
 }

@@ -21,15 +21,15 @@ function scenesOf({ points, names, frames }) {
 }
 
 class Player {
-  constructor(root, film) {
-    Object.assign(this, { root, film, at: 0, timer: null, scenes: scenesOf(film), listening: new AbortController() });
-    const [[left, bottom], [right, top]] = film.map.bounds;
-    root.classList.toggle("upright", right - left < 1.3 * (top - bottom) && !film.frames[0].sheet);
-    this.board = new Board(this.part("board"), film.map);
-    this.part("note").textContent = film.note;
-    this.part("code").replaceChildren(...film.code.map((line) => element("li", line)));
-    this.part("scrub").max = film.frames.length - 1;
-    this.part("sums").hidden = !film.frames[0].sheet;
+  constructor(root, animation) {
+    Object.assign(this, { root, animation, at: 0, timer: null, scenes: scenesOf(animation), listening: new AbortController() });
+    const [[left, bottom], [right, top]] = animation.map.bounds;
+    root.classList.toggle("upright", right - left < 1.3 * (top - bottom) && !animation.frames[0].sheet);
+    this.board = new Board(this.part("board"), animation.map);
+    this.part("note").textContent = animation.note;
+    this.part("code").replaceChildren(...animation.code.map((line) => element("li", line)));
+    this.part("scrub").max = animation.frames.length - 1;
+    this.part("sums").hidden = !animation.frames[0].sheet;
     this.listen();
     this.showSheet(this.root.classList.contains("summing") && !this.part("sums").hidden);
     this.pause();
@@ -39,7 +39,7 @@ class Player {
   }
 
   part = (name) => this.root.querySelector(`.${name}`);
-  get last() { return this.film.frames.length - 1; }
+  get last() { return this.animation.frames.length - 1; }
   get speed() { return Number(this.part("speed").value); }
 
   actions = {
@@ -48,7 +48,7 @@ class Player {
     play: () => (this.timer ? this.pause() : this.play()),
     forward: () => this.step(this.at + 1),
     end: () => this.step(this.last),
-    sums: () => this.film.frames[0].sheet && this.showSheet(!this.root.classList.contains("summing")),
+    sums: () => this.animation.frames[0].sheet && this.showSheet(!this.root.classList.contains("summing")),
     full: () => toggleFullScreen(this.root),
   };
 
@@ -110,7 +110,7 @@ class Player {
   }
 
   show(at, glide = false) {
-    const [from, frame] = [this.at, this.film.frames[at]];
+    const [from, frame] = [this.at, this.animation.frames[at]];
     this.at = this.part("scrub").value = at;
     this.part("title").textContent = frame.title;
     this.part("caption").textContent = this.part("board").ariaLabel = frame.caption;
@@ -118,7 +118,7 @@ class Player {
     this.part("inertia").textContent = frame.inertiaText;
     showTheory(this.root, frame);
     this.drawLegend(frame);
-    const inertias = this.film.frames.map(({ inertia }) => inertia);
+    const inertias = this.animation.frames.map(({ inertia }) => inertia);
     this.board.drawCurve(this.part("curve"), inertias, at);
     if (frame.sheet) this.drawSheet(frame.sheet);
     const still = !glide || Math.abs(at - from) !== 1;
@@ -136,7 +136,7 @@ class Player {
     tip.hidden = row < 0;
     if (row < 0) return;
     const cluster = this.scenes[this.at].labels[row];
-    tip.textContent = this.film.names[row] + (cluster < 0 ? "" : ` · cluster ${cluster + 1}`);
+    tip.textContent = this.animation.names[row] + (cluster < 0 ? "" : ` · cluster ${cluster + 1}`);
     tip.style.left = `${event.offsetX}px`;
     tip.style.top = `${event.offsetY}px`;
   }
@@ -179,10 +179,10 @@ class Player {
   }
 }
 
-// Streamlit calls this again on each rerun and change of theme; the same film keeps its place.
+// Streamlit calls this again on each rerun and change of theme; the same animation keeps its place.
 export default function mount({ parentElement, data }) {
   const root = parentElement.querySelector(".player");
-  if (root.player?.film.id === data.id && !root.player.listening.signal.aborted) {
+  if (root.player?.animation.id === data.id && !root.player.listening.signal.aborted) {
     requestAnimationFrame(() => root.player.redraw());
   } else {
     root.player?.close();

@@ -1,7 +1,7 @@
 // The Playground's controls. Gestures go to Python one message at a time, and pictures come back.
 
-const BEAT = 900; // milliseconds per step of a short reel
-const LONGEST_REEL = 7000;
+const BEAT = 900; // milliseconds per step of a short sequence
+const LONGEST_SEQUENCE = 7000;
 const RESEND = 3000;
 const HINTS = {
   centres: "Click to place a centre. Drag it about, or off the board to remove it.",
@@ -108,15 +108,15 @@ class Playground {
     this.showControls();
     this.showLesson(data.lesson);
     this.arrange(before);
-    this.play(answered ? 0 : data.reel.length - 1);
+    this.play(answered ? 0 : data.sequence.length - 1);
     this.flush();
   }
 
   arrange(before) {
-    const { reel: [shots], shape, k } = this.data;
-    for (const easel of this.easels.splice(shots.length)) easel.root.remove();
+    const { sequence: [snapshots], shape, k } = this.data;
+    for (const easel of this.easels.splice(snapshots.length)) easel.root.remove();
     if (shape && shape !== before.shape) this.easels.forEach((easel) => (easel.part("k").value = k));
-    while (this.easels.length < shots.length) {
+    while (this.easels.length < snapshots.length) {
       const easel = new Easel(this, this.easels.length);
       easel.part("k").value = this.easels[0]?.part("k").value ?? k;
       this.part("easels").append(easel.root);
@@ -127,32 +127,32 @@ class Playground {
   }
 
   play(at) {
-    const { reel } = this.data;
-    const beat = Math.min(BEAT, LONGEST_REEL / reel.length);
+    const { sequence } = this.data;
+    const beat = Math.min(BEAT, LONGEST_SEQUENCE / sequence.length);
     clearTimeout(this.timer);
-    this.easels.forEach((easel, pane) => easel.show(reel[at][pane], easel.shot, 0.8 * beat));
-    this.timer = at < reel.length - 1 ? setTimeout(() => this.play(at + 1), beat) : null;
+    this.easels.forEach((easel, pane) => easel.show(sequence[at][pane], easel.snapshot, 0.8 * beat));
+    this.timer = at < sequence.length - 1 ? setTimeout(() => this.play(at + 1), beat) : null;
     this.root.ariaBusy = Boolean(this.timer);
   }
 
-  // Python is already at the reel's end, so that is where the next gesture starts from.
+  // Python is already at the sequence's end, so that is where the next gesture starts from.
   skip() {
-    if (this.timer) this.play(this.data.reel.length - 1);
+    if (this.timer) this.play(this.data.sequence.length - 1);
   }
 
   redraw() {
     for (const easel of this.easels) {
       easel.fit();
-      easel.show(easel.shot);
+      easel.show(easel.snapshot);
     }
   }
 
   showControls() {
-    const { lesson, shape, next, canUndo, refusal, reel } = this.data;
-    const [asking, two] = [lesson?.guess === null, reel[0].length > 1];
+    const { lesson, shape, next, canUndo, refusal, sequence } = this.data;
+    const [asking, two] = [lesson?.guess === null, sequence[0].length > 1];
     const looks = { teaching: Boolean(lesson), answered: Boolean(lesson) && !asking, two, "one-sum": lesson?.key === "mean" };
     for (const [name, on] of Object.entries(looks)) this.root.classList.toggle(name, on);
-    const [step, begun] = [!asking && next, !asking && reel.at(-1).some((shot) => shot.trails.length)];
+    const [step, begun] = [!asking && next, !asking && sequence.at(-1).some((snapshot) => snapshot.trails.length)];
     const usable = {
       assign: step === "assign", move: step === "move", run: step, rewind: begun,
       undo: canUndo, again: shape, onward: this.nextLesson,

@@ -101,7 +101,8 @@ def _centers_editor(workspace: Workspace) -> None:
     )
     edited = st.data_editor(frame, num_rows="dynamic", key=f"centers:{hash(str(centers))}", hide_index=True)
     filled = [line.dropna().to_dict() for _, line in edited.replace("", None).iterrows()]
-    if not edited.equals(frame) and all(filled):
+    filled = [center for center in filled if center]  # a blank line is not a centre yet
+    if filled and filled != [line.dropna().to_dict() for _, line in frame.iterrows()]:
         _apply(workspace, centers=filled, k=None)
 
 

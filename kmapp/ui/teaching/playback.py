@@ -19,7 +19,7 @@ from kmapp.teaching.replay.captions import Narrator, digits, pseudo_code
 from kmapp.teaching.replay.frames import Frame, replay, trace_of
 from kmapp.teaching.replay.regions import regions
 
-Film = dict[str, Any]
+Animation = dict[str, Any]
 
 MOST_DRAWN = 3000
 _MOST_IN_LEGEND = 12
@@ -34,7 +34,7 @@ class Plane(NamedTuple):
     note: str
 
 
-def film(analysis: Analysis, clustering: Clustering | None = None, init: str | None = None) -> Film:
+def animation(analysis: Analysis, clustering: Clustering | None = None, init: str | None = None) -> Animation:
     """The analysis's own fit; or another `clustering` of the same features, which the initializer `init` started."""
     if clustering is None:
         fitting = analysis.settings.fitting
@@ -56,33 +56,34 @@ class _Run(NamedTuple):
 
 
 @remembered
-def _packed(_: Prepared, run: _Run) -> Film:
-    return {"id": run.key, **_shoot(*run)}
+def _packed(_: Prepared, run: _Run) -> Animation:
+    return {"id": run.key, **_animated(*run)}
 
 
-def _shoot(analysis: Analysis, clustering: Clustering, init: str | None) -> Film:
+def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> Animation:
     X, weights, trace = analysis.features.X, analysis.features.weights, trace_of(clustering)
     shown, plane = stratified(clustering.labels, MOST_DRAWN)[0], _plane(analysis)
     frames, names = replay(X, weights, clustering, shown, init), list(analysis.prepared.row_names(shown))
-    narrator = Narrator(trace, init, len(X), weights is not None, lambda row: _named(analysis, row))
+    typed = len(analysis.settings.fitting.centers)
+    narrator = Narrator(trace, init, len(X), weights is not None, lambda row: _named(analysis, row), typed)
     code, small = pseudo_code(trace), is_small(X, clustering.k)
 
     points, places = plane.place(X[shown]), [plane.place(frame.centers) for frame in frames]
     everything = np.vstack([points, *places])
     bounds = np.array([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
     pack = _packer(bounds)
-    shots = []
+    snapshots = []
     for at, (frame, words) in enumerate(zip(frames, narrator.tell(frames), strict=True)):
         previous = frames[max(at - 1, 0)]
-        shot = {**words._asdict(), **_changes(frame, previous)}
-        shot["line"] = list(code).index(words.line) if words.line in code else -1
+        snapshot = {**words._asdict(), **_changes(frame, previous)}
+        snapshot["line"] = list(code).index(words.line) if words.line in code else -1
         if not np.array_equal(frame.centers, previous.centers, equal_nan=True):
-            shot["centers"] = [center if math.isfinite(center[0]) else None for center in pack(places[at])]
-        if plane.exact and frame.inertia is not None and ("centers" in shot or previous.inertia is None):
-            shot["regions"] = [pack(corners) for corners in regions(places[at], bounds)]
+            snapshot["centers"] = [center if math.isfinite(center[0]) else None for center in pack(places[at])]
+        if plane.exact and frame.inertia is not None and ("centers" in snapshot or previous.inertia is None):
+            snapshot["regions"] = [pack(corners) for corners in regions(places[at], bounds)]
         if small:
-            shot["sheet"] = arithmetic(X, weights, names, frame)
-        shots.append(shot)
+            snapshot["sheet"] = arithmetic(X, weights, names, frame)
+        snapshots.append(snapshot)
     sample = f" {len(shown):,} of {len(X):,} rows are drawn; the numbers count them all." * (len(shown) < len(X))
     own = analysis.fit.profiles.colors if clustering is analysis.fit.clustering else ()
     colors = [color(cluster, own) for cluster in range(len(own))] or COLORS
@@ -92,7 +93,7 @@ def _shoot(analysis: Analysis, clustering: Clustering, init: str | None) -> Film
         "names": names,
         "code": list(code.values()),
         "note": plane.note + sample,
-        "frames": shots,
+        "frames": snapshots,
     }
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from kmapp.analysis import Analysis
 from kmapp.engine.clustering import Clustering
 from kmapp.ui.assets import asset
-from kmapp.ui.teaching.playback import film
+from kmapp.ui.teaching.playback import animation
 
 _SCRIPTS = ("board.js", "player.js")
 _OFFLINE = """<!doctype html>
@@ -38,11 +38,11 @@ def player(analysis: Analysis, clustering: Clustering | None = None, *, key: str
     component = st.components.v2.component(
         "player", html=asset("player.html"), css=asset("player.css"), js=asset(*_SCRIPTS)
     )
-    component(key=key, data=film(analysis, clustering, init))
+    component(key=key, data=animation(analysis, clustering, init))
 
 
 def offline_page(analysis: Analysis) -> str:
-    data = json.dumps(film(analysis), separators=(",", ":"))
+    data = json.dumps(animation(analysis), separators=(",", ":"))
     return _OFFLINE.format(
         title=html.escape(f"k-means on {analysis.table.name}, step by step"),
         css=asset("player.css"),

@@ -8,7 +8,7 @@ import streamlit as st
 from kmapp.engine.seeding.initializers import INITIALIZERS
 from kmapp.errors import InputError
 from kmapp.figures.style import MUTED, PALETTE, SYMBOLS
-from kmapp.teaching.playground.drawing import CODE, shot
+from kmapp.teaching.playground.drawing import CODE, snapshot
 from kmapp.teaching.playground.gestures import MOST_GESTURES, read_gestures
 from kmapp.teaching.playground.lessons import LESSONS, lesson
 from kmapp.teaching.playground.links import link_to, linked_scene
@@ -42,7 +42,7 @@ def open_link(playground: Playground, link: dict[str, str]) -> None:
 @st.fragment
 def canvas(playground: Playground) -> None:
     """A gesture reruns this fragment alone."""
-    reel, refusal = st.session_state.pop("playground:outcome", ([playground.scene], ""))
+    sequence, refusal = st.session_state.pop("playground:outcome", ([playground.scene], ""))
     component = st.components.v2.component(
         "playground",
         html=asset("playground.html"),
@@ -50,7 +50,7 @@ def canvas(playground: Playground) -> None:
         js=asset("board.js", "easel.js", "playground.js"),
     )
     heard = {"heard": st.session_state.get("playground:heard"), "refusal": refusal, "canUndo": playground.can_undo}
-    component(key="playground", data=_FIXED | heard | picture(reel), on_message_change=partial(_hear, playground))
+    component(key="playground", data=_FIXED | heard | picture(sequence), on_message_change=partial(_hear, playground))
 
 
 def _hear(playground: Playground) -> None:
@@ -61,21 +61,21 @@ def _hear(playground: Playground) -> None:
         return
     state["playground:heard"] = name
     STORE.get(state.token)  # playing counts as use of the workspace
-    reel, refusal = [playground.scene], ""
+    sequence, refusal = [playground.scene], ""
     try:
         for gesture in read_gestures(message.get("gestures")):
-            reel = playground.apply(gesture)
+            sequence = playground.apply(gesture)
     except InputError as error:
         refusal = str(error)
-    state["playground:outcome"] = (reel, refusal)
+    state["playground:outcome"] = (sequence, refusal)
 
 
-def picture(reel: list[Scene]) -> dict[str, Any]:
-    """The scenes of a reel share their points, and the last is the present one."""
-    scene = reel[-1]
+def picture(sequence: list[Scene]) -> dict[str, Any]:
+    """The scenes of a sequence share their points, and the last is the present one."""
+    scene = sequence[-1]
     return {
         "points": scene.points.tolist(),
-        "reel": [[shot(pane) for pane in shown.panes] for shown in reel],
+        "sequence": [[snapshot(pane) for pane in shown.panes] for shown in sequence],
         "next": scene.next_step,
         "shape": scene.preset[0] if scene.preset else "",
         "k": scene.natural_k,

@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 
 from kmapp.engine.seeding.initializers import INITIALIZERS
 from kmapp.errors import InputError
-from kmapp.teaching.playground.drawing import shot
+from kmapp.teaching.playground.drawing import snapshot
 from kmapp.teaching.playground.gestures import read_gestures
 from kmapp.teaching.playground.lessons import LESSONS, lesson
 from kmapp.teaching.playground.links import link_to, linked_scene
@@ -32,7 +32,7 @@ def painted(points, *centers):
 
 
 def seen(playground, pane=0):
-    return shot(playground.scene.panes[pane])
+    return snapshot(playground.scene.panes[pane])
 
 
 def test_the_hand_solved_example_step_by_step_and_back():
@@ -46,16 +46,16 @@ def test_the_hand_solved_example_step_by_step_and_back():
         ("move", [1.667, 10], [0, 0, 0, 1], "4.667"),
         ("assign", [1.667, 10], [0, 0, 0, 1], "4.667"),
     ]
-    shots = []
+    snapshots = []
     for kind, centers, labels, inertia in by_hand:
         do(playground, "move" if kind == "assign" else "assign")  # out of turn, so nothing happens
         do(playground, kind)
-        shots.append(now := seen(playground))
+        snapshots.append(now := seen(playground))
         assert ([x for x, _ in now["centers"]], now["labels"], now["inertia"]) == (centers, labels, inertia)
-    assert shots[2]["caption"] == "1 point changed cluster; inertia fell from 38 to 33."
-    assert shots[2]["ringed"] == [1] and shots[-1]["title"] == "Converged"
-    assert [x for x, _ in shots[3]["trails"][1]][-3:] == [3, 5, 6.5]
-    for earlier in shots[-2::-1]:
+    assert snapshots[2]["caption"] == "1 point changed cluster; inertia fell from 38 to 33."
+    assert snapshots[2]["ringed"] == [1] and snapshots[-1]["title"] == "Converged"
+    assert [x for x, _ in snapshots[3]["trails"][1]][-3:] == [3, 5, 6.5]
+    for earlier in snapshots[-2::-1]:
         do(playground, "undo")
         assert seen(playground) == earlier
 
@@ -149,10 +149,10 @@ def test_any_run_of_gestures_leaves_a_picture_that_is_true(seed):
         pane, center, choice, *places = rng.integers(0, [2, 3, 2, 3, 3, 3, 3]).tolist()
         fields = {"pane": pane, "center": center, "k": center + 1, "choice": choice, "at": places[:2]}
         try:
-            reel = do(playground, kind, along=[places[2:]], name=rng.choice(names.get(kind, [""])), **fields)
+            sequence = do(playground, kind, along=[places[2:]], name=rng.choice(names.get(kind, [""])), **fields)
         except InputError:
             continue
-        json.dumps(picture(reel), allow_nan=False)
+        json.dumps(picture(sequence), allow_nan=False)
         for shown in playground.scene.panes:
             frame, X = shown.frame, shown.start.points * shown.start.units
             if frame.inertia is not None:
@@ -165,7 +165,7 @@ def test_a_lesson_keeps_its_answer_until_the_prediction():
     do(playground, "drag", at=(1, 9))
     told = picture(do(playground, "guess", choice=0))
     assert (told["lesson"]["guess"], told["lesson"]["right"]) == (0, 1)
-    assert told["reel"][-1][0]["inertia"] in told["lesson"]["answer"]
+    assert told["sequence"][-1][0]["inertia"] in told["lesson"]["answer"]
 
 
 def reopened(scene):
@@ -193,3 +193,19 @@ def test_a_link_reopens_a_lesson_a_preset_or_a_painting():
 def test_a_bad_link_is_refused(query):
     with pytest.raises(InputError):
         linked_scene(dict(parse_qsl(query)))
+
+
+def test_a_link_that_is_cut_short_anywhere_is_refused():
+    link = link_to(painted([(x, x / 2) for x in range(12)], (3, 4), (10.25, 6.5)).scene)
+    for end in range(len("length="), len(link)):
+        with pytest.raises(InputError):
+            linked_scene(dict(parse_qsl(link[:end], keep_blank_values=True)))
+
+
+def test_the_lesson_on_the_mean_keeps_its_sum_after_a_rewind():
+    playground = Playground()
+    do(playground, "lesson", name="mean")
+    do(playground, "guess", choice=1)
+    do(playground, "rewind")
+    do(playground, "drag", at=(4, 4))
+    assert playground.scene.panes[0].frame.inertia == pytest.approx(np.square(playground.scene.points - 4).sum())

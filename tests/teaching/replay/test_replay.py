@@ -175,3 +175,33 @@ def test_a_region_holds_exactly_the_places_nearest_to_its_centre(centers, origin
 def test_a_method_without_a_trace_is_refused():
     with pytest.raises(InputError, match="Choose k-means"):
         replay(LINE, None, Clustering(np.zeros(4, np.int32), 1.0, LINE[:1]), np.arange(4), None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_sum_holds_as_it_is_written(seed):
+    rng = np.random.default_rng(seed)
+    X = (rng.normal(size=(9, 2)) + np.array([1000, -40])).round(2 if seed % 2 else 14)
+    weights = rng.uniform(1, 3, 9) if seed > 1 else None
+    sums = []
+    for frame in told(X, from_centers(X, X[:3], weights), weights=weights)[0]:
+        sheet = arithmetic(X, weights, "ABCDEFGHI", frame)
+        lines = [line for row in sheet.rows for cell in row for line in cell.splitlines()]
+        sums += [line for line in (*lines, sheet.footer.removeprefix("Inertia = ")) if " = " in line]
+    assert len(sums) > 50
+    for line in sums:
+        left, right = line.translate(str.maketrans({",": "", "−": "-", "×": "*", "²": "**2"})).split(" = ")
+        last_digit = 10.0 ** -len(right.partition(".")[2])
+        assert eval(left) == pytest.approx(float(right), abs=0.501 * last_digit), line
+
+
+def test_typed_values_are_written_in_full():
+    X = np.array([[1000.5, 1200], [1001.25, 1200]])
+    frame = told(X, from_centers(X, X))[0][2]
+    assert arithmetic(X, None, "AB", frame).rows[0][3] == "(1,000.5 − 1,001.25)² + (1,200 − 1,200)² = 0.5625"
+
+
+def test_centres_that_were_not_typed_are_said_to_be_drawn():
+    clustering = from_centers(LINE, [[0], [3], [10]])
+    frames = replay(LINE, None, clustering, np.arange(4), "manual")
+    captions = [Narrator(clustering.trace, "manual", 4, False, str, typed).tell(frames)[1].caption for typed in (2, 3)]
+    assert "k-means++ drew the rest" in captions[0] and "where you put them" in captions[1]
