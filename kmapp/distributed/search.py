@@ -12,7 +12,8 @@ from kmapp.distributed.sample import Sample
 from kmapp.engine.rows import nearest
 from kmapp.errors import InputError, Notice
 from kmapp.prepare import Features, prepare
-from kmapp.prepare.notices import LEFT_OUT, about
+from kmapp.prepare.notices import LEFT_OUT
+from kmapp.prepare.questions import about
 from kmapp.prepare.roles.headers import Header
 from kmapp.prepare.values import interpreted
 from kmapp.settings import Settings

@@ -55,3 +55,16 @@ SIDE_DATE = (
 )
 NOT_MONEY = f"({_KEY}|{_HOW_MANY}|items|count|rep|person|method|type|mode|status|channel|region|installments)$"
 DATED = "date|datum|fecha|data|time|at$|дата|日期|时间"
+
+# Whole cells, in lower case and with only their letters, of a column that says what became of a line.
+UNDONE = (  # the sale did not stand
+    "(order)?cancell?ed(by.*)?|void(ed)?|failed(delivery)?|declined|rejected|returned|(fully)?refunded|chargeback"
+    "|storniert|retourniert|erstattet|cancelad[oa]|anulad[oa]|devuelt[oa]|devolvid[oa]|reembolsad[oa]|annulee?"
+    "|remboursee?|annullat[oa]|rimborsat[oa]|geannuleerd|anulowan[eya]|отменен|已取消|已退款|已退货|交易关闭|キャンセル"
+)
+RETURN = (  # the line is the money going back
+    "returns?|refund|credit(note|memo)|retoure|gutschrift|storno|devolucion|devolucao|reembolso|retour|avoir|reso|zwrot"
+    "|возврат|退货|退款|返品"
+)
+STATUS = "stat[ueo]|type|typ|tipo|art$|estado|situa|статус|тип|状态|类型|区分"
+CURRENCY = ".*(currency|ccy|wahrung|moneda|moeda|devise|valuta|waluta|валюта|币种|通貨)(code)?"

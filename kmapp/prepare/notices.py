@@ -1,26 +1,24 @@
 """What preparation decided, in a few sentences. Columns that share a decision share a sentence."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from kmapp.errors import Answer, Notice
+from kmapp.errors import Notice
 from kmapp.phrases import count, listed, percent
 from kmapp.prepare.cells import code_text
 from kmapp.prepare.encoding.encoder import CategoryColumn, NumberColumn
 from kmapp.prepare.encoding.estimate import CLIP_SDS
 from kmapp.prepare.features import Features
+from kmapp.prepare.questions import about, by_scale, questions_for, scale_notice
 from kmapp.prepare.roles import plan as decided
 from kmapp.prepare.roles.plan import ColumnPlan
 from kmapp.prepare.rows import left_out_notices
-from kmapp.settings.preparation import Preparation, Role
+from kmapp.settings.preparation import Preparation
 
 # The codes of the notices whose figures count rows, and so hold only for the rows that were prepared.
 COUNTING_ROWS = ("rows-left-out", "rows-filled", "rows-clipped", "distant-group")
-MOST_FITTED_TO_ASK = 12  # beside more columns, one more or fewer hardly changes the segments
 
 # A word written [one|many] agrees with the number of columns.
-_AGREEING = re.compile(r"\[([^|\]]*)\|([^\]]*)\]")
 LEFT_OUT = {
     "identifier": "[looks like an identifier|look like identifiers]",
     "name": "[is|are] text",
@@ -43,8 +41,8 @@ _BY_DECISION = {
 
 
 def notices_for(features: Features, preparation: Preparation) -> tuple[Notice, ...]:
-    questions = list(_questions(features, preparation))
-    asked = {name for question in questions for name in question.columns}
+    questions = list(questions_for(features, preparation))
+    asked = {name for question in questions if question.option != "missing_codes" for name in question.columns}
     return (
         *questions,
         *_roles(features, asked),
@@ -55,93 +53,9 @@ def notices_for(features: Features, preparation: Preparation) -> tuple[Notice, .
     )
 
 
-def about(names: Sequence[str], predicate: str) -> str:
-    agreeing = _AGREEING.sub(r"\2" if len(names) > 1 else r"\1", predicate)
-    return f"{listed(names)} {agreeing}"
-
-
-def _questions(features: Features, preparation: Preparation) -> Iterator[Notice]:
-    """Each answer settles the doubt for good, the assumed one too."""
-    doubted = defaultdict(list)
-    for name, column in features.plan.items():
-        if column.doubt and column.automatic:
-            doubted[column.doubt].append(name)
-
-    def giving(role: Role, names: Sequence[str]) -> dict[str, object]:
-        return {"roles": preparation.roles | dict.fromkeys(names, role)}
-
-    def as_amounts(names: Sequence[str]) -> Answer:
-        numbers = preparation.treat_as | dict.fromkeys(names, "number")
-        return Answer(
-            "A measurement" if len(names) == 1 else "Measurements", giving("fit", names) | {"treat_as": numbers}
-        )
-
-    unfitted = {doubt: [name for name in names if name not in features.fitted] for doubt, names in doubted.items()}
-    could_matter = features.kind == "table" and preparation.columns is None
-    if could_matter and len(features.fitted) <= MOST_FITTED_TO_ASK:
-        if names := unfitted.get("identifier"):
-            roles = preparation.roles | {name: features.plan[name].role for name in names}
-            yield Notice(
-                about(
-                    names,
-                    f"{LEFT_OUT['identifier']} and [was|were] left out: no number repeats, and all are evenly spread.",
-                ),
-                code="identifier",
-                columns=names,
-                option="roles",
-                answers=(Answer("Leave out", {"roles": roles}), as_amounts(names)),
-            )
-        if names := unfitted.get("code"):
-            yield Notice(
-                about(names, f"[looks|look] like codes for categories, {_ONLY_DESCRIBES}"),
-                code="nominal-codes",
-                columns=names,
-                option="roles",
-                answers=(Answer("Codes", giving("describe", names)), as_amounts(names)),
-            )
-    if (names := unfitted.get("weight")) and not features.weight_column:
-        weighting = (Answer(f"Weight rows by '{name}'", giving("weight", [name])) for name in sorted(names)[:3])
-        yield Notice(
-            about(
-                names, "[looks like a survey weight|look like survey weights], and [is|are] neither fitted nor applied."
-            ),
-            code="likely-weight",
-            columns=names,
-            option="roles",
-            answers=(Answer("Count every row once", giving("describe", names)), *weighting, as_amounts(names)),
-        )
-    for steps, names in _by_scale(features, [name for name in doubted["order"] if name in features.fitted]).items():
-        orders = {"Keep this order": steps, "Reverse it": steps[::-1], "They have no order": ()}
-        answers = [
-            Answer(label, {"scales": preparation.scales | dict.fromkeys(names, order)})
-            for label, order in orders.items()
-        ]
-        yield _scale_notice(names, steps, answers)
-
-
-def _by_scale(features: Features, names: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
-    """Columns by their answers from low to high."""
-    groups = defaultdict(list)
-    for name in names:
-        scores = features.plan[name].scores
-        groups[tuple(sorted(scores, key=scores.__getitem__))].append(name)
-    return groups
-
-
-def _scale_notice(names: Sequence[str], steps: Sequence[str], answers: Sequence[Answer] = ()) -> Notice:
-    return Notice(
-        f"{about(names, '[is|are] fitted as a scale that runs, from low to high:')} {listed(steps, most=12)}.",
-        code="scale-order",
-        columns=names,
-        option="scales",
-        answers=answers,
-        quotes=[f"'{step}'" for step in steps],
-    )
-
-
 def _scales(features: Features, asked: set[str]) -> Iterator[Notice]:
     found = [name for name in features.fitted if features.plan[name].order_found and name not in asked]
-    return (_scale_notice(names, steps) for steps, names in _by_scale(features, found).items())
+    return (scale_notice(names, steps) for steps, names in by_scale(features, found).items())
 
 
 def _roles(features: Features, asked: set[str]) -> Iterator[Notice]:

@@ -101,8 +101,10 @@ def _chosen(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
     return chosen
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"\(.*?\)|[\W\d_]|(usd|eur|gbp)$", "", unicodedata.normalize("NFKD", name).casefold())
+def letters_of(name: str) -> str:
+    """In lower case, without accents, a closing currency or anything in brackets: the form that the lexicon has."""
+    letters = re.sub(r"\(.*?\)|[\W\d_]|(usd|eur|gbp)$", "", unicodedata.normalize("NFKD", name).casefold())
+    return unicodedata.normalize("NFC", letters)
 
 
 class _Lines:
@@ -110,7 +112,7 @@ class _Lines:
 
     def __init__(self, frame: pd.DataFrame, found: dict[str, str]) -> None:
         self.frame, self.found = frame, found
-        self.letters = {name: unicodedata.normalize("NFC", _letters(name)) for name in sorted(map(str, frame.columns))}
+        self.letters = {name: letters_of(name) for name in sorted(map(str, frame.columns))}
 
     def _free(self) -> list[str]:
         return [name for name in self.letters if name not in self.found.values()]

@@ -11,7 +11,8 @@ from kmapp.io import Table
 from kmapp.io.layout.header import unique_names
 from kmapp.lexicon.cells import NOBODY
 from kmapp.phrases import count, listed, number, percent
-from kmapp.reshape.parts import as_dates, find_parts, lacking
+from kmapp.reshape.parts import as_dates, find_parts, lacking, spend_formula
+from kmapp.reshape.statuses import marked, status_notices, with_statuses
 from kmapp.settings.shaping import Rollup, Shaping
 
 RECENCY, FREQUENCY, MONETARY = RFM = ("Days since last order", "Orders", "Spend")
@@ -42,6 +43,10 @@ def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Ta
         )
     parts = rollup.parts or parts
     lines = _lines(frame, parts, rollup.fold_emails)
+    if saved is None and not shaping.every_line:
+        rollup = with_statuses(rollup, frame.drop(columns=list(set(parts.values()))), lines["amount"])
+    lines["amount"] = lines["amount"].mask(marked(frame, rollup.returns), -lines["amount"].abs())
+    lines = lines[~marked(frame, rollup.uncounted)]
     nobody = lines["customer"].isna()
     unusable = ~nobody & (lines["day"].isna() | ~np.isfinite(lines["amount"]))
     kept = lines[~nobody & ~unusable]
@@ -69,7 +74,11 @@ def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Ta
         index=None,
         typed={},
         units={MONETARY: currency, AVERAGE: currency, RETURNED: "%"},
-        notices=(*table.notices, *_notices(rollup, lines, kept, nobody, unusable, customers)),
+        notices=(
+            *table.notices,
+            *_notices(rollup, lines, kept, nobody, unusable, customers),
+            *status_notices(frame, rollup),
+        ),
         decisions=replace(table.decisions, unread={}, other_units={}),  # they are of lines, and the notices tell them
         schema=table.schema.only(
             name for name in table.schema.by_name if name not in customers or name in parts.values()
@@ -138,12 +147,10 @@ def _notices(
     customers: pd.DataFrame,
 ) -> Iterator[Notice]:
     parts = rollup.parts
-    factors = ["amount"] if "amount" in parts else ["quantity", "price"]
-    spend = " × ".join(f"'{parts[part]}'" for part in factors if part in parts)
     order = f"each '{parts['order']}'" if "order" in parts else "each day with a purchase"
     yield Notice(
         f"{count(len(kept), 'line was', 'lines were')} rolled up to {count(len(customers), 'customer')} by "
-        f"'{parts['customer']}'. Spend is {spend}, {order} is one order, and days are counted back from "
+        f"'{parts['customer']}'. Spend is {spend_formula(parts)}, {order} is one order, and days are counted back from "
         f"{kept['day'].max():%Y-%m-%d}, the last '{parts['date']}'."
     )
     if rollup.order_totals:

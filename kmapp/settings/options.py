@@ -57,6 +57,8 @@ class Options(TypedDict, total=False):
     """Transactions: the price of one, if no line total."""
     order_column: str | None
     """Transactions: the order or invoice number."""
+    every_line: bool
+    """Transactions: count every line, whatever its status or currency."""
     latitude_column: str | None
     """Geo: degrees north."""
     longitude_column: str | None

@@ -19,6 +19,9 @@ class Shaping(Record):
     quantity_column: str | None = Field(default=None, description="Transactions: how many; below zero for a return.")
     price_column: str | None = Field(default=None, description="Transactions: the price of one, if no line total.")
     order_column: str | None = Field(default=None, description="Transactions: the order or invoice number.")
+    every_line: bool = Field(
+        default=False, description="Transactions: count every line, whatever its status or currency."
+    )
     latitude_column: str | None = Field(default=None, description="Geo: degrees north.")
     longitude_column: str | None = Field(default=None, description="Geo: degrees east.")
     position: float = Field(
@@ -32,4 +35,6 @@ class Rollup(Record):
     parts: dict[str, str] = Field(default_factory=dict)  # the column for each part; empty leaves them to be found
     order_totals: bool = False  # whether each line repeats its order's total, which then counts once
     facts: tuple[str, ...] = ()  # columns that belong to the customer
+    uncounted: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # a column's levels that void a line
+    returns: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # and those that make it a return
     fold_emails: bool = True  # whether an address is one customer in any case

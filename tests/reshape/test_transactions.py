@@ -111,3 +111,27 @@ def test_customers_are_told_by_their_address_in_any_case_and_orders_by_their_num
 3,11,Kim,other@example.com,2024-01-03,9
 """
     assert rolled(lines).frame[["Orders", "Spend"]].to_numpy().tolist() == [[1, 12], [1, 9]]
+
+
+STATUSES = """customer,date,amount,Order status,Type,Currency
+A,2024-01-01,10,Shipped,Sale,EUR
+A,2024-01-02,20,Shipped,Sale,USD
+A,2024-01-03,40,Cancelled,Sale,EUR
+A,2024-01-04,4,Shipped,Return,EUR
+B,2024-01-04,12,Shipped,Sale,EUR
+B,2024-01-04,16,Refunded,Sale,EUR
+B,2024-01-04,3000,Shipped,Sale,JPY
+"""
+
+
+def test_a_status_or_a_currency_can_void_a_line_or_make_it_a_return():
+    table = rolled(STATUSES)
+    assert table.frame[["Orders", "Spend"]].to_numpy().tolist() == [[2, 26], [1, 12]]
+    assert [notice.code for notice in table.notices].count("line-status") == 3
+    assert rolled(STATUSES, every_line=True).frame["Spend"].tolist() == [74, 3028]
+
+
+def test_a_model_voids_the_same_lines_however_many_they_are():
+    model = kmapp.load_model(kmapp.analyze(STATUSES.encode(), kind="transactions", k=2).model.to_json().encode())
+    new = STATUSES.splitlines()[0] + "\nC,2024-02-01,7,Shipped,Sale,EUR" + "\nC,2024-02-01,9,CANCELLED,Sale,EUR" * 3
+    assert model.score(new.encode()).labelled()["Spend"].tolist() == [7]

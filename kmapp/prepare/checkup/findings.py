@@ -13,7 +13,8 @@ from kmapp.prepare.encoding.encoder import NumberColumn
 from kmapp.prepare.encoding.estimate import transform_of
 from kmapp.prepare.encoding.transforms import skewness
 from kmapp.prepare.features import Features
-from kmapp.prepare.notices import about, distant_group_sentence
+from kmapp.prepare.notices import distant_group_sentence
+from kmapp.prepare.questions import about
 from kmapp.settings.preparation import Preparation
 
 SAMPLE_CELLS = 2_000_000

@@ -68,11 +68,11 @@ def numbered_run(frame: pd.DataFrame) -> tuple[list[str], bool]:
     """The most number columns whose names differ only in a count or a date; and whether those speak of time."""
     runs = defaultdict(list)
     for name, cells in frame.items():
-        pattern = re.sub(r"\d+", "#", lexicon.MONTH_OR_WEEKDAY.sub("@", str(name).lower()))
+        pattern = _pattern(str(name))
         if is_numeric(cells) and {"#", "@"} & set(pattern):
             runs[pattern].append(str(name))
     pattern = max(runs, key=lambda pattern: (len(runs[pattern]), pattern), default="")
-    names = runs[pattern]
+    names = in_time_order(runs[pattern])
     for end in (0, -1):
         while names and not frame[names[end]].count():
             del names[end]
@@ -81,19 +81,33 @@ def numbered_run(frame: pd.DataFrame) -> tuple[list[str], bool]:
 
 
 def in_time_order(names: Sequence[str]) -> list[str]:
-    """As in the table, unless the names carry one count (week 10) or an ISO date that says otherwise."""
-    numbers = [tuple(map(int, re.findall(r"\d{1,18}", name))) for name in names]
-    alike = len({re.sub(r"\d+", "#", name) for name in names}) == 1
-    counted = all(len(found) == 1 or (found and found[0] > 1000) for found in numbers)
-    wraps = sum(a > b for a, b in pairwise(numbers)) == 1 and numbers[-1] < numbers[0]  # week 51, 52, 1, 2
-    if alike and counted and not wraps:
-        return [name for _, name in sorted(zip(numbers, names, strict=True))]
-    return list(names)
+    """As in the table, unless the names say otherwise: by one count (week 10), an ISO date, a month or a weekday."""
+    if len({_pattern(name) for name in names}) != 1:
+        return list(names)
+    times = [_time_in(name) for name in names]
+    if not all(times) or len(set(times)) < len(times):
+        return list(names)
+    wraps = sum(a > b for a, b in pairwise(times)) == 1 and times[-1] < times[0]  # week 51, 52, 1, 2; April to March
+    return list(names) if wraps else [name for _, name in sorted(zip(times, names, strict=True))]
+
+
+def _pattern(name: str) -> str:
+    return re.sub(r"\d+", "#", lexicon.MONTH_OR_WEEKDAY.sub("@", name.lower()))
+
+
+def _time_in(name: str) -> tuple[int, ...]:
+    """From the largest unit to the smallest, or nothing where that is not plain, as in 03/04 or Jan-24."""
+    numbers = tuple(map(int, re.findall(r"\d{1,18}", name)))
+    starts_with_year = bool(numbers) and numbers[0] > 1000
+    if named := lexicon.MONTH_OR_WEEKDAY.search(name.lower()):
+        only_a_year = starts_with_year and len(numbers) == 1
+        return (*numbers, lexicon.IN_CALENDAR_ORDER.index(named[0][:3])) if only_a_year or not numbers else ()
+    return numbers if len(numbers) == 1 or starts_with_year else ()
 
 
 def _runs_smoothly(frame: pd.DataFrame, names: list[str]) -> bool:
     """Neighbours in a series are alike, whatever each column's own level; numbered questions or sensors are not."""
-    sample = sample_rows(frame[in_time_order(names)[:SAMPLE_STEPS]], SAMPLE_ROWS)
+    sample = sample_rows(frame[names[:SAMPLE_STEPS]], SAMPLE_ROWS)
     series = shapes(np.stack([as_numbers(cells) for _, cells in sample.items()]))
     series -= series.mean(axis=1, keepdims=True)
     return bool((series[1:] * series[:-1]).sum() > SMOOTH * np.square(series).sum())

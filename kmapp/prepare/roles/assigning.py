@@ -38,6 +38,8 @@ def plan_columns(table: Table, preparation: Preparation) -> Plan:
         raise InputError(
             "The table has no rows. Check that the header row and the sheet are the right ones.", code="no-rows"
         )
+    if table.totals:  # they would hide codes, and pass for a repeat or an outlier
+        frame = frame.drop(index=list(table.totals))
     columns, relations = examined(frame, preparation)
     decisions = _with_one_weight(_decide(columns, relations, len(frame)), preparation)
     survey = is_survey(columns, relations)

@@ -4,12 +4,15 @@ import re
 
 import numpy as np
 
+from kmapp.prepare.roles.tally import Tally
+
 MOST_AT_AN_END = 6  # surveys use 95 to 99 side by side
 FEWEST_OTHERS = 3  # distinct values, to tell what is usual
 FEWEST_OTHERS_FOR_ANY_NUMBER = 20
 FEWEST_REPEATS, MANY_REPEATS = 3, 10
 NEAREST = 20  # values, whose spacing says what a normal step is
 FAR = 10  # times the other values' range, or their normal step
+MOST_ZEROS, ZERO_RANGES_AWAY = 0.2, 2.5  # share of the rows; interquartile ranges below the median
 LONGEST_SCALE = 10
 WELL_USED, RARE_UNKNOWN = 0.04, 0.1  # shares of the rows
 UNLIKELY_HOLE = 5  # rows that the skipped values would have had
@@ -138,6 +141,18 @@ def _any_number_stands_apart(value: float, count: int, rest: np.ndarray, alone: 
         return bool(distance > spread)
     times = FAR if alone else FAR**2  # a few dear items in a price list also recur, far above the rest
     return value > max(0, rest[0]) and count >= MANY_REPEATS and bool(distance > times * spread)
+
+
+def zero_stands_apart(tally: Tally) -> bool:
+    """Some rows have 0, and all others lie together far above it, as with a blood pressure. It may yet be a real 0."""
+    if len(tally) <= FEWEST_OTHERS_FOR_ANY_NUMBER or tally.values[0] != 0:
+        return False
+    zeros = int(tally.counts[0])
+    others = tally.total - zeros
+    if not FEWEST_REPEATS <= zeros <= MOST_ZEROS * tally.total:
+        return False
+    lower, median, upper = tally.at_ranks([zeros + others // 4, zeros + others // 2, zeros + 3 * others // 4])
+    return bool(median > ZERO_RANGES_AWAY * (upper - lower) and tally.values[1] > upper - lower)
 
 
 def find_date_codes(days: np.ndarray) -> tuple[float, ...]:

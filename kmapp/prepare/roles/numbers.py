@@ -34,7 +34,8 @@ def kind_of_numbers(column: ColumnSummary, rows: int) -> Kind:
         if header.last == "code" and header.identifies:  # 250.01, a diagnosis
             return "identifier"
         return "flag" if column.distinct == 2 and header.groups else "number"
-    if column.distinct == 2 and ((column.low, column.high) == (0, 1) or rows >= FEW_ROWS):
+    zero_or_one = (column.low, column.high) == (0, 1) and not header.measures
+    if column.distinct == 2 and (zero_or_one or rows >= FEW_ROWS):
         return "flag"
     repeats = column.unique <= 0.5
     if header.identifies or _numbers_rows(column, tally):

@@ -10,7 +10,7 @@ Kind = Literal[
     "identifier", "name", "text", "constant", "empty", "result",
 ]  # fmt: skip
 Encoding = Literal["number", "binary", "category"]  # binary is 0 or 1, left unscaled
-Doubt = Literal["identifier", "code", "weight", "order"]  # what was assumed on thin evidence
+Doubt = Literal["identifier", "code", "weight", "order", "zero"]  # what was assumed on thin evidence
 
 
 class Decision(NamedTuple):

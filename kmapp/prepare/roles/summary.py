@@ -12,7 +12,7 @@ from kmapp.lexicon.answers import YES_NO
 from kmapp.prepare.cells import as_days, as_numbers, is_numeric, level_text
 from kmapp.prepare.roles import answers
 from kmapp.prepare.roles.headers import Header
-from kmapp.prepare.roles.missing_codes import find_codes, find_date_codes
+from kmapp.prepare.roles.missing_codes import find_codes, find_date_codes, zero_stands_apart
 from kmapp.prepare.roles.plan import Doubt, Kind
 from kmapp.prepare.roles.tally import Tally
 
@@ -71,7 +71,7 @@ def summarise(name: str, cells: pd.Series, codes: tuple[float, ...] | None) -> C
 
 
 def _of_numbers(column: ColumnSummary, numbers: np.ndarray, codes: tuple[float, ...] | None) -> ColumnSummary:
-    tally = Tally.of(numbers)
+    tally, searched = Tally.of(numbers), codes is None
     if codes is None:
         codes = () if column.header.identifies else find_codes(tally.values, tally.counts)
     tally = tally.without(codes)
@@ -94,6 +94,7 @@ def _of_numbers(column: ColumnSummary, numbers: np.ndarray, codes: tuple[float, 
         median=median,
         bulk=(lower, upper),
         whole=tally if tally.is_whole else None,
+        doubt="zero" if searched and zero_stands_apart(tally) else None,
     )
 
 

@@ -75,3 +75,10 @@ def test_series_are_offered_and_numbered_questions_are_not():
 
     assert offered(noise.add_prefix("Week ")) and offered(noise.cumsum(axis=1).cumsum(axis=1).add_prefix("V"))
     assert not offered(noise.add_prefix("Q"))
+
+
+def test_months_that_a_pivot_sorted_by_name_go_back_in_order():
+    months = ["Jan", "February", "Mar", "Apr", "May", "June"]
+    dated = [f"{month} {year}" for year in (2023, 2024) for month in months]
+    assert (in_time_order(sorted(months)), in_time_order(sorted(dated))) == (months, dated)
+    assert in_time_order([*months[3:], *months[:3]])[0] == "Apr"  # a financial year

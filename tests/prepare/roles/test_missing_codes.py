@@ -72,3 +72,15 @@ def test_a_date_that_means_never_is_missing(prepared, measured, never):
 def test_the_first_of_january_among_birthdays_is_a_birthday(prepared, measured):
     born = pd.date_range("1950-01-01", periods=200, freq="97D")
     assert prepared({"born": born, **measured()}).plan["born"].codes == ()
+
+
+def test_a_zero_far_below_the_rest_is_a_question(prepared, measured, rng):
+    zeroed = np.arange(200) < 9
+    table = {
+        "pressure": np.where(zeroed, 0, rng.normal(72, 11, 200)),
+        "spend": np.where(zeroed, 0, rng.gamma(2, 9, 200)),
+    }
+    (question,) = [notice for notice in prepared(table).notices if notice.answers]
+    kept, blanked = (prepared(table, **answer.options) for answer in question.answers)
+    assert (kept.values.isna().sum().tolist(), blanked.values.isna().sum().tolist()) == ([0, 0], [9, 0])
+    assert not any(notice.answers for notice in (*kept.notices, *blanked.notices))
