@@ -9,6 +9,7 @@ YES_NO = dict.fromkeys(NO.split(), 0.0) | dict.fromkeys(YES.split(), 1.0)
 NO_ANSWER = re.compile(
     r"|\?|-|n/?a|unknown|refused|skipped|no (opinion|answer|response)|not (applicable|answered|asked).*|does not apply"
     r"|(i )?(don['’]?t|do not) know.*|(can['’]?t|cannot) say|(i )?prefer not to.*|dk(/.*)?|.*\(n/a\)"
+    r"|i (don['’]?t|do not|did not|have not|haven['’]?t) (do|use|used|have|seen|heard|watch).*|never heard of.*"
     r"|(ich )?wei(ß|ss) (es )?nicht.*|keine angabe|k\. ?a\.|no (lo )?s[eé]|no sabe.*|no contesta|no aplica|ns/n[cr]"
     r"|(je )?ne sai[st] pas.*|sans (opinion|avis)|nsp|non (so|sa|risponde)|não (sei|sabe).*|weet (ik )?niet.*"
     r"|vet (ej|ikke)|nie wiem|trudno powiedzieć|не знаю|затрудняюсь.*|bilmiyorum|不知道|不清楚|不适用|わからない"

@@ -96,7 +96,7 @@ MONTH_OR_WEEKDAY = re.compile(
     r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     r"|nov(ember)?|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)(?![a-z])"
 )
-IN_CALENDAR_ORDER = tuple(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "mon", "tue", "wed", "thu", "fri", "sat", "sun"])
+IN_CALENDAR_ORDER = "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun"
 TIME_STEP = re.compile(r"(?<![a-z])(t|h|hr|hour|day|wk|week|month|year|yr|fy|time|period)(?![a-z])|[年月日周时]")
 
 # Surveys. The patterns are for a name's words run together.

@@ -14,6 +14,7 @@ UNLIKELY_REPEATS = 8  # where so many are expected, none occurs three times in t
 SHORTEST_PHONE, SHORTEST_ACCOUNT = 7, 9  # digits
 SHORTEST_CODE = 3  # digits, for codes that all have as many
 HIGHEST_SMALL_CODE = 4
+SHORTEST_CLIMB, RARE_START = 10, 0.1  # distinct values, and the share of rows in the lowest third of them
 NARROW = 0.01  # a range, relative to the size of its values
 
 ANY_YEARS, RECENT_YEARS, LIVING_YEARS = (1000, 2200), (1900, 2100), (1850, 2040)
@@ -49,7 +50,7 @@ def _within(column: ColumnSummary, bounds: tuple[float, float], unit: float = 1)
 
 def _is_named_calendar(column: ColumnSummary) -> bool:
     header, whole = column.header, column.whole is not None
-    if whole and header.has(lexicon.YEAR) and _within(column, ANY_YEARS):
+    if whole and header.has(lexicon.YEAR) and ANY_YEARS[0] <= column.bulk[0] <= column.bulk[1] <= ANY_YEARS[1]:
         return not header.measures or _within(column, RECENT_YEARS)
     if header.measures:
         return False
@@ -58,7 +59,8 @@ def _is_named_calendar(column: ColumnSummary) -> bool:
     if header.last in lexicon.MOMENT:
         is_stamp = column.low > (SPREADSHEET_DAYS[0] if header.last == "date" else WRITTEN_DAYS[0] / 2)
         return is_stamp or (len(header.words) == 1 and _is_clock(column))
-    part = header.words[0] if header.words[1:2] == ["of"] else header.last  # "day of week"
+    fills_its_range = column.high == lexicon.CALENDAR_TOPS.get(header.words[0])  # "month sold"
+    part = header.words[0] if fills_its_range or header.words[1:2] == ["of"] else header.last  # "day of week"
     counts_something = any(word.endswith("s") for word in header.words[:-1])  # "visits last month"
     return whole and not counts_something and _within(column, (0, lexicon.CALENDAR_TOPS.get(part, -1)))
 
@@ -120,11 +122,17 @@ def _numbers_entities(column: ColumnSummary, tally: Tally) -> bool:
     return column.distinct >= FEW_ROWS and tally.is_even and (column.low == 1 or column.unique > NEARLY_UNIQUE)
 
 
+def _climbs_to_a_peak(column: ColumnSummary, tally: Tally) -> bool:
+    """As years of education do: an unbroken run that does not start at 1, and whose lowest values are all rare."""
+    unbroken = column.distinct >= SHORTEST_CLIMB and tally.span <= column.distinct + 2
+    return unbroken and column.low != 1 and tally.counts[: column.distinct // 3].sum() < RARE_START * tally.total
+
+
 def _are_named_codes(column: ColumnSummary, tally: Tally) -> bool:
     """Under "Region", any few numbers are codes. Under "Target" they must count from 0 or 1: 85 to 98 is a result."""
     header = column.header
     numbered = column.low <= 1 and column.distinct <= FEW_LEVELS
-    if header.groups:
+    if header.groups and not _climbs_to_a_peak(column, tally):
         return column.distinct <= FEW_LEVELS or column.low <= 1 or tally.width > 0 or tally.isolated_share > 0.5
     if header.measures and (tally.total < FEW_ROWS or column.high > HIGHEST_SMALL_CODE):  # "y" is also an axis
         return False

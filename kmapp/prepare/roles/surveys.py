@@ -152,7 +152,8 @@ def is_survey(columns: list[ColumnSummary], relations: Relations) -> bool:
 
 
 def _mostly_ratings(columns: list[ColumnSummary]) -> bool:
-    ratings = sum(column.kind == "rating" for column in columns)
+    """Columns of 0, 1 and 2 are as likely to be the factors of an experiment, or counts."""
+    ratings = sum(column.kind == "rating" and (column.low, column.high) != (0, 2) for column in columns)
     measurements = sum(column.kind == "number" and column.purpose is None for column in columns)
     return ratings >= max(SMALLEST_SURVEY, 2 * measurements)
 
@@ -180,13 +181,15 @@ def weights(columns: list[ColumnSummary], relations: Relations) -> Iterator[Colu
         return
     rest = [column for column in columns if column.name not in {candidate.name for candidate in candidates}]
     survey = is_survey(rest, relations)
+    # A table that has one sampling weight often has several, and not all are scaled.
+    has_weights = survey or any(map(_names_sampling_weight, columns))
     tolerance, unnamed = NEARLY if survey else EXACTLY, []
     for column in candidates:
         if _names_sampling_weight(column):
             yield _as_weight(column, certain=_has_mean_one(column, NEARLY))
         elif column.name in named:
             in_kilos_or_pounds = BODY_WEIGHTS[0] < column.median < BODY_WEIGHTS[1]
-            if _has_mean_one(column, NEARLY) or (survey and not in_kilos_or_pounds):
+            if _has_mean_one(column, NEARLY) or (has_weights and not in_kilos_or_pounds):
                 yield _as_weight(column, certain=_has_mean_one(column, tolerance))
         elif not column.header.measures and _has_mean_one(column, tolerance):
             unnamed.append(column)
@@ -226,20 +229,10 @@ def background(columns: list[ColumnSummary], relations: Relations) -> Iterator[C
     for column in beside:
         if column.header.names_demographic:
             # "Education" may also be one of the things that people were asked to rate.
-            rated = column.kind == "rating" and (
-                column.scores or relations.strongest(column, answers) > PART_OF_BATTERY
-            )
-            if not rated:
-                yield replace(column, purpose="background")
-        elif _like_bookkeeping(column) and relations.is_unrelated(column, answers):
+            could_be_answer = column.kind == "rating"
+        elif column.kind == "number" and not column.header.measures:
+            could_be_answer = True  # a slider, unless it is an age or a time taken under a name that is not listed
+        else:
+            continue
+        if not (could_be_answer and (column.scores or relations.strongest(column, answers) > PART_OF_BATTERY)):
             yield replace(column, purpose="background")
-
-
-def _like_bookkeeping(column: ColumnSummary) -> bool:
-    """A time taken has many values and a long tail. Progress is mostly 100."""
-    if column.kind != "number" or column.header.measures:
-        return False
-    lower, upper = column.bulk
-    long_tail = column.low >= 0 and upper - column.median > 1.3 * (column.median - lower)
-    many_values = column.distinct > FEW_LEVELS or column.unique > 0.5
-    return (long_tail and many_values) or column.median == column.high == 100

@@ -72,6 +72,7 @@ FITTED = [
     ("weight", R.normal(70, 9, N)),
     ("tiny", R.normal(size=N) * 1e-20),
     ("offset", 1.7e9 + R.random(N)),
+    ("education", np.repeat(np.arange(4, 19), [1, 1, 2, 2, 4, 6, 8, 14, 70, 20, 25, 10, 22, 8, 7])),
 ]
 
 
