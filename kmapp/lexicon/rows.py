@@ -11,6 +11,7 @@ _STATISTICS = (
     r"среднее|平均值?|평균|min(imum)?|max(imum)?|count|std|s\.?d|st(d|andard)?[. ]*dev(iation)?|variance"
 )
 SUMMARY = rf"(?i)(^|[\s(_-])({_TOTALS}|{_STATISTICS})($|[\s:.)_*-])|(合计|总计|小计|合計|小計|汇总|集計|平均)$"
+TOTAL = rf"(?i)^\s*({_TOTALS})[\s:.]*$"
 SUMMARY_ALONE = rf"(?i)^\s*(grand )?({_TOTALS}|{_STATISTICS})[\s:.]*$"
 ABBREVIATED_STATISTIC = r"(?i)^(n|s\.?e\.?m?|cv|rsd|range|q[13]|\d\d%)[ .:%()]*$"
 

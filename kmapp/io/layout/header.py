@@ -80,7 +80,7 @@ def find_header(top: Top) -> range:
     counts = [filled(row) for row in top.rows]
     usual = sorted(counts)[len(counts) * 3 // 4]
     wide = [i for i, row in enumerate(top.rows) if _is_wide(row, usual)] or [0]
-    data = next((i for i in wide if _is_data(top, i, usual)), None)
+    data = next((i for i in wide if _is_data(top, i, usual) and not _is_above_names(top, i)), None)
     if data is None:  # nothing but words: a header is the row whose values do not come again
         first = wide[0]
         return range(first, first + 1 if 2 * top.recurring(first) <= counts[first] else first)
@@ -109,6 +109,13 @@ def _is_wide(row: Row, usual: int) -> bool:
 def _is_data(top: Top, i: int, usual: int) -> bool:
     """Two cells above a wider table are taken for a line such as `Year, 2024`."""
     return bool(top.measured(i)) and not top.is_labels(i) and filled(top.rows[i]) >= min(usual, 3)
+
+
+def _is_above_names(top: Top, i: int) -> bool:
+    """Years or column numbers may stand above the names."""
+    if i + 2 >= len(top.rows) or top.rows[i + 1] in top.rows[:i] or top.recurring(i + 1):
+        return False
+    return len(set(top.words(i + 1))) >= max(3, 0.75 * len(top.measured(i)))
 
 
 def _numbers_are_names(top: Top, i: int) -> bool:

@@ -75,18 +75,18 @@ def row_bits(cell_bits: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def find_sums(amounts: Amounts, suspects: np.ndarray) -> np.ndarray:
-    """For each row, the evidence that it is a total, or 0. Once a level is taken out, the next one adds up."""
-    evidence = np.zeros(len(suspects))
+    """Which of the suspect rows are totals. Once a level is taken out, the next one adds up."""
+    found = np.zeros(len(suspects), bool)
     for _ in range(_MOST_LEVELS):
-        rows = np.flatnonzero(evidence == 0)
+        rows = np.flatnonzero(~found)
         if not suspects[rows].any():
             break
         levels = [(order, *_level(amounts.take(order), suspects[order])) for order in (rows, rows[::-1])]
-        order, totals, found = max(levels, key=lambda level: level[2])
+        order, totals, _ = max(levels, key=lambda level: level[2])
         if not totals:
             break
-        evidence[order[totals]] = found
-    return evidence
+        found[order[totals]] = True
+    return found
 
 
 def _level(amounts: Amounts, suspects: np.ndarray) -> tuple[list[int], float]:

@@ -20,6 +20,7 @@ _PROBED = 500  # rows at each end of a long table
 _OUTSIZED = 30  # times the mean of its column
 _NAMED = 8  # bits, for a row that a word or a missing label nominates
 _MOST_GROUPS = 30  # under one nominated total
+_TRIED = 100  # of many nominated rows
 _NEARLY = 0.05  # a total may include a few rows that are not listed
 _MANY = 10  # rows
 
@@ -44,10 +45,14 @@ def find_totals(amounts: Sequence[Cells], labels: Sequence[Cells]) -> Totals:
         if _search(ends, named).rows:
             return _search(_matrix(amounts), labels)
         limit = _OUTSIZED * np.nanmean(np.abs(ends[1:-1]), axis=0)
-        if _outsized(ends[[0, -1]], limit).any() or _matching(named, words.SUMMARY, len(ends))[[0, -1]].any():
+        if _outsized(ends[[0, -1]], limit).any() or _is_named(named, len(ends)):
             values = _matrix(amounts)
             return _search(values, labels, _outsized(values, limit))
     return Totals()
+
+
+def _is_named(labels: Sequence[Cells], rows: int) -> bool:
+    return _matching(labels, words.SUMMARY, rows)[[0, -1]].any() or _matching(labels, words.TOTAL, rows).sum() > 1
 
 
 def _ends(cells: Cells) -> Cells:
@@ -85,7 +90,11 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     named = _matching(labels, words.SUMMARY, rows) & given
     blanks = [~matches(cells, r"\S") for cells in labels]
     unnamed = np.any([np.zeros(rows, bool), *(blank for blank in blanks if blank.mean() < 0.4)], axis=0) & given
-    found = sums.find_sums(amounts, given if suspects is None else suspects) > 0
+    found = np.zeros(rows, bool)
+    for level in (matches(cells, words.TOTAL) for cells in labels):  # as where Sex is Male, Female or Total
+        if level.sum() > 1 and _sum_the_rest(amounts, level, np.zeros(rows, bool)):
+            found |= level
+    found[~found] = sums.find_sums(amounts.take(~found), (given if suspects is None else suspects)[~found])
     abbreviated = _matching([cells[-_MANY:] for cells in labels], words.ABBREVIATED_STATISTIC, min(rows, _MANY))
     closing = named.copy()
     closing[-_MANY:] |= abbreviated
@@ -93,7 +102,7 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     found |= _of_their_groups(amounts, named & ~found, found, least=1.5)
     found |= _of_their_groups(amounts, unnamed & ~found, found, least=_NAMED)
     largest = int(np.bincount(np.where(found[:, None], 0, np.fmax(values, 0)).argmax(axis=0)).argmax())
-    found[largest] |= _sums_the_rest(amounts, largest, found)
+    found[largest] |= _sum_the_rest(amounts, np.arange(rows) == largest, found)
     doubtful = None
     alone = _matching(labels, words.SUMMARY_ALONE, rows) & given
     for row in dict.fromkeys([0, largest, rows - 1]):
@@ -104,9 +113,10 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     return Totals(tuple(np.flatnonzero(found).tolist()), doubtful)
 
 
-def _sums_the_rest(amounts: Amounts, row: int, found: np.ndarray) -> bool:
-    """Sorting may have moved a total away from the ends."""
-    parts, claimed = np.delete(amounts.values, [row, *np.flatnonzero(found)], axis=0), amounts.take(np.array([row]))
+def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray) -> bool:
+    """Whether some rows, wherever they stand, add up to the same as all the others."""
+    parts = amounts.values[~rows & ~found]
+    claimed = amounts._replace(values=np.nansum(amounts.values[rows], axis=0, keepdims=True))
     cells = sums.sum_bits(claimed, np.nansum(parts, axis=0), np.array(len(parts)))
     return len(parts) >= _MANY and sums.row_bits(cells, claimed.values)[0] >= sums.LIKELY + 2
 
@@ -122,7 +132,7 @@ def _statistics(amounts: Amounts, named: np.ndarray, found: np.ndarray) -> np.nd
     block[-1] = True
     parts, rows = amounts.values[~block & ~found], np.flatnonzero(block & ~found)
     result = np.zeros(len(named), bool)
-    if len(parts) < 2 or not len(rows):
+    if len(parts) < 2 or not 0 < len(rows) <= _MANY:
         return result
     spread, claimed = np.nanstd(parts, axis=0), amounts.take(rows)
     options = [np.nanmean(parts, axis=0)]
@@ -141,6 +151,10 @@ def _of_their_groups(amounts: Amounts, nominated: np.ndarray, found: np.ndarray,
     if not 0 < nominated.sum() <= len(found) / 2:
         return result
     rows = np.arange(len(found))
+    if nominated.sum() > 2 * _TRIED:  # such as a rating of Average, which a few rows show to be no total
+        first = rows[: np.flatnonzero(nominated)[_TRIED]]
+        if not _of_their_groups(amounts.take(first), nominated[first], found[first], least).any():
+            return result
     above = _group_evidence(amounts, nominated, found, least)
     below = _group_evidence(amounts.take(rows[::-1]), nominated[::-1], found[::-1], least)[::-1]
     evidence = np.maximum(above, below)
@@ -185,4 +199,4 @@ def _roughly(row: np.ndarray, parts: np.ndarray, named: bool) -> bool:
     dwarfs = (total > 0) & (row >= np.minimum(total, 3 * np.nanmax(parts, axis=0)))
     distances = np.nanmean(((np.vstack([row, parts]) - np.nanmean(parts, axis=0)) / np.nanstd(parts, axis=0)) ** 2, 1)
     central = len(parts) >= 2 * _MANY and len(row) >= 3 and distances[0] < np.nanmin(distances[1:])
-    return bool(dwarfs.mean() >= 1 / 3 or central)
+    return bool(dwarfs.mean() >= (1 / 3 if len(parts) >= _MANY else 1) or central)

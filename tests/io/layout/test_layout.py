@@ -238,6 +238,11 @@ def test_qualtrics_questions_and_import_ids_are_not_answers(read, answers):
     assert list(frame) == ["StartDate", "Progress", "Q1", "Q2"] and len(frame) == 9
 
 
+def test_years_between_codes_and_names_are_not_data(read):
+    frame = read("code,A1,A2,A3\n,2021,2020,2020\nland,people,births,deaths\nA,5,1,2\nB,9,3,1\nC,8,2,2\n").frame
+    assert list(frame) == ["land", "people", "births", "deaths"] and len(frame) == 3
+
+
 def test_three_rows_of_groups(read):
     top = ",2023,,,,2024,\n,In,,Out,,In,\nshop,m,f,m,f,m,f\n"
     names = list(read(top + "A,1,2,3,5,8,9\nB,2,2,7,5,1,4\n").frame)

@@ -65,6 +65,15 @@ def test_a_total_that_was_sorted_among_its_parts():
     assert read_table(frame).totals == (4,)
 
 
+@pytest.mark.parametrize("years", [12, 600])
+def test_a_level_that_sums_the_other_levels(years):
+    men, women = np.random.default_rng(0).integers(1000, 9000, (2, years))
+    levels = {"Men": men, "Women": women, "Total": men + women}
+    frame = pd.concat(pd.DataFrame({"sex": sex, "year": range(years), "people": n}) for sex, n in levels.items())
+    assert read_table(frame).totals == tuple(range(2 * years, 3 * years))
+    assert not read_table(frame.assign(people=np.r_[men, women, women])).totals
+
+
 def random_columns(rng):
     rows, width = rng.choice([4, 6, 10, 30, 200]), rng.integers(1, 7)
     size, quantity = rng.lognormal(5, 1.5, (rows, 1)), rng.integers(1, 4, (rows, 1))
