@@ -11,7 +11,7 @@ from kmapp.io.layout.header import LOOKED_AT, Row, filled
 from kmapp.lexicon.rows import NOTE
 
 _LAST_ROWS = 80
-_MOST_REPEATS = 10_000
+_MOST_REPEATS, _MOST_REMARKS = 10_000, 300
 _FEW_BREAKS = 8  # with more empty rows than this near the end, one more says nothing
 
 
@@ -51,7 +51,7 @@ def _is_note(row: Row, above: list[Row], kinds: list[Kind]) -> bool:
 
 
 def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) -> dict[int, str]:
-    """The rows of the header again, and comments."""
+    """The rows of the header again, comments, and remarks that stand alone on a row."""
     found: dict[int, str] = {}
     measured = [j for j, one in enumerate(kinds) if one in ("number", "date")]
     for header in header_rows:
@@ -63,4 +63,10 @@ def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) ->
     short = np.flatnonzero(body.widths < np.median(body.widths[:99]))
     if len(short):
         found |= dict.fromkeys(short[matches(body.columns[0].take(short), r"^#(\s|$)")].tolist(), "note")
+    if len(measured) > 1 and len(valueless := body.select(measured).empty_rows()) <= _MOST_REMARKS:
+        sample = body.rows(0, _LAST_ROWS, LOOKED_AT) if len(valueless) else []
+        for at in valueless.tolist():
+            [row] = body.rows(at, at + 1, LOOKED_AT)
+            if filled(row) == 1 and (max(row).endswith(":") or _is_note(row, sample, kinds)):
+                found.setdefault(at, "note")
     return found

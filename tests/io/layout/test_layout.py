@@ -36,6 +36,7 @@ FORMS = {
     "totals first": HEADER + "Total,150,39.5\n" + ROWS,
     "subtotals": TEXT.replace("Cy", "North total,73,21.75\nCy") + "South total,77,17.75\nGrand total,150,39.5\n",
     "average and notes": TEXT + "Average,37.5,9.875\n\nSource: our shop\n* estimated\n",
+    "remarks between": TEXT.replace("Cy", "of which:,,\nThese two joined us last year,,\nCy"),
     "row count": TEXT + "(4 rows)\n",
     "header again": TEXT.replace("Cy", HEADER + "Cy"),
     "empty rows and columns": "\n" + "".join(f",{line},,\n,,,,,\n" for line in TEXT.splitlines()),
