@@ -1,9 +1,9 @@
 """A saved model as programs use it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from kmapp.errors import InputError
 from kmapp.io.write import write_atomically
 from kmapp.model.rows import read_rows, require_usable
 from kmapp.model.saved import SavedModel
@@ -57,19 +57,49 @@ class Model(SavedModel):
         require_usable(self, rows)
         return score(self, rows)
 
-    def sql(self, table: str = "my_table", schema: str | None = None) -> str:
-        """A query that gives each row of a database table its segment."""
-        from kmapp.model.sql import as_sql
+    def sql(
+        self,
+        table: str = "my_table",
+        schema: str | None = None,
+        dialect: str | None = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        rolled_up: bool = False,
+    ) -> str:
+        """A query that gives each row of a database table its segment. Its first lines say what it needs.
 
-        query = as_sql(self, table, schema)
-        beyond_sql = {
-            f"The {self.geometry.metric} distance": not self.geometry.is_euclidean,
-            "A mixture's likelihood": self.geometry.is_mixture,
-            "Scaling rows for the cosine distance": self.encoder.unit_rows and self.encoder.whole_row != "sphere",
-        }
-        for step in filter(beyond_sql.get, beyond_sql):
-            raise InputError(f"{step} is not written as SQL. Use plain k-means, or score with kmapp.")
-        return query
+        Parameters
+        ----------
+        table, schema : str
+            Where the rows are. Both are quoted, so their case counts where the database minds it.
+        dialect : {"postgres", "sqlite", "duckdb", "mysql", "tsql", "bigquery", "snowflake"}, optional
+            With none, the one query runs on SQLite, PostgreSQL and DuckDB.
+        columns : dict, optional
+            The table's name for each of the model's columns that it does not call as the file did.
+        rolled_up : bool
+            For a model of transactions: whether the table has a row per customer already, and not lines of sales.
+
+        Returns
+        -------
+        str
+            It selects the row label, the fitted columns, ``segment`` and ``segment_name``.
+
+        Examples
+        --------
+        >>> import sqlite3
+        >>> import pandas as pd
+        >>> import kmapp
+        >>> model = kmapp.analyze(pd.DataFrame({"Spend": [10.5, 12, 11, 95, 90]}), k=2).model
+        >>> database = sqlite3.connect(":memory:")
+        >>> _ = pd.DataFrame({"total": ["$88", "14", "n/a"]}).to_sql("customers", database)
+        >>> [row[:2] for row in database.execute(model.sql("customers", columns={"Spend": "total"}))]
+        [('$88', 2), ('14', 1), ('n/a', None)]
+        >>> database.close()
+        """
+        from kmapp.model.sql.query import Scoring, as_sql
+
+        parts = self.table_schema, self.encoder, self.centers, self.geometry, self.names, self.label_column
+        return as_sql(Scoring(*parts, self.caveats, self.rollup, rolled_up), table, schema, dialect, columns)
 
     def to_json(self) -> str:
         """The content of the model's file.

@@ -154,8 +154,6 @@ def test_cosine_groups_by_direction_with_centres_of_length_one():
         sums / np.linalg.norm(sums, axis=1, keepdims=True)
     )
     assert (analysis.model.score(analysis.table.frame * 7).placement.labels == analysis.segments).all()
-    with pytest.raises(kmapp.InputError, match="cosine"):
-        analysis.model.sql()
 
 
 @pytest.mark.parametrize("reduce", [{}, {"reduce": "pca", "variance": 1}])

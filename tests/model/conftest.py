@@ -1,8 +1,11 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import kmapp
+from tests.model import databases
 
 HOSTILE = "x\"); DROP TABLE t; -- 'é"
 
@@ -40,3 +43,11 @@ def line():
     frame = pd.DataFrame({"id": list("abcdefg"), "x": [0.0, 1, 1, 2, 10, 11, 12], "y": [0.5, -0.5] * 3 + [0]})
     analysis = kmapp.analyze(frame, k=2, columns=["x"], roles={"id": "label"}, scale="none", transform="none")
     return analysis.with_edits(1, name="Low").with_edits(2, name="High", note="Few")
+
+
+@pytest.fixture(scope="session", params=databases.NAMES)
+def database(request):
+    if request.param == "postgres" and not databases.postgres_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with databases.opened(request.param) as opened:
+        yield opened

@@ -1,5 +1,4 @@
 import json
-import sqlite3
 
 import numpy as np
 import pandas as pd
@@ -19,37 +18,13 @@ OPTIONS = [
 ]
 
 
-def in_sqlite(model, frame):
-    with sqlite3.connect(":memory:") as database:
-        frame.to_sql('my "table"', database, index=False)
-        return pd.read_sql(model.sql('my "table"', "main"), database)
-
-
 @pytest.mark.parametrize("options", OPTIONS)
-def test_scoring_and_sql_repeat_the_training_labels(fit, frame, options):
+def test_scoring_repeats_the_training_labels(fit, frame, options):
     analysis = fit(**options).with_edits(1, name="'; DROP TABLE t; --")
     expected, model = analysis.labelled(), kmapp.load_model(analysis.model.to_json().encode())
     scored = model.score(frame[frame.columns[::-1]]).labelled()
     results = ["segment", "segment_name", "distance", "margin"]
     pd.testing.assert_frame_equal(scored[results], expected[results])
-    columns = ["customer_id", "segment", "segment_name"]
-    assert in_sqlite(model, frame)[columns].to_numpy().tolist() == expected[columns].to_numpy().tolist()
-
-
-def test_sql_agrees_on_rows_it_never_saw(fit, frame):
-    rng, model = np.random.default_rng(1), fit().model
-    new = frame.assign(spend=frame["spend"] * rng.lognormal(0, 3, 600) - 5, tier=rng.choice(["Gold", "new", ""], 600))
-    new = new.astype({"member": object}).mask(rng.random(new.shape) < 0.3)
-    expected = model.score(new).labelled()["segment"].fillna(0).tolist()
-    assert 0 in expected and in_sqlite(model, new)["segment"].fillna(0).tolist() == expected
-
-
-def test_what_sql_cannot_express_is_refused_by_name(line):
-    dated = pd.DataFrame({"joined": pd.date_range("2020", periods=9), "x": np.arange(9) / 2})
-    with pytest.raises(kmapp.InputError, match="dates in 'joined'"):
-        kmapp.analyze(dated, k=2, columns=["joined", "x"]).model.sql()
-    with pytest.raises(kmapp.InputError, match="backslash"):
-        line.with_edits(1, name="a\\' OR 1").model.sql()
 
 
 def test_by_hand(line):
@@ -157,7 +132,6 @@ def test_tick_boxes_give_the_segments_of_yes_and_no_everywhere(tick):
     file = boxes.assign(who=[f"R{at}" for at in range(120)]).to_csv(index=False).encode()
     assert analysis.model.score(file).labelled()["segment"].tolist() == segments
     assert analysis.model.score(boxes[:1].astype(object)).labelled()["segment"].tolist() == segments[:1]
-    assert in_sqlite(analysis.model, boxes)["segment"].tolist() == segments
 
 
 @pytest.mark.parametrize("row", [{"tenure": "5 years", "spend": "$40"}, {"tenure": "9 months", "spend": "¥40"}])

@@ -24,10 +24,10 @@ _SHORTHAND = (
     (r"(\d)[.,]--?( ?\D*)$", r"\1\2"),
     (r"руб\.?$", "₽"),
     (r"^%([-\d.,]+)$", r"\1%"),
-    (rf"(\d ?(?:{SPAN}))s$", r"\1"),
-    (rf"({_MONEY} ?[\d.,]+) ?(?:m|mm|MM)$", r"\1M"),  # without a currency, it is metres
-    (rf"(\d) ?k( ?{_MONEY}?\)?)$", r"\1K\2"),
-    (rf"(\d) ?bn( ?{_MONEY}?\)?)$", r"\1B\2"),
+    (rf"(\d ?(?:{SPAN}))s([-)]?)$", r"\1\2"),
+    (rf"({_MONEY} ?[\d.,' ]*\d) ?(?:m|mm|MM)([-)]?)$", r"\1M\2"),  # without a currency, it is metres
+    (rf"(\d) ?k( ?{_MONEY}?[-)]?)$", r"\1K\2"),
+    (rf"(\d) ?bn( ?{_MONEY}?[-)]?)$", r"\1B\2"),
 )
 _PARTS = (
     rf"^(?P<limit>[<>≤≥]=?)?(?P<before>[-+( ]*)(?P<prefix>{CURRENCY})?"
@@ -211,7 +211,7 @@ def _parts(cells: pa.Array) -> dict[str, np.ndarray | pa.Array]:
         "digits": digits,
         "unit": part("prefix", "suffix"),
         "letter": part("letter"),
-        "shorthand": respelt | (part("letter", "side") != "") | matches(text, f"{SPAN}$"),
+        "shorthand": respelt | (part("letter", "side") != "") | matches(text, f"(?:{SPAN})[-)]?$"),
         "limit": part("limit") != "",
         "side": part("side"),
         "duration": clock.is_valid().to_numpy(zero_copy_only=False),

@@ -4,21 +4,57 @@ import streamlit as st
 
 from kmapp.errors import InputError
 from kmapp.model import Model
+from kmapp.model.sql import DIALECTS
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import view
 
+_MOST_SHOWN = 60_000  # characters; a browser takes seconds to colour more
+
 
 def sql_view(model: Model, workspace: Workspace) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    schema = view(workspace, row.text_input, "sql_schema", "", "Schema", placeholder="Optional", width=200)
-    table = view(workspace, row.text_input, "sql_table", "customers", "Table", width=260)
+    titles = {name or "": dialect.title for name, dialect in DIALECTS.items()}
+    name = view(
+        workspace, row.selectbox, "sql_dialect", "", "Database", options=titles, format_func=titles.get, width=300
+    )
+    schema = view(workspace, row.text_input, "sql_schema", "", "Schema", placeholder="Optional", width=160)
+    table = view(workspace, row.text_input, "sql_table", "customers", "Table", width=200)
+    with row.popover("Column names"):
+        columns = _column_names(model, workspace)
+    rolled_up = False
+    if model.rollup and model.rollup.parts:
+        rolled_up = view(workspace, st.toggle, "sql_rolled_up", False, "My table has a row per customer already")
     try:
-        query = model.sql(table, schema)
+        query = model.sql(table, schema, name or None, columns=columns, rolled_up=rolled_up)
     except InputError as error:
         st.info(plain(str(error)))
         return
     row.download_button(
         "Download the query", query, "segments.sql", "text/plain", icon=":material/download:", on_click="ignore"
     )
-    st.code(query, "sql", height=420)
+    untried = ", ".join(one.title for one in DIALECTS.values() if not one.tested)
+    if DIALECTS[name or None].tested:
+        st.caption(f"kmapp's tests run this dialect on the database itself. Only generated: {untried}.")
+    else:
+        st.warning(
+            f"This dialect is only generated: kmapp's tests do not run it on {titles[name]}. "
+            "Check its segments against a few rows scored here.",
+            icon=":material/warning:",
+        )
+    st.code(query, "sql" if len(query) <= _MOST_SHOWN else None, height=420)
+
+
+def _column_names(model: Model, workspace: Workspace) -> dict[str, str]:
+    """What the user's table calls the model's columns, where that is not what the file called them."""
+    given = workspace.view.setdefault("sql_columns", {})
+    known = list(model.table_schema.by_name)
+    st.caption("The query uses the file's headers. If your table has another name for one, give it here.")
+    chosen = view(workspace, st.selectbox, "sql_column", known[0], "Column", options=known)
+    key = f"sql_name:{chosen}"
+
+    def renamed() -> None:
+        given[chosen] = st.session_state[key]
+
+    st.text_input("Its name in the table", given.get(chosen, ""), key=key, on_change=renamed)
+    return {name: header for name, header in given.items() if header and name in known}

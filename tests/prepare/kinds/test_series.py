@@ -32,7 +32,7 @@ def test_shifted_curves_of_any_size_are_grouped_by_shape():
     assert adjusted_rand_score(truth, kmapp.analyze(frame, kind="series", k=2, metric="euclidean").segments) < 0.5
     model = kmapp.load_model(result.model.to_json().encode())
     assert model.score(frame.iloc[:, ::-1] * 3).placement.labels.tolist() == truth
-    with pytest.raises(InputError, match="time series"):
+    with pytest.raises(InputError, match="DTW"):
         model.sql()
 
 
