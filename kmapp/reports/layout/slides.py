@@ -12,7 +12,7 @@ from kmapp.reports.layout.typeset import LEADING, clean, cut, fit, lines
 from kmapp.reports.options import SECTIONS, Section
 from kmapp.reports.report import BarList, Contrasts, Curves, Figures, Map, Points, Report, Slide, Swatch, Tabulation
 
-MARGIN, _GAP = 48, 28
+MARGIN, _GUTTER = 48, 28
 _BETWEEN = 0.4  # the least space between points, in ems
 _MAIN_COLUMN = 500
 _INNER = WIDTH - 2 * MARGIN
@@ -51,10 +51,10 @@ def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
     if slide.lead:
         yield text(Box(MARGIN, BODY.y - 12, _INNER, 30), slide.lead, range(12, 17), color=SOFT)
         body = BODY.inset(top=22)
-    x, room = body.x, body.w - _GAP * (len(slide.columns) - 1)
+    x, room = body.x, body.w - _GUTTER * (len(slide.columns) - 1)
     for column in slide.columns:
         box = body._replace(x=x, w=room * column.width / sum(column.width for column in slide.columns))
-        x += box.w + _GAP
+        x += box.w + _GUTTER
         if isinstance(block := column.blocks[0], Points):
             largest = _largest_size(slide, box)
             yield from _points(cast(tuple[Points, ...], column.blocks), box, largest, report.colors)
@@ -90,11 +90,11 @@ def _figures(block: Figures, box: Box, colors: Colors) -> Iterator[Mark]:
     large, values = fit([figure.value for figure in block.figures], inner.w, 0, range(19, 35), bold=True)
     small, captions = fit([figure.caption for figure in block.figures], inner.w, 62, range(12, 16))
     heights = [lines(caption, small, inner.w) * small * LEADING for caption in captions]
-    y, gap = inner.y, min(44, (inner.h - sum(heights)) / len(heights) - large * LEADING)
+    y, space = inner.y, min(44, (inner.h - sum(heights)) / len(heights) - large * LEADING)
     for value, caption, tall in zip(values, captions, heights, strict=True):
         yield Text(inner._replace(y=y, h=large * LEADING), value, large, bold=True)
         yield Text(inner._replace(y=y + large * LEADING + 2, h=tall), caption, small, SOFT)
-        y += large * LEADING + tall + gap
+        y += large * LEADING + tall + space
 
 
 def _points(blocks: tuple[Points, ...], box: Box, largest: int, colors: Colors) -> Iterator[Mark]:
