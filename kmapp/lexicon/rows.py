@@ -21,3 +21,4 @@ NOTE = (
     r"|(generated|exported|printed|created|downloaded|last updated|copyright|confidential)\b"
 )
 UNIT = r"years?|days?|hours?|units?|count|pcs"
+IMPORT_ID = r"\{.ImportId"

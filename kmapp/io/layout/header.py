@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from kmapp.io.cells import CURRENCY, MEASURE, STORED, Kind, is_sentence, kind, rough_number
 from kmapp.io.grid import Grid
-from kmapp.lexicon.rows import UNIT
+from kmapp.lexicon.rows import IMPORT_ID, UNIT
 
 Row = list[str]
 
@@ -48,8 +48,12 @@ class Top:
         return sum(bool(cell) and cell in seen and seen != {cell, ""} for cell, seen in zip(row, below, strict=True))
 
     def adjacent(self, i: int) -> bool:
-        """Whether row i + 1 follows with no empty row between."""
-        return self.lines[i + 1] - self.lines[i] <= 1 + sum(cell.count("\n") for cell in self.rows[i])
+        return adjacent(self.rows[i], self.lines[i], self.lines[i + 1])
+
+
+def adjacent(row: Row, line: int, next_line: int) -> bool:
+    """Whether the next row follows with no empty row between."""
+    return next_line - line <= 1 + sum(cell.count("\n") for cell in row)
 
 
 def filled(row: Row) -> int:
@@ -77,6 +81,8 @@ def find_header(top: Top) -> range:
     """The rows of the header. With no header the range is empty, and starts at the first row of data."""
     if top.kinds == ["text"] and is_sentence(opening := top.rows[0][0]) and not opening.endswith(("?", "？", ":")):
         return range(0)  # the first of many texts, unless it is the question that they answer
+    if len(top.rows) > 3 and all(re.match(IMPORT_ID, cell) for cell in top.rows[2]):
+        return range(3)  # Qualtrics: names, questions and its own keys, however few the answers
     counts = [filled(row) for row in top.rows]
     usual = sorted(counts)[len(counts) * 3 // 4]
     wide = [i for i, row in enumerate(top.rows) if _is_wide(row, usual)] or [0]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from kmapp.io.grid import Grid
-from kmapp.io.layout.header import LOOKED_AT, TOP_ROWS, filled, find_header, top_of
+from kmapp.io.layout.header import LOOKED_AT, TOP_ROWS, adjacent, filled, find_header, top_of
 from kmapp.io.table import Skipped
 from kmapp.settings import Reading
 
@@ -72,7 +72,7 @@ def _stacked(grid: Grid) -> list[int]:
     gaps = np.flatnonzero(np.diff(grid.lines) > 1) + 1
     if len(gaps) > _MOST_BREAKS:
         return [0]
-    breaks = [at for at in gaps.tolist() if not top_of(grid.slice(at - 1, at + 1)).adjacent(0)]
+    breaks = [at for at in gaps.tolist() if not adjacent(grid.rows(at - 1, at)[0], *grid.lines[at - 1 : at + 1])]
     starts, names, lead_in = [], set[str](), None
     for start, stop in pairwise([0, *breaks, len(grid)]) if breaks else ():
         top = top_of(grid.slice(start, min(stop, start + _BLOCK_ROWS)))

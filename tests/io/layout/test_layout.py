@@ -237,6 +237,7 @@ def test_qualtrics_questions_and_import_ids_are_not_answers(read, answers):
     top += ",".join(f'"{{""ImportId"":""QID{j}""}}"' for j in range(4)) + "\n"
     frame = read(top + "".join(f"2024-03-01,100,{answers[at % 2]},{answers[at % 3 > 0]}\n" for at in range(9))).frame
     assert list(frame) == ["StartDate", "Progress", "Q1", "Q2"] and len(frame) == 9
+    assert len(read(top + "2024-03-01,100,1,2").frame) == 1
 
 
 def test_years_between_codes_and_names_are_not_data(read):
