@@ -31,13 +31,12 @@ def silhouettes(workspace: Workspace) -> None:
         return
     labels, colors = analysis.fit.clustering.labels, analysis.fit.profiles.colors
     chart(silhouette_plot(measured, labels, analysis.titles, analysis.features.weights, colors))
-    sampled = (
-        f" Measured on a sample of {len(measured.rows):,} rows: the mean's standard error is {measured.error:.3f}."
-    )
-    st.caption(
-        "Near 1, a row sits well inside its segment; near 0, on a border; below 0, nearer to the rows of another."
-        + sampled * measured.sampled
-    )
+    told = "Near 1, a row sits well inside its segment; near 0, on a border; below 0, nearer to the rows of another."
+    if measured.sampled:
+        told += (
+            f" Measured on a sample of {len(measured.rows):,} rows: the mean's standard error is {measured.error:.3f}."
+        )
+    st.caption(told)
 
 
 with page("Clusters", "What did it find?") as workspace:

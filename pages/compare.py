@@ -1,14 +1,19 @@
 """Would another method or an earlier run say something else?"""
 
+import math
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from kmapp.analysis.comparing import Entry, compare, differences
-from kmapp.compare.contenders import MOST_ROWS, judgement
+from kmapp.compare.contenders import MOST_ROWS, Contender, judgement
+from kmapp.engine.clustering import NOISE
 from kmapp.figures.methods import small_map
 from kmapp.methods import METHODS
 from kmapp.phrases import count, percent
+from kmapp.settings import Fitting
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
@@ -18,12 +23,13 @@ from kmapp.ui.views.rows import show_moves
 from kmapp.ui.widgets import attempt, fitted_chart, single_click_key, view
 
 MOST_PINNED, MOST_POINTS = 6, 1200
+USUAL = ["kmeans", "gmm", "agglomerative", "hdbscan"]
 
 
-def maps(workspace: Workspace) -> None:
+def maps(entries: list[Entry], workspace: Workspace) -> None:
     analysis, projection = workspace.analysis, workspace.analysis.fit.projection("pca", MOST_POINTS)
     points, rows = projection.points, analysis.features.rows[projection.shown]
-    across = 4 if len(entries) in (4, 7, 8) or len(entries) > 9 else 3
+    across = 3 if math.ceil(len(entries) / 3) == math.ceil(len(entries) / 4) else 4  # larger maps, if in as few lines
     for first in range(0, len(entries), across):
         for at, (column, entry) in enumerate(zip(st.columns(across), entries[first:], strict=False), first):
             with column.container(border=True, height="stretch", vertical_alignment="distribute", gap="xsmall"):
@@ -37,15 +43,10 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
     if entry.is_pinned:
         st.caption(plain(differences(entry.settings, workspace.analysis.settings)))
     if found := entry.result:
-        drawn = small_map(
-            points, np.append(found.hues, -1)[found.segments[rows]], workspace.analysis.fit.profiles.colors
-        )
+        hues = np.append(found.hues, NOISE)[found.segments[rows]]
+        drawn = small_map(points, hues, workspace.analysis.fit.profiles.colors)
         fitted_chart(drawn, f"rival-{at}", key=f"map:{at}", config={"staticPlot": True})
-        noise = f", {percent(found.noise)} noise" if found.noise else ""
-        moving = f" · {percent(len(found.moves.moved) / len(found.segments))} of rows move" if at else ""
-        fitting = entry.settings.fitting
-        own = {"found": True, "chosen": fitting.k is None}.get(METHODS[fitting.method].k)
-        st.caption(f"{count(found.k, 'segment')}{' by its own count' if own else ''}{noise}{moving}")
+        st.caption(outcome(found, entry.settings.fitting, in_use=at == 0))
     else:
         st.caption(plain(entry.refusal))
     with st.container(horizontal=True):
@@ -57,30 +58,33 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
             st.button("Unpin", key=single_click_key("unpin", entry.settings), type="tertiary", on_click=unpin)
 
 
-def scores(_: Workspace) -> None:
+def outcome(found: Contender, fitting: Fitting, in_use: bool) -> str:
+    told, source_of_k = count(found.k, "segment"), METHODS[fitting.method].k
+    if source_of_k == "found" or (source_of_k == "chosen" and fitting.k is None):
+        told += " by its own count"
+    if found.noise:
+        told += f", {percent(found.noise)} noise"
+    return told if in_use else f"{told} · {percent(found.moves.share)} of rows move"
+
+
+def scores(results: list[Contender], _: Workspace) -> None:
     lines = [
-        (one.title, one.k, 100 * one.noise, one.silhouette, 100 * one.split, one.ari, len(one.moves.moved), one.seconds)
+        {
+            "Result": one.title,
+            "Segments": one.k,
+            "Noise": 100 * one.noise,
+            "Silhouette": one.silhouette,
+            "Neighbours split": 100 * one.split,
+            "Agreement (ARI)": one.ari,
+            "Rows that move": len(one.moves.moved),
+            "Seconds": one.seconds,
+        }
         for one in results
     ]
-    heads = [
-        "Result",
-        "Segments",
-        "Noise",
-        "Silhouette",
-        "Neighbours split",
-        "Agreement (ARI)",
-        "Rows that move",
-        "Seconds",
-    ]
-    formats = {
-        "Noise": "%.1f%%",
-        "Neighbours split": "%.1f%%",
-        "Silhouette": "%.2f",
-        "Agreement (ARI)": "%.2f",
-        "Seconds": "%.3f",
-    }
+    formats = dict.fromkeys(("Noise", "Neighbours split"), "%.1f%%") | {"Seconds": "%.3f"}
+    formats |= dict.fromkeys(("Silhouette", "Agreement (ARI)"), "%.2f")
     config = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
-    st.dataframe(pd.DataFrame(lines, columns=heads), hide_index=True, column_config=config, height="content")
+    st.dataframe(pd.DataFrame(lines), hide_index=True, column_config=config, height="content")
     st.caption(
         "The silhouette rewards compact, round segments. **Neighbours split** is the share of neighbouring rows put in "
         f"different segments, and favours no shape. Both use the same rows (at most {MOST_ROWS:,}) and preparation for "
@@ -88,7 +92,7 @@ def scores(_: Workspace) -> None:
     )
 
 
-def who_moves(workspace: Workspace) -> None:
+def who_moves(entries: list[Entry], workspace: Workspace) -> None:
     others = {entry.title: entry for entry in entries[1:] if entry.result}
     if not others:
         st.info("Choose another method first.")
@@ -109,8 +113,7 @@ with page("Compare", "Would another method or an earlier run say something else?
         "selection_mode": "multi",
         "wrap": True,
     }
-    usual = ["kmeans", "gmm", "agglomerative", "hdbscan"]
-    methods = view(workspace, left.pills, "methods", usual, "Methods", label_visibility="collapsed", **offered)
+    methods = view(workspace, left.pills, "methods", USUAL, "Methods", label_visibility="collapsed", **offered)
     told = "Keeps the result in use here, to compare with after you change a setting."
     full = settings in pinned or len(pinned) >= MOST_PINNED
     right.button(
@@ -120,4 +123,9 @@ with page("Compare", "Would another method or an earlier run say something else?
     results = [entry.result for entry in entries if entry.result]
     has_groups = workspace.analysis.choice.verdict.structure.level != "none"
     st.info(judgement(results, has_groups), icon=":material/lightbulb:")
-    lazy_tabs(workspace, "compare", {"Maps": maps, "Scores": scores, "Who moves": who_moves})
+    tabs = {
+        "Maps": partial(maps, entries),
+        "Scores": partial(scores, results),
+        "Who moves": partial(who_moves, entries),
+    }
+    lazy_tabs(workspace, "compare", tabs)

@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis.explaining import column_summary
 from kmapp.io.formats.previews import start_of
-from kmapp.io.summary import describe_reading, summarise_columns, summarised_rows
+from kmapp.io.summary import describe_reading, summarised_rows
 from kmapp.io.table import Table
 from kmapp.phrases import count
 from kmapp.samples import SAMPLES
@@ -18,7 +19,7 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
 from kmapp.ui.views.overview import first_look
-from kmapp.ui.widgets import notices, rows_table, samples
+from kmapp.ui.widgets import notices, rows_table, samples, table_height
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 1000, 200
 QUICK_CELLS = 500_000  # a larger table is shown while it is being clustered
@@ -38,7 +39,7 @@ def offer_tables(workspace: Workspace) -> None:
 def show_preview(workspace: Workspace) -> None:
     table = workspace.analysis.table
     shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    rows_table(shown.set_axis(shown.index + 1), height=min(38 + 35 * len(shown), 353))
+    rows_table(shown.set_axis(shown.index + 1), height=table_height(len(shown), 9))
     rows, columns = table.frame.shape
     told = f"{count(rows, 'row')} and {count(columns, 'column')} in all."
     if shown.size < rows * columns:
@@ -48,13 +49,11 @@ def show_preview(workspace: Workspace) -> None:
 
 def show_columns(workspace: Workspace) -> None:
     table = workspace.analysis.table
-    if workspace.view.get("summarised") != table.digest:
-        workspace.view.update(column_summary=summarise_columns(table), summarised=table.digest)
-    summary = workspace.view["column_summary"]
+    summary = column_summary(workspace.analysis.prepared)
     counts = st.column_config.NumberColumn(format="localized", width="small")
     bars = st.column_config.BarChartColumn(y_min=0, color="blue", width="medium")
     config = {"Missing": counts, "Distinct": counts, "Shape": bars}
-    st.dataframe(summary, hide_index=True, column_config=config, height=min(38 + 35 * len(summary), 563))
+    st.dataframe(summary, hide_index=True, column_config=config, height=table_height(len(summary), 15))
     if (rows := summarised_rows(table)) < len(table.frame):
         st.caption(f"Distinct values, medians, shares and shapes are from a sample of {rows:,} rows.")
 

@@ -26,7 +26,7 @@ REFINED = "k-means++, then refined"
 MOST_POINTS = 2500
 
 
-def project(figure: Any, key: str) -> None:
+def large_chart(figure: Any, key: str) -> None:
     """As high as the screen allows, with lettering for the back of a room."""
     lettering = {"tickfont_size": 20, "title_font_size": 20}
     figure.update_xaxes(**lettering).update_yaxes(**lettering)
@@ -37,7 +37,7 @@ def project(figure: Any, key: str) -> None:
 def results(raced: Race, workspace: Workspace) -> None:
     runs = {REFINED: raced.refined} | {INITS[init]: raced.excesses(init) for init in raced.standings().index}
     scored = {f"{name}  <b>{percent(reached(excess))}</b>": excess for name, excess in runs.items()}
-    project(race_plot(scored, next(iter(scored))).update_traces(marker_size=18), "race_results")
+    large_chart(race_plot(scored, next(iter(scored))).update_traces(marker_size=18), "race_results")
     st.caption(
         f"A dot is one run. The bold figure is the share of runs that ended within {percent(AS_GOOD)} of the best."
     )
@@ -69,13 +69,14 @@ def starts(raced: Race, workspace: Workspace) -> None:
     init, projection = pick(raced, workspace), workspace.analysis.fit.projection("pca", MOST_POINTS)
     every = np.vstack(raced.runs["start"][raced.runs["init"] == init].tolist())
     best, worst = (projection.place(raced.run(init, worst)["start"]) for worst in (False, True))
-    project(start_map(projection.points, projection.axes, projection.place(every), best, worst), "race_starts")
+    large_chart(start_map(projection.points, projection.axes, projection.place(every), best, worst), "race_starts")
     st.caption(f"{projection.faithfulness} {sample_note(workspace.analysis, projection.shown)}")
 
 
 def worst_run(raced: Race, workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        run = raced.run(init := pick(raced, workspace), worst=True)
+        init = pick(raced, workspace)
+        run = raced.run(init, worst=True)
         st.markdown(
             f"In the race, this start (seed {run['seed']}) ended {percent(run['excess'])} above the best inertia."
         )
@@ -99,12 +100,13 @@ def entrants(workspace: Workspace) -> tuple[list[str], int]:
 
 def answer(raced: Race, rows: int) -> str:
     excess = raced.runs["excess"]
-    worst = f"The worst ended {percent(excess.max())} above it. " * bool(reached(excess) < 1)
-    sampled = f" Raced on a weighted sample of {count(raced.rows, 'row')}." * (raced.rows < rows)
-    return (
-        f"**{percent(reached(excess))} of {len(excess)} runs reached the lowest inertia found.**  \n{worst}"
-        f"With refinement, {percent(reached(raced.refined))} of runs reached it.{sampled}"
-    )
+    told = [f"**{percent(reached(excess))} of {len(excess)} runs reached the lowest inertia found.**  \n"]
+    if reached(excess) < 1:
+        told.append(f"The worst ended {percent(excess.max())} above it.")
+    told.append(f"With refinement, {percent(reached(raced.refined))} of runs reached it.")
+    if raced.rows < rows:
+        told.append(f"Raced on a weighted sample of {count(raced.rows, 'row')}.")
+    return " ".join(told)
 
 
 with page("Initializers", "How much does the start matter?") as workspace:

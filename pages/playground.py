@@ -1,3 +1,5 @@
+"""What happens if I put the centres here?"""
+
 import streamlit as st
 
 from kmapp.teaching.playground.links import PARAMETERS

@@ -20,7 +20,7 @@ from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, singl
 SHOWN_AT_ONCE = 4
 CHOICES = {
     "missing": (
-        "Gaps",
+        "Missing values",
         {"median": "Fill with median", "knn": "Fill from similar rows", "drop": "Drop the row"},
         "A row that lacks over half of its values is never clustered.",
     ),

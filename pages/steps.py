@@ -1,3 +1,5 @@
+"""How did the algorithm get there, on my data?"""
+
 import inspect
 from functools import partial
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from kmapp.analysis.explaining import moves_between
 from kmapp.analysis.face import Analysis
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
@@ -46,9 +49,11 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
 def _outcome(in_use: Fit, other: Fit, title: str) -> tuple[Contender | None, str]:
     suits = METHODS[other.settings.fitting.method].suits
     try:
-        return contender(title, suits, other.clustering, other.segments, in_use.segments, _ground(in_use.prepared)), ""
+        found = contender(title, suits, other.clustering, other.segments, in_use.segments, _ground(in_use.prepared))
     except InputError as error:
         return None, str(error)
+    noise = float(np.average(other.clustering.labels < 0, weights=other.features.weights))
+    return replace(found, noise=noise, moves=moves_between(in_use, other)), ""
 
 
 @remembered
@@ -67,9 +72,13 @@ def differences(settings: Settings, base: Settings) -> str:
     """How a pinned run was set, where that is not how the one in use is."""
     own, theirs, values = chosen_options(settings), chosen_options(base), settings.options()
     names = [name for name in values if own.get(name) != theirs.get(name)]
-    shown = {name: "automatic" if values[name] is None else values[name] for name in names}
-    shown |= {"method": METHODS[settings.fitting.method].title} if "method" in shown else {}
-    parts = (
-        f"{name} {value}" if isinstance(value, str | int | float) else f"other {name}" for name, value in shown.items()
-    )
-    return ", ".join(parts).replace("_", " ") or "the settings in use"
+    return ", ".join(_worded(name, values[name]) for name in names) or "the settings in use"
+
+
+def _worded(name: str, value: Any) -> str:
+    spoken = name.replace("_", " ")
+    if name == "method":
+        return f"method {METHODS[value].title}"
+    if value is None:
+        return f"{spoken} automatic"
+    return f"{spoken} {value}" if isinstance(value, str | int | float) else f"other {spoken}"

@@ -1,4 +1,4 @@
-"""Closer looks at a fit, each computed when it is first asked for."""
+"""Closer looks at a table and its fit, each computed when it is first asked for."""
 
 import numpy as np
 import pandas as pd
@@ -6,14 +6,23 @@ import pandas as pd
 from kmapp.analysis.choice import Choice
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
+from kmapp.analysis.prepared import Prepared
 from kmapp.compare.agreement import Agreement, Moves, agreement, moves
+from kmapp.io.summary import summarise_columns
 from kmapp.segments import examples
 from kmapp.segments.distributions import Distribution, distribution
 from kmapp.segments.drivers import drivers
 from kmapp.segments.rules import SegmentRule, segment_rules
+from kmapp.segments.weighting import table_weights
 from kmapp.selection.scores import SCORES, Score, splits
 
 LARGEST_K_IN_FLOW = 20
+
+
+def column_summary(prepared: Prepared) -> pd.DataFrame:
+    """Of the table as it was read, so it outlasts a change of the preparation."""
+    table = prepared.table
+    return prepared.memory.get(summarise_columns, table.digest, lambda: summarise_columns(table))
 
 
 @remembered
@@ -47,12 +56,12 @@ def distribution_of(fit: Fit, column: str) -> Distribution:
 
 @remembered
 def agreement_with(fit: Fit, column: str) -> Agreement:
-    return agreement(fit.segments, fit.features.values[column])
+    return agreement(fit.segments, fit.features.values[column], table_weights(fit.features))
 
 
 @remembered
 def moves_between(before: Fit, after: Fit) -> Moves:
-    return moves(before.segments, after.segments)
+    return moves(before.segments, after.segments, table_weights(after.features))
 
 
 @remembered

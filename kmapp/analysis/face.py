@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from inspect import cleandoc
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -28,7 +27,7 @@ from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.findings import Findings
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
-from kmapp.settings import Options, Settings, options_reference
+from kmapp.settings import Options, Settings
 
 LONGEST_NAME = 80
 
@@ -346,41 +345,3 @@ class Analysis:
         'Two species'
         """
         return Description(self.fit, self.edits)
-
-
-def analyze(source: Any, **options: Unpack[Options]) -> Analysis:
-    """Find the segments in a table.
-
-    Parameters
-    ----------
-    source : path, bytes, DataFrame, array or Table
-        One row for each customer, product or place. A file's format is told from its content.
-    **options
-        Any of `Options`, which mirror those of ``kmapp cluster``. With none, the columns, their preparation and k
-        are chosen for you, and `Analysis.notices` says how.
-
-    Returns
-    -------
-    Analysis
-
-    Raises
-    ------
-    InputError
-        If the table or an option cannot be used. The message gives the cause and the remedy.
-
-    Examples
-    --------
-    >>> import kmapp, pandas as pd
-    >>> shoppers = pd.DataFrame({"spend": [10.5, 12.0, 11.2, 95.0, 99.9], "visits": [2.5, 1.5, 2.0, 9.5, 8.0]})
-    >>> result = kmapp.analyze(shoppers, k=2)
-    >>> result.labelled()["segment"].tolist()
-    [1, 1, 1, 2, 2]
-    """
-    settings = Settings().with_options(**options)
-    analysis = Analysis(open_table(source, settings), settings)
-    _ = analysis.fit.clustering  # so that bad input is refused here
-    return analysis
-
-
-# For help(); editors read the same from Options.
-analyze.__doc__ = cleandoc(analyze.__doc__ or "").replace("Raises\n", f"{options_reference()}\n\nRaises\n")

@@ -31,10 +31,10 @@ def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Seque
     if profiles.weighting_note:
         lines.append(profiles.weighting_note)
     for card in analysis.description.cards:
-        value = (
-            "" if card.value_share is None else f", {percent(card.value_share)} of {analysis.description.value_column}"
-        )
-        lines += ["", f"{card.cluster + 1}. {card.name} ({profiles.size_text(card.cluster, ', ')}{value})"]
+        size = profiles.size_text(card.cluster, ", ")
+        if card.value_share is not None:
+            size += f", {percent(card.value_share)} of {analysis.description.value_column}"
+        lines += ["", f"{card.cluster + 1}. {card.name} ({size})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
     questions = open_questions(notices, analysis.settings)
     lines += _notice_lines([notice for notice in notices if notice not in questions])

@@ -25,8 +25,8 @@ class Agreement:
         return "partly the same as" if self.ari >= _PARTLY else "not"
 
 
-def agreement(labels: np.ndarray, known: pd.Series) -> Agreement:
-    """Against a column of known classes, on the rows that have both."""
+def agreement(labels: np.ndarray, known: pd.Series, weights: np.ndarray | None = None) -> Agreement:
+    """Against a column of known classes, on the rows that have both. Weights shape the counts alone."""
     from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
     classes, names = pd.factorize(known, sort=True)
@@ -34,7 +34,7 @@ def agreement(labels: np.ndarray, known: pd.Series) -> Agreement:
     if len(names) > MOST_CLASSES or not both.any():
         told = f"'{known.name}' has {len(names):,} values. Choose a column with 1 to {MOST_CLASSES} classes."
         raise InputError(told, column=str(known.name))
-    counts = pd.DataFrame(cross_counts(labels, classes)[1:, 1:], columns=[str(name) for name in names])
+    counts = pd.DataFrame(_counts(labels, classes, weights)[1:, 1:], columns=[str(name) for name in names])
     pair = labels[both], classes[both]
     return Agreement(counts, float(adjusted_rand_score(*pair)), float(adjusted_mutual_info_score(*pair)))
 
@@ -46,9 +46,19 @@ class Moves:
     counts: np.ndarray  # earlier by present; row and column 0 are the rows that were not clustered
     successors: dict[int, int]
     moved: np.ndarray  # positions of the rows that are not in their earlier segment's successor
+    share: float  # theirs, of all rows or of all weight
 
 
-def moves(before: np.ndarray, after: np.ndarray) -> Moves:
+def moves(before: np.ndarray, after: np.ndarray, weights: np.ndarray | None = None) -> Moves:
     successors = best_pairs(overlaps(before, after))
     expected = np.array([successors.get(cluster, -2) for cluster in range(before.max() + 1)] + [-1])
-    return Moves(cross_counts(before, after), successors, np.flatnonzero(expected[before] != after))
+    moved = expected[before] != after
+    share = float(np.average(moved, weights=weights))
+    return Moves(_counts(before, after, weights), successors, np.flatnonzero(moved), share)
+
+
+def _counts(a: np.ndarray, b: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Weighted as a survey's tables are: scaled so that they add up to the number of rows, and rounded."""
+    if weights is None:
+        return cross_counts(a, b)
+    return np.rint(cross_counts(a, b, weights=weights / weights[weights > 0].mean())).astype(int)

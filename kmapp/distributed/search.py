@@ -19,6 +19,9 @@ from kmapp.prepare.values import interpreted
 from kmapp.settings import Settings
 
 _LANDMARKS = 200
+_USUAL = 0.999
+_SPARSEST_NUMBERING = 2  # times the rows: the widest range that a running number may span
+_REPEATS_EXPECTED = 8  # among measurements, before their absence is telling
 _FAR = 1.5  # times the distance to a landmark that only one ordinary row in a thousand has
 
 # Option -> the values that work on parts. The others need every row at hand at once, or another loop than Lloyd's.
@@ -72,12 +75,13 @@ def analysis_of(sample: Sample, settings: Settings) -> tuple[Analysis, Recipe, n
 
 
 def _numbers_rows(features: Features, name: str, sample: Sample) -> bool:
-    """A running number has gaps in a sample, so it passes for a measurement; but measurements would repeat."""
+    """A running number skips in a sample, so it passes for a measurement; but measurements would repeat."""
     cells = features.values[name]
     if not features.plan[name].automatic or cells.dtype.kind != "i" or cells.min() < 0 or Header(name).measures:
         return False
     span = float(cells.max()) - float(cells.min()) + 1
-    return span <= 2 * sample.rows and len(cells) ** 2 / (2 * span) > 8 and cells.is_unique
+    expected_repeats = len(cells) ** 2 / (2 * span)
+    return span <= _SPARSEST_NUMBERING * sample.rows and expected_repeats > _REPEATS_EXPECTED and cells.is_unique
 
 
 def _far_rows(sample: Sample, recipe: Recipe, features: Features) -> np.ndarray:
@@ -89,7 +93,7 @@ def _far_rows(sample: Sample, recipe: Recipe, features: Features) -> np.ndarray:
     if not len(candidates.X):
         return extreme[:0]
     landmarks = features.X[np.random.default_rng(0).choice(ordinary, _LANDMARKS)]
-    usual = np.quantile(nearest(features.X, landmarks)[1][ordinary], 0.999)
+    usual = np.quantile(nearest(features.X, landmarks)[1][ordinary], _USUAL)
     return extreme[candidates.rows[nearest(candidates.X, landmarks)[1] > _FAR**2 * usual]]
 
 

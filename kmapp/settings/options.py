@@ -90,7 +90,7 @@ class Options(TypedDict, total=False):
     scale: Scale
     """How columns are made comparable."""
     missing: Missing
-    """What to do about gaps."""
+    """What to do about missing values."""
     outliers: Outliers
     """Pull far values in, keep them, or set their rows aside."""
     outlier_share: float

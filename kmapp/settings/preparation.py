@@ -35,7 +35,7 @@ class Preparation(Record):
     drop_duplicates: bool = Field(default=False, description="Set aside rows that repeat an earlier one.")
     transform: Transform = Field(default="auto", description="For skewed columns.")
     scale: Scale = Field(default="standard", description="How columns are made comparable.")
-    missing: Missing = Field(default="median", description="What to do about gaps.")
+    missing: Missing = Field(default="median", description="What to do about missing values.")
     outliers: Outliers = Field(default="clip", description="Pull far values in, keep them, or set their rows aside.")
     outlier_share: float = Field(default=0.001, gt=0, le=0.5, description="The share that a detector sets aside.")
     reduce: Reduction = Field(default="none", description="Reduce the columns before clustering.")

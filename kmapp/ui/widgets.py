@@ -16,6 +16,7 @@ from kmapp.ui.text import told
 Widget = Callable[..., Any]
 
 CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"scale": 2}}
+_HEADER_PIXELS, _ROW_PIXELS = 38, 35
 _DEFAULTS = Settings().options()
 
 
@@ -122,9 +123,15 @@ def fitted_chart(figure: Any, place: str, **kwargs: Any) -> Any:
         return chart(figure, height="stretch", **kwargs)
 
 
+def table_height(rows: int, most: int) -> int:
+    """In pixels, for a table that scrolls beyond `most` rows."""
+    return _HEADER_PIXELS + _ROW_PIXELS * min(rows, most)
+
+
 def rows_table(rows: pd.DataFrame, **kwargs: Any) -> None:
     """Rows of the user's table. A missing value is an empty cell, and a date has a time only if some cell does."""
-    days = [name for name, dates in rows.select_dtypes("datetime").items() if not dates.gt(dates.dt.normalize()).any()]
+    dated = rows.select_dtypes("datetime")
+    days = [name for name, dates in dated.items() if not dates.gt(dates.dt.normalize()).any()]
     formats = {str(name): st.column_config.DateColumn() for name in days}
     st.dataframe(rows, column_config=formats, placeholder="", **kwargs)
 

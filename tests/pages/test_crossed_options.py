@@ -5,15 +5,18 @@ import os
 from functools import partial
 from typing import get_args
 
+import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
+from pptx import Presentation
 
 import kmapp
 from kmapp.io.write import to_bytes
 from kmapp.methods import METHODS
-from kmapp.reports import FORMATS, build_report, render
+from kmapp.reports import build_report, render
 from kmapp.settings import fitting, preparation
+from kmapp.ui.text import told
 
 CASES = range(int(os.environ.get("KMAPP_FIRST_CASE", 0)), int(os.environ.get("KMAPP_CASES", 24)))
 PAGES = {
@@ -41,6 +44,9 @@ PAGES = {
     "present": {},
     "score": {"tabs:score": ["SQL", "Reproduce"]},
 }
+# Tabs that only some methods have.
+SOMETIMES = {"Convergence", "Dendrogram"}
+WEIGHT = "households"
 NAMES = [
     "spend",
     "Age",
@@ -80,6 +86,8 @@ def odd_table(rng):
     ]
     names = rng.permutation(NAMES)[: rng.integers(1, 7)].tolist()
     frame = pd.DataFrame({name: pick(rng, kinds)() for name in names})
+    if rng.random() < 0.25:
+        frame[WEIGHT] = rng.integers(1, 9, rows) / 2
     return frame.apply(lambda column: column.mask(rng.random(rows) < pick(rng, [0, 0, 0.1, 0.6])))
 
 
@@ -87,7 +95,7 @@ def odd_options(rng, frame):
     method = pick(rng, ["kmeans"] * 5 + list(METHODS))
     choices = {
         "k": [1, 2, 3, 5, 12],
-        "columns": [list(frame)],
+        "columns": [[name for name in frame if name != WEIGHT]],
         "transform": get_args(preparation.Transform),
         "scale": get_args(preparation.Scale),
         "missing": get_args(preparation.Missing),
@@ -100,7 +108,18 @@ def odd_options(rng, frame):
         "column_weights": [{frame.columns[0]: 5}],
         "drop_duplicates": [True],
     }
-    return {"method": method} | {name: pick(rng, values) for name, values in choices.items() if rng.random() < 0.4}
+    always = {"method": method, "roles": {WEIGHT: "weight"} if WEIGHT in frame else {}}
+    return always | {name: pick(rng, values) for name, values in choices.items() if rng.random() < 0.4}
+
+
+def odd_case(case):
+    rng = np.random.default_rng(case)
+    frame = odd_table(rng)
+    options = odd_options(rng, frame)
+    try:
+        return rng, frame, options, kmapp.analyze(frame, **options)
+    except kmapp.InputError as error:
+        return rng, frame, options, error
 
 
 def check_result(analysis, frame):
@@ -109,12 +128,7 @@ def check_result(analysis, frame):
     assert np.bincount(segment, minlength=fit.k + 1)[1:].tolist() == [one["size"] for one in summary["segments"]]
     assert labelled["not_clustered"].isna().tolist() == (segment > 0).tolist()
     assert len(set(analysis.names)) == fit.k and np.isfinite(summary["inertia"])
-    for one in summary["segments"]:
-        for column, mean in one["means"].items():
-            if (
-                values := analysis.features.values[column][segment == one["id"]]
-            ).dtype.kind == "f" and mean is not None:
-                assert mean == pytest.approx(values.mean(), rel=1e-9, abs=1e-9 * values.abs().max())
+    check_shares_and_means(analysis, frame, segment)
     if fit.by_centers:
         distances = labelled.filter(regex="^distance_to_")[segment > 0]
         assert labelled["distance"][segment > 0].tolist() == pytest.approx(distances.min(axis=1).tolist())
@@ -130,27 +144,59 @@ def check_result(analysis, frame):
         assert (
             read(io.BytesIO(to_bytes(labelled, format))).iloc[:, frame.shape[1]].fillna(0).tolist() == segment.tolist()
         )
-    report = build_report(analysis)
-    assert all(len(render(report, format)) > 1000 for format in FORMATS)
+    check_reports(analysis, summary)
+
+
+def check_shares_and_means(analysis, frame, segment):
+    weights = frame[WEIGHT] if WEIGHT in frame else pd.Series(1.0, frame.index)
+    for one in analysis.summary()["segments"]:
+        own = segment == one["id"]
+        assert one["share"] == pytest.approx(weights[own].sum() / weights[segment > 0].sum())
+        for column, mean in one["means"].items():
+            if frame[column].dtype.kind not in "if":
+                continue
+            values = frame[column][own & ~frame[column].isin(analysis.features.plan[column].codes)].dropna()
+            if values.empty:
+                assert mean is None
+            elif analysis.features.plan[column].kind != "flag":
+                expected = np.average(values, weights=weights[values.index])
+                assert mean == pytest.approx(expected, rel=1e-9, abs=1e-9 * values.abs().max())
+
+
+def check_reports(analysis, summary):
+    """Each format opens in another reader, and tells of this result."""
+    report, sizes = build_report(analysis), [one["size"] for one in summary["segments"]]
+    sheets = pd.read_excel(io.BytesIO(render(report, "xlsx")), sheet_name=None, header=None, engine="openpyxl")
+    columns = [column.dropna().tolist() for sheet in sheets.values() for _, column in sheet.items()]
+    assert any(
+        cells[at : at + len(sizes)] == sizes for cells in columns for at in range(len(cells)) if cells[at - 1] == "Rows"
+    )
+    slides = Presentation(io.BytesIO(render(report, "pptx"))).slides
+    pages = lxml.html.fromstring(render(report, "html")).find_class("slide")
+    assert len(slides) == len(pages) >= len(report.slides)
+    for slide, page in zip(slides, pages, strict=True):
+        assert "".join(slide.shapes.title.text.split()) in "".join(page.text_content().split())
+
+
+def test_most_cases_give_a_result():
+    """Or refusing everything would pass."""
+    assert np.mean([isinstance(odd_case(case)[-1], kmapp.Analysis) for case in range(24)]) >= 0.6
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", CASES)
-def test_a_right_result_or_a_clear_message(open_page, case):
-    rng = np.random.default_rng(case)
-    frame = odd_table(rng)
-    options = odd_options(rng, frame)
-    print(frame.head(8), options, sep="\n")
-    try:
-        analysis = kmapp.analyze(frame, **options)
-    except kmapp.InputError as error:
-        analysis = None
-        assert ". " in str(error), "a message gives the cause and then the remedy"
-    else:
-        check_result(analysis, frame)
+def test_a_right_result_or_the_same_refusal_on_the_pages(open_page, case):
+    rng, frame, options, outcome = odd_case(case)
+    print(frame.head(8), options, outcome, sep="\n")
+    refusals = [told(outcome)] if isinstance(outcome, kmapp.InputError) else []
+    if not refusals:
+        check_result(outcome, frame)
     app = open_page("data", frame, **options)
     for page, views in PAGES.items():
-        app.workspace.view = {name: pick(rng, values) for name, values in views.items()}
+        app.workspace.view = chosen = {name: pick(rng, values) for name, values in views.items()}
         app.switch_page(f"pages/{page}.py").run()
-        if page in ("clusters", "profiles", "present"):
-            assert bool(app.error) == (analysis is None), page
+        if page in ("data", "clusters", "profiles", "present"):
+            assert [error.value for error in app.error] == refusals, page
+        if offered := {tab.label for tab in app.tabs}:
+            wanted = {tab for name, tab in chosen.items() if name.startswith("tabs:")}
+            assert wanted - SOMETIMES <= offered or page == "score", "a tab was renamed, and is no longer tried"

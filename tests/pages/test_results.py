@@ -149,3 +149,14 @@ def test_renaming_a_segment(open_page):
 def test_identical_rows_have_no_curves_to_compare(open_page):
     app = open_page("choose_k", pd.DataFrame({"x": [14.62] * 12}), columns=["x"])
     assert "Every row is the same" in " ".join(text.value for text in app.markdown) and not app.tabs
+
+
+def test_moves_are_weighted(open_page):
+    frame = pd.DataFrame({"x": [1.5, 1.6, 1.7, 9.5], "households": [1, 1, 4, 4]})
+    app = open_page("clusters", frame, k=2, roles={"households": "weight"})
+    app.workspace.change(k=1)
+    app.workspace.view["tabs:clusters"] = "Who moved"
+    assert any("1 row (40% weighted)" in text.value for text in app.run().markdown)
+    app.workspace.change(roles={"households": "ignore"}, k=2)
+    app.run().workspace.change(k=1)
+    assert any("1 row (25%)" in text.value for text in app.run().markdown)

@@ -1,5 +1,7 @@
 """Single rows: looking one up, the typical and borderline ones, the unusual ones, and those that moved."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -16,7 +18,9 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, rows_table, view
 
-MOST_LISTED = 2000
+MOST_LISTED, MOST_COLUMNS = 2000, 200
+MOST_CROSSED = 30  # segments along each side of a table of moves
+MOST_PULLS, MOST_UNUSUAL = 10, 25
 CLOSE, CLEAR = 0.15, 0.5  # a margin, as a share of the distance to the own centre
 
 
@@ -27,7 +31,7 @@ def show_rows(analysis: Analysis, rows: np.ndarray, **before: object) -> None:
     front = {"Row": listed + 1, "Segment": np.array([*analysis.titles, "None"])[analysis.segments[listed]]}
     front |= {name: np.asarray(values)[:MOST_LISTED] for name, values in before.items()}
     named = dict(zip(unique_names(list(front), taken=columns), front.values(), strict=True))
-    frame = analysis.table.frame[columns[:200]].iloc[listed].reset_index(drop=True)
+    frame = analysis.table.frame[columns[:MOST_COLUMNS]].iloc[listed].reset_index(drop=True)
     rows_table(pd.concat([pd.DataFrame(named), frame], axis=1), hide_index=True)
     if len(rows) > MOST_LISTED:
         st.caption(f"The first {MOST_LISTED:,} of {len(rows):,}.")
@@ -79,7 +83,7 @@ def _why(analysis: Analysis, position: int) -> None:
         chart(share_bars(analysis.titles, chances.tolist(), list(map(percent, chances)), "Probability of each segment"))
     elif clustering.by_centers:
         distance, margin = placement.distance[position], placement.margin[position]
-        call = "only just in" if margin < CLOSE * distance else "clearly in" if margin > CLEAR * distance else "in"
+        call = _how_firmly(margin, distance)
         st.markdown(
             f"{plain(name)} is {call} **{own_title}**, at a distance of {number(distance)} from its centre. "
             f"The runner-up is **{rival_title}**, whose centre is {number(margin)} farther."
@@ -88,13 +92,25 @@ def _why(analysis: Analysis, position: int) -> None:
         st.markdown(f"{plain(name)} is in **{own_title}**. This method goes by a row's neighbours, not by centres.")
     if (pulls := _pulls(analysis, position)) is None:
         return
-    pulls = pulls[pulls.abs().nlargest(10).index].sort_values(ascending=False)
+    pulls = pulls[pulls.abs().nlargest(MOST_PULLS).index].sort_values(ascending=False)
     cells = features.values[pulls.index].iloc[features.rows[position]]
-    texts = ["missing" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
+    texts = list(map(_cell_text, cells))
     axis = f"← pulls towards segment {rival + 1}   |   pulls towards segment {own + 1} →"
     profiles = analysis.fit.profiles
     hues = [color(own if pull >= 0 else rival, profiles.colors) for pull in pulls]
     chart(column_bars(pulls.rename(lambda column: profiles.names[column].headed), texts, axis, hues))
+
+
+def _how_firmly(margin: float, distance: float) -> str:
+    if margin < CLOSE * distance:
+        return "only just in"
+    return "clearly in" if margin > CLEAR * distance else "in"
+
+
+def _cell_text(cell: Any) -> str:
+    if pd.isna(cell):
+        return "missing"
+    return number(cell) if isinstance(cell, float) else str(cell)
 
 
 def _pulls(analysis: Analysis, position: int) -> pd.Series | None:
@@ -127,7 +143,7 @@ def _examples(workspace: Workspace) -> None:
 def _unusual(workspace: Workspace) -> None:
     analysis, features = workspace.analysis, workspace.analysis.features
     distances = unclipped_distances_of(analysis.fit)
-    farthest = examples.smallest(-distances, 25)
+    farthest = examples.smallest(-distances, MOST_UNUSUAL)
     st.caption(f"Farthest from their centre, before clipping. A typical row is {number(np.nanmedian(distances))} away.")
     show_rows(analysis, features.rows[farthest], Distance=distances[farthest].round(2))
 
@@ -141,16 +157,16 @@ def moves_view(workspace: Workspace) -> None:
 
 
 def show_moves(before: Analysis, after: Analysis, what: str) -> None:
-    found = moves_between(before.fit, after.fit)
-    moved, total = len(found.moved), len(after.segments)
-    st.markdown(f"**{count(moved, 'row')} ({percent(moved / total)}) {what}.**")
-    st.caption("Each number counts the rows that go from the segment on the left to the one on top.")
-    first = int(not found.counts[0, 1:].any() and not found.counts[1:, 0].any())
-    counts = found.counts[first : first + 30, first : first + 30]
-    lines, columns = (
-        ["In none", *one.titles][first : first + size] for one, size in zip((before, after), counts.shape, strict=True)
-    )
-    chart(cross_table(counts, lines, columns))
-    if moved:
+    found, is_weighted = moves_between(before.fit, after.fit), bool(after.features.weight_column)
+    share = f"{percent(found.share)} weighted" if is_weighted else percent(found.share)
+    st.markdown(f"**{count(len(found.moved), 'row')} ({share}) {what}.**")
+    counted = "is the weighted count of" if is_weighted else "counts"
+    st.caption(f"Each number {counted} the rows that go from the segment on the left to the one on top.")
+    some_in_none = found.counts[0, 1:].any() or found.counts[1:, 0].any()
+    drawn = slice(0, MOST_CROSSED) if some_in_none else slice(1, MOST_CROSSED + 1)
+    counts = found.counts[drawn, drawn]
+    lines, columns = ["In none", *before.titles][drawn], ["In none", *after.titles][drawn]
+    chart(cross_table(counts, lines[: counts.shape[0]], columns[: counts.shape[1]]))
+    if len(found.moved):
         earlier = np.array([*before.titles, "None"])[before.segments[found.moved[:MOST_LISTED]]]
         show_rows(after, found.moved, Before=earlier)

@@ -49,7 +49,7 @@ def _known_classes(workspace: Workspace) -> None:
         "For both, 1 is identical and 0 is chance."
     )
     if features.weight_column:
-        st.caption("This comparison counts rows, whatever they weigh.")
+        st.caption("The counts are weighted; the two indexes count every row once.")
     chart(cross_table(found.counts.to_numpy(), analysis.titles, list(found.counts.columns)))
 
 
