@@ -37,6 +37,7 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
         if name != own
     ]
     wanted += [Entry(f"Pinned {at}", one, is_pinned=True) for at, one in enumerate(pinned, 1)]
+    _ = analysis.segments  # with the result in use refused, there is nothing to compare with
     entries = []
     for done, entry in enumerate(wanted):
         with step(f"Running {entry.title}", done / len(wanted)):

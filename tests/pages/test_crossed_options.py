@@ -166,11 +166,9 @@ def check_shares_and_means(analysis, frame, segment):
 def check_reports(analysis, summary):
     """Each format opens in another reader, and tells of this result."""
     report, sizes = build_report(analysis), [one["size"] for one in summary["segments"]]
-    sheets = pd.read_excel(io.BytesIO(render(report, "xlsx")), sheet_name=None, header=None, engine="openpyxl")
-    columns = [column.dropna().tolist() for sheet in sheets.values() for _, column in sheet.items()]
-    assert any(
-        cells[at : at + len(sizes)] == sizes for cells in columns for at in range(len(cells)) if cells[at - 1] == "Rows"
-    )
+    cells = pd.read_excel(io.BytesIO(render(report, "xlsx")), header=None, engine="openpyxl")
+    below_the_header = cells[cells.index > cells[0].eq("Segment").idxmax()].head(len(sizes))
+    assert below_the_header[1].tolist() == list(analysis.names) and below_the_header[2].tolist() == sizes
     slides = Presentation(io.BytesIO(render(report, "pptx"))).slides
     pages = lxml.html.fromstring(render(report, "html")).find_class("slide")
     assert len(slides) == len(pages) >= len(report.slides)
@@ -195,7 +193,7 @@ def test_a_right_result_or_the_same_refusal_on_the_pages(open_page, case):
     for page, views in PAGES.items():
         app.workspace.view = chosen = {name: pick(rng, values) for name, values in views.items()}
         app.switch_page(f"pages/{page}.py").run()
-        if page in ("data", "clusters", "profiles", "present"):
+        if page in ("data", "clusters", "profiles", "compare", "present"):
             assert [error.value for error in app.error] == refusals, page
         if offered := {tab.label for tab in app.tabs}:
             wanted = {tab for name, tab in chosen.items() if name.startswith("tabs:")}
