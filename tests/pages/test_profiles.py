@@ -27,7 +27,7 @@ def test_a_column_has_one_name_on_every_tab(open_page, view):
 def test_every_tab_takes_weights_and_a_date_that_stands_for_never(open_page, shoppers, view):
     ends = ["9999-12-31" if at < 150 else f"2024-0{1 + at % 9}-1{at % 7}" for at in range(300)]
     options = {"roles": {"w": "weight", "Ends": "describe"}, "missing_codes": {"Ends": ()}}
-    app = open_page("profiles", shoppers.assign(Ends=ends, w=np.repeat([1, 2, 8], [150, 100, 50])), k=3, **options)
+    app = open_page("profiles", shoppers.assign(Ends=ends, w=np.repeat([1, 2, 3], [150, 100, 50])), k=3, **options)
     app.workspace.view.update(view, distribution="Ends")
     app.run()
-    assert any(plain("n = 300, effective n = 150") in caption.value for caption in app.caption)
+    assert any(plain("n = 300, effective n = 250") in caption.value for caption in app.caption)
