@@ -59,7 +59,7 @@ def _outcome(in_use: Fit, other: Fit, title: str) -> tuple[Contender | None, str
 
 @remembered
 def _ground(prepared: Prepared) -> Ground:
-    return ground(prepared.features.X, prepared.features.rows)
+    return ground(prepared.features.X, prepared.features.rows, prepared.features.weights)
 
 
 def switching_to(settings: Settings, method: str) -> dict[str, Any]:

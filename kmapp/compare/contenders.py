@@ -29,6 +29,7 @@ class Ground:
     X: np.ndarray
     rows: np.ndarray  # positions in the table
     pairs: np.ndarray  # (2, pairs)
+    weights: np.ndarray | None
 
     def split_share(self, labels: np.ndarray) -> float:
         """The share of neighbouring rows that are put in different clusters. It favours no shape."""
@@ -55,14 +56,15 @@ class Contender:
     hues: np.ndarray  # per cluster: the segment in use that it matches, or a number beyond them
 
 
-def ground(X: np.ndarray, rows: np.ndarray) -> Ground:
+def ground(X: np.ndarray, rows: np.ndarray, weights: np.ndarray | None) -> Ground:
     from sklearn.neighbors import kneighbors_graph
 
     some = np.sort(np.random.default_rng(0).permutation(len(X))[:MOST_ROWS])
     if len(some) < 2:
-        return Ground(X, rows, np.empty((2, 0), int))
+        return Ground(X, rows, np.empty((2, 0), int), weights)
     links = kneighbors_graph(X[some] - X[some[0]], max(1, min(_NEIGHBOURS, len(some) // 4)))
-    return Ground(X[some], rows[some], np.array(links.multiply(links.T).nonzero()))
+    mutual = np.array(links.multiply(links.T).nonzero())
+    return Ground(X[some], rows[some], mutual, None if weights is None else weights[some])
 
 
 def contender(
@@ -72,6 +74,7 @@ def contender(
 
     labels, moved = segments[on.rows], moves(in_use, segments)
     plain, finer = (_kmeans_split(on, labels >= 0, k) for k in (fit.k, 2 * fit.k))
+    masses = np.bincount(labels + 1, on.weights, fit.k + 1)[1:]
     matched, spare = {new: old for old, new in moved.successors.items()}, iter(range(in_use.max() + 1, 10**6))
     return Contender(
         title,
@@ -79,9 +82,9 @@ def contender(
         segments,
         fit.k,
         noise=float(np.mean(fit.labels < 0)),
-        largest=float(fit.sizes.max() / fit.sizes.sum()),
+        largest=float(masses.max() / (masses.sum() or 1)),
         seconds=fit.seconds,
-        silhouette=silhouette(on.X, labels).mean,
+        silhouette=silhouette(on.X, labels, on.weights).mean,
         split=on.split_share(labels),
         kmeans_split=plain,
         dense_split=max(0.0, finer - plain) / fit.k,

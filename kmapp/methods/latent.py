@@ -18,7 +18,8 @@ _ROWS_PER_STEP = 5  # with fewer, it has few values only because the table is sm
 LEAST_VARIANCE = 1e-4  # within a class, as a share of the column's
 _SEARCH_ROWS = 5000
 _MOST_ROWS, _MOST_CELLS = 200_000, 20_000_000  # of the statistics that are held
-_STARTS, _FEWEST_STARTS, _FINALISTS = 128, 8, 2
+_FIRST_STARTS, _MOST_STARTS, _FINALISTS = 12, 128, 2
+_AGREEMENT = 0.8  # a share of the first starts
 _START_BUDGET = 2e8  # starts x classes x cells of the statistics
 _MAX_ITER = 1000
 _TOLERANCE = 1e-4  # in log-likelihood
@@ -137,10 +138,14 @@ def _known(design: Design) -> np.ndarray:
 
 
 def _search(job: Job, design: Design, k: int) -> _Fit:
-    affordable = int(np.clip(_START_BUDGET / (k * design.statistics.size), _FEWEST_STARTS, _STARTS))
-    starts = 1 if k == 1 else job.fitting.restarts or affordable
-    sums = _starts(design, k, starts, np.random.default_rng([job.fitting.seed, k]))
-    return _Fit(*converge(design, best_of(design, sums, _FINALISTS), job.fitting.max_iter or _MAX_ITER, _TOLERANCE))
+    """A few starts, which are evidence enough if nearly all agree; otherwise as many as can be afforded."""
+    rng = np.random.default_rng([job.fitting.seed, k])
+    first = 1 if k == 1 else job.fitting.restarts or _FIRST_STARTS
+    finalists, agreeing = best_of(design, _starts(design, k, first, rng), _FINALISTS)
+    if agreeing < _AGREEMENT and not job.fitting.restarts:
+        more = int(np.clip(_START_BUDGET / (k * design.statistics.size), _FIRST_STARTS, _MOST_STARTS))
+        finalists = np.concatenate([finalists, best_of(design, _starts(design, k, more, rng), _FINALISTS)[0]])
+    return _Fit(*converge(design, finalists, job.fitting.max_iter or _MAX_ITER, _TOLERANCE))
 
 
 def _starts(design: Design, k: int, starts: int, rng: np.random.Generator) -> np.ndarray:

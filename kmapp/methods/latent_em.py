@@ -15,7 +15,8 @@ from kmapp.progress import report
 LEAST_PROBABILITY = 1e-8  # so that one unexpected answer cannot rule a class out
 _NEGLIGIBLE_LOG = -60.0  # exponentials below this would slow single precision down, and add nothing
 _BLOCK_CELLS = 60_000  # of rows x classes x starts, which then stay in the cache
-_FIRST_ROUNDS = 3  # of three EM steps each, before the worse starts are dropped
+_LEVEL = 1.0  # log-likelihoods this close are on their way to one optimum
+_ROUNDS = 3  # of three EM steps each, before the worse starts are dropped
 _LONGEST_LEAP = 16.0  # in EM steps
 
 
@@ -99,15 +100,19 @@ class Design:
         return np.where(helped[:, None, None], landed, twice), np.where(helped, leapt, plain)
 
 
-def best_of(design: Design, sums: np.ndarray, finalists: int) -> np.ndarray:
-    """Successive halving: every start gets a few rounds, the better half a few more, and so on."""
-    quick, rounds = design.in_single_precision(), _FIRST_ROUNDS
+def best_of(design: Design, sums: np.ndarray, finalists: int) -> tuple[np.ndarray, float]:
+    """Successive halving: every start gets a few rounds, the better half a few more, and so on.
+
+    Also returns the share of the starts that, after their first rounds, stood level with the best.
+    """
+    quick, shares = design.in_single_precision(), []
     while len(sums) > finalists:
         report(f"Trying {len(sums)} starts for {sums.shape[1]} classes")
-        for _ in range(rounds):
+        for _ in range(_ROUNDS):
             sums, log_likelihood = quick.round(sums)
+        shares.append(float(np.mean(log_likelihood >= log_likelihood.max() - _LEVEL)))
         sums = sums[np.argsort(-log_likelihood, kind="stable")[: max(finalists, len(sums) // 2)]]
-    return sums
+    return sums, shares[0] if shares else 1.0
 
 
 def converge(design: Design, sums: np.ndarray, max_iter: int, tol: float) -> tuple[np.ndarray, float, bool]:

@@ -30,6 +30,7 @@ from kmapp.settings.shaping import DataKind
 
 MOST_ONE_HOT = 2000  # dimensions, over all categories
 MOST_ONE_HOT_CELLS = 500_000_000  # 4 GB
+_MODELLED = "This method fits categories too"
 
 SET_ASIDE = {
     "sigma": "outlier: over 3 standard deviations out",
@@ -47,8 +48,23 @@ def prepare(table: Table, preparation: Preparation = Preparation(), categories: 
     if kind in recipes.FIXED_RECIPE:
         return _by_recipe(kind, table, values, plan, preparation)
     features = _measured(table, values, _with_categories(plan, preparation) if categories else plan, preparation)
+    if categories:
+        features = replace(features, notices=_as_modelled(features))
     offers = recipes.offered(table, plan, preparation) if table.shaping.kind == "auto" else ()
     return replace(features, kind=kind, notices=(*map(_offer_notice, offers), *features.notices))
+
+
+def _as_modelled(features: Features) -> tuple[Notice, ...]:
+    """The notices, for a method that gives each column its own distribution and leaves missing cells out."""
+    notices = list(features.notices)
+    for at, notice in enumerate(notices):
+        if notice.code == "rows-filled" and not features.encoder.projection:
+            lacking = count(len(features.filled), "row has", "rows have")
+            notices[at] = Notice(f"{lacking} missing values, and went by the values that are there.", code=notice.code)
+    if added := [name for name, column in features.plan.items() if column.reason == _MODELLED]:
+        told = f"This method also fits {listed(added)}, which would otherwise only describe the segments."
+        notices.insert(0, Notice(told, code="categories-fitted", columns=added, option="roles"))
+    return tuple(notices)
 
 
 def _offer_notice(offer: Offer) -> Notice:
@@ -62,7 +78,7 @@ def _with_categories(plan: Plan, preparation: Preparation) -> Plan:
         if preparation.columns is None and column.spare and column.automatic and column.role == "describe":
             nominal = column.kind == "category" and name not in preparation.treat_as
             encoding = "category" if nominal else column.encoding
-            added[name] = replace(column, role="fit", reason="This method fits categories too", encoding=encoding)
+            added[name] = replace(column, role="fit", reason=_MODELLED, encoding=encoding)
     return plan | added
 
 

@@ -18,12 +18,13 @@ _COLLINEAR = 1e6  # the condition number of the correlation matrix
 
 def advice(X: np.ndarray) -> list[str]:
     sample = some_rows(X, None, _SAMPLE_ROWS, np.random.default_rng(0))
-    tips = [*_by_size(*X.shape, np.mean(sample == np.median(sample, axis=0)) > _SPARSE), *_by_values(sample)]
+    sparse = bool(np.mean(sample == np.median(sample, axis=0)) > _SPARSE)
+    tips = [*_by_size(len(X), X.shape[1], sparse), *_by_values(sample)]
     tips = tips or ["Nothing in this table's shape calls for a special start: keep k-means++ with refinement."]
     return [*tips, "If segments must mean something given, such as big spenders, start from business rules."]
 
 
-def _by_size(rows: int, columns: int, sparse: bool | np.bool_) -> Iterator[str]:
+def _by_size(rows: int, columns: int, sparse: bool) -> Iterator[str]:
     if columns < _FEW_COLUMNS and rows < _FEW_ROWS:
         shape = f"{count(rows, 'row')} and {count(columns, 'column')}"
         yield f"With {shape}, k-means++ with refinement is all that you need."

@@ -139,3 +139,14 @@ def test_every_lesson_asks_then_answers_on_one_screen(new_tab):
         assert box["y"] + box["height"] <= 768 and not hand.root.evaluate(OVERFLOWING)
         if key != "shapes":
             hand.press("Next lesson")
+
+
+def test_the_controls_follow_the_boards_after_a_lesson_and_a_refresh(tab):
+    page, hand = tab.visit("playground?lesson=start").page, Hand(tab)
+    hand.press("No, it gets stuck")
+    hand.press("Experiment with this scene")
+    for _ in range(2):
+        for pane, init in enumerate(["random", "k-means++"]):
+            expect(page.locator(".playground select.init").nth(pane)).to_have_value(init)
+            expect(page.locator(".playground select.k").nth(pane)).to_have_value("5")
+        tab.refresh()

@@ -113,7 +113,10 @@ def test_no_class_shrinks_onto_a_repeated_value():
 
 def test_categories_join_by_default_but_not_against_the_users_choice():
     frame = people(300)[0]
-    assert set(kmapp.analyze(frame, method="latent", k=3).features.fitted) == set(frame)
+    analysis = kmapp.analyze(frame, method="latent", k=3)
+    told = {notice.code: notice for notice in analysis.notices}
+    assert set(analysis.features.fitted) == set(frame) and "shop" in told["categories-fitted"].columns
+    assert "median" not in told["rows-filled"]
     assert "shop" not in kmapp.analyze(frame, method="latent", k=3, roles={"shop": "describe"}).features.fitted
     assert kmapp.analyze(frame, method="latent", k=3, columns=["spend"]).features.fitted == ("spend",)
 
