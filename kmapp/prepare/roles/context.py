@@ -44,6 +44,9 @@ def _each_alone(frame: pd.DataFrame, preparation: Preparation) -> list[ColumnSum
     if preparation.find_codes:
         searched = [column for name, column in columns.items() if name not in preparation.missing_codes]
         columns |= {name: _alone(name, cells[name], codes) for name, codes in surveys.shared_codes(searched).items()}
+    for name, role in preparation.roles.items():  # any weight above zero is possible, and one below it is a code
+        if role == "weight" and name not in preparation.missing_codes:
+            columns[name] = _alone(name, cells[name], tuple(code for code in columns[name].codes if code < 0))
     return list(columns.values())
 
 

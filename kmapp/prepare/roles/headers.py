@@ -51,7 +51,7 @@ class Header:
             return bool(before) and not _is_plural(before[-1]) and lexicon.MEASURE.isdisjoint(before)
         if self.last in lexicon.IDENTIFIER or lexicon.GLUED_IDENTIFIER.fullmatch(self.last):
             return True
-        if before and before[0] in lexicon.IDENTIFIER_FIRST and not self.measures:
+        if before and before[0] in lexicon.IDENTIFIER_FIRST and not self.has(lexicon.MEASURE):
             return True
         return self.last.endswith(lexicon.IDENTIFIER_ENDINGS) and not self.last.endswith(lexicon.NOT_IDENTIFIER_ENDINGS)
 

@@ -15,6 +15,7 @@ SHORTEST_SERIAL = 5  # digits
 SHORTEST_POSTCODE = 4  # digits
 FEWEST_EVEN = 50  # rows; on fewer, a measurement looks evenly spread too
 MANY_ROWS = 200  # from here on, an even spread is hardly ever chance
+FEWEST_STEPS_OF_A_COUNT = 4
 MOST_ALIKE = 2  # more columns with one pattern are one kind of measurement, as pixels or sensors are
 STRONG_CORRELATION, VERY_STRONG_CORRELATION = 0.5, 0.8
 
@@ -31,8 +32,14 @@ def unnamed_identifiers(columns: list[ColumnSummary], relations: Relations) -> I
         long_serial = column.whole.width >= SHORTEST_SERIAL and column.distinct >= MANY_ROWS
         if column.distinct < FEW_ROWS:
             yield replace(column, kind="identifier")
-        elif long_serial or relations.is_unrelated(column, others):
+        elif relations.is_unrelated(column, others) or (long_serial and _is_loosely_tied(column, others, relations)):
             yield replace(column, kind="identifier", doubt="identifier")
+
+
+def _is_loosely_tied(column: ColumnSummary, others: list[ColumnSummary], relations: Relations) -> bool:
+    """A serial follows whatever changed with time, or the table was sorted by. It then takes more evenness to tell."""
+    assert column.whole
+    return relations.strongest(column, others) < STRONG_CORRELATION or column.whole.is_very_even
 
 
 def _could_be_serial(column: ColumnSummary) -> bool:
@@ -54,14 +61,25 @@ def unnamed_codes(columns: list[ColumnSummary], relations: Relations) -> Iterato
         assert column.whole
         tally = column.whole
         if column.low in (-1, 0, 1) and column.high <= HIGHEST_SMALL_CODE:
-            if column.distinct <= 3 or not tally.tails_off:
-                # From 1 this is a class. From 0 it could well be a count.
-                yield replace(column, kind="category", doubt="code" if column.low == 0 else None)
+            yield _small_numbers(column, tally, measurements, relations)
         elif informative > FEWEST_BESIDE and alike[_pattern(column)] <= MOST_ALIKE:
             if _is_numbered(column, tally) and tally.is_balanced:
                 yield replace(column, kind="category")
             elif _has_no_order(column, tally, measurements, relations):
                 yield replace(column, kind="category", doubt="code")
+
+
+def _small_numbers(
+    column: ColumnSummary, tally: Tally, measurements: list[ColumnSummary], relations: Relations
+) -> ColumnSummary:
+    """Up to 4 is a class, unless it thins out as children do, or rises with a measurement as rooms do with an area."""
+    if tally.is_balanced:
+        return replace(column, kind="category")
+    enough_steps = column.distinct >= FEWEST_STEPS_OF_A_COUNT
+    if enough_steps and (tally.tails_off or relations.strongest(column, measurements) > VERY_STRONG_CORRELATION):
+        return column
+    in_doubt = column.low == 0 or len(measurements) <= FEWEST_BESIDE
+    return replace(column, kind="category", doubt="code" if in_doubt else None)
 
 
 def _could_be_codes(column: ColumnSummary) -> bool:

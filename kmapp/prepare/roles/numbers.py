@@ -15,6 +15,7 @@ SHORTEST_PHONE, SHORTEST_ACCOUNT = 7, 9  # digits
 SHORTEST_CODE = 3  # digits, for codes that all have as many
 HIGHEST_SMALL_CODE = 4
 SHORTEST_CLIMB, RARE_START = 10, 0.1  # distinct values, and the share of rows in the lowest third of them
+HOMEWORK_ROWS = 12  # in a table to work by hand, any coordinate may be only 0 or 1
 NARROW = 0.01  # a range, relative to the size of its values
 
 ANY_YEARS, RECENT_YEARS, LIVING_YEARS = (1000, 2200), (1900, 2100), (1850, 2040)
@@ -36,6 +37,8 @@ def kind_of_numbers(column: ColumnSummary, rows: int) -> Kind:
             return "identifier"
         return "flag" if column.distinct == 2 and header.groups else "number"
     zero_or_one = (column.low, column.high) == (0, 1) and not header.measures
+    if rows < HOMEWORK_ROWS and not (header.groups or header.identifies or header.names_outcome):
+        zero_or_one = False
     if column.distinct == 2 and (zero_or_one or rows >= FEW_ROWS):
         return "flag"
     repeats = column.unique <= 0.5
@@ -110,7 +113,7 @@ def _numbers_rows(column: ColumnSummary, tally: Tally) -> bool:
             return True
         if tally.span < NARROW * column.low and tally.is_even:
             return True
-    return tally.width >= SHORTEST_ACCOUNT and column.unique > MOSTLY_UNIQUE and not tally.is_rounded
+    return tally.width >= SHORTEST_ACCOUNT and not tally.is_rounded
 
 
 def _numbers_entities(column: ColumnSummary, tally: Tally) -> bool:

@@ -10,6 +10,7 @@ from kmapp.prepare.cells import sorted_finite
 
 QUICK_LOOK = 64  # values; most columns that are not whole show it at once
 EVEN_WITHIN = 1.95  # Kolmogorov's statistic times the root of n, which a uniform sample passes once in a thousand
+VERY_EVEN_WITHIN = 1.0  # and three times in ten
 ALWAYS_EVEN_WITHIN = 0.03  # in a long column, a few skipped stretches are no sign of a measurement
 RAGGED_SDS = 4
 
@@ -81,11 +82,19 @@ class Tally:
         return self.total - self.span * -np.expm1(-self.total / self.span)
 
     @cached_property
-    def is_even(self) -> bool:
-        """The distinct values fill their range evenly, with no hump and no tail."""
+    def _unevenness(self) -> float:
+        """Kolmogorov's distance between the distinct values and an even spread over their range."""
         reached = (self.values - self.values[0]) / (self.values[-1] - self.values[0])
-        farthest = np.abs(reached - np.linspace(0, 1, len(self))).max()
-        return bool(farthest < max(EVEN_WITHIN / len(self) ** 0.5, ALWAYS_EVEN_WITHIN))
+        return float(np.abs(reached - np.linspace(0, 1, len(self))).max())
+
+    @property
+    def is_even(self) -> bool:
+        """With no hump and no tail."""
+        return bool(self._unevenness < max(EVEN_WITHIN / len(self) ** 0.5, ALWAYS_EVEN_WITHIN))
+
+    @property
+    def is_very_even(self) -> bool:
+        return bool(self._unevenness < max(VERY_EVEN_WITHIN / len(self) ** 0.5, ALWAYS_EVEN_WITHIN))
 
     @property
     def is_balanced(self) -> bool:

@@ -18,6 +18,7 @@ NAMING = {
     "a serial with skips": lambda rng: 100_000 + np.cumsum(rng.integers(1, 2500, ROWS)),
     "a sample of row numbers": lambda rng: rng.choice(90_000, ROWS, replace=False),
     "a long respondent number": lambda rng: 2 * 10**11 + rng.choice(10**7, ROWS, replace=False),
+    "tax numbers, each twice": lambda rng: rng.integers(2 * 10**10, 3 * 10**10, ROWS // 2).repeat(2),
     "postcodes": lambda rng: rng.choice(rng.integers(10_000, 99_999, 40), ROWS),
     "occupations": lambda rng: rng.choice([1120, 2141, 2211, 2512, 3322, 4110, 5223, 7231, 8332, 9112], ROWS),
     "regions": lambda rng: rng.choice([11, 24, 27, 28, 32, 44, 52, 53, 75, 76, 84, 93, 94], ROWS),
@@ -50,6 +51,22 @@ def test_classes_are_told_by_having_no_order(prepared, rng):
     frame = pd.DataFrame(rng.normal(size=(10, 4))[label] + 0.3 * rng.normal(size=(1000, 4))).add_prefix("m")
     assert "qzx" not in prepared(frame.assign(qzx=label)).fitted
     assert "qzx" in prepared(frame.assign(qzx=label, dose=label + rng.normal(size=1000))).fitted
+
+
+def test_long_numbers_that_follow_a_measurement_must_be_very_even_to_be_a_serial(prepared, rng):
+    frame = grouped(rng)[1].sort_values("a")
+    serial = 100_000 + np.cumsum(rng.integers(1, 2500, ROWS))
+    counted = (200_000 + 60_000 * np.linspace(0, 1, ROWS) ** 1.22).round()
+    assert "qzx" not in prepared(frame.assign(qzx=serial)).fitted
+    assert "qzx" in prepared(frame.assign(qzx=counted)).fitted
+
+
+def test_a_few_steps_that_rise_with_a_measurement_are_a_count(prepared, rng):
+    area = rng.uniform(20, 90, ROWS)
+    assert prepared({"qzx": np.digitize(area + rng.normal(0, 4, ROWS), [30, 50, 75]) + 1, "a": area}).fitted == (
+        "qzx",
+        "a",
+    )
 
 
 def test_points_that_are_all_evenly_spread_are_measurements(prepared, rng):

@@ -108,6 +108,8 @@ def test_small_classroom_tables(prepared):
     assert prepared({"x": [1, 2, 3, 4, 5], "y": [1, 1, 2, 2, 2], "z": [4, 4, 4, 4, 9]}).fitted == ("x", "y", "z")
     assert prepared({"p": [1, 2, 3, 4, 5], "q": [2, 1, 3, 3, 2]}).fitted == ("p", "q")
     assert prepared({"x": [0, 0, 4, 4], "y": [0, 1, 0, 1]}).fitted == ("x", "y")
+    assert prepared({"u": [0, 0, 4, 4], "v": [0, 1, 0, 1]}).fitted == ("u", "v")
+    assert prepared({"idCours": [3, 8, 9, 20], "u": [0, 0, 4, 4], "v": [0, 1, 0, 1]}).fitted == ("u", "v")
 
 
 def test_rows_are_labelled_by_a_name_before_an_identifier(prepared, measured):

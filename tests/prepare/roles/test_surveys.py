@@ -55,6 +55,11 @@ def test_a_weight_with_a_mean_of_one_is_never_fitted(prepared, measured, rng, na
         assert prepared(features.values, **question.answers[1].options).weight_column == name
 
 
+def test_no_positive_weight_is_taken_for_a_code(prepared, measured):
+    features = prepared(measured(300) | {"n": np.repeat([1, 2, 8], [150, 100, 50])}, roles={"n": "weight"})
+    assert features.weights.sum() == 750
+
+
 def test_a_weight_for_one_wave_would_drop_rows_and_is_only_offered(prepared, rng):
     weight = np.where(np.arange(ROWS) < 300, np.tile([0.5, 0.9, 1.6], ROWS)[:ROWS], np.nan)
     features = prepared(battery(answers(rng)).assign(wt2=weight))
