@@ -123,7 +123,13 @@ def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray) -> bool
 
 def _statistic_bits(claimed: Amounts, statistic: np.ndarray, spread: np.ndarray) -> np.ndarray:
     miss, digit = np.abs(claimed.values - statistic), np.minimum(sums.last_digit(claimed.values), 1)
-    return sums.bits(miss <= 0.51 * digit, (2 * miss + digit) / (2.5 * spread), claimed.recurrence)
+    agrees = (miss <= 0.51 * digit) & (claimed.values != 0)
+    return sums.bits(agrees, (2 * miss + digit) / (2.5 * spread), claimed.recurrence)
+
+
+def _in_most_columns(cell_bits: np.ndarray, claimed: Amounts) -> np.ndarray:
+    """A mean in one column alone may have been filled in for a missing value."""
+    return 2 * np.count_nonzero(cell_bits, axis=1) > np.count_nonzero(np.abs(claimed.values) > 0, axis=1)
 
 
 def _statistics(amounts: Amounts, named: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -138,7 +144,10 @@ def _statistics(amounts: Amounts, named: np.ndarray, found: np.ndarray) -> np.nd
     options = [np.nanmean(parts, axis=0)]
     if named[rows].all():
         options += [*np.nanquantile(parts, [0, 0.5, 1], axis=0), spread, np.nanstd(parts, axis=0, ddof=1)]
-    evidence = np.max([sums.row_bits(_statistic_bits(claimed, one, spread), claimed.values) for one in options], axis=0)
+    elif np.count_nonzero(np.abs(claimed.values) > 0) < 2:
+        return result
+    tried = [_statistic_bits(claimed, statistic, spread) for statistic in options]
+    evidence = np.max([sums.row_bits(one, claimed.values) * _in_most_columns(one, claimed) for one in tried], axis=0)
     right = evidence >= _NAMED / 2
     if evidence[right].sum() >= (_NAMED + 2 if named[rows].all() else sums.CERTAIN):
         result[rows] = np.logical_or.accumulate(right)
@@ -170,20 +179,20 @@ def _group_evidence(amounts: Amounts, nominated: np.ndarray, found: np.ndarray, 
     totals, counts, spread = sums.running(values), sums.running(~np.isnan(values)), np.nanstd(values, axis=0)
     stops = np.cumsum(data)[nominated]
     bounds = np.union1d([0], np.cumsum(data)[~data])
-    given, evidence = np.count_nonzero(np.abs(claimed.values) > 0, axis=1), np.zeros(len(stops))
+    evidence = np.zeros(len(stops))
     for groups in (*range(1, min(len(bounds), _MOST_GROUPS)), len(bounds)):
         starts = bounds[np.maximum(np.searchsorted(bounds, stops) - groups, 0)]
         added, parts = totals[stops] - totals[starts], counts[stops] - counts[starts]
         as_sum = sums.sum_bits(claimed, added, parts)
         cells = np.maximum(as_sum, _statistic_bits(claimed, added / parts, spread))
-        own = sums.row_bits(cells, claimed.values)
+        own, agrees = sums.row_bits(cells, claimed.values), _in_most_columns(cells, claimed)
         if groups in (1, len(bounds)):
-            summed = (2 * np.count_nonzero(as_sum, axis=1) > given) & (own >= least) & (stops - starts > 1)
-            own = np.where(summed, np.maximum(own, _NAMED), own)
-            agrees = (own >= _NAMED) | (2 * np.count_nonzero(cells, axis=1) > given)
+            own = np.where(_in_most_columns(as_sum, claimed) & (own >= least), np.maximum(own, _NAMED), own)
+            agrees |= as_sum.any(axis=1) & (own >= _NAMED)
         else:
-            agrees = (own >= _NAMED) & (2 * np.count_nonzero(cells, axis=1) > given)
-        evidence = np.maximum(evidence, own * agrees)
+            agrees &= own >= _NAMED
+        own = np.where(stops - starts > 1, own, np.minimum(own, 1))  # a copy of one row proves little
+        evidence = np.maximum(evidence, np.where(agrees, own, 0))
     return evidence
 
 

@@ -74,6 +74,14 @@ def test_a_level_that_sums_the_other_levels(years):
     assert not read_table(frame.assign(people=np.r_[men, women, women])).totals
 
 
+@pytest.mark.parametrize("name", ["last", None])
+def test_a_zero_a_filled_in_mean_and_a_copy_make_no_total(name):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3))).assign(name="a")
+    frame[1] = np.resize([0.5, -0.5], 30)
+    for last in ([7.25, 0, 3.5], [frame[0].mean(), 0.25, 3.5], frame.iloc[-1, :3]):
+        assert not read_table(pd.concat([frame, pd.DataFrame([[*last, name]], columns=frame.columns)])).totals
+
+
 def random_columns(rng):
     rows, width = rng.choice([4, 6, 10, 30, 200]), rng.integers(1, 7)
     size, quantity = rng.lognormal(5, 1.5, (rows, 1)), rng.integers(1, 4, (rows, 1))
