@@ -11,15 +11,16 @@ from kmapp.engine.mixtures import DiscreteIndicator, Indicator, LatentClasses, N
 from kmapp.errors import Notice
 from kmapp.methods.bic import bic_notices, by_bic
 from kmapp.methods.job import Job
-from kmapp.methods.latent_em import Design, best_of, converge
+from kmapp.methods.latent_em import Design, advance, best_of, converge
 
 MOST_STEPS = 11  # a number with no more values than a 0-to-10 scale is a rating
 _ROWS_PER_STEP = 5  # with fewer, it has few values only because the table is small
 LEAST_VARIANCE = 1e-4  # within a class, as a share of the column's
 _SEARCH_ROWS = 5000
 _MOST_ROWS, _MOST_CELLS = 200_000, 20_000_000  # of the statistics that are held
-_FIRST_STARTS, _MOST_STARTS, _FINALISTS = 12, 128, 2
-_AGREEMENT = 0.8  # a share of the first starts
+_FIRST_STARTS, _FIRST_ROUNDS, _AGREEING = 10, 5, 6
+_LEVEL = 1.0  # log-likelihoods this close are on their way to one optimum
+_MOST_STARTS, _FINALISTS = 128, 2
 _START_BUDGET = 2e8  # starts x classes x cells of the statistics
 _MAX_ITER = 1000
 _TOLERANCE = 1e-4  # in log-likelihood
@@ -138,13 +139,16 @@ def _known(design: Design) -> np.ndarray:
 
 
 def _search(job: Job, design: Design, k: int) -> _Fit:
-    """A few starts, which are evidence enough if nearly all agree; otherwise as many as can be afforded."""
-    rng = np.random.default_rng([job.fitting.seed, k])
-    first = 1 if k == 1 else job.fitting.restarts or _FIRST_STARTS
-    finalists, agreeing = best_of(design, _starts(design, k, first, rng), _FINALISTS)
-    if agreeing < _AGREEMENT and not job.fitting.restarts:
-        more = int(np.clip(_START_BUDGET / (k * design.statistics.size), _FIRST_STARTS, _MOST_STARTS))
-        finalists = np.concatenate([finalists, best_of(design, _starts(design, k, more, rng), _FINALISTS)[0]])
+    """A few starts, which are evidence enough if most agree; otherwise as many as can be afforded."""
+    rng, quick = np.random.default_rng([job.fitting.seed, k]), design.in_single_precision()
+    if starts := 1 if k == 1 else job.fitting.restarts:
+        finalists = best_of(quick, _starts(design, k, starts, rng), _FINALISTS)
+    else:
+        first, reached = advance(quick, _starts(design, k, _FIRST_STARTS, rng), _FIRST_ROUNDS)
+        finalists = first[:1]
+        if reached[_AGREEING - 1] < reached[0] - _LEVEL:
+            more = int(np.clip(_START_BUDGET / (k * design.statistics.size), _FIRST_STARTS, _MOST_STARTS))
+            finalists = np.concatenate([finalists, best_of(quick, _starts(design, k, more, rng), _FINALISTS)])
     return _Fit(*converge(design, finalists, job.fitting.max_iter or _MAX_ITER, _TOLERANCE))
 
 

@@ -15,7 +15,6 @@ from kmapp.progress import report
 LEAST_PROBABILITY = 1e-8  # so that one unexpected answer cannot rule a class out
 _NEGLIGIBLE_LOG = -60.0  # exponentials below this would slow single precision down, and add nothing
 _BLOCK_CELLS = 60_000  # of rows x classes x starts, which then stay in the cache
-_LEVEL = 1.0  # log-likelihoods this close are on their way to one optimum
 _ROUNDS = 3  # of three EM steps each, before the worse starts are dropped
 _LONGEST_LEAP = 16.0  # in EM steps
 
@@ -100,19 +99,20 @@ class Design:
         return np.where(helped[:, None, None], landed, twice), np.where(helped, leapt, plain)
 
 
-def best_of(design: Design, sums: np.ndarray, finalists: int) -> tuple[np.ndarray, float]:
-    """Successive halving: every start gets a few rounds, the better half a few more, and so on.
+def advance(design: Design, sums: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
+    """The starts' sums and log-likelihoods so many rounds later, best first."""
+    report(f"Trying {len(sums)} starts for {sums.shape[1]} classes")
+    for _ in range(rounds):
+        sums, log_likelihood = design.round(sums)
+    order = np.argsort(-log_likelihood, kind="stable")
+    return sums[order], log_likelihood[order]
 
-    Also returns the share of the starts that, after their first rounds, stood level with the best.
-    """
-    quick, shares = design.in_single_precision(), []
+
+def best_of(design: Design, sums: np.ndarray, finalists: int) -> np.ndarray:
+    """Successive halving: every start gets a few rounds, the better half a few more, and so on."""
     while len(sums) > finalists:
-        report(f"Trying {len(sums)} starts for {sums.shape[1]} classes")
-        for _ in range(_ROUNDS):
-            sums, log_likelihood = quick.round(sums)
-        shares.append(float(np.mean(log_likelihood >= log_likelihood.max() - _LEVEL)))
-        sums = sums[np.argsort(-log_likelihood, kind="stable")[: max(finalists, len(sums) // 2)]]
-    return sums, shares[0] if shares else 1.0
+        sums = advance(design, sums, _ROUNDS)[0][: max(finalists, len(sums) // 2)]
+    return sums
 
 
 def converge(design: Design, sums: np.ndarray, max_iter: int, tol: float) -> tuple[np.ndarray, float, bool]:
