@@ -110,7 +110,7 @@ def answer(raced: Race, rows: int) -> str:
 
 
 with page("Initializers", "How much does the start matter?") as workspace:
-    st.html(f"<style>{asset('teaching.css')}</style>")
+    st.html(f"<style>{asset('teaching/pages.css')}</style>")
     bar = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="bottom")
     analysis, headline = workspace.analysis, bar.container(key="race_answer")
     k_field(workspace, bar)

@@ -61,7 +61,7 @@ def controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> No
 
 
 with page("Steps", "How did the algorithm get there, on my data?") as workspace:
-    st.html(f"<style>{asset('teaching.css')}</style>")
+    st.html(f"<style>{asset('teaching/pages.css')}</style>")
     analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
     if METHODS[analysis.settings.fitting.method].replays:
         controls(workspace, bar)  # before the fit, so that a refused start can be mended here

@@ -106,3 +106,11 @@ def test_homework_is_typed_above_the_player_and_a_clicker_works_from_any_field(t
     page.get_by_label("Speed").focus()
     page.keyboard.press("ArrowRight")
     expect(page.locator(".inertia")).to_have_text("51")
+
+
+def test_an_arrow_steps_the_worst_run_right_after_its_tab_is_clicked(tab):
+    page = tab.visit("initializers").open_sample("iris").page
+    page.get_by_role("tab", name="Replay the worst run").click()
+    expect(tab.settle().page.locator(".position")).to_contain_text("1 /")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".position")).to_contain_text("2 /")

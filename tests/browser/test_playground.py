@@ -150,3 +150,31 @@ def test_the_controls_follow_the_boards_after_a_lesson_and_a_refresh(tab):
             expect(page.locator(".playground select.init").nth(pane)).to_have_value(init)
             expect(page.locator(".playground select.k").nth(pane)).to_have_value("5")
         tab.refresh()
+
+
+def test_quick_presses_each_take_a_step_and_capitals_count(tab):
+    page, hand = tab.visit("playground").page, Hand(tab)
+    page.get_by_label("Initializer").select_option("random")
+    hand.press("Seed")
+    hand.root.focus()
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+        slowly = hand.drawn()
+    slow_title = page.locator(".title").inner_text()
+    hand.press("Rewind")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    assert np.array_equal(hand.drawn()["centers"], slowly["centers"])
+    expect(page.locator(".title")).to_have_text(slow_title)
+    page.keyboard.press("R")
+    expect(page.locator(".title")).to_have_text("Converged")
+
+
+@pytest.mark.parametrize(("width", "height"), [(960, 700), (390, 800)])
+def test_two_boards_leave_the_buttons_free_in_a_small_window(new_tab, width, height):
+    tab = new_tab(width=width, height=height).visit("playground")
+    hand = Hand(tab)
+    hand.press("Two starts")
+    hand.press("Seed", 1)
+    assert hand.press("Assign") and not hand.root.evaluate(OVERFLOWING)
+    assert all(board.bounding_box()["width"] > 250 for board in tab.page.locator(".board").all())

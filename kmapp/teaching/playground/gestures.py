@@ -21,7 +21,7 @@ class Gesture(Record):
     kind: Literal[
         "place", "drag", "remove", "seed", "unseed",
         "paint", "erase", "clear", "shape", "split",
-        "assign", "move", "run", "rewind", "undo", "lesson", "guess",
+        "assign", "move", "step", "run", "rewind", "undo", "lesson", "guess",
     ]  # fmt: skip
     pane: int = Field(0, ge=0, le=1)
     center: int = Field(0, ge=0, lt=MOST_CENTERS)

@@ -62,6 +62,8 @@ def _outcome(scene: Scene, gesture: Gesture, seed: int) -> list[Scene]:
     match gesture.kind:
         case "assign" | "move":
             return [scene.stepped() if scene.next_step == gesture.kind else scene]
+        case "step":
+            return [scene.stepped() if scene.next_step else scene]
         case "run":
             return list(scene.onwards())[1:] or [scene]
         case "rewind":

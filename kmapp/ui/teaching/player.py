@@ -10,7 +10,7 @@ from kmapp.engine.clustering import Clustering
 from kmapp.ui.assets import asset
 from kmapp.ui.teaching.playback import animation
 
-_SCRIPTS = ("board.js", "player.js")
+_SCRIPTS = ("teaching/pen.js", "teaching/board.js", "teaching/controls.js", "teaching/player.js")
 _OFFLINE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -36,7 +36,7 @@ mount({{ parentElement: document, data: {data} }});
 def player(analysis: Analysis, clustering: Clustering | None = None, *, key: str, init: str | None = None) -> None:
     """Replay the analysis's fit, or another `clustering` of its features; name that one's `init` to see it seeded."""
     component = st.components.v2.component(
-        "player", html=asset("player.html"), css=asset("player.css"), js=asset(*_SCRIPTS)
+        "player", html=asset("teaching/player.html"), css=asset("teaching/player.css"), js=asset(*_SCRIPTS)
     )
     component(key=key, data=animation(analysis, clustering, init))
 
@@ -45,8 +45,8 @@ def offline_page(analysis: Analysis) -> str:
     data = json.dumps(animation(analysis), separators=(",", ":"))
     return _OFFLINE.format(
         title=html.escape(f"k-means on {analysis.table.name}, step by step"),
-        css=asset("player.css"),
-        markup=asset("player.html"),
+        css=asset("teaching/player.css"),
+        markup=asset("teaching/player.html"),
         script=asset(*_SCRIPTS),
         data=data.replace("<", "\\u003c"),  # so that no name can end the script
     )

@@ -45,9 +45,15 @@ def canvas(playground: Playground) -> None:
     sequence, refusal = st.session_state.pop("playground:outcome", ([playground.scene], ""))
     component = st.components.v2.component(
         "playground",
-        html=asset("playground.html"),
-        css=asset("player.css", "playground.css"),
-        js=asset("board.js", "easel.js", "playground.js"),
+        html=asset("teaching/playground.html"),
+        css=asset("teaching/player.css", "teaching/playground.css"),
+        js=asset(
+            "teaching/pen.js",
+            "teaching/board.js",
+            "teaching/controls.js",
+            "teaching/easel.js",
+            "teaching/playground.js",
+        ),
     )
     heard = {"heard": st.session_state.get("playground:heard"), "refusal": refusal, "canUndo": playground.can_undo}
     component(key="playground", data=_FIXED | heard | picture(sequence), on_message_change=partial(_hear, playground))

@@ -3,6 +3,21 @@
 const BEAT = 900; // milliseconds per step of a short sequence
 const LONGEST_SEQUENCE = 7000;
 const RESEND = 3000;
+const LONGEST_STROKE = 500; // places in one gesture
+const KEYS = {
+  ArrowRight: "step",
+  PageDown: "step",
+  ArrowLeft: "undo",
+  PageUp: "undo",
+  Home: "rewind",
+  End: "run",
+  u: "undo",
+  a: "assign",
+  m: "move",
+  r: "run",
+  f: "full",
+};
+const KEYS_WITH_CONTROL = { z: "undo" };
 const HINTS = {
   centres: "Click to place a centre. Drag it about, or off the board to remove it.",
   paint: "Click for one point, or drag to spray.",
@@ -12,7 +27,15 @@ const HINTS = {
 
 class Playground {
   constructor(root, data) {
-    Object.assign(this, { root, data, easels: [], queue: [], sent: null, chosenTool: "centres", listening: new AbortController() });
+    Object.assign(this, {
+      root,
+      data,
+      easels: [],
+      queue: [],
+      sent: null,
+      chosenTool: "centres",
+      listening: new AbortController(),
+    });
     for (const menu of ["lessons", "shapes"]) {
       this.part(menu).length = 1;
       this.part(menu).append(...data[menu].map(([value, title]) => new Option(title, value)));
@@ -23,16 +46,27 @@ class Playground {
   }
 
   part = (name) => this.root.querySelector(`.${name}`);
-  get tool() { return this.data.lesson ? "drag" : this.chosenTool; }
-  get unanswered() { return [...(this.sent?.gestures ?? []), ...this.queue]; }
-  get nextLesson() { return this.data.lessons[this.data.lessons.findIndex(([key]) => key === this.data.lesson?.key) + 1]?.[0]; }
+  get tool() {
+    return this.data.lesson ? "drag" : this.chosenTool;
+  }
+  get unanswered() {
+    return [...(this.sent?.gestures ?? []), ...this.queue];
+  }
+  get nextLesson() {
+    const keys = this.data.lessons.map(([key]) => key);
+    return keys[keys.indexOf(this.data.lesson?.key) + 1];
+  }
 
   listen() {
     const on = (target, type, handler) => target.addEventListener(type, handler, { signal: this.listening.signal });
-    const sends = Object.fromEntries(["undo", "assign", "move", "run", "rewind", "split"].map((kind) => [kind, () => this.send({ kind })]));
+    for (const kind of ["undo", "assign", "move", "run", "rewind", "split"]) {
+      on(this.part(kind), "click", () => this.send({ kind }));
+    }
     const actions = {
-      ...sends,
-      clear: () => (this.send({ kind: "clear" }), this.choose("paint")),
+      clear: () => {
+        this.send({ kind: "clear" });
+        this.choose("paint");
+      },
       again: () => this.send({ kind: "shape", name: this.data.shape }),
       leave: () => this.send({ kind: "lesson" }),
       onward: () => this.send({ kind: "lesson", name: this.nextLesson }),
@@ -53,12 +87,12 @@ class Playground {
   press(event) {
     this.pointing = false;
     if (keptBy(event.composedPath()[0], event.key) || event.altKey) return;
-    const keys = event.ctrlKey || event.metaKey
-      ? { z: "undo" }
-      : { ArrowRight: this.data.next, PageDown: this.data.next, ArrowLeft: "undo", PageUp: "undo", Home: "rewind", End: "run", u: "undo", a: "assign", m: "move", r: "run", f: "full" };
-    if (!keys[event.key]) return;
+    const action = (event.ctrlKey || event.metaKey ? KEYS_WITH_CONTROL : KEYS)[keyOf(event)];
+    if (!action) return;
     event.preventDefault();
-    this.part(keys[event.key]).click();
+    // Python decides which step is next, since the buttons lag behind quick presses.
+    if (action !== "step") this.part(action).click();
+    else if (this.data.lesson?.guess !== null) this.send({ kind: "step" });
   }
 
   choose(tool) {
@@ -73,7 +107,8 @@ class Playground {
     try {
       await navigator.clipboard.writeText(address.value);
       this.part("share").textContent = "Copied";
-    } catch { // the clipboard is closed to pages served over plain HTTP
+    } catch {
+      // the clipboard is closed to pages served over plain HTTP
       address.hidden = false;
       address.select();
     }
@@ -83,7 +118,7 @@ class Playground {
   send(gesture) {
     this.skip();
     const last = this.queue.at(-1);
-    if (gesture.continues && last?.kind === gesture.kind && !(last.along?.length > 500)) {
+    if (gesture.continues && last?.kind === gesture.kind && !(last.along?.length > LONGEST_STROKE)) {
       Object.assign(last, gesture.along ? { along: [...last.along, ...gesture.along] } : { at: gesture.at });
     } else this.queue.push(gesture);
     this.easels.forEach((easel) => easel.echo());
@@ -113,7 +148,11 @@ class Playground {
   }
 
   arrange(before) {
-    const { sequence: [snapshots], shape, k } = this.data;
+    const {
+      sequence: [snapshots],
+      shape,
+      k,
+    } = this.data;
     for (const easel of this.easels.splice(snapshots.length)) easel.root.remove();
     if (shape && shape !== before.shape) this.easels.forEach((easel) => (easel.part("k").value = k));
     while (this.easels.length < snapshots.length) {
@@ -150,12 +189,23 @@ class Playground {
   showControls() {
     const { lesson, shape, next, canUndo, refusal, sequence } = this.data;
     const [asking, two] = [lesson?.guess === null, sequence[0].length > 1];
-    const looks = { teaching: Boolean(lesson), answered: Boolean(lesson) && !asking, two, "one-sum": lesson?.key === "mean" };
+    const looks = {
+      teaching: Boolean(lesson),
+      answered: Boolean(lesson) && !asking,
+      two,
+      "one-sum": lesson?.key === "mean",
+    };
     for (const [name, on] of Object.entries(looks)) this.root.classList.toggle(name, on);
-    const [step, begun] = [!asking && next, !asking && sequence.at(-1).some((snapshot) => snapshot.trails.length)];
+    const step = !asking && next;
+    const begun = !asking && sequence.at(-1).some((snapshot) => snapshot.trails.length);
     const usable = {
-      assign: step === "assign", move: step === "move", run: step, rewind: begun,
-      undo: canUndo, again: shape, onward: this.nextLesson,
+      assign: step === "assign",
+      move: step === "move",
+      run: step,
+      rewind: begun,
+      undo: canUndo,
+      again: shape,
+      onward: this.nextLesson,
     };
     for (const [name, on] of Object.entries(usable)) this.part(name).disabled = !on;
     this.part("lessons").value = lesson?.key ?? "";
@@ -168,12 +218,19 @@ class Playground {
   }
 
   showLesson(lesson) {
-    if (!lesson || this.lessonShown === (this.lessonShown = `${lesson.key} ${lesson.guess}`)) return;
+    if (!lesson) return;
+    const stage = `${lesson.key} ${lesson.guess}`;
+    if (stage === this.stageShown) return;
+    this.stageShown = stage;
     const { guess, right, choices, question, charts = [] } = lesson;
     const verdict = guess === right ? "✓ You were right." : `✗ You said “${choices[guess]}”.`;
-    const buttons = choices.map((text, choice) => Object.assign(element("button", text), { onclick: () => this.send({ kind: "guess", choice }) }));
+    const buttons = choices.map((text, choice) =>
+      Object.assign(element("button", text), { onclick: () => this.send({ kind: "guess", choice }) }),
+    );
     this.part("story").textContent = lesson.answer ?? lesson.setup;
-    this.part("asking").replaceChildren(...(guess === null ? [element("b", question), ...buttons] : [element("b", verdict)]));
+    this.part("asking").replaceChildren(
+      ...(guess === null ? [element("b", question), ...buttons] : [element("b", verdict)]),
+    );
     this.part("charts").replaceChildren(...charts.map(barChart));
   }
 
@@ -186,7 +243,9 @@ class Playground {
 }
 
 function barChart([title, bars, best]) {
-  const [figure, row, highest] = [element("figure"), element("div", "", "bars"), Math.max(...bars.map(([, value]) => value))];
+  const figure = element("figure");
+  const row = element("div", "", "bars");
+  const highest = Math.max(...bars.map(([, value]) => value));
   bars.forEach(([label, value, text], at) => {
     const bar = element("div", "", at === best ? "bar best" : "bar");
     bar.style.setProperty("--share", value / highest);

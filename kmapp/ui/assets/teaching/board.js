@@ -8,72 +8,16 @@
 // toData, pointAt and centerAt turn a pointer event into the scene's terms, for gestures.
 
 const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
+const BOLD_SPOKES_UP_TO = 40;
+const OUTLINES_UP_TO = 1000; // rows
+const BOLD_RINGS_UP_TO = 150;
+const CURVE_DOTS_UP_TO = 30;
+const MOST_TICKS = 60;
 
-const polygon = (radii, turn = 0) =>
-  radii.map((radius, at) => {
-    const angle = ((at / radii.length + turn) * 2 - 0.5) * Math.PI;
-    return [radius * Math.cos(angle), radius * Math.sin(angle)];
-  });
-const turned = (corners) => corners.map(([x, y]) => [(x - y) * Math.SQRT1_2, (x + y) * Math.SQRT1_2]);
-const CROSS = [[1, 0], [0, 1], [-1, 0], [0, -1]].flatMap(([c, s]) =>
-  [[1.2, -0.5], [1.2, 0.5], [0.5, 0.5]].map(([x, y]) => [c * x - s * y, s * x + c * y]));
-const SHAPES = {
-  circle: polygon(Array(32).fill(1)),
-  square: polygon(Array(4).fill(1.25), 1 / 8),
-  "triangle-up": polygon(Array(3).fill(1.4)),
-  diamond: polygon(Array(4).fill(1.28)),
-  cross: CROSS,
-  "triangle-down": polygon(Array(3).fill(1.4), 1 / 2),
-  x: turned(CROSS),
-  star: polygon(Array(5).fill([1.45, 0.72]).flat()),
-  pentagon: polygon(Array(5).fill(1.15)),
-  "triangle-right": polygon(Array(3).fill(1.4), 1 / 4),
-  "triangle-left": polygon(Array(3).fill(1.4), 3 / 4),
-};
-
-function trace(pen, corners, closed = true) {
-  pen.beginPath();
-  for (const [x, y] of corners) pen.lineTo(x, y);
-  if (closed) pen.closePath();
-}
-
-function traceShape(pen, symbol, [x, y], radius) {
-  trace(pen, SHAPES[symbol].map(([dx, dy]) => [x + dx * radius, y + dy * radius]));
-}
-
-// Sizes a canvas to its box, in device pixels, and returns a pen that works in CSS pixels.
-function penFor(canvas, width, height) {
-  [canvas.width, canvas.height] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.lineJoin = pen.lineCap = "round";
-  return pen;
-}
-
-function element(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
-function toggleFullScreen(root) {
-  return document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen();
-}
-
-// Whether the focused element needs a key itself. A field or a tab has no use for a clicker's PageUp and PageDown.
-function keptBy(target, key) {
-  const busy = "[role=dialog], [role=menu], [role=listbox], [role=combobox][aria-expanded=true], textarea, .stDataFrame";
-  return Boolean(target.closest(key.startsWith("Page") ? busy : `${busy}, input, select, [role=tab]`));
-}
-
-// Shows a frame's formula and lights its line of the pseudo-code.
-function showTheory(root, { formula, line }) {
-  const pieces = formula.split(/_\{(.*?)\}/).map((piece, at) => element(at % 2 ? "sub" : "span", piece));
-  root.querySelector(".formula").replaceChildren(...pieces);
-  root.querySelectorAll(".code li").forEach((item, at) => (item.ariaCurrent = at === line ? "step" : null));
-}
-
-function isLight(color) {
-  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 135;
+// In em.
+function centerSize(centers) {
+  if (centers > 40) return 0.45;
+  return centers > 8 ? 0.65 : 0.82;
 }
 
 class Board {
@@ -113,12 +57,12 @@ class Board {
   color = (cluster) => (cluster < 0 ? this.map.muted : this.map.colors[cluster % this.map.colors.length]);
   symbol = (cluster) => this.map.symbols[Math.max(cluster, 0) % this.map.symbols.length];
 
-  closest(places, event, reach) {
+  closest(places, event, radius) {
     const [x, y] = this.toData(event);
     let found = -1;
     places.forEach((place, at) => {
       const distance = place ? Math.hypot(place[0] - x, place[1] - y) * this.scale : Infinity;
-      if (distance < reach) [found, reach] = [at, distance];
+      if (distance < radius) [found, radius] = [at, distance];
     });
     return found;
   }
@@ -131,7 +75,8 @@ class Board {
       const time = (performance.now() - start) / milliseconds;
       if (!moving || time >= 1 || matchMedia("(prefers-reduced-motion: reduce)").matches) return this.draw(to);
       const eased = time * time * (3 - 2 * time);
-      const centers = to.centers.map((end, at) => end.map((value, axis) => value + (from.centers[at][axis] - value) * (1 - eased)));
+      const partWay = (start, end) => end.map((value, axis) => value + (start[axis] - value) * (1 - eased));
+      const centers = to.centers.map((end, at) => partWay(from.centers[at], end));
       this.draw({ ...to, centers, regions: from.regions, trails: trails.map((trail, at) => [...trail, centers[at]]) });
       this.animation = requestAnimationFrame(tick);
     };
@@ -175,8 +120,9 @@ class Board {
     this.stroke(this.ink, 2, 0.15, pen);
     trace(pen, reached, false);
     this.stroke(accent, 3.5, 1, pen);
+    const dot = places.length < CURVE_DOTS_UP_TO ? 3.5 : 0;
     reached.forEach((place, index) => {
-      traceShape(pen, "circle", place, index === reached.length - 1 ? 0.8 * edge : places.length < 30 ? 3.5 : 0);
+      traceShape(pen, "circle", place, index === reached.length - 1 ? 0.8 * edge : dot);
       this.fill(accent, 1, pen);
     });
   }
@@ -197,21 +143,25 @@ class Board {
 
   drawAxes() {
     const { pen, plot, em } = this;
-    const [low, high] = [[plot.x, plot.height], [this.width, 0]].map(([offsetX, offsetY]) => this.toData({ offsetX, offsetY }));
+    const low = this.toData({ offsetX: plot.x, offsetY: plot.height });
+    const high = this.toData({ offsetX: this.width, offsetY: 0 });
     const power = 10 ** Math.floor(Math.log10((4 * em) / this.scale));
-    const gap = power * [1, 2, 5, 10].find((times) => times * power * this.scale >= 3.99 * em);
-    const decimals = Math.min(20, Math.max(0, -Math.floor(Math.log10(gap))));
+    const interval = power * [1, 2, 5, 10].find((times) => times * power * this.scale >= 3.99 * em);
+    const decimals = Math.min(20, Math.max(0, -Math.floor(Math.log10(interval))));
     this.map.axes.forEach((title, axis) => {
       if (!title) return;
-      const first = Math.ceil(low[axis] / gap);
-      for (let count = 0; count < 60 && (first + count) * gap < high[axis]; count++) {
-        const value = (first + count) * gap;
+      const first = Math.ceil(low[axis] / interval);
+      for (let count = 0; count < MOST_TICKS && (first + count) * interval < high[axis]; count++) {
+        const value = (first + count) * interval;
         const at = this.toScreen([value, value])[axis];
         const text = (value * (this.map.ticks?.[axis] ?? 1)).toLocaleString("en", { maximumFractionDigits: decimals });
-        trace(pen, axis ? [[plot.x, at], [this.width, at]] : [[at, 0], [at, plot.height]], false);
+        const start = axis ? [plot.x, at] : [at, 0];
+        const end = axis ? [this.width, at] : [at, plot.height];
+        trace(pen, [start, end], false);
         this.stroke(this.ink, 1, 0.07);
         if (axis && at > em / 2) this.write(text, plot.x - 0.3 * em, at, { align: "right", most: 2 * em });
-        else if (!axis && at > em && at < this.width - em) this.write(text, at, plot.height + 0.65 * em, { most: 3.7 * em });
+        else if (!axis && at > em && at < this.width - em)
+          this.write(text, at, plot.height + 0.65 * em, { most: 3.7 * em });
       }
       pen.save();
       pen.translate(...(axis ? [0.55 * em, plot.height / 2] : [plot.x + plot.width / 2, this.height - 0.6 * em]));
@@ -233,10 +183,11 @@ class Board {
   }
 
   drawSpokes({ points, labels, centers }) {
+    const [width, alpha] = points.length < BOLD_SPOKES_UP_TO ? [2, 0.6] : [1, 0.3];
     points.forEach((point, row) => {
       if (labels[row] < 0) return;
       trace(this.pen, [point, centers[labels[row]]].map(this.toScreen), false);
-      this.stroke(this.color(labels[row]), points.length < 40 ? 2 : 1, points.length < 40 ? 0.6 : 0.3);
+      this.stroke(this.color(labels[row]), width, alpha);
     });
   }
 
@@ -245,13 +196,19 @@ class Board {
     const radius = (this.map.bold ?? 1) * this.em * Math.min(0.55, Math.max(0.15, 1.15 * points.length ** -0.25));
     points.forEach((point, row) => {
       const shade = shades?.[row];
-      traceShape(pen, this.symbol(labels[row]), this.toScreen(point), radius * (shades ? 0.55 + 1.05 * Math.sqrt(shade) : 1));
+      traceShape(
+        pen,
+        this.symbol(labels[row]),
+        this.toScreen(point),
+        radius * (shades ? 0.55 + 1.05 * Math.sqrt(shade) : 1),
+      );
       this.fill(shades ? this.ink : this.color(labels[row]), shades ? 0.18 + 0.7 * shade : 0.9, pen);
-      if (points.length < 1000) this.stroke(this.paper, 1, 0.7, pen);
+      if (points.length < OUTLINES_UP_TO) this.stroke(this.paper, 1, 0.7, pen);
     });
+    const [width, alpha] = ringed.length < BOLD_RINGS_UP_TO ? [2.2, 0.9] : [1, 0.45];
     for (const row of ringed) {
       traceShape(pen, "circle", this.toScreen(points[row]), radius * 1.5 + 2);
-      this.stroke(this.ink, ringed.length < 150 ? 2.2 : 1, ringed.length < 150 ? 0.9 : 0.45, pen);
+      this.stroke(this.ink, width, alpha, pen);
     }
     this.drawnLabels = labels;
   }
@@ -288,13 +245,15 @@ class Board {
       this.pen.setLineDash([5, 6]);
       this.stroke(this.ink, 2.5);
       this.pen.setLineDash([]);
-      const covered = this.scene.centers.some((center) => center && Math.hypot(center[0] - place[0], center[1] - place[1]) * this.scale < this.em);
+      const covers = (center) =>
+        center && Math.hypot(center[0] - place[0], center[1] - place[1]) * this.scale < this.em;
+      const covered = this.scene.centers.some(covers);
       this.write(name, x, y + (covered ? -1.9 * this.em : 1), { size: 1.4, weight: 700, alpha: 1 });
     }
   }
 
   drawCenters({ centers, focus = [] }) {
-    const size = centers.length > 40 ? 0.45 : centers.length > 8 ? 0.65 : 0.82;
+    const size = centerSize(centers.length);
     centers.forEach((center, cluster) => {
       if (!center) return;
       const [place, color] = [this.toScreen(center), this.color(cluster)];

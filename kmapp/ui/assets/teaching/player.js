@@ -3,6 +3,7 @@
 const BEAT = 1700; // milliseconds per frame at normal speed
 const GLIDE = 750;
 const NAMES_UP_TO = 15;
+const UPRIGHT_BELOW = 1.3; // a map's width over its height
 const SVG = "http://www.w3.org/2000/svg";
 
 // Frames carry only what changed. This gives each its whole scene.
@@ -13,7 +14,10 @@ function scenesOf({ points, names, frames }) {
     const labels = scene.labels.slice();
     frame.relabelled.forEach((row, at) => (labels[row] = frame.labels[at]));
     const centers = frame.centers ?? scene.centers;
-    const trails = centers.map((center, at) => [...(scene.trails[at] ?? []), ...(frame.centers && center ? [center] : [])]);
+    const trails = centers.map((center, at) => {
+      const trail = scene.trails[at] ?? [];
+      return frame.centers && center ? [...trail, center] : trail;
+    });
     const { shades, ringed, focus, regions = scene.regions } = frame;
     scene = { ...always, labels, centers, trails, regions, shades, ringed, focus };
     return scene;
@@ -22,9 +26,16 @@ function scenesOf({ points, names, frames }) {
 
 class Player {
   constructor(root, animation) {
-    Object.assign(this, { root, animation, at: 0, timer: null, scenes: scenesOf(animation), listening: new AbortController() });
+    Object.assign(this, {
+      root,
+      animation,
+      at: 0,
+      timer: null,
+      scenes: scenesOf(animation),
+      listening: new AbortController(),
+    });
     const [[left, bottom], [right, top]] = animation.map.bounds;
-    root.classList.toggle("upright", right - left < 1.3 * (top - bottom) && !animation.frames[0].sheet);
+    root.classList.toggle("upright", right - left < UPRIGHT_BELOW * (top - bottom) && !animation.frames[0].sheet);
     this.board = new Board(this.part("board"), animation.map);
     this.part("note").textContent = animation.note;
     this.part("code").replaceChildren(...animation.code.map((line) => element("li", line)));
@@ -36,11 +47,17 @@ class Player {
     this.show(0);
     this.resizes = new ResizeObserver(() => this.redraw());
     this.resizes.observe(this.part("board"));
+    // A tab that was just clicked would keep the arrow keys. One reached by keyboard still needs them.
+    if (document.activeElement?.matches("[role=tab]:not(:focus-visible)")) root.focus({ preventScroll: true });
   }
 
   part = (name) => this.root.querySelector(`.${name}`);
-  get last() { return this.animation.frames.length - 1; }
-  get speed() { return Number(this.part("speed").value); }
+  get last() {
+    return this.animation.frames.length - 1;
+  }
+  get speed() {
+    return Number(this.part("speed").value);
+  }
 
   actions = {
     first: () => this.step(0),
@@ -73,9 +90,19 @@ class Player {
       menu.selectedIndex = Math.min(Math.max(menu.selectedIndex + by, 0), menu.length - 1);
     };
     const action = {
-      " ": play, ArrowRight: forward, PageDown: forward, ArrowLeft: back, PageUp: back, Home: first, End: end,
-      "+": hasten(1), "=": hasten(1), "-": hasten(-1), a: sums, f: full,
-    }[event.key];
+      " ": play,
+      ArrowRight: forward,
+      PageDown: forward,
+      ArrowLeft: back,
+      PageUp: back,
+      Home: first,
+      End: end,
+      "+": hasten(1),
+      "=": hasten(1),
+      "-": hasten(-1),
+      a: sums,
+      f: full,
+    }[keyOf(event)];
     if (!action) return;
     event.preventDefault();
     if (!ours) this.root.focus({ preventScroll: true });
@@ -143,7 +170,9 @@ class Player {
 
   drawLegend({ sizes, ringed }) {
     const entry = (corners, style, text) => {
-      const [item, icon, shape] = [element("li"), ...["svg", "polygon"].map((tag) => document.createElementNS(SVG, tag))];
+      const item = element("li");
+      const icon = document.createElementNS(SVG, "svg");
+      const shape = document.createElementNS(SVG, "polygon");
       icon.setAttribute("viewBox", "-1.5 -1.5 3 3");
       shape.setAttribute("points", corners.join(" "));
       Object.assign(shape.style, style);

@@ -1,7 +1,11 @@
-// One of the Playground's boards, with its words. It turns the pointer into gestures, and echoes them until Python answers.
+// One of the Playground's boards, with its words.
+// It turns the pointer into gestures, and echoes them until Python answers.
 
 const DAB_EVERY = 0.22; // board units along a stroke
 const SPRAY = 0.55; // the brush's radius
+const OFF_BOARD = 0.4; // board units past the edge at which a dropped centre is removed
+const DRAG_FROM = 3; // pixels; less is a click
+const DOUBLE_CLICK = 600; // milliseconds
 
 class Easel {
   // `host` gives the data, the tool, the unanswered gestures, and `send`.
@@ -27,7 +31,8 @@ class Easel {
 
   listen() {
     const canvas = this.part("board");
-    this.part("seed").onclick = () => this.send("seed", { name: this.part("init").value, k: Number(this.part("k").value) });
+    this.part("seed").onclick = () =>
+      this.send("seed", { name: this.part("init").value, k: Number(this.part("k").value) });
     this.part("unseed").onclick = () => this.send("unseed");
     canvas.onpointerdown = (event) => event.button === 0 && this.press(event);
     canvas.onpointermove = (event) => this.slide(event);
@@ -35,7 +40,8 @@ class Easel {
     canvas.onpointerleave = () => (this.part("eraser").hidden = true);
     canvas.oncontextmenu = canvas.ondblclick = (event) => {
       const center = this.board.centerAt(event);
-      if (center < 0 || this.host.tool !== "centres" || (event.type === "dblclick" && this.placedAt > event.timeStamp - 600)) return;
+      const justPlaced = event.type === "dblclick" && event.timeStamp - this.placedAt < DOUBLE_CLICK;
+      if (center < 0 || this.host.tool !== "centres" || justPlaced) return;
       event.preventDefault();
       this.send("remove", { center });
     };
@@ -67,17 +73,18 @@ class Easel {
     this.showCursor(event);
     if (!this.stroke) return;
     const [{ tool, center, last }, at] = [this.stroke, this.within(this.board.toData(event))];
-    const way = Math.hypot(at[0] - last[0], at[1] - last[1]);
+    const travelled = Math.hypot(at[0] - last[0], at[1] - last[1]);
     if (tool === "centres" || tool === "drag") {
-      if (this.stroke.begun || way * this.board.scale > 3) this.extend("drag", { center, at }); // a click is no drag
+      if (this.stroke.begun || travelled * this.board.scale > DRAG_FROM) this.extend("drag", { center, at });
       return;
     }
-    const dabs = Math.floor(way / DAB_EVERY);
+    const dabs = Math.floor(travelled / DAB_EVERY);
     if (!dabs) return;
     const along = Array.from({ length: dabs }, (_, dab) => {
-      const [reach, angle] = [tool === "paint" ? SPRAY * Math.sqrt(Math.random()) : 0, 2 * Math.PI * Math.random()];
-      const stray = [reach * Math.cos(angle), reach * Math.sin(angle)];
-      return this.within(at.map((value, axis) => last[axis] + ((value - last[axis]) * (dab + 1)) / dabs + stray[axis]));
+      const [radius, angle] = [tool === "paint" ? SPRAY * Math.sqrt(Math.random()) : 0, 2 * Math.PI * Math.random()];
+      const stray = [radius * Math.cos(angle), radius * Math.sin(angle)];
+      const share = (dab + 1) / dabs;
+      return this.within(at.map((value, axis) => last[axis] + (value - last[axis]) * share + stray[axis]));
     });
     this.stroke.last = at;
     this.extend(tool, { along });
@@ -85,17 +92,22 @@ class Easel {
 
   release(event) {
     const place = this.board.toData(event);
-    const off = this.within(place).some((value, axis) => Math.abs(value - place[axis]) > 0.4);
-    if (this.stroke?.tool === "centres" && off && event.type === "pointerup") this.extend("remove", { center: this.stroke.center });
+    const off = this.within(place).some((value, axis) => Math.abs(value - place[axis]) > OFF_BOARD);
+    if (this.stroke?.tool === "centres" && off && event.type === "pointerup")
+      this.extend("remove", { center: this.stroke.center });
     this.stroke = null;
   }
 
   showCursor(event) {
     const [{ tool, data }, ring] = [this.host, this.part("eraser")];
     const grabs = (tool === "centres" || tool === "drag") && this.board.centerAt(event) >= 0;
-    this.part("board").style.cursor = grabs ? "grab" : { drag: "default", erase: "none" }[tool] ?? "";
+    this.part("board").style.cursor = grabs ? "grab" : ({ drag: "default", erase: "none" }[tool] ?? "");
     ring.hidden = tool !== "erase";
-    Object.assign(ring.style, { left: `${event.offsetX}px`, top: `${event.offsetY}px`, width: `${2 * data.eraser * this.board.scale}px` });
+    Object.assign(ring.style, {
+      left: `${event.offsetX}px`,
+      top: `${event.offsetY}px`,
+      width: `${2 * data.eraser * this.board.scale}px`,
+    });
   }
 
   fit() {
@@ -105,7 +117,8 @@ class Easel {
 
   // The menus show how the board was seeded, until the user chooses something else for the next seeding.
   follow({ init, k }) {
-    if (init !== this.snapshot?.init && this.host.data.inits.some(([name]) => name === init)) this.part("init").value = init;
+    if (init !== this.snapshot?.init && this.host.data.inits.some(([name]) => name === init))
+      this.part("init").value = init;
     if (k && k !== this.snapshot?.k) this.part("k").value = k;
   }
 
@@ -120,7 +133,8 @@ class Easel {
     this.part("unseed").disabled = !snapshot.centers.length;
     showTheory(this.root, snapshot);
     this.board.drawCurve(this.part("curve"), snapshot.inertias, Infinity);
-    const follows = before?.centers.length === snapshot.centers.length && before.inertias.length === snapshot.inertias.length - 1;
+    const follows =
+      before?.centers.length === snapshot.centers.length && before.inertias.length === snapshot.inertias.length - 1;
     if (follows && !this.host.unanswered.length) this.board.glide(before, this.scene(), before.trails, milliseconds);
     else this.echo();
   }
@@ -131,12 +145,17 @@ class Easel {
   scene() {
     let [{ points, lesson }, { labels, centers }] = [this.host.data, this.snapshot];
     for (const { kind, pane, center, at, along } of this.host.unanswered) {
-      if (kind === "paint") [points, labels] = [[...points, ...along], [...labels, ...along.map(() => -1)]];
+      if (kind === "paint")
+        [points, labels] = [
+          [...points, ...along],
+          [...labels, ...along.map(() => -1)],
+        ];
       if (pane !== this.pane) continue;
       if (kind === "place") centers = [...centers, at];
       if (kind === "drag" && center < centers.length) centers = centers.with(center, at);
     }
-    const regions = lesson?.guess === null && labels[0] < 0 ? [] : this.snapshot.regions; // they would give the answer away
+    const givesAway = lesson?.guess === null && labels[0] < 0; // the regions would show the answer
+    const regions = givesAway ? [] : this.snapshot.regions;
     return { ...this.snapshot, points, labels, centers, regions, marks: lesson?.marks };
   }
 }
