@@ -36,3 +36,8 @@ def test_someone_whose_workspace_expired_is_told(open_page, monkeypatch):
         STORE.trim()
     assert "expired" in app.run().info[0].value
     assert not app.button(key="sample:iris").click().run().info
+
+
+@pytest.mark.parametrize("name", ["data", "playground", "score", "clusters"])
+def test_having_no_table_is_no_error(open_page, name):
+    assert not open_page(name, None).error

@@ -127,6 +127,8 @@ class Workspace:
 
         The one before stays only if it holds someone's work, or if an answer to a question led away from it.
         """
+        if not self.has_table:
+            return
         present = self._present()
         own = [state for state in self._states if state.analysis.table is present.analysis.table]
         others = [state for state in self._states if state.analysis.table is not present.analysis.table]

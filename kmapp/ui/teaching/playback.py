@@ -22,7 +22,7 @@ from kmapp.teaching.replay.regions import regions
 Animation = dict[str, Any]
 
 MOST_DRAWN = 3000
-_MOST_IN_LEGEND = 12
+_MOST_IN_LEGEND, _LONGEST_NAME = 12, 30
 
 
 class Plane(NamedTuple):
@@ -52,7 +52,8 @@ class _Run(NamedTuple):
         trace = trace_of(self.clustering)
         ends = trace.start.tobytes(), trace.steps[-1].centers.tobytes()
         run = self.analysis.prepared.key, ends, len(trace.steps), trace.stop, trace.restarts, self.init
-        return hashlib.sha256(repr(run).encode()).hexdigest()
+        typed = len(self.analysis.settings.fitting.centers)
+        return hashlib.sha256(repr((run, typed)).encode()).hexdigest()
 
 
 @remembered
@@ -84,7 +85,7 @@ def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> A
         if small:
             snapshot["sheet"] = arithmetic(X, weights, names, frame)
         snapshots.append(snapshot)
-    sample = f" {len(shown):,} of {len(X):,} rows are drawn; the numbers count them all." * (len(shown) < len(X))
+    sample = f" {len(shown):,} of {len(X):,} rows are drawn; the numbers count them all."
     own = analysis.fit.profiles.colors if clustering is analysis.fit.clustering else ()
     colors = [color(cluster, own) for cluster in range(len(own))] or COLORS
     return {
@@ -92,14 +93,14 @@ def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> A
         "points": pack(points),
         "names": names,
         "code": list(code.values()),
-        "note": plane.note + sample,
+        "note": plane.note + sample if len(shown) < len(X) else plane.note,
         "frames": snapshots,
     }
 
 
 def _named(analysis: Analysis, row: int) -> str:
     [name] = analysis.prepared.row_names(np.array([row]))
-    return name if len(name) <= 30 else f"{name[:29]}…"
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
 def _plane(analysis: Analysis) -> Plane:
