@@ -233,11 +233,10 @@ def column_names(rows: list[Row]) -> tuple[list[str], dict[int, str], list[int]]
     if len(rows) > 2:  # a group that takes in every column tells none apart
         rows = [*(row for row in rows[:-1] if not _is_one_group(row)), rows[-1]]
     # A group's name stands over the columns to its right, until a row above or its own starts another.
-    path: list[str] = []
-    joined = []
+    path, joined = [""] * len(rows), []
     for column in zip(*rows, strict=True):
         depth = next((i for i, cell in enumerate(column) if cell), 0)
-        path = [*path[:depth], *column[depth:]] if any(column) or not path else path
+        path = [*path[:depth], *column[depth:]] if any(column) else path
         joined.append(" ".join(dict.fromkeys(filter(None, path))) if any(column) else "")
     return joined, units, naming
 

@@ -245,6 +245,10 @@ def test_years_between_codes_and_names_are_not_data(read):
     assert list(frame) == ["land", "people", "births", "deaths"] and len(frame) == 3
 
 
+def test_columns_under_no_group_keep_their_own_names(read):
+    assert list(read(",,Old,New\nshop,age,x,x\nA,1,2,4\nB,3,5,9\n").frame) == ["shop", "age", "Old x", "New x"]
+
+
 def test_three_rows_of_groups(read):
     top = ",2023,,,,2024,\n,In,,Out,,In,\nshop,m,f,m,f,m,f\n"
     names = list(read(top + "A,1,2,3,5,8,9\nB,2,2,7,5,1,4\n").frame)
