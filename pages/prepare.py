@@ -9,6 +9,7 @@ from kmapp.prepare import plan_columns
 from kmapp.prepare.checkup import review
 from kmapp.prepare.checkup.findings import CheckUp
 from kmapp.prepare.kinds.recipes import FIXED_RECIPE
+from kmapp.prepare.tailoring.tailor import tailored
 from kmapp.ui.editors.columns import TRANSFORMS, column_picker, column_table, reset_button
 from kmapp.ui.editors.kind import recognised
 from kmapp.ui.shell.page import page
@@ -105,7 +106,7 @@ def decided(workspace: Workspace) -> None:
     for fate, rows, listing in listings:
         if rows and (box := st.expander(f"{count(rows, 'row')} {fate}", key=fate, on_change="rerun")).open:
             with box:
-                rows_table(listing(features, workspace.analysis.table.frame))
+                rows_table(listing(features, workspace.analysis.prepared.frame))
             if rows > review.MOST_LISTED:
                 box.caption(f"The first {review.MOST_LISTED:,} are shown.")
 
@@ -120,7 +121,7 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     try:
         features = analysis.features
     except InputError:  # the page shows the message; the controls that can mend it must be there too
-        plan = plan_columns(analysis.table, preparation)
+        plan = plan_columns(tailored(analysis.table, preparation).table, preparation)
         with picker:
             column_picker(workspace, plan)
         column_table(workspace, plan, {}, fixed)

@@ -105,7 +105,7 @@ class Fit:
 
     @remembered
     def _profiled(self) -> Profiles:
-        return profile(self.features, self.segments, self.k, self.prepared.table.units)
+        return profile(self.features, self.segments, self.k, self.prepared.units)
 
     @property
     @remembered

@@ -9,7 +9,7 @@ from kmapp.analysis.description import Description
 from kmapp.engine.placement import Placement
 from kmapp.errors import Notice
 from kmapp.io.write import with_added
-from kmapp.model.results import per_segment, result_columns
+from kmapp.model.results import per_segment, result_columns, with_derived
 
 NOISE_REASON = "noise: in no dense group"
 
@@ -55,7 +55,7 @@ def summary(description: Description) -> dict[str, Any]:
 def labelled(description: Description, distances: bool = False) -> pd.DataFrame:
     """Every input row and column, in order, then its segment, or why it has none.
 
-    A soft method adds each row's memberships, and `distances` its distance to every centre.
+    A soft method adds each row's memberships, and `distances` its distance to every centre. Derived columns come last.
     """
     fit = description.fit
     features, clustering, geometry = fit.features, fit.clustering, fit.clustering.geometry
@@ -70,6 +70,7 @@ def labelled(description: Description, distances: bool = False) -> pd.DataFrame:
         values = np.full((len(placement.labels), fit.k), np.nan)
         values[features.rows] = measured
         columns |= per_segment(prefix, values)
+    columns = with_derived(columns, fit.prepared.table.frame, fit.prepared.frame)
     return with_added(fit.prepared.table, pd.DataFrame(columns, copy=False))
 
 

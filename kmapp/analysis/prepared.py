@@ -18,6 +18,7 @@ from kmapp.prepare.checkup import review
 from kmapp.prepare.checkup.findings import CheckUp, check_up
 from kmapp.prepare.kinds import recipes
 from kmapp.prepare.kinds.recognition import Offer
+from kmapp.prepare.tailoring.tailor import tailored, units_of
 from kmapp.settings import Settings
 from kmapp.settings.shaping import DataKind
 
@@ -62,10 +63,20 @@ class Prepared:
     def _embedded(self) -> Features:
         return embedded(self.plain_features, self.settings.fitting.metric)
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The table's cells, and then the derived columns."""
+        return self.features.tailoring.extended(self.table.frame)
+
+    @property
+    def units(self) -> dict[str, str]:
+        return self.table.units | units_of(self.features.tailoring)
+
     @remembered
     def recognised(self) -> tuple[DataKind, tuple[Offer, ...]]:
         """The kind of data, and the others on offer. From the roles alone, so known even if preparing is refused."""
-        table, preparation = self.table, self.settings.preparation
+        preparation = self.settings.preparation
+        table = tailored(self.table, preparation).table
         plan = plan_columns(table, preparation)
         return recipes.kind_of(plan, table, preparation), recipes.offered(table, plan, preparation)
 
@@ -80,7 +91,7 @@ class Prepared:
     def row_names(self, positions: Sequence[int] | np.ndarray) -> list[str]:
         """For positions in X: the row's label, or else its number in the table."""
         rows, column = self.features.rows[positions], self.features.label_column
-        labels = self.table.frame[column].iloc[rows].tolist() if column else [None] * len(rows)
+        labels = self.frame[column].iloc[rows].tolist() if column else [None] * len(rows)
         return [
             f"Row {row + 1:,}" if pd.isna(label) else as_written(label)
             for row, label in zip(rows.tolist(), labels, strict=True)

@@ -35,6 +35,7 @@ def gather(description: Description) -> Findings:
         profiles=profiles,
         settings=fit.settings,
         plan=features.plan,
+        conditions=tuple(requirement.text for requirement in features.tailoring.requirements),
         value_column=description.value_column,
         left_out={reason: rows for reason, rows in left_out.items() if rows},
         verdict=fit.choice.verdict,

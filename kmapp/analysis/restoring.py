@@ -47,7 +47,8 @@ def restore(model: Model | str | Path, source: Any, *, name: str | None = None, 
     """
     model = model if isinstance(model, Model) else load_model(model)
     table, settings = saved_table(model, source, name, reading)
-    features, now = saved_features(model, table, settings), Fingerprint.taken(model.encoder, table.frame)
+    features = saved_features(model, table, settings)
+    now = Fingerprint.taken(model.encoder, model.tailoring.extended(table.frame))
     clustering = _saved_clustering(model, features, same_table=now.in_order == model.fingerprint.in_order)
     given = Given(
         settings, features, clustering, names=model.names, notices=(model.fingerprint.compared(now, table.name),)

@@ -15,7 +15,10 @@ from kmapp.model.fingerprint import Fingerprint
 from kmapp.model.saved import FORMAT, radii
 from kmapp.model.schema import schema_of
 from kmapp.phrases import count
+from kmapp.prepare import Features
 from kmapp.prepare.rows import too_empty_reason
+from kmapp.prepare.tailoring import lassos
+from kmapp.prepare.tailoring.saved import Tailoring
 from kmapp.settings import Settings
 
 
@@ -50,6 +53,7 @@ def model_of(description: Description) -> Model:
         settings=fit.settings,
         table_schema=_schema(fit.prepared),
         rollup=table.rollup,
+        tailoring=_tailoring(features),
         encoder=features.encoder,
         geometry=clustering.geometry,
         segments=tuple(segments),
@@ -62,6 +66,10 @@ def model_of(description: Description) -> Model:
     )
 
 
+def _tailoring(features: Features) -> Tailoring:
+    return features.tailoring.needed_for([*features.fitted, features.weight_column])
+
+
 @remembered
 def _radii(fit: Fit) -> list[float]:
     return radii(unclipped_distances_of(fit), fit.clustering.labels, fit.k)
@@ -71,12 +79,12 @@ def _radii(fit: Fit) -> list[float]:
 def _schema(prepared: Prepared) -> Schema:
     features, rollup = prepared.features, prepared.table.rollup
     others = [features.label_column, features.weight_column, *(rollup.parts.values() if rollup else ())]
-    return schema_of(prepared.table, features.encoder, others)
+    return schema_of(prepared.table, features.encoder, others, _tailoring(features))
 
 
 @remembered
 def _fingerprint(prepared: Prepared) -> Fingerprint:
-    return Fingerprint.taken(prepared.features.encoder, prepared.table.frame)
+    return Fingerprint.taken(prepared.features.encoder, prepared.frame)
 
 
 @remembered
@@ -85,12 +93,17 @@ def _caveats(fit: Fit) -> tuple[str, ...]:
     features, clustering, told = fit.features, fit.clustering, []
     encoder = features.encoder
     for reason, rows in features.excluded.items():
-        if reason != too_empty_reason(encoder):
+        if reason in lassos.REASONS.values():
+            told.append(
+                "A lasso holds for the fitted table only, so scoring gives a segment to the rows that it set aside: "
+                f"{len(rows):,} ({reason})."
+            )
+        elif reason not in (too_empty_reason(encoder), *features.tailoring.reasons):
             told.append(
                 f"Scoring gives a segment to rows that the fit set aside: {len(rows):,} in its table ({reason})."
             )
     if fit.settings.preparation.missing == "knn":
-        X = encoder.encode(encoder.read(fit.prepared.table.frame), features.rows)
+        X = encoder.encode(encoder.read(fit.prepared.frame), features.rows)
         moved = np.count_nonzero(clustering.geometry.place(X, clustering.centers).labels != clustering.labels)
         told.append(
             "The fit filled missing numbers from similar rows, and scoring fills them with the median. "

@@ -35,7 +35,7 @@ from kmapp.engine.seeding.initializers import completed
 from kmapp.engine.trace import Trace
 from kmapp.io import Table
 from kmapp.methods.starts import chosen_start
-from kmapp.model.results import result_columns
+from kmapp.model.results import result_columns, with_derived
 from kmapp.phrases import count
 from kmapp.progress import report
 from kmapp.settings import Settings
@@ -134,6 +134,8 @@ def _label(
     placement.put(prepared.rows, geometry.place(prepared.X, centers))
     weights = np.zeros(len(table.frame))
     weights[prepared.rows] = 1 if prepared.weights is None else prepared.weights
-    totals = totals_of(summed, table.frame, placement.labels, weights, len(centers))
+    frame = recipe.tailoring.extended(table.frame)
+    totals = totals_of(summed, frame, placement.labels, weights, len(centers))
     excluded = Counter({reason: len(rows) for reason, rows in prepared.excluded.items()})
-    return pd.DataFrame(result_columns(placement, names, prepared.excluded)), (totals, excluded)
+    columns = result_columns(placement, names, prepared.excluded)
+    return pd.DataFrame(with_derived(columns, table.frame, frame)), (totals, excluded)

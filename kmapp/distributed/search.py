@@ -40,6 +40,10 @@ def require_supported(settings: Settings) -> None:
             raise _refusal(f"--{name} {value}", f"Use --{name} {' or '.join(_SUPPORTED[name])}")
     if settings.preparation.drop_duplicates:
         raise _refusal("--drop-duplicates", "Remove the repeated rows first")
+    if settings.preparation.lassos:
+        raise _refusal("--lasso", "Filter the rows with --where")
+    if settings.fitting.limits_sizes:
+        raise _refusal("A size limit", "Fit a sample under the limits and score the files with its model")
     if settings.fitting.init == "stream":
         raise _refusal("--init stream", "Choose another start")
 
@@ -64,7 +68,8 @@ def analysis_of(sample: Sample, settings: Settings) -> tuple[Analysis, Recipe, n
         raise _refusal(f"The kind '{features.kind}'", "Add --kind table to cluster the columns as they are")
     weight, drawn = features.weight_column, features.X
     codes = features.plan[weight].codes if weight else ()
-    recipe = Recipe(sample.table.schema, features.encoder, weight, codes, settings.preparation.missing == "drop")
+    drop_gaps = settings.preparation.missing == "drop"
+    recipe = Recipe(sample.table.schema, features.encoder, weight, codes, drop_gaps, features.tailoring)
     if len(far := _far_rows(sample, recipe, features)):
         order = np.concatenate([order, far[~sample.by_chance[far]]])
         table = replace(table, frame=sample.only(order).frame)
@@ -107,5 +112,5 @@ def _extended(features: Features, frame: pd.DataFrame, recipe: Recipe, shares: n
         X=np.vstack([features.X, prepared.X]),
         rows=rows,
         weights=own * shares[rows],
-        values=pd.concat([features.values, interpreted(more, features.plan)]),
+        values=pd.concat([features.values, interpreted(recipe.tailoring.extended(more), features.plan)]),
     )

@@ -42,6 +42,11 @@ def place(X: np.ndarray, centers: np.ndarray, tie: float = TIE) -> Placement:
     return Placement(*out)
 
 
+def lifted(centers: np.ndarray, prices: np.ndarray) -> np.ndarray:
+    """With a last column that adds each centre's price to its squared distance from rows that have 0 there."""
+    return np.column_stack([centers, np.sqrt(prices - prices.min())])
+
+
 @kernel
 def _place(
     X: np.ndarray,

@@ -1,8 +1,5 @@
 """Starts that carry the user's intent, in original units: rules that pick seed rows, and centres given by hand."""
 
-import math
-import operator
-import re
 from typing import Any
 
 import numpy as np
@@ -12,21 +9,11 @@ from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.seeding.initializers import completed, rule_centers
 from kmapp.errors import InputError, Notice
-from kmapp.io.cells import CURRENCY
 from kmapp.io.table import require_columns
-from kmapp.lexicon.answers import YES_NO
 from kmapp.phrases import as_written, count, listed
 from kmapp.prepare import Features
-from kmapp.settings.fitting import Condition, Fitting, Rule
-
-_COMPARE = {
-    ">": operator.gt,
-    ">=": operator.ge,
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    "!=": operator.ne,
-}
+from kmapp.prepare.tailoring.conditions import requirement, typed_value
+from kmapp.settings.fitting import Fitting, Rule
 
 
 def chosen_start(features: Features, k: int, fitting: Fitting) -> np.ndarray | None:
@@ -56,7 +43,8 @@ def chosen_start(features: Features, k: int, fitting: Fitting) -> np.ndarray | N
 
 def matching(features: Features, rule: Rule) -> np.ndarray:
     """Which fitted rows meet every condition. A missing value meets none."""
-    return np.logical_and.reduce([_meets(features.values, condition) for condition in rule.conditions])[features.rows]
+    met = [requirement(one, features.values, features.plan).met(features.values) for one in rule.conditions]
+    return np.logical_and.reduce(met)[features.rows]
 
 
 def _anchored(features: Features, fitting: Fitting, clustering: Clustering) -> list[tuple[int, str, np.ndarray]]:
@@ -122,46 +110,11 @@ def _typical(cells: pd.Series) -> Any:
     return cells.median() if cells.dtype.kind in "ifM" else cells.mode().get(0)
 
 
-def _meets(values: pd.DataFrame, condition: Condition) -> np.ndarray:
-    require_columns(values, [condition.column])
-    column = values[condition.column]
-    value = _typed(column, condition.value)
-    if isinstance(value, str) and condition.comparison not in ("=", "!="):
-        told = f"'{column.name}' holds text, so a rule can compare it only with = or !=."
-        raise InputError(told, column=condition.column, option="rules")
-    return (_COMPARE[condition.comparison](column, value) & column.notna()).to_numpy(bool)
-
-
 def _as_rows(features: Features, centers: tuple[dict[str, float | str], ...]) -> pd.DataFrame:
     """A column that a centre leaves out is missing, which the Encoder fills with its typical value."""
     for name in {name for center in centers for name in center} - set(features.fitted):
         require_columns(features.values, [name])
         told = f"A centre sets '{name}', which is not fitted. The fitted columns: {listed(features.fitted)}."
         raise InputError(told, column=name, option="centers")
-    typed = [{name: _typed(features.values[name], value) for name, value in center.items()} for center in centers]
+    typed = [{name: typed_value(features.values[name], value) for name, value in center.items()} for center in centers]
     return pd.DataFrame(typed, columns=list(features.fitted))
-
-
-def _finite(value: float | str) -> float:
-    """$60,000 and 12% are taken as the cards write them; 1,5 is refused."""
-    value = re.sub(f"{CURRENCY}|%", "", value) if isinstance(value, str) else value
-    grouped = isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", value.strip())
-    if not math.isfinite(found := float(str(value).replace(",", "") if grouped else value)):
-        raise ValueError
-    return found
-
-
-def _typed(column: pd.Series, value: float | str) -> Any:
-    try:
-        if column.dtype.kind == "b":
-            return bool(YES_NO[as_written(value).strip().lower().removesuffix(".0")])
-        if column.dtype.kind == "M":
-            return pd.to_datetime(str(value), format="ISO8601")
-        if column.dtype.kind in "if":
-            return _finite(value)
-    except (KeyError, ValueError):
-        forms = {"b": "true or false", "M": "dates, written like 2024-12-31"}
-        form = forms.get(column.dtype.kind, "numbers, written like 1234.5")
-        told = f"'{column.name}' holds {form}, and '{value}' is not one."
-        raise InputError(told, code="bad-value", column=str(column.name)) from None
-    return as_written(value)

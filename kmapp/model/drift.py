@@ -107,7 +107,8 @@ class Overview:
 
     def _about_rows(self) -> Iterator[Notice]:
         for reason, rows in self.totals.left_out.items():
-            yield Notice(f"{count(rows, 'row')} got no segment: {reason}.", True, code="rows-left-out")
+            unintended = reason not in self.model.tailoring.reasons
+            yield Notice(f"{count(rows, 'row')} got no segment: {reason}.", unintended, code="rows-left-out")
         if unusual := self.totals.unusual:
             many = unusual > _MANY_UNUSUAL * self.totals.rows
             told = f"{count(unusual, 'row is', 'rows are')} unlike those that the model was fitted on."

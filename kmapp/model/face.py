@@ -99,7 +99,8 @@ class Model(SavedModel):
         from kmapp.model.sql.query import Scoring, as_sql
 
         parts = self.table_schema, self.encoder, self.centers, self.geometry, self.names, self.label_column
-        return as_sql(Scoring(*parts, self.caveats, self.rollup, rolled_up), table, schema, dialect, columns)
+        scoring = Scoring(*parts, self.caveats, self.rollup, rolled_up, self.tailoring)
+        return as_sql(scoring, table, schema, dialect, columns)
 
     def to_json(self) -> str:
         """The content of the model's file.

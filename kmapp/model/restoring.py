@@ -12,6 +12,7 @@ from kmapp.model.rows import already_read, applied_schema, require_usable, under
 from kmapp.model.saved import SavedModel
 from kmapp.prepare import Features, prepare
 from kmapp.prepare.encoding.neighbours import filled_from_neighbours
+from kmapp.prepare.tailoring.formulas import derivable
 from kmapp.reshape import reshaped
 from kmapp.settings import Reading, Settings
 from kmapp.settings.preparation import PER_COLUMN
@@ -26,8 +27,9 @@ def saved_table(model: SavedModel, source: Any, name: str | None, overrides: dic
         if reading == Reading.of(**overrides) or hasattr(source, "read"):
             raise
         table = _opened(model, source, reading := Reading.of(**overrides), name)
-    chosen, present = model.settings.preparation, set(table.frame.columns)
-    kept: dict[str, Any] = {}
+    chosen = model.settings.preparation
+    kept: dict[str, Any] = {"derive": derivable(chosen.derive, table.frame.columns)}
+    present = {*table.frame.columns, *kept["derive"]}
     for option in filter(lambda option: getattr(chosen, option), PER_COLUMN):
         given = getattr(chosen, option)
         names = [name for name in given if name in present]
@@ -45,22 +47,21 @@ def _opened(model: SavedModel, source: Any, reading: Reading, name: str | None) 
 def saved_features(model: SavedModel, table: Table, settings: Settings) -> Features:
     """Today's rules say which other columns describe the segments. The fitted ones and their weights are as saved."""
     encoder, preparation = model.encoder, settings.preparation
-    features = prepare(table, preparation, METHODS[settings.fitting.method].uses_categories)
-    if set(features.fitted) != set(model.columns) or features.weight_column != model.weight_column:
+    frame = model.tailoring.extended(table.frame)
+    features = prepare(table, preparation, METHODS[settings.fitting.method].uses_categories, model.tailoring)
+    if set(features.fitted) != set(model.fitted) or features.weight_column != model.weight_column:
         roles = {name: role for name, role in preparation.roles.items() if role != "fit"}
-        if features.weight_column and features.weight_column not in (*roles, *model.columns):
+        if features.weight_column and features.weight_column not in (*roles, *model.fitted):
             roles[features.weight_column] = "describe"
-        if model.weight_column and model.weight_column in table.frame:
+        if model.weight_column and model.weight_column in frame:
             roles[model.weight_column] = "weight"
-        features = prepare(table, preparation.changed(columns=model.columns, roles=roles))
+        features = prepare(table, preparation.changed(columns=model.fitted, roles=roles), saved=model.tailoring)
     if features.encoder == encoder:
         return features
-    read = encoder.read(table.frame)
+    read = encoder.read(frame)
     X = encoder.encode(read, features.rows)
     if preparation.missing == "knn" and features.kind == "table":
-        if encoder.names == features.encoder.names and np.allclose(
-            X, features.encoder.apply(table.frame)[features.rows]
-        ):
+        if encoder.names == features.encoder.names and np.allclose(X, features.encoder.apply(frame)[features.rows]):
             return replace(features, encoder=encoder)  # the same but for rounding, so filled as in the fit
         read = filled_from_neighbours(encoder.changed(projection=None, unit_rows=False), read, features.rows)
         X = encoder.encode(read, features.rows)

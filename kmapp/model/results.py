@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.engine.placement import Placement
+from kmapp.io.layout.header import unique_names
 
 
 def result_columns(placement: Placement, names: Sequence[str], excluded: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -21,6 +22,13 @@ def result_columns(placement: Placement, names: Sequence[str], excluded: dict[st
         "margin": placement.margin,
         "not_clustered": pd.array(list(excluded), "str").take(reasons, allow_fill=True),
     }
+
+
+def with_derived(results: dict[str, Any], read: pd.DataFrame, extended: pd.DataFrame) -> dict[str, Any]:
+    """The results, and then the columns that `extended` has beyond those that were `read`."""
+    derived = [name for name in extended.columns if name not in read]
+    titles = unique_names(derived, taken=results)
+    return results | {title: extended[name].to_numpy() for title, name in zip(titles, derived, strict=True)}
 
 
 def numbered(labels: np.ndarray) -> pd.arrays.IntegerArray:

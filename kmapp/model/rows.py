@@ -24,7 +24,7 @@ FEWEST_TO_JUDGE = 20  # rows; on fewer, an empty or odd column may be chance
 @dataclass(frozen=True, eq=False)
 class NewRows:
     table: Table  # every column, to give back
-    values: Table  # the model's columns alone, under its names for them
+    values: Table  # the model's columns alone, under its names for them, and then the derived ones
 
 
 def applied_schema(model: SavedModel) -> Schema:
@@ -56,13 +56,17 @@ def _of_frame(model: SavedModel, frame: pd.DataFrame, name: str, reading: Readin
     schema, source = applied_schema(model), Source(np.arange(1, len(frame) + 1))
     found = require_columns(model, table.frame.columns)
     columns = [frames.raw_column(own, table.frame[name], source, copy=False) for own, name in found.items()]
-    return NewRows(table, parse(name, columns, Decisions(), reading, schema))
+    return NewRows(table, _with_derived(model, parse(name, columns, Decisions(), reading, schema)))
 
 
 def already_read(model: SavedModel, table: Table) -> NewRows:
     """Of a table that was read by the model's Schema."""
     require_columns(model, table.frame.columns)
-    return NewRows(table, under_saved_names(model, table))
+    return NewRows(table, _with_derived(model, under_saved_names(model, table)))
+
+
+def _with_derived(model: SavedModel, values: Table) -> Table:
+    return replace(values, frame=model.tailoring.extended(values.frame))
 
 
 def require_columns(model: SavedModel, present: Iterable[str], subject: str = "The table") -> dict[str, str]:
@@ -109,7 +113,8 @@ def require_usable(model: SavedModel, rows: NewRows) -> None:
                 code="other-unit",
                 column=name,
             )
-    for column in model.encoder.columns if size >= FEWEST_TO_JUDGE else ():
+    fitted = [column for column in model.encoder.columns if column.source not in model.tailoring.by_name]
+    for column in (*fitted, *model.tailoring.readers) if size >= FEWEST_TO_JUDGE else ():
         name, cells = column.source, values.frame[column.source]
         if name in values.decisions.unread and name not in model.settings.reading.number_columns:
             typed = values.typed[name].astype("str").str.strip()

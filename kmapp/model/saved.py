@@ -10,6 +10,7 @@ from kmapp.engine.silhouette import cluster_members
 from kmapp.io.schema.fields import Schema
 from kmapp.model.fingerprint import Fingerprint
 from kmapp.prepare import Encoder
+from kmapp.prepare.tailoring.saved import Tailoring
 from kmapp.settings import Settings
 from kmapp.settings.base import Record
 from kmapp.settings.fitting import MAX_K
@@ -42,6 +43,7 @@ class SavedModel(Record):
     settings: Settings = Field(repr=False)
     table_schema: Schema = Field(repr=False)  # pydantic keeps the name `schema` for itself
     rollup: Rollup | None = Field(default=None, repr=False)
+    tailoring: Tailoring = Field(default_factory=Tailoring, repr=False)
     encoder: Encoder = Field(repr=False)
     segments: tuple[Segment, ...] = Field(min_length=1, max_length=MAX_K)
     geometry: Geometry = Field(default_factory=Geometry, repr=False)
@@ -78,6 +80,11 @@ class SavedModel(Record):
     @property
     def columns(self) -> tuple[str, ...]:
         """Those that new rows must have."""
+        return self.tailoring.raw_columns(self.fitted)
+
+    @property
+    def fitted(self) -> tuple[str, ...]:
+        """Those that the segments are built on, derived ones included."""
         return tuple(column.source for column in self.encoder.columns)
 
 

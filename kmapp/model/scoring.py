@@ -81,8 +81,12 @@ class Scores:
 def score(model: SavedModel, rows: NewRows) -> Scores:
     encoder, frame, decisions = model.encoder, rows.values.frame, rows.values.decisions
     read = encoder.read(frame)
-    missing = {one.source: np.flatnonzero(one.gaps(values)) for one, values in zip(encoder.columns, read, strict=True)}
-    excluded = {too_empty_reason(encoder): np.flatnonzero(encoder.too_empty(encoder.gap_counts(read)))}
+    filtered, wanted = model.tailoring.failing(frame), np.ones(len(frame), bool)
+    for positions in filtered.values():
+        wanted[positions] = False
+    gaps = (one.gaps(values) & wanted for one, values in zip(encoder.columns, read, strict=True))
+    missing = dict(zip(model.fitted, map(np.flatnonzero, gaps), strict=True))
+    excluded = {too_empty_reason(encoder): np.flatnonzero(encoder.too_empty(encoder.gap_counts(read))), **filtered}
     for name in filter(decisions.other_units.__contains__, model.columns):
         excluded[f"'{name}' is in another unit"] = np.array(decisions.other_units[name])
     reasons = np.full(len(frame), -1, np.int32)
@@ -93,10 +97,10 @@ def score(model: SavedModel, rows: NewRows) -> Scores:
     excluded = {why: np.flatnonzero(reasons == code) for code, why in enumerate([*excluded, "a value is too large"])}
 
     categories = (column for column in encoder.columns if column.type == "category")
-    unseen = {column.source: np.flatnonzero(column.unseen(frame[column.source])) for column in categories}
+    unseen = {column.source: np.flatnonzero(column.unseen(frame[column.source]) & wanted) for column in categories}
     caveats = {f"no value for '{name}'": positions for name, positions in missing.items()}
     caveats |= {f"a new category in '{name}'": positions for name, positions in unseen.items()}
-    unreadable = Counter({name: one.cells for name, one in decisions.unread.items() if name in missing})
+    unreadable = Counter({name: one.cells for name, one in decisions.unread.items() if name in model.columns})
     totals = Totals(
         len(frame),
         np.bincount(placement.labels + 1, minlength=len(model.segments) + 1)[1:],
@@ -107,7 +111,8 @@ def score(model: SavedModel, rows: NewRows) -> Scores:
         unreadable,
         _counted(unseen),
     )
-    overview = Overview(model, totals, _rescaled(encoder, read), about_the_file(rows.table))
+    rescaled = _rescaled(encoder, [values[wanted] for values in read] if filtered else read)
+    overview = Overview(model, totals, rescaled, about_the_file(rows.table))
     return Scores(rows.table, placement, excluded, caveats, unusual, memberships, overview)
 
 

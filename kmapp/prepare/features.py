@@ -11,6 +11,7 @@ from kmapp.errors import Notice
 from kmapp.prepare.encoding.encoder import Encoder
 from kmapp.prepare.kinds.text import Mentions
 from kmapp.prepare.roles.plan import ColumnPlan, having
+from kmapp.prepare.tailoring.saved import Tailoring
 from kmapp.settings.shaping import DataKind
 
 Metric = Literal["euclidean", "cosine", "dtw"]
@@ -34,6 +35,7 @@ class Features:
     natural_metric: Metric = "euclidean"  # what this kind of data calls for
     kind: DataKind = "table"  # never "auto"
     mentions: Mentions | None = None  # for text
+    tailoring: Tailoring = field(default_factory=Tailoring)  # the derived columns and the filter
 
     @cached_property
     def fitted(self) -> tuple[str, ...]:

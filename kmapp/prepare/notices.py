@@ -16,7 +16,7 @@ from kmapp.prepare.rows import left_out_notices
 from kmapp.settings.preparation import Preparation
 
 # The codes of the notices whose figures count rows, and so hold only for the rows that were prepared.
-COUNTING_ROWS = ("rows-left-out", "rows-filled", "rows-clipped", "distant-group")
+COUNTING_ROWS = ("rows-left-out", "rows-filled", "rows-clipped", "distant-group", "division-by-zero")
 
 # A word written [one|many] agrees with the number of columns.
 LEFT_OUT = {

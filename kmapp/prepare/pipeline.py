@@ -23,6 +23,8 @@ from kmapp.prepare.roles.assigning import plan_columns
 from kmapp.prepare.roles.plan import ColumnPlan, Plan, having
 from kmapp.prepare.rows import Kept, row_weights, usable_rows
 from kmapp.prepare.sampling import matrix_order
+from kmapp.prepare.tailoring.saved import Tailoring
+from kmapp.prepare.tailoring.tailor import tailored
 from kmapp.prepare.values import interpreted
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
@@ -39,9 +41,22 @@ SET_ASIDE = {
 }
 
 
-def prepare(table: Table, preparation: Preparation = Preparation(), categories: bool = False) -> Features:  # noqa: B008
-    """With `categories`, for a method that models them, the columns that could be spared are fitted too."""
+def prepare(
+    table: Table,
+    preparation: Preparation = Preparation(),  # noqa: B008
+    categories: bool = False,
+    saved: Tailoring | None = None,
+) -> Features:
+    """With `categories`, for a method that models them, the columns that could be spared are fitted too.
+
+    Formulas and conditions are settled against the table, unless a model `saved` them.
+    """
     report("Looking at the columns")
+    cut = tailored(table, preparation, saved)
+    return cut.widened(_prepared(cut.table, preparation, categories))
+
+
+def _prepared(table: Table, preparation: Preparation, categories: bool) -> Features:
     plan = plan_columns(table, preparation)
     values = interpreted(table.frame, plan)
     kind = recipes.kind_of(plan, table, preparation)

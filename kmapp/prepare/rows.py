@@ -31,14 +31,27 @@ class Kept:
             raise InputError(self.refusal, code="no-rows-left")
 
 
-def usable_rows(encoder: Encoder, missing: np.ndarray, weights: np.ndarray | None, drop_incomplete: bool) -> Kept:
-    """`missing` counts the values that each row lacks."""
-    kept = Kept(np.arange(len(missing)))
+def passing(rows: int, filtered: Mapping[str, np.ndarray]) -> Kept:
+    kept = Kept(np.arange(rows))
+    for reason, positions in filtered.items():
+        kept.drop(np.isin(kept.rows, positions), reason, "Loosen the filter.")
+    return kept
+
+
+def usable_rows(
+    encoder: Encoder,
+    missing: np.ndarray,
+    weights: np.ndarray | None,
+    drop_incomplete: bool,
+    filtered: Mapping[str, np.ndarray] | None = None,
+) -> Kept:
+    """`missing` counts the values that each row lacks, and `filtered` has the rows that are not wanted, by reason."""
+    kept = passing(len(missing), filtered or {})
     if drop_incomplete:
-        kept.drop(missing > 0, "a value is missing", "Fill them instead, or leave out the emptiest columns.")
+        kept.drop(missing[kept.rows] > 0, "a value is missing", "Fill them instead, or leave out the emptiest columns.")
     else:
         remedy = "Check which columns are fitted." if encoder.unit_rows else "Leave out the emptiest columns."
-        kept.drop(encoder.too_empty(missing), too_empty_reason(encoder), remedy)
+        kept.drop(encoder.too_empty(missing[kept.rows]), too_empty_reason(encoder), remedy)
     if weights is not None:
         usable = np.isfinite(weights) & (weights > 0)
         kept.drop(~usable[kept.rows], "the weight is zero or missing", "Choose another weight column.")

@@ -9,11 +9,16 @@ import pandas as pd
 
 def content_order(columns: Iterable[tuple[str, pd.Series | np.ndarray]], rows: int) -> np.ndarray:
     """Every position, in an order that is as good as random and follows from the named columns' cells alone."""
+    return np.argsort(content_keys(columns, rows))
+
+
+def content_keys(columns: Iterable[tuple[str, pd.Series | np.ndarray]], rows: int) -> np.ndarray:
+    """A hash of each row's cells. Lassos are saved as these, so a change here loses them."""
     keys = np.zeros(rows, np.uint64)
     for name, cells in columns:
         hashes = pd.util.hash_pandas_object(pd.Series(cells, copy=False), index=False).to_numpy()
         keys += hashes * np.uint64(2 * zlib.crc32(name.encode(errors="replace")) + 1)
-    return np.argsort(keys)
+    return keys
 
 
 def evenly(ordered: np.ndarray, most: int) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -45,6 +45,18 @@ class Condition(Record):
     value: float | str
 
 
+def conditions_in(text: str) -> list[Condition] | None:
+    """Those of 'spend > 500 and region = North', or None if it is not written so. Nothing in it is ever run."""
+    at, conditions = 0, []
+    while at < len(text):
+        if not (part := _CONDITION.match(text, at)):
+            return None
+        column, comparison, value = part[1] or part[2], part[3].replace("==", "="), part[5] or part[4]
+        conditions.append(Condition.of(column=column, comparison=comparison, value=value))
+        at = part.end()
+    return conditions
+
+
 class Rule(Record):
     """Rows that meet every condition, in original units."""
 
@@ -54,24 +66,23 @@ class Rule(Record):
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, given: Any) -> Any:
-        """Split 'Big: spend > 500 and region = North' into its parts. Nothing in it is ever run."""
+        """Split 'Big: spend > 500 and region = North' into its parts."""
         if not isinstance(given, str):
             return given
         if given.startswith("{"):
             return json.loads(given)
         name = _NAME.match(given)
-        at, conditions = name.end() if name else 0, []
-        while at < len(given):
-            if not (part := _CONDITION.match(given, at)):
-                raise ValueError("Write a rule like: Big spenders: spend > 500 and region = North")
-            column, value = part[1] or part[2], part[5] or part[4]
-            conditions.append({"column": column, "comparison": part[3].replace("==", "="), "value": value})
-            at = part.end()
+        if (conditions := conditions_in(given[name.end() :] if name else given)) is None:
+            raise ValueError("Write a rule like: Big spenders: spend > 500 and region = North")
         return {"name": name[1].strip() if name else "", "conditions": conditions}
 
 
 class Fitting(Record):
     k: int | None = Field(default=None, ge=1, le=MAX_K, description="How many segments; suggested by default.")
+    min_size: float | None = Field(default=None, gt=0, description="The least size of a segment; under 1, a share.")
+    max_size: float | None = Field(default=None, gt=0, description="The greatest size of a segment; under 1, a share.")
+    equal_sizes: bool = Field(default=False, description="Make the segments equal in size.")
+    size_by: str | None = Field(default=None, description="Measure sizes by this column's total, and not in rows.")
     method: Method = Field(default="kmeans", description="The clustering method.")
     metric: Metric = Field(default="auto", description="The distance; it must suit the method.")
     init: Init = Field(default="k-means++", description="How the first centres are chosen.")
@@ -98,6 +109,13 @@ class Fitting(Record):
     eps: float | None = Field(default=None, gt=0, description="The radius for dbscan; from the k-distance curve.")
     min_samples: int | None = Field(default=None, ge=2, le=1000, description="Rows that make a place dense.")
     min_cluster_size: int | None = Field(default=None, ge=2, description="The smallest group for hdbscan.")
+
+    @property
+    def limits_sizes(self) -> bool:
+        return bool(self.min_size or self.max_size or self.equal_sizes)
+
+    def without_limits(self) -> Self:
+        return self.changed(min_size=None, max_size=None, equal_sizes=False, size_by=None)
 
     @field_validator("centers", mode="before")
     @classmethod

@@ -67,6 +67,12 @@ class Options(TypedDict, total=False):
     """Image: how much a pixel's place counts beside its colour; try 1."""
 
     # Preparation
+    derive: Mapping[str, str]
+    """A new column from a formula, as in {"Per order": "Spend / Orders"}."""
+    where: str
+    """Cluster only these rows, as in 'Age >= 55 and Region = North'."""
+    lassos: Sequence[str]
+    """Rows that were picked on the map, as the Reproduce tab writes them."""
     columns: str | Iterable[str] | None
     """Fit exactly these columns."""
     roles: Mapping[str, Role]
@@ -109,6 +115,14 @@ class Options(TypedDict, total=False):
     # Fitting
     k: int | None
     """How many segments; suggested by default."""
+    min_size: float | None
+    """The least size of a segment; under 1, a share."""
+    max_size: float | None
+    """The greatest size of a segment; under 1, a share."""
+    equal_sizes: bool
+    """Make the segments equal in size."""
+    size_by: str | None
+    """Measure sizes by this column's total, and not in rows."""
     method: Method
     """The clustering method."""
     metric: Metric

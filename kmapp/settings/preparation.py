@@ -1,11 +1,13 @@
 """Which columns count, and how they become numbers to cluster."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, field_validator
 
 from kmapp.settings.base import Record
+from kmapp.settings.fitting import conditions_in
 
 Role = Literal["fit", "describe", "label", "weight", "ignore"]
 Transform = Literal["auto", "none", "log1p", "yeo-johnson"]
@@ -14,12 +16,23 @@ Missing = Literal["median", "knn", "drop"]
 Outliers = Literal["clip", "keep", "sigma", "isolation-forest", "lof"]
 Treatment = Literal["number", "category"]
 Reduction = Literal["none", "pca", "svd"]
+LassoAction = Literal["leave-out", "keep-only"]
 
 # The options that name a table's columns, and so mean nothing for another table.
 PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes", "scales")
+TAILORING = ("derive", "where", "lassos")  # likewise, but they decide which columns and rows there are
+
+_LASSO = re.compile(r"(leave-out|keep-only):([A-Za-z0-9_-]{8})+")
 
 
 class Preparation(Record):
+    derive: dict[str, str] = Field(
+        default_factory=dict, description="A new column from a formula, as in 'Per order=Spend / Orders'."
+    )
+    where: str = Field(default="", description="Cluster only these rows, as in 'Age >= 55 and Region = North'.")
+    lassos: tuple[str, ...] = Field(
+        default=(), repr=False, description="Rows that were picked on the map, as the Reproduce tab writes them."
+    )
     columns: tuple[str, ...] | None = Field(default=None, description="Fit exactly these columns.")
     roles: dict[str, Role] = Field(default_factory=dict, description="fit, describe, label, weight or ignore.")
     transforms: dict[str, Transform] = Field(default_factory=dict, description="One column's transform.")
@@ -41,6 +54,27 @@ class Preparation(Record):
     reduce: Reduction = Field(default="none", description="Reduce the columns before clustering.")
     variance: float = Field(default=0.95, gt=0, le=1, description="The share of the variance that pca keeps.")
     components: int = Field(default=30, ge=1, description="How many components svd keeps.")
+
+    @field_validator("derive")
+    @classmethod
+    def _named_formulas(cls, formulas: dict[str, str]) -> dict[str, str]:
+        if not all(name.strip() and formula.strip() for name, formula in formulas.items()):
+            raise ValueError("Give each derived column a name and a formula")
+        return {name.strip(): formula.strip() for name, formula in formulas.items()}
+
+    @field_validator("where")
+    @classmethod
+    def _conditions(cls, text: str) -> str:
+        if conditions_in(text.strip()) is None:
+            raise ValueError("Write conditions joined by 'and', like: Age >= 55 and Region = North")
+        return text.strip()
+
+    @field_validator("lassos")
+    @classmethod
+    def _as_the_map_writes_them(cls, lassos: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(map(_LASSO.fullmatch, lassos)):
+            raise ValueError("Draw it on the map, and copy it whole from the Reproduce tab")
+        return lassos
 
     @field_validator("columns", mode="before")
     @classmethod

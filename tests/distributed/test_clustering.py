@@ -144,3 +144,11 @@ def test_killing_a_worker_changes_nothing(shop_file, cluster, scheduler, tmp_pat
 def test_what_cannot_run_in_parts_is_refused_by_name(shop_file, options, named):
     with pytest.raises(InputError, match=f"{named} cannot run on a scheduler"):
         run(shop_file, "local", **options)
+
+
+def test_derived_columns_and_a_filter_give_the_in_memory_result(shop_file, scheduler, small_sample, tmp_path):
+    formulas = {"per visit": "spend / visits", "twice": "2 * tenure"}
+    options = RAW | {"columns": ("per visit", "spend"), "derive": formulas, "where": "region = North and twice > 17"}
+    options |= {"centers": [{"spend": spend, "per visit": 1} for spend in (9, 14)], "tol": 0}
+    result = run(shop_file, scheduler, tmp_path / "out.parquet", **options)
+    assert_same(result, kmapp.analyze(shop_file, **options), tmp_path / "out.parquet")

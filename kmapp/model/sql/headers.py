@@ -10,7 +10,6 @@ from kmapp.errors import InputError
 from kmapp.io.schema.fields import ColumnField, Schema, TextField
 from kmapp.model.sql.dialects import Dialect
 from kmapp.phrases import listed
-from kmapp.prepare import Encoder
 from kmapp.reshape.transactions import EXTRAS, RFM
 from kmapp.settings.shaping import Rollup
 
@@ -18,9 +17,9 @@ _NOT_IN_BIGQUERY = r'[!"$()*,./;?@\[\\\]^`{}~\x00-\x1f]'  # its loader puts _ fo
 
 
 def needed_fields(
-    schema: Schema, encoder: Encoder, label_column: str | None, rollup: Rollup | None, given: Mapping[str, str]
+    schema: Schema, sources: Sequence[str], label_column: str | None, rollup: Rollup | None, given: Mapping[str, str]
 ) -> list[ColumnField]:
-    """The row label, unless nobody knows its name, and the fitted columns; or those that lines are rolled up by."""
+    """The row label, unless nobody knows its name, and the `sources`; or those that lines are rolled up by."""
     known = schema.by_name
     if label_column:  # older models have no field for it
         known.setdefault(label_column, TextField(name=label_column))
@@ -32,11 +31,11 @@ def needed_fields(
             option="columns",
         )
     if rollup:
-        names = [*rollup.parts.values(), *(name for name in encoder.sources if name not in (*RFM, *EXTRAS))]
+        names = [*rollup.parts.values(), *(name for name in sources if name not in (*RFM, *EXTRAS))]
     else:
         label = known.get(label_column or "")
         names = [label.name] if label and (label.header != "" or label.name in given) else []
-        names += encoder.sources
+        names += sources
     return [known[name] for name in dict.fromkeys(names)]
 
 

@@ -18,9 +18,11 @@ from kmapp.model.sql.levels import needs_stored
 from kmapp.model.sql.preparing import preparation
 from kmapp.model.sql.rollup import MEASURES, customers
 from kmapp.model.sql.syntax import Query, Step, case, column, sql
+from kmapp.model.sql.tailoring import readings, tailoring_steps
 from kmapp.model.sql.values import Encoded, field_to_read, value_of
 from kmapp.model.sql.writing import written
 from kmapp.prepare import Encoder
+from kmapp.prepare.tailoring.saved import Tailoring
 from kmapp.settings.shaping import Rollup
 
 MOST_COLUMNS = 300  # a step has up to four values for each, and PostgreSQL takes 1,664
@@ -41,6 +43,7 @@ class Scoring:
     caveats: Sequence[str] = ()
     rollup: Rollup | None = None
     rolled_up: bool = False  # whether the table has a row per customer already
+    tailoring: Tailoring = Tailoring()  # noqa: RUF009
 
     @property
     def lines(self) -> Rollup | None:
@@ -53,18 +56,23 @@ def as_sql(
 ) -> str:
     """See `Model.sql`."""
     query, encoded = Query(dialect_named(dialect)), _writable(scoring)
-    fields = needed_fields(scoring.schema, scoring.encoder, scoring.label_column, scoring.lines, columns or {})
+    tailoring, read = scoring.tailoring, readings(encoded, scoring.tailoring)
+    own = {at: one for at, one in enumerate(read) if one.source not in tailoring.by_name}
+    sources = [one.source for one in own.values()]
+    fields = needed_fields(scoring.schema, sources, scoring.label_column, scoring.lines, columns or {})
     headers = stored_names(fields, query.dialect, columns or {})
     cells: Step = {f"c{at}": exp.column(quoted(header), "t") for at, header in enumerate(headers.values())}
     source = exp.Select().from_(exp.table_(quoted(table), quoted(schema) if schema else None, alias="t"))
     if scoring.lines:
-        source, steps, returned = _of_lines(query, source, cells, fields, encoded, scoring.lines)
+        source, steps, returned = _of_lines(query, source, cells, fields, own, scoring.lines)
         returned = {headers[scoring.lines.parts["customer"]]: "customer", **returned}
     else:
-        source, steps = read_values(query, source, cells, fields, dict(enumerate(encoded)))
+        source, steps = read_values(query, source, cells, fields, own)
         returned = dict(zip(headers.values(), cells, strict=True))
+    steps |= tailoring_steps(tailoring, read)
     steps |= preparation(scoring.encoder, encoded) | assignment(scoring.encoder, scoring.geometry, scoring.centers)
-    usable = "CASE WHEN 2 * missing <= :columns AND other_unit = 0 THEN best END"
+    wanted = " AND wanted = 1" if tailoring.requirements else ""
+    usable = f"CASE WHEN 2 * missing <= :columns AND other_unit = 0{wanted} THEN best END"
     steps["assigned"] = {"segment": sql(usable, columns=len(encoded))}
     final = query.chain(source, steps, ["n", *returned.values(), "segment"])
 
@@ -107,16 +115,16 @@ def _of_lines(
     source: exp.Select,
     cells: Step,
     fields: Sequence[ColumnField],
-    encoded: Sequence[Encoded],
+    encoded: Mapping[int, Encoded],
     rollup: Rollup,
 ) -> tuple[exp.Select, dict[str, Step], dict[str, str]]:
     """As `read_values`, for a row per customer; and what each measure that was fitted is called in the query."""
-    facts = {at: one for at, one in enumerate(encoded) if one.source not in MEASURES}
+    facts = {at: one for at, one in encoded.items() if one.source not in MEASURES}
     amounts = [name for part, name in rollup.parts.items() if part not in ("customer", "order")]
     source, steps = read_values(query, source, cells, fields, facts, amounts)
     steps = {f"line_{name}": step for name, step in steps.items() if step}
     source = customers(query, source, steps, rollup, fields, [f"v{at}" for at in facts])
-    measured = {at: one for at, one in enumerate(encoded) if at not in facts}
+    measured = {at: one for at, one in encoded.items() if at not in facts}
     measures = {f"m{at}": sql(MEASURES[one.source]) for at, one in measured.items()}
     values = {f"v{at}": value_of(NumberField(name=""), one, column(f"m{at}"), None) for at, one in measured.items()}
     steps = {"measures": measures | {"other_unit": sql("0")}, "values": values}
@@ -159,6 +167,11 @@ def _header(scoring: Scoring, dialect: Dialect, headers: Mapping[str, str]) -> I
         yield "Days are counted back from the table's last date. A line with no customer, date or amount is left out."
     else:
         yield "Gives each row its kmapp segment: NULL if over half of its values are missing, or one has another unit."
+    for derived in scoring.tailoring.derived:
+        as_of = f", counted back from {derived.as_of}" if derived.as_of else ""
+        yield f"It derives '{derived.name}' as {derived.formula}{as_of}."
+    if conditions := [requirement.text for requirement in scoring.tailoring.requirements]:
+        yield f"The segment is also NULL unless the row meets {' and '.join(conditions)}."
     untried = "" if dialect.tested else " This dialect is generated, and kmapp's tests do not run it."
     yield f"For {dialect.needs}.{untried}"
     if scoring.rollup and not scoring.lines:

@@ -16,7 +16,7 @@ from kmapp.prepare.kinds import recognition
 from kmapp.prepare.kinds.text import TextColumn, fewest_texts, is_prose, learn_text
 from kmapp.prepare.roles.plan import BOOKKEEPING, LAST_RESORT, ROW_NAMES, ColumnPlan, Plan, having
 from kmapp.reshape.image import pixel_weights
-from kmapp.reshape.transactions import EXTRAS, RFM
+from kmapp.reshape.transactions import EXTRAS, RFM, is_rolled_up
 from kmapp.settings import Preparation
 from kmapp.settings.preparation import Role
 from kmapp.settings.shaping import DataKind
@@ -51,7 +51,7 @@ def with_kind(plan: Plan, table: Table, preparation: Preparation) -> Plan:
     for name in set(made) & set(plan):  # known to be amounts, whatever their values look like
         codes = plan[name].codes if kind == "series" else ()
         plan[name] = ColumnPlan("describe", "number", _ASIDE, codes=codes)
-    if kind == "transactions" and table.origin and table.frame is not table.origin.frame:
+    if kind == "transactions" and table.origin and not is_rolled_up(table.origin):
         customer = next(iter(plan))  # rolling up puts it first
         role: Role = "ignore" if "label" in preparation.roles.values() else "label"
         plan[customer] = ColumnPlan(role, "name", ROW_NAMES.reason)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from kmapp.lexicon import columns as lexicon
-from kmapp.prepare.cells import each
+from kmapp.prepare.cells import each, is_flat
 from kmapp.prepare.roles import nominal, scales, surveys, wholes
 from kmapp.prepare.roles.answers import normalised
 from kmapp.prepare.roles.headers import added_by_export
@@ -23,14 +23,20 @@ _UNNAMED = re.compile(r"Column \d+")  # as the reader names a column that has no
 
 
 def examined(frame: pd.DataFrame, preparation: Preparation) -> tuple[list[ColumnSummary], Relations]:
-    columns = _each_alone(frame, preparation)
+    """Derived columns come last. They are known to be amounts, and are no evidence about the others."""
+    derived = [_derived(name, frame[name], preparation) for name in preparation.derive]
+    columns = _each_alone(frame.drop(columns=list(preparation.derive)), preparation)
     relations = Relations(columns, frame)
     for recognise in _RECOGNISERS:
         found = {column.name: column for column in recognise(columns, relations)}
         columns = [found.get(column.name, column) for column in columns]
-    return [
-        _with_blanks_read(_with_given_scale(column, preparation), frame, preparation) for column in columns
-    ], relations
+    columns = [_with_blanks_read(_with_given_scale(column, preparation), frame, preparation) for column in columns]
+    return columns + derived, relations
+
+
+def _derived(name: str, cells: pd.Series, preparation: Preparation) -> ColumnSummary:
+    column = summarise(name, cells, preparation.missing_codes.get(name, ()))
+    return replace(column, kind="constant") if column.distinct and is_flat(column.low, column.high) else column
 
 
 def _each_alone(frame: pd.DataFrame, preparation: Preparation) -> list[ColumnSummary]:

@@ -9,6 +9,7 @@ from typing import Any
 from kmapp.errors import Notice
 from kmapp.methods import METHODS
 from kmapp.phrases import count, listed
+from kmapp.prepare.tailoring.lassos import described
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import Voice, pages
 from kmapp.reports.layout.typeset import cut, width
@@ -66,6 +67,10 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     stated = {name: _written(options[name]) for name in names if name != "init" or method.starts}
     stated["method"] = method.title
     stated["k"] = f"{findings.k} (automatic)" if options["k"] is None else str(findings.k)
+    if "lassos" in stated:
+        stated["lassos"] = "; ".join(map(described, options["lassos"]))
+    if "where" in stated and not show_rows:
+        stated["where"] = " and ".join(findings.conditions)
     if not show_rows:
         stated |= {name: f"{len(options[name])} given" for name in _QUOTING_ROWS if name in stated}
     return stated

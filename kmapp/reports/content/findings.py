@@ -29,6 +29,7 @@ class Findings:
     profiles: Profiles
     settings: Settings
     plan: dict[str, ColumnPlan]
+    conditions: tuple[str, ...] = ()  # of the filter, in words that name no row
     value_column: str = ""
     left_out: dict[str, int] = field(default_factory=dict)  # why rows are in no segment -> how many
     verdict: Verdict | None = None

@@ -48,7 +48,7 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         workspace.change(**edited_options(st.session_state[key]["edited_rows"], plan, preparation))
 
     config, frame = st.column_config, workspace.analysis.table.frame
-    dates = {name for name, column in plan.items() if column.codes and frame[name].dtype.kind == "M"}
+    dates = {name for name, column in plan.items() if column.codes and name in frame and frame[name].dtype.kind == "M"}
     rows_shown = min(len(plan), MOST_ROWS_SHOWN + 0.5)  # half a row shows that there are more
     st.data_editor(
         _rows(plan, preparation, shares, dates),

@@ -31,7 +31,7 @@ def show_rows(analysis: Analysis, rows: np.ndarray, **before: object) -> None:
     front = {"Row": listed + 1, "Segment": np.array([*analysis.titles, "None"])[analysis.segments[listed]]}
     front |= {name: np.asarray(values)[:MOST_LISTED] for name, values in before.items()}
     named = dict(zip(unique_names(list(front), taken=columns), front.values(), strict=True))
-    frame = analysis.table.frame[columns[:MOST_COLUMNS]].iloc[listed].reset_index(drop=True)
+    frame = analysis.prepared.frame[columns[:MOST_COLUMNS]].iloc[listed].reset_index(drop=True)
     rows_table(pd.concat([pd.DataFrame(named), frame], axis=1), hide_index=True)
     if len(rows) > MOST_LISTED:
         st.caption(f"The first {MOST_LISTED:,} of {len(rows):,}.")

@@ -64,7 +64,7 @@ def _blind_review(workspace: Workspace) -> None:
     each = view(
         workspace, left.slider, "review_rows", 20, "Rows from each segment", min_value=5, max_value=MOST_PER_SEGMENT
     )
-    shown = analysis.table.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
+    shown = analysis.prepared.frame[[name for name, plan in features.plan.items() if plan.kind != "result"]]
 
     def made() -> bytes:
         return review_workbook(review_sheet(shown, analysis.segments, analysis.names, each), analysis.description.cards)
