@@ -105,7 +105,7 @@ def _by_recipe(kind: DataKind, table: Table, values: pd.DataFrame, plan: Plan, p
     else:
         read = encoder.read(values)
     weights, missing = _weights(values, plan), encoder.gap_counts(read)
-    kept = _usable(table, values, missing, encoder, weights, preparation.changed(missing="median"))
+    kept = _usable(table, values, plan, missing, encoder, weights, preparation.changed(missing="median"))
     metric: Metric = "dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean"
     features = _encoded(encoder, read, kept, missing, weights, values, plan)
     features = replace(features, natural_metric=metric, kind=kind, mentions=mentions)
@@ -119,7 +119,7 @@ def _measured(table: Table, values: pd.DataFrame, plan: Plan, preparation: Prepa
     _check_width(encoder, len(values))
     read = [column.read(cells[column.source]) for column in encoder.columns]
     missing = encoder.gap_counts(read)
-    kept = _usable(table, values, missing, encoder, weights, preparation)
+    kept = _usable(table, values, plan, missing, encoder, weights, preparation)
 
     def estimated() -> tuple[Encoder, dict[str, Overshoot]]:
         return _estimated(encoder, read, kept.rows, weights, cells, plan, preparation)
@@ -201,6 +201,7 @@ def _weights(values: pd.DataFrame, plan: Plan) -> np.ndarray | None:
 def _usable(
     table: Table,
     values: pd.DataFrame,
+    plan: Plan,
     missing: np.ndarray,
     encoder: Encoder,
     weights: np.ndarray | None,
@@ -209,6 +210,10 @@ def _usable(
     kept = usable_rows(encoder, missing, weights, preparation.missing == "drop")
     if table.totals:
         kept.drop(np.isin(kept.rows, table.totals), "a total of other rows", "Set the footer rows to 0.")
+    shares = [name for name, column in plan.items() if column.is_share]
+    if any(plan[name].role == "fit" for name in shares):
+        unmeasured = table.frame[shares].isna().all(axis=1).to_numpy()
+        kept.drop(unmeasured[kept.rows], "every part of the whole is blank", "Fit other columns.")
     if preparation.drop_duplicates:
         kept.drop(values.duplicated().to_numpy()[kept.rows], "repeats an earlier row", "Keep duplicate rows.")
     kept.require_some()

@@ -116,6 +116,7 @@ def _planned(column: ColumnSummary, decision: Decision, survey: bool, preparatio
         shown_as_scores=column.kind == "rating" and any(map(is_number, column.scores)),
         order_found=column.order_found,
         blank_is_zero=column.blank_is_zero,
+        is_share=column.is_share,
         spare=decision in _SPARE and not survey,
         doubt="weight" if decision == decided.LIKELY_WEIGHT else column.doubt,
     )

@@ -75,7 +75,9 @@ def _with_blanks_read(column: ColumnSummary, frame: pd.DataFrame, preparation: P
         return column
     if column.name in preparation.missing_codes or not preparation.find_codes:
         return replace(column, blank_is_zero=False)
-    return replace(summarise(column.name, frame[column.name].fillna(0), ()), blank_is_zero=True)
+    return replace(
+        summarise(column.name, frame[column.name].fillna(0), ()), blank_is_zero=True, is_share=column.is_share
+    )
 
 
 def _earlier_results(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:

@@ -63,6 +63,7 @@ class ColumnPlan:
     shown_as_scores: bool = False  # most answers are numbers already, so profiles show the worded ones as numbers too
     order_found: bool = False  # the order of those answers comes from the data, and not from a list of scales
     blank_is_zero: bool = False  # a part of a whole, left blank where there is none of it
+    is_share: bool = False  # with such parts, it adds up to 100%
     # It only describes, but a view may fit it. Never an outcome, a date, a weight, or a survey's demographics.
     spare: bool = False
     doubt: Doubt | None = None

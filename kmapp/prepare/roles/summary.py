@@ -55,6 +55,7 @@ class ColumnSummary:
     order_found: bool = False
     purpose: Purpose | None = None
     blank_is_zero: bool = False
+    is_share: bool = False
     doubt: Doubt | None = None
 
     @property

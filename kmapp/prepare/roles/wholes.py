@@ -26,9 +26,13 @@ def blank_parts(columns: list[ColumnSummary], relations: Relations) -> Iterator[
     X = np.column_stack([numbers_of(column, relations.sample) for column in amounts])
     X[np.isinf(X)] = np.nan
     for whole, candidates, tolerance in _wholes(amounts, X):
-        for at in candidates[_blank_for_none(X[:, candidates], whole, tolerance)]:
-            if not amounts[at].codes:  # a column that has a code for "missing" is told apart already
-                yield replace(amounts[at], blank_is_zero=True)
+        parts, zero_if_blank = _blank_for_none(X[:, candidates], whole, tolerance)
+        for at in parts if zero_if_blank else ():
+            column = amounts[candidates[at]]
+            # A column that has a code for "missing" tells it from zero already.
+            blank_is_zero = at in zero_if_blank and not column.codes
+            if blank_is_zero or tolerance == SHARE_TOLERANCE:
+                yield replace(column, blank_is_zero=blank_is_zero, is_share=tolerance == SHARE_TOLERANCE)
 
 
 def _wholes(amounts: list[ColumnSummary], X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
@@ -43,27 +47,27 @@ def _wholes(amounts: list[ColumnSummary], X: np.ndarray) -> Iterator[tuple[np.nd
         yield X[:, at], below[at][below[at] != at], TOTAL_TOLERANCE
 
 
-def _blank_for_none(X: np.ndarray, whole: np.ndarray, tolerance: float) -> list[int]:
-    """The columns of X that are parts of the whole, and whose blanks leave nothing unaccounted for."""
+def _blank_for_none(X: np.ndarray, whole: np.ndarray, tolerance: float) -> tuple[list[int], list[int]]:
+    """The columns of X that are parts of the whole, and those of them whose blanks leave nothing unaccounted for."""
     rows = (whole > 0) & np.isfinite(X).any(axis=1)
     shares, blank = np.nan_to_num(X[rows]) / whole[rows, None], np.isnan(X[rows])
     if shares.shape[1] < 2 or len(shares) < FEWEST_ROWS_A_COLUMN * shares.shape[1] or not blank.any():
-        return []
+        return [], []
     parts = _best_sum(shares)
     shortfall = 1 - shares @ parts
     divided = np.count_nonzero(shares[:, parts], axis=1) > 1
     if divided.mean() < DIVIDED or np.mean(np.abs(shortfall) <= tolerance) < ADDING_UP:
-        return []
+        return [], []
     # Columns that each happen to lie near a constant add up too, but do not make up for each other.
     if tolerance == SHARE_TOLERANCE and _spread(shortfall) > 0.5 * np.sqrt(shares[:, parts].var(axis=0).sum()):
-        return []
+        return [], []
     found = []
     for at in np.flatnonzero(parts & blank.any(axis=0)):
         lacking = blank[:, at]
         unaccounted = np.median(shortfall[lacking]) - np.median(shortfall[~lacking])
         if unaccounted < max(0.5 * np.median(shares[~lacking, at]), _spread(shortfall)):
             found.append(int(at))
-    return found
+    return np.flatnonzero(parts).tolist(), found
 
 
 def _spread(values: np.ndarray) -> float:

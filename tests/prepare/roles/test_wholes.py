@@ -31,6 +31,12 @@ def test_a_part_that_the_row_needs_is_missing(prepared, rng):
     assert [name for name in PARTS if plan[name].blank_is_zero] == ["lead", "tin"]
 
 
+def test_a_row_that_was_not_measured_is_not_a_row_of_zeros(prepared, rng):
+    frame = (100 * composition(rng)).replace(0, np.nan).assign(a=rng.normal(size=120), b=rng.normal(size=120))
+    frame.loc[7, PARTS] = np.nan
+    assert prepared(frame).excluded == {"every part of the whole is blank": [7]}
+
+
 def test_columns_that_come_near_100_by_chance_are_no_parts(prepared, rng):
     frame = pd.DataFrame(rng.normal([60, 38, 2], [1, 1, 0.3], (200, 3)), columns=list("abc"))
     frame.loc[:30, "c"] = np.nan
