@@ -11,6 +11,7 @@ from kmapp.errors import Answer, InputError, Notice
 from kmapp.io.cells import matches
 from kmapp.io.schema.fields import UNKNOWN, ColumnField, DateField, NumberField, Schema
 from kmapp.io.schema.infer import text_field
+from kmapp.io.schema.numbers import SHOWS_NO_MARK
 from kmapp.io.schema.raw import RawColumn
 from kmapp.lexicon.cells import CURRENCY
 from kmapp.settings import Reading
@@ -22,6 +23,8 @@ Columns = Sequence[tuple[RawColumn, ColumnField]]
 USUAL_DECIMALS: dict[str | None, Decimal] = {",": ".", "|": ".", BLANKS: ".", ";": ",", None: "."}
 _MARKS = {".": "point", ",": "comma"}
 _MOST_SLIPS = 2  # cells against the model's decimal mark or date order, before a file counts as written otherwise
+_PREVAILING_SHARE = 0.8  # of the cells that read only one way
+_COLUMN_SHARE = 0.25  # of a column's cells: if so many show a mark, the other columns are not asked
 
 
 def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[ColumnField], list[Notice]]:
@@ -49,8 +52,10 @@ def _shown(column: RawColumn, field: ColumnField) -> Counter:
         return Counter()
     if field.type == "date":
         return column.dates.evidence
-    if column.plain:
-        return Counter({column.plain.decimal: len(column.text)} if column.plain.decimal else {})
+    if column.plain:  # judged by a sample, to keep the quick way quick
+        share = np.mean([bool(re.search("[.,]", cell)) and not SHOWS_NO_MARK.fullmatch(cell) for cell in column.sample])
+        cells = max(1, round(share * (len(column.text) - column.text.null_count)))
+        return Counter({column.plain.decimal: cells} if column.plain.decimal else {})
     return column.numbers.evidence
 
 
@@ -200,20 +205,34 @@ def _adopted_mark(column: RawColumn, field: NumberField, schema: Schema, marks: 
         for mark, cells in (own or marks).most_common(1):
             if cells > _MOST_SLIPS:
                 return mark
-    if separator not in (",", ";") or separator == schema.separator or USUAL_DECIMALS[separator] == field.decimal:
-        return _kept(column, field, field.decimal, own if own[field.decimal] else marks) or field.decimal
-    if marks["."] == marks[","] and _doubtful(column, field) is not None:
+    usual = USUAL_DECIMALS.get(separator)
+    throughout = own.total() >= _COLUMN_SHARE * len(column.cells) and own.total() > _MOST_SLIPS
+    if not usual or separator not in (",", ";") or separator == schema.separator or usual == field.decimal:
+        agrees = 2 * own[field.decimal] > own.total()
+        return _kept(column, field, field.decimal, own if throughout or agrees else marks) or field.decimal
+    if shown := _prevailing(own if throughout else marks, len(column.cells)):
+        return shown
+    if (row := _doubtful(column, field)) is not None:
         written = set(column.numbers.mark[column.numbers.either])
-        if written == {USUAL_DECIMALS[separator]} or field.whole:
-            return USUAL_DECIMALS[separator]
-    return _kept(column, field, None, own or marks) or USUAL_DECIMALS[separator]
+        if field.whole and len(written) == 1:  # the mark then groups thousands
+            return "," if written == {"."} else "."
+        if written != {usual} and marks[usual] <= marks[field.decimal]:
+            raise _in_doubt(column, row, "nothing else tells which")
+    return usual
+
+
+def _prevailing(shown: Counter[Choice], rows: int) -> Choice | None:
+    """The way that the table is written, if its cells show one. A few odd rows never do."""
+    for commonest, cells in shown.most_common(1):
+        if cells >= _PREVAILING_SHARE * shown.total() and (cells > _MOST_SLIPS or 2 * cells > rows):
+            return commonest
+    return None
 
 
 def _kept(column: RawColumn, field: ColumnField, fitted: Choice | None, shown: Counter) -> Choice | None:
     """The fitted choice or, with none, the one that the file shows."""
-    (commonest, cells), *others = shown.most_common() or [(None, 0)]
-    clear = commonest if not others or others[0][1] < cells else None
-    contradicted = fitted and clear not in (None, fitted) and cells > _MOST_SLIPS
+    clear = _prevailing(shown, len(column.cells) if fitted else 0)  # with nothing else to go by, one cell tells
+    contradicted = fitted and clear not in (None, fitted) and shown[clear] > _MOST_SLIPS
     if (contradicted or not (fitted or clear)) and (row := _doubtful(column, field)) is not None:
         cause = "other cells are not written as the fitted ones were" if fitted else "nothing else tells which"
         raise _in_doubt(column, row, cause, dates=field.type == "date")

@@ -40,7 +40,7 @@ _UNMARKED = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
 _AS_WHOLE, _AS_FLOAT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.float64())
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
 _PLAIN = re.compile(r"-?(\d+[.,]\d*|[.,]\d+)", re.ASCII)
-_SHOWS_NO_MARK = re.compile(r"-?(\d+|[1-9]\d{0,2}[.,]\d{3}|.*[eE].*)")
+SHOWS_NO_MARK = re.compile(r"-?(\d+|[1-9]\d{0,2}[.,]\d{3}|.*[eE].*)")
 
 
 def _spelling(decimal: str, group: str) -> str:
@@ -61,7 +61,7 @@ def read_plain_numbers(cells: Cells, sample: list[str]) -> PlainNumbers | None:
             padded = pc.sum(pc.starts_with(cells, "0")).as_py() != np.count_nonzero(values == 0)
             too_long = max(np.fmax.reduce(values), -float(np.fmin.reduce(values))) >= 10**MOST_DIGITS
             return None if padded or too_long else PlainNumbers(values, None)
-        shown = (cell for cell in sample if not _SHOWS_NO_MARK.fullmatch(cell))
+        shown = (cell for cell in sample if not SHOWS_NO_MARK.fullmatch(cell))
         telling = next(shown, "") and next(shown, "")  # the first could be a slip in typing
         if not _PLAIN.fullmatch(telling) or ("," in telling and pc.any(pc.match_substring(cells, ".")).as_py()):
             return None
