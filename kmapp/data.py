@@ -20,5 +20,6 @@ def retype(table: Table, **options: Any) -> Table:
     >>> kmapp.data.retype(table, number_columns=["store"]).frame["store"].tolist()
     [7, 10]
     """
-    again = read_table(table.as_typed(), name=table.name, **{"decimal": table.decisions.decimal, **options})
-    return replace(again, index=table.index, units=table.units | again.units)
+    options = {"decimal": table.decisions.decimal, "footer_rows": 0, **options}
+    again = read_table(table.as_typed(), name=table.name, **options)
+    return replace(again, index=table.index, totals=table.totals, units=table.units | again.units)

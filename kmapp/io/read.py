@@ -46,7 +46,7 @@ def read_table(
     schema : Schema, optional
         That of a saved model or an earlier table. The columns that it knows are read by it, and not guessed at.
     keep_empty : bool
-        Whether a row of a file with no value in it keeps its place, as it does when rows are scored.
+        As when rows are scored: a file's row with no value keeps its place, and no row of a DataFrame is a total.
     **options
         The same overrides as keywords: `encoding`, `separator`, `decimal`, `header_row`, `header_height`,
         `footer_rows`, `sheet`, `date_order`, `number_columns` and `text_columns`.
@@ -69,6 +69,7 @@ def read_table(
         source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
         table = _from_frame(source, name or "table", Decisions(), reading, schema)
+        table = table if keep_empty else with_totals(table, reading.footer_rows, source.index)
         return replace(table, digest=frames.digest_of(table, source.index), index=source.index.copy())
     data = _content(source)
     name = name or (Path(source).name if isinstance(source, str | os.PathLike) else "table")
@@ -87,6 +88,7 @@ def read_table(
         table = _from_layout(layout, name, reading, schema)
     else:
         table = _from_frame(cells, name, decisions, reading, schema)
+        table = table if keep_empty else with_totals(table, reading.footer_rows, cells.index)
     return replace(table, digest=digest.hexdigest())
 
 
@@ -118,8 +120,8 @@ def _drained(stream: Any) -> bytearray:
 def _read_again(table: Table, reading: Reading, schema: Schema) -> Table:
     """Numbers have lost their spelling by now, so they stay as they are. Text has not."""
     read = table.origin or table
-    again = read_table(read.as_typed(), reading, name=read.name, schema=schema)
-    return replace(again, index=read.index, units=read.units | again.units)
+    again = read_table(read.as_typed(), reading, name=read.name, schema=schema, footer_rows=0)
+    return replace(again, index=read.index, totals=read.totals, units=read.units | again.units)
 
 
 def _from_frame(frame: pd.DataFrame, name: str, decisions: Decisions, reading: Reading, saved: Schema | None) -> Table:
@@ -128,7 +130,7 @@ def _from_frame(frame: pd.DataFrame, name: str, decisions: Decisions, reading: R
     columns = [frames.raw_column(name, column, source, headers[name]) for name, column in given.items()]
     table = parse(name, columns, decisions, reading, saved)
     kept = {raw.name: given[raw.name].copy() for raw in columns if frames.changed_by_reading(given[raw.name], raw)}
-    return with_totals(replace(table, typed=table.typed | kept), reading.footer_rows, frame.index)
+    return replace(table, typed=table.typed | kept)
 
 
 def _from_layout(layout: Layout, name: str, reading: Reading, saved: Schema | None) -> Table:

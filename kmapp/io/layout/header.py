@@ -209,7 +209,11 @@ def holding(known: Collection[str], grid: Grid, found: range) -> range:
         return len(wanted & {" ".join(name.casefold().split()) for name in column_names(rows)[0]}) if rows else 0
 
     if (already := held(grid.rows(found.start, found.stop))) == len(wanted):
-        return found
+        # A new row may be ever so odd. If it has a value or says that one is missing, it is no row of units.
+        rows = grid.rows(found.start, found.stop)
+        below = range(column_names(rows)[2][-1] + 1, len(rows))
+        values = (i for i in below if any(kind(cell) != "text" for cell in rows[i] if cell.strip("-–")))
+        return range(found.start, found.start + next(values, len(rows)))
     rows = grid.rows(0, TOP_ROWS)
     options = [range(i, i + height) for height in (1, 2) for i in range(len(rows) - height + 1)]
     best = max(options, key=lambda option: held(rows[option.start : option.stop]))

@@ -68,14 +68,16 @@ def overrides(
         if not found or found.sheets:
             sheets = {name: name for name in found.sheets} if found else {}
             fields.choice("sheet", "Sheet", sheets, accept_new_options=not found)
-    if not found or found.header_row is not None:
-        with second:
+    with second:
+        if not found or found.header_row is not None:
             fields.add(st.number_input, "header_row", "Header row", min_value=0, value=None)
             fields.add(st.number_input, "header_height", "Header height", min_value=1, max_value=10, value=None)
+        if format not in ("DataFrame", "image"):
             fields.add(st.number_input, "footer_rows", "Footer rows", min_value=0, value=None)
-    if format in ("text", None):
-        with third:
+    with third:
+        if format in ("text", None):
             fields.choice("separator", "Separator", SEPARATORS, accept_new_options=True)
+        if not found or found.encoding:
             fields.choice("encoding", "Encoding", _ENCODINGS, accept_new_options=True)
     if columns:
         for place, name in zip(st.columns(2), ("number_columns", "text_columns"), strict=True):

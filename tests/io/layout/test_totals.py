@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 import kmapp
+from kmapp.data import retype
 from kmapp.io import read_table
 from kmapp.io.layout import totals
 from kmapp.io.layout.totals import find_totals
@@ -80,6 +81,13 @@ def test_a_zero_a_filled_in_mean_and_a_copy_make_no_total(name):
     frame[1] = np.resize([0.5, -0.5], 30)
     for last in ([7.25, 0, 3.5], [frame[0].mean(), 0.25, 3.5], frame.iloc[-1, :3]):
         assert not read_table(pd.concat([frame, pd.DataFrame([[*last, name]], columns=frame.columns)])).totals
+
+
+def test_a_table_that_is_read_again_keeps_its_totals_and_gains_none():
+    frame = report(0)[0]
+    for table in (read_table(frame), read_table(frame.to_csv(index=False).encode(), footer_rows=0)):
+        assert retype(table, text_columns=["rate"]).totals == table.totals
+        assert read_table(table, schema=table.schema, footer_rows=2).totals == table.totals
 
 
 def random_columns(rng):
