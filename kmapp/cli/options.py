@@ -1,5 +1,6 @@
 """An option for every setting, made from the settings' own fields, so the two cannot drift apart."""
 
+import csv
 from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
@@ -75,4 +76,4 @@ def _pair(text: str, listing: bool) -> tuple[str, Any]:
     column, sign, value = text.rpartition("=")
     if not sign:
         raise InputError(f"'{text}' must be written as COLUMN=VALUE.")
-    return column, tuple(filter(None, value.split(","))) if listing else value
+    return column, tuple(filter(None, next(csv.reader([value])))) if listing else value

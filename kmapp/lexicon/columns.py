@@ -14,7 +14,7 @@ IDENTIFIER = _words(
     "id ids code key zip zipcode postcode postal plz cep pincode uuid guid sku isbn ean upc ssn iban fips msisdn imei "
     "barcode identifier identifiant identificador codigo codice kod kode kodu koodi schlussel kennziffer код инн"
 )
-IDENTIFIER_FIRST = _words("id cod cd code codigo codice kod kode код номер")  # languages that put the noun first
+IDENTIFIER_FIRST = _words("id cod cd code codigo codice kod kode numer код номер")  # languages that put the noun first
 IDENTIFIER_ENDINGS = tuple(_words("号 號 代码 编码 代碼 編碼 邮编 电话 コード 번호 코드 nummer schlussel leitzahl"))
 NOT_IDENTIFIER_ENDINGS = ("信号",)  # a signal
 NUMBERING = _words("no nr num nbr number numero nro # номер ref")  # an identifier, unless it counts something

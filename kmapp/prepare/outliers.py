@@ -20,6 +20,7 @@ GROUP_CANDIDATES = 1500
 LEAST_OVERSHOOT = 2  # standard deviations past the bound
 # Distances from a candidate centre, in units of its own overshoot.
 INSIDE, MEMBER, AROUND, SAME_WAY = 0.5, 0.6, 0.9, 1.0
+MOST_AROUND, MOST_THAT_WAY = 0.9, 0.75  # of the rows within those distances, that a group holds
 
 
 def beyond_three_sigma(X: np.ndarray, dimensions: Sequence[int], weights: np.ndarray | None) -> np.ndarray:
@@ -101,7 +102,7 @@ def _densest(points: np.ndarray) -> np.ndarray | None:
     apart = (squares[:, None] + squares - 2 * points @ points.T) / np.maximum(squares[:, None], 1e-12)
     inside, around, same_way = ((apart < radius**2).sum(axis=1) for radius in (INSIDE, AROUND, SAME_WAY))
     # A long tail puts a few rows together by chance, but then has more of them just past the bound.
-    beyond_chance = inside >= np.where(inside >= 0.75 * same_way, SMALLEST_GROUP, 3 * SMALLEST_GROUP)
-    isolated = inside >= 0.9 * around
+    beyond_chance = inside >= np.where(inside >= MOST_THAT_WAY * same_way, SMALLEST_GROUP, 3 * SMALLEST_GROUP)
+    isolated = inside >= MOST_AROUND * around
     sizes = np.where(beyond_chance & isolated & (squares >= LEAST_OVERSHOOT**2), inside, 0)
     return points[apart[sizes.argmax()] < INSIDE**2].mean(axis=0) if sizes.any() else None

@@ -1,5 +1,7 @@
 """Settings written out as a command line or a script that reproduces them."""
 
+import csv
+import io
 import json
 import shlex
 from typing import Any
@@ -59,7 +61,12 @@ def _output_beside(file: str) -> str:
 
 
 def _joined(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    """As a line of CSV, since a worded answer may have a comma in it."""
+    if not isinstance(value, list):
+        return str(value)
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(value)
+    return line.getvalue()
 
 
 def script(settings: Settings, file: str, remarks: dict[int, dict[str, str]], sample: str | None = None) -> str:

@@ -26,6 +26,7 @@ MOST_LEARNT_FROM = 50_000  # distinct texts
 SHORTEST_WORD, LONGEST_WORD = 2, 30
 TOO_COMMON = 0.9  # of the texts
 FEWEST_TEXTS, FEWEST_TERMS = 6, 4  # for prose: different texts, and terms in an average one
+VARIED = 0.3  # different texts over rows
 TEXTS_READ, CHARACTERS_READ = 200, 500  # to tell that
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, Japanese and Chinese
@@ -52,7 +53,7 @@ def is_pair(term: str) -> bool:
 def is_prose(cells: pd.Series) -> bool:
     """Sentences, rather than names, codes or a handful of stock answers."""
     texts = cells.dropna().astype("str").drop_duplicates()
-    if len(texts) < max(FEWEST_TEXTS, 0.3 * min(cells.count(), TEXTS_READ)):
+    if len(texts) < max(FEWEST_TEXTS, VARIED * min(cells.count(), TEXTS_READ)):
         return False
     if len(texts) > 10 * TEXTS_READ:  # those of middling length stand for all, and spare sorting the rest
         lengths = texts.str.len()

@@ -13,6 +13,11 @@ FEWEST_REPEATS, MANY_REPEATS = 3, 10
 NEAREST = 20  # values, whose spacing says what a normal step is
 FAR = 10  # times the other values' range, or their normal step
 MOST_ZEROS, ZERO_RANGES_AWAY = 0.2, 2.5  # share of the rows; interquartile ranges below the median
+FAR_FOR_ONE, FEWEST_OTHERS_FOR_ONE = 5, 5  # likewise, for a customary code that occurs once
+ONE_DIGIT_CODES, TWO_DIGIT_CODE, THREE_DIGIT_CODE = 7, 99, 999  # the larger, the less likely as a reading
+SPIKE = 3  # times a neighbour's count, or a normal step
+PILED, FEWEST_PILED = 1.2, 30  # the count of zeros, relative to that of ones and in rows
+STEPS_OF_A_SCALE = 6  # -1 beside so few values is a step itself
 LONGEST_SCALE = 10
 WELL_USED, RARE_UNKNOWN = 0.04, 0.1  # shares of the rows
 UNLIKELY_HOLE = 5  # rows that the skipped values would have had
@@ -66,7 +71,7 @@ def _above_scale(code: float, count: int, scale: np.ndarray, counts: np.ndarray)
     """A count thins out towards its top, and may skip a value by chance. A scale ends while it is still well used."""
     if code >= FAR * scale[-1] and counts.min() >= FEWEST_REPEATS:
         return True
-    well_used = counts[-1] >= WELL_USED * counts.sum() or count >= 3 * counts[-1]
+    well_used = counts[-1] >= WELL_USED * counts.sum() or count >= SPIKE * counts[-1]
     if not well_used or 2 * count > counts.sum():
         return False
     rarer_side = min(counts[-1], count)
@@ -78,7 +83,7 @@ def _below_scale(below: list[float], count: int, scale: np.ndarray, counts: np.n
     if below[-1] < scale[0] - 1:  # a hole lies between
         return below[0] != -scale[-1] or len(scale) == len(below) == 1  # -2, -1, 1, 2 is a scale with no middle
     # -1, 0, 1 may be a scale too, but then its low end is not far rarer than both other steps.
-    return len(scale) == 2 and 3 * count < counts.min() and count < RARE_UNKNOWN * counts.sum()
+    return len(scale) == 2 and SPIKE * count < counts.min() and count < RARE_UNKNOWN * counts.sum()
 
 
 def _codes_at_start(values: np.ndarray, counts: np.ndarray) -> int:
@@ -93,7 +98,7 @@ def _codes_at_start(values: np.ndarray, counts: np.ndarray) -> int:
         rest, rest_counts = values[taken:], counts[taken:]
         if not all_customary:
             stands_apart = _any_number_stands_apart(value, rows, rest, alone=taken == 1)
-        elif taken > 1 and not found and abs(value) < 7:  # -3, -2 and -1 are the end of a scale
+        elif taken > 1 and not found and abs(value) < ONE_DIGIT_CODES:  # -3, -2 and -1 are the end of a scale
             stands_apart = False
         else:
             stands_apart = _customary_code_stands_apart(value, rows, rest, rest_counts)
@@ -106,14 +111,14 @@ def _customary_code_stands_apart(value: float, count: int, rest: np.ndarray, cou
     """`rest` starts with the value nearest to this one."""
     distance, spread = abs(rest[0] - value), abs(rest[-1] - rest[0])
     if value < 0 <= rest[0] <= rest[-1]:
-        return (count > 1 or value <= -99) and _apart_from_positives(value, count, rest, counts)
+        return (count > 1 or value <= -TWO_DIGIT_CODE) and _apart_from_positives(value, count, rest, counts)
     outwards = (value > 0) == (value > rest[0])
-    if abs(value) < 10 or not outwards:  # -1 among other negatives is a reading
+    if abs(value) < LONGEST_SCALE or not outwards:  # -1 among other negatives is a reading
         return False
-    if np.mean(np.floor(rest[:50]) % 10 == 9) > 0.5:  # a price list: 199, 499, 999
+    if value > 0 and rest[-1] > 0 and np.mean(np.floor(rest[:NEAREST]) % 10 == 9) > 0.5:  # a price list: 199, 499, 999
         return False
     if count == 1:
-        return abs(value) >= 999 and distance > 5 * spread and len(rest) >= 5
+        return abs(value) >= THREE_DIGIT_CODE and distance > FAR_FOR_ONE * spread and len(rest) >= FEWEST_OTHERS_FOR_ONE
     return bool(distance > spread)
 
 
@@ -123,11 +128,11 @@ def _apart_from_positives(value: float, count: int, rest: np.ndarray, counts: np
     steps_away = (rest[0] - value) / np.median(np.diff(nearest))
     if (nearest != np.rint(nearest)).any() or (rest[0] > 0 and steps_away >= 2):
         return True
-    if value <= -7:
-        return bool(steps_away > 3)
-    spike = count >= MANY_REPEATS and count > 3 * counts[:3].max()
-    piled_at_zero = counts[0] >= 30 and counts[0] > 1.2 * counts[1] and counts[0] > 3 * count  # as a count is
-    return len(rest) > 6 and bool(spike or piled_at_zero)
+    if value <= -ONE_DIGIT_CODES:
+        return bool(steps_away > SPIKE)
+    spike = count >= MANY_REPEATS and count > SPIKE * counts[:3].max()
+    piled_at_zero = counts[0] >= FEWEST_PILED and counts[0] > max(PILED * counts[1], SPIKE * count)  # as in a count
+    return len(rest) > STEPS_OF_A_SCALE and bool(spike or piled_at_zero)
 
 
 def _any_number_stands_apart(value: float, count: int, rest: np.ndarray, alone: bool) -> bool:

@@ -6,11 +6,20 @@ from dataclasses import replace
 
 from kmapp.prepare.roles.numbers import HIGHEST_SMALL_CODE
 from kmapp.prepare.roles.relations import Relations
-from kmapp.prepare.roles.summary import DOMINANT_SHARE, FEW_LEVELS, FEW_ROWS, UNINFORMATIVE, ColumnSummary
+from kmapp.prepare.roles.summary import (
+    DOMINANT_SHARE,
+    FEW_LEVELS,
+    FEW_ROWS,
+    REPEATING,
+    UNINFORMATIVE,
+    WELL_FILLED,
+    ColumnSummary,
+)
 from kmapp.prepare.roles.tally import Tally
 
 FEWEST_BESIDE = 2  # measurements that must remain
 SHORTEST_RUN = 4  # rows numbered one after another, in a small table
+LOWEST_SERIAL = 100  # such a run starts at 0 or 1, or at a number such as 101
 SHORTEST_SERIAL = 5  # digits
 SHORTEST_POSTCODE = 4  # digits
 FEWEST_EVEN = 50  # rows; on fewer, a measurement looks evenly spread too
@@ -47,7 +56,7 @@ def _could_be_serial(column: ColumnSummary) -> bool:
     if tally is None or column.unique < 1 or column.low < 0 or column.header.measures:
         return False
     if column.distinct < FEW_ROWS:
-        return tally.span == column.distinct >= SHORTEST_RUN and (column.low <= 1 or column.low > 100)
+        return tally.span == column.distinct >= SHORTEST_RUN and (column.low <= 1 or column.low > LOWEST_SERIAL)
     return column.distinct >= FEWEST_EVEN and tally.is_even and not tally.is_rounded
 
 
@@ -88,7 +97,7 @@ def _could_be_codes(column: ColumnSummary) -> bool:
     if column.low < 0 and (column.low, column.high) != (-1, 1):
         return False
     rare_event = column.low == 0 and column.commonest >= DOMINANT_SHARE
-    most_unique = 0.5 if column.whole.width >= SHORTEST_POSTCODE else 0.2
+    most_unique = REPEATING if column.whole.width >= SHORTEST_POSTCODE else WELL_FILLED
     return column.whole.total >= FEW_ROWS and column.unique <= most_unique and not rare_event
 
 
@@ -107,7 +116,7 @@ def _has_no_order(column: ColumnSummary, tally: Tally, others: list[ColumnSummar
     if tally.is_rounded or not (numbered or tally.width):
         return False
     # As in a register: numbers of one length that keep recurring, while the numbers next to them never occur.
-    scattered = tally.width > 1 and tally.isolated_share > 0.5 and tally.span > 2 * column.distinct
+    scattered = tally.width > 1 and tally.is_scattered and tally.span > 2 * column.distinct
     if scattered and tally.width >= SHORTEST_POSTCODE:
         return relations.strongest(column, others) < VERY_STRONG_CORRELATION
     if (scattered or (column.low > 0 and tally.is_ragged)) and relations.strongest(column, others) < STRONG_CORRELATION:

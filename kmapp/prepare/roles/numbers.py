@@ -5,7 +5,7 @@ import numpy as np
 from kmapp.lexicon import columns as lexicon
 from kmapp.prepare.cells import is_flat
 from kmapp.prepare.roles.plan import Kind
-from kmapp.prepare.roles.summary import FEW_LEVELS, FEW_ROWS, MOSTLY_UNIQUE, ColumnSummary
+from kmapp.prepare.roles.summary import FEW_LEVELS, FEW_ROWS, MOSTLY_UNIQUE, REPEATING, TAIL_SHARE, ColumnSummary
 from kmapp.prepare.roles.tally import Tally
 
 BEYOND_FLOATS = 1e14  # distinct whole numbers of this size may differ by no more than a float's rounding
@@ -19,6 +19,7 @@ HOMEWORK_ROWS = 12  # in a table to work by hand, any coordinate may be only 0 o
 NARROW = 0.01  # a range, relative to the size of its values
 
 ANY_YEARS, RECENT_YEARS, LIVING_YEARS = (1000, 2200), (1900, 2100), (1850, 2040)
+MODERN_YEAR = 1950
 SPREADSHEET_DAYS = (10_000, 60_000)
 WRITTEN_DAYS = (19_000_101, 21_001_231)  # 20240131
 UNIX_SECONDS = (9.4e8, 2.1e9)  # the years 2000 to 2036
@@ -41,7 +42,7 @@ def kind_of_numbers(column: ColumnSummary, rows: int) -> Kind:
         zero_or_one = False
     if column.distinct == 2 and (zero_or_one or rows >= FEW_ROWS):
         return "flag"
-    repeats = column.unique <= 0.5
+    repeats = column.unique <= REPEATING
     if header.identifies or _numbers_rows(column, tally):
         return "category" if repeats and column.distinct <= FEW_LEVELS else "identifier"
     return "category" if repeats and _are_named_codes(column, tally) else "number"
@@ -73,7 +74,7 @@ def _is_clock(column: ColumnSummary) -> bool:
     if column.unique < 1 or column.distinct < FEW_ROWS:
         return False
     reached = (np.array([column.bulk[0], column.median, column.bulk[1]]) - column.low) / (column.high - column.low)
-    return bool(np.abs(reached - [0.05, 0.5, 0.95]).max() < 0.05)
+    return bool(np.abs(reached - [TAIL_SHARE, 0.5, 1 - TAIL_SHARE]).max() < TAIL_SHARE)
 
 
 def _is_evident_calendar(column: ColumnSummary) -> bool:
@@ -88,7 +89,7 @@ def _is_evident_calendar(column: ColumnSummary) -> bool:
     if _within(column, WRITTEN_DAYS):
         months, days = np.divmod(column.whole.values % 10_000, 100)
         return bool(((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all())
-    return _within(column, LIVING_YEARS) and column.high >= 1950
+    return _within(column, LIVING_YEARS) and column.high >= MODERN_YEAR
 
 
 def _numbers_rows(column: ColumnSummary, tally: Tally) -> bool:
@@ -136,7 +137,7 @@ def _are_named_codes(column: ColumnSummary, tally: Tally) -> bool:
     header = column.header
     numbered = column.low <= 1 and column.distinct <= FEW_LEVELS
     if header.groups and not _climbs_to_a_peak(column, tally):
-        return column.distinct <= FEW_LEVELS or column.low <= 1 or tally.width > 0 or tally.isolated_share > 0.5
+        return column.distinct <= FEW_LEVELS or column.low <= 1 or tally.width > 0 or tally.is_scattered
     if header.measures and (tally.total < FEW_ROWS or column.high > HIGHEST_SMALL_CODE):  # "y" is also an axis
         return False
     return header.last in lexicon.OUTCOME and header.names_outcome and numbered and tally.span <= 2 * column.distinct

@@ -20,6 +20,7 @@ from kmapp.prepare.roles.summary import ColumnSummary
 SMALLEST_BATTERY = 3
 FEWEST_STEPS, MOST_STEPS = 3, 7  # of a scale in words alone
 MOST_LABELS = 4  # beside numbers: two ends, a middle, and "don't know"
+MOST_FREE_STEPS = 3
 MOST_QUESTIONS = 30  # compared
 ANSWERS_IN_COMMON = 0.7
 STRAY_SHARE = 0.002  # of a battery's answers; a rarer wording is a slip
@@ -165,7 +166,7 @@ def _with_labelled_ends(battery: list[ColumnSummary], given: frozenset[str], sam
     words = sorted(given - numbers.keys())
     low, high = min(numbers.values()), max(numbers.values())
     free = [step for step in np.arange(low - 1, high + 2).tolist() if step not in numbers.values()]
-    if not 0 < len(words) <= MOST_LABELS or len(free) > 3 or high - low > answers.HIGHEST_RATING:
+    if not 0 < len(words) <= MOST_LABELS or len(free) > MOST_FREE_STEPS or high - low > answers.HIGHEST_RATING:
         return {}
     options = [
         option

@@ -21,7 +21,9 @@ Purpose = Literal["weight", "likely weight", "bookkeeping", "background"]
 FEW_ROWS = 20  # on fewer, patterns in the values are as likely to be chance
 FEW_LEVELS = 30
 DOMINANT_SHARE = 0.8  # of the rows, holding one value
-MOSTLY_UNIQUE = 0.8  # distinct values over filled cells
+# Distinct values over filled cells:
+MOSTLY_UNIQUE, SOMETIMES_REPEATING, REPEATING, WELL_FILLED = 0.8, 0.7, 0.5, 0.2
+MOSTLY_CODES = 0.8  # of a text column's levels
 TAIL_SHARE = 0.05
 UNINFORMATIVE = ("identifier", "name", "text", "constant", "empty", "result")
 
@@ -123,7 +125,7 @@ def _of_text(column: ColumnSummary, cells: pd.Series) -> ColumnSummary:
     )
     if answers.is_yes_no(column.answers):
         return replace(column, kind="flag", scores=YES_NO)
-    if column.unique < 0.9 and (scores := answers.numbered_scores(column.answers)):
+    if column.unique < 1 and (scores := answers.numbered_scores(column.answers)):
         return replace(column, kind="rating", scores=scores)
     return replace(column, kind=_kind_of_text(column, counts.index))
 
@@ -135,17 +137,19 @@ def _kind_of_text(column: ColumnSummary, levels: pd.Index) -> Kind:
         return "rating"
     if column.distinct == 2 and column.unique < 1:
         return "flag"
-    if column.distinct <= MOST_LEVELS and column.unique <= 0.7:
+    if column.distinct <= MOST_LEVELS and column.unique <= SOMETIMES_REPEATING:
         return "category"
     texts = pa.array(levels.astype("str"))
-    hardly_repeats = column.unique > 0.5 or column.distinct > MOST_WELL_FILLED_LEVELS
-    if column.header.identifies or (hardly_repeats and _mean(pc.match_substring_regex(texts, _CODE_LIKE)) > 0.8):
+    hardly_repeats = column.unique > REPEATING or column.distinct > MOST_WELL_FILLED_LEVELS
+    if column.header.identifies or (
+        hardly_repeats and _mean(pc.match_substring_regex(texts, _CODE_LIKE)) > MOSTLY_CODES
+    ):
         return "identifier"
     if _mean(pc.binary_length(texts)) > LONGEST_NAME:
         return "name" if column.header.names_rows and column.unique > MOSTLY_UNIQUE else "text"
     if column.unique > MOSTLY_UNIQUE:
         return "name"
-    return "category" if column.unique <= 0.2 and column.distinct <= MOST_WELL_FILLED_LEVELS else "text"
+    return "category" if column.unique <= WELL_FILLED and column.distinct <= MOST_WELL_FILLED_LEVELS else "text"
 
 
 def _mean(values: pa.Array) -> float:

@@ -12,10 +12,13 @@ from kmapp.prepare.roles.answers import HIGHEST_RATING
 from kmapp.prepare.roles.missing_codes import find_codes
 from kmapp.prepare.roles.relations import Relations, numbers_of
 from kmapp.prepare.roles.scales import SMALLEST_BATTERY
-from kmapp.prepare.roles.summary import DOMINANT_SHARE, FEW_LEVELS, FEW_ROWS, UNINFORMATIVE, ColumnSummary
+from kmapp.prepare.roles.summary import DOMINANT_SHARE, FEW_LEVELS, FEW_ROWS, REPEATING, UNINFORMATIVE, ColumnSummary
 from kmapp.prepare.roles.tally import Tally
 
 SMALLEST_SURVEY = 5  # questions
+USUAL_STEPS = 5
+REACHES_UP = 0.6  # how far up a scale the answers to a question on it go, at least
+LARGEST_DUMMY = 2 / 3  # of the rows that a set of dummies covers
 LOWEST_RATING = -5
 FEWEST_UNTICKED = 0.05  # share of rows
 QUESTIONS_A_MEASUREMENT = 4  # in a yes/no survey
@@ -49,7 +52,7 @@ def shared_codes(columns: list[ColumnSummary]) -> dict[str, tuple[float, ...]]:
     """Questions on one scale share their missing-value codes, so a single 9 is found where it would not be alone."""
     batteries: dict[float, list[tuple[ColumnSummary, Tally]]] = defaultdict(list)
     for column in columns:
-        repeats = column.distinct <= FEW_LEVELS and column.unique <= 0.5
+        repeats = column.distinct <= FEW_LEVELS and column.unique <= REPEATING
         if column.whole and repeats and not column.header.identifies and (top := _top_of_scale(column.whole)):
             batteries[top].append((column, column.whole))
     found = {}
@@ -97,7 +100,7 @@ def numeric_ratings(columns: list[ColumnSummary], relations: Relations) -> Itera
 
 
 def _could_be_rating(column: ColumnSummary) -> bool:
-    if column.kind != "number" or column.whole is None or column.unique > 0.5:
+    if column.kind != "number" or column.whole is None or column.unique > REPEATING:
         return False
     rare_event = column.low == 0 and column.commonest >= DOMINANT_SHARE
     return column.low >= LOWEST_RATING and column.high <= HIGHEST_RATING and not rare_event
@@ -105,12 +108,12 @@ def _could_be_rating(column: ColumnSummary) -> bool:
 
 def _is_scale(low: float, high: float, questions: int) -> bool:
     """Counts and class codes also start at 0 or stop early, so such a range must be shared by one column more."""
-    only_a_scale = low != 0 and high - low >= 4
+    only_a_scale = low != 0 and high - low + 1 >= USUAL_STEPS
     return low in (0, 1, -high) and questions >= (SMALLEST_BATTERY if only_a_scale else SMALLEST_BATTERY + 1)
 
 
 def _on_scale(column: ColumnSummary, low: float, high: float) -> bool:
-    return low <= column.low and low + 0.6 * (high - low) < column.high <= high
+    return low <= column.low and low + REACHES_UP * (high - low) < column.high <= high
 
 
 def yes_no_questions(columns: list[ColumnSummary], relations: Relations) -> list[ColumnSummary]:
@@ -141,7 +144,7 @@ def _dummies(flags: list[ColumnSummary], relations: Relations) -> set[str]:
         # Rare flags avoid others by chance, unless they make up exactly the rest.
         beyond_chance = [name for name in group if on[name].sum() * (taken & ~on[name]).mean() >= UNLIKELY_CLASHES]
         covered = sum(on[name].mean() for name in beyond_chance)
-        if len(beyond_chance) > 1 and (taken.all() or covered > max(0.5, 1.5 * on[group[0]].mean())):
+        if len(beyond_chance) > 1 and (taken.all() or covered > max(0.5, on[group[0]].mean() / LARGEST_DUMMY)):
             dummies.update(group if taken.all() else beyond_chance)
         left = [name for name in left[1:] if name not in dummies]
     return dummies

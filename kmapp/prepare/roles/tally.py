@@ -13,6 +13,10 @@ EVEN_WITHIN = 1.95  # Kolmogorov's statistic times the root of n, which a unifor
 VERY_EVEN_WITHIN = 1.0  # and three times in ten
 ALWAYS_EVEN_WITHIN = 0.03  # in a long column, a few skipped stretches are no sign of a measurement
 RAGGED_SDS = 4
+FEWEST_RECURRENCES = 3
+THINLY_USED = 0.05  # of the whole numbers between the quartiles
+THIN_TAIL = 0.2  # the last count, relative to the peak
+PADDED_WIDTHS, MOST_PADDED = (5, 6, 7), 1 / 3  # digits, and the share of rows, of codes that began with 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +68,15 @@ class Tally:
         """How many whole numbers lie from the lowest to the highest."""
         return float(self.values[-1] - self.values[0] + 1)
 
-    @property
+    @cached_property
     def width(self) -> int:
-        """The number of digits if every value has as many, and else 0."""
+        """The number of digits if every value has as many, and else 0. Long codes may have lost a leading 0."""
         shortest, longest = (len(f"{value:.0f}") for value in self.values[[0, -1]])
-        return longest if shortest == longest and self.values[0] >= 0 else 0
+        if self.values[0] < 0 or shortest == longest:
+            return longest if self.values[0] >= 0 else 0
+        short = self.counts[: self.values.searchsorted(10.0 ** (longest - 1))].sum()
+        padded = shortest == longest - 1 and longest in PADDED_WIDTHS and short <= MOST_PADDED * self.total
+        return longest if padded and self.is_scattered else 0
 
     @cached_property
     def is_rounded(self) -> bool:
@@ -102,11 +110,14 @@ class Tally:
         return bool(self.counts.min() == self.counts.max() > 1)
 
     @cached_property
-    def isolated_share(self) -> float:
-        """The share of rows whose value recurs though the whole number on one side or the other never occurs."""
-        steps = np.diff(self.values)
-        beside_hole = np.append(steps > 1, False) | np.append(False, steps > 1)
-        return float(self.counts[beside_hole & (self.counts > 2)].sum() / self.total)
+    def is_scattered(self) -> bool:
+        """Most rows' values recur, though the numbers around them never occur, as in a register."""
+        recurring, holes = self.counts >= FEWEST_RECURRENCES, np.diff(self.values) > 1
+        beside_hole = np.append(holes, False) | np.append(False, holes)
+        lower, upper = self.at_ranks([self.total // 4, 3 * self.total // 4])
+        in_use = np.count_nonzero((self.values >= lower) & (self.values <= upper)) / (upper - lower + 1)
+        apart = recurring if in_use < THINLY_USED else recurring & beside_hole
+        return bool(self.counts[apart].sum() > self.total / 2)
 
     @cached_property
     def is_ragged(self) -> bool:
@@ -120,4 +131,4 @@ class Tally:
         """From 0, the counts rise to one peak and then fall to a thin tail, as counts of events do."""
         peak = int(self.counts.argmax())
         one_peak = (np.diff(self.counts[: peak + 1]) >= 0).all() and (np.diff(self.counts[peak:]) <= 0).all()
-        return bool(self.values[0] == 0 and one_peak and 5 * self.counts[-1] < self.counts[peak])
+        return bool(self.values[0] == 0 and one_peak and self.counts[-1] < THIN_TAIL * self.counts[peak])

@@ -13,6 +13,7 @@ SHARE_TOLERANCE = 0.05  # measured shares seldom make exactly 100%
 TOTAL_TOLERANCE = 0.005  # a column of totals was calculated, and is off only by rounding
 ADDING_UP = 0.8  # of the rows
 DIVIDED = 0.3  # of the rows have two parts or more; else the columns are two sources for one figure
+SDS_A_MEDIAN_DEVIATION = 1.4826
 MOST_COLUMNS, MOST_TOTALS = 80, 4  # tried
 FEWEST_ROWS_A_COLUMN = 2  # with fewer, some sum of the columns fits by chance
 
@@ -72,7 +73,7 @@ def _blank_for_none(X: np.ndarray, whole: np.ndarray, tolerance: float) -> tuple
 
 def _spread(values: np.ndarray) -> float:
     """A standard deviation that a few faulty rows do not inflate."""
-    return float(1.4826 * np.median(np.abs(values - np.median(values))))
+    return float(SDS_A_MEDIAN_DEVIATION * np.median(np.abs(values - np.median(values))))
 
 
 def _best_sum(shares: np.ndarray) -> np.ndarray:

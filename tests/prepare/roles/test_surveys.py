@@ -1,10 +1,14 @@
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from kmapp.cli.options import chosen
 from kmapp.io import Table
 from kmapp.prepare import Encoder, prepare
-from kmapp.settings import Preparation
+from kmapp.settings import Preparation, Settings
+from kmapp.settings.spelling import command_line
 
 ROWS = 400
 QUESTIONS = [f"Q{number}" for number in range(1, 7)]
@@ -99,6 +103,13 @@ def test_in_an_unknown_language_the_order_is_found_and_the_direction_asked(prepa
     one_way, other_way, neither = (prepared(frame, scale="none", **answer.options) for answer in question.answers)
     assert {one_way.X.tobytes(), other_way.X.tobytes()} == {(1.0 * steps).tobytes(), (6.0 - steps).tobytes()}
     assert neither.encoder.columns[0].type == "category" and not any(notice.answers for notice in one_way.notices)
+
+
+def test_an_order_of_answers_survives_the_command_line():
+    scales = {"Q1": ("never, and not open to it", "never, but open to it", "often"), "Q2": ()}
+    words = shlex.split(command_line(Settings().with_options(scales=scales), "survey.csv"))
+    given = [word.removeprefix("--answer-order=") for word in words if word.startswith("--answer-order=")]
+    assert chosen({"scales": given}) == {"scales": scales}
 
 
 @pytest.mark.parametrize("camps", [2, 3, 4])
