@@ -20,6 +20,7 @@ MOST_ROWS = 6000
 NO_RULE = "No short rule fits"
 _MOST_MEASURES, _DEPTH, _FOLDS = 40, 3, 5
 _WORTH_A_CONDITION = 0.015  # in F1
+_BINARY_DIGITS = 12
 _SLACK = 0.01  # the share of the smaller side that a rounder threshold may send the other way
 
 
@@ -55,7 +56,8 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
     measures = [measure for measure in profiles.measures(True) if measure.level != OTHER][:_MOST_MEASURES]
     rows, weights = stratified(labels, MOST_ROWS)
     if features.weights is not None:
-        weights = weights * features.weights[rows] / features.weights.mean()
+        weights = weights * features.weights[rows]
+    weights = _coarse(weights / weights.min())
     X = np.stack([row_values(features, measure)[features.rows[rows]] for measure in measures], axis=1)
     ranks = np.stack([_ranks(column, weights) for column in X.T], axis=1)
     labels, folds = labels[rows], np.empty(len(rows), int)
@@ -71,6 +73,12 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
         return SegmentRule(_worded(_learn(X, ranks, member, weights), measures), precision, coverage)
 
     return tuple(each(rule, range(len(profiles.sizes))))
+
+
+def _coarse(values: np.ndarray) -> np.ndarray:
+    """With few binary digits sums are exact, so that rounding does not choose between two equally good splits."""
+    fractions, exponents = np.frexp(values)
+    return np.ldexp(np.round(fractions * 2**_BINARY_DIGITS), exponents - _BINARY_DIGITS)
 
 
 def _ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -106,7 +114,7 @@ def _paths(X: np.ndarray, ranks: np.ndarray, member: np.ndarray, weights: np.nda
     from sklearn.tree import DecisionTreeClassifier
 
     share = weights[member].sum() / weights.sum()
-    balanced = weights * np.where(member, np.sqrt((1 - share) / share), 1)
+    balanced = weights * np.where(member, _coarse(np.sqrt((1 - share) / share)), 1)
     tree = DecisionTreeClassifier(max_depth=_DEPTH, random_state=0).fit(ranks, member, balanced).tree_
     paths: dict[int, list[Split]] = {0: []}
     for node in np.flatnonzero(tree.children_left >= 0).tolist():
