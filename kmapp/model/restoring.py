@@ -63,6 +63,7 @@ def saved_features(model: SavedModel, table: Table, settings: Settings) -> Featu
     if preparation.missing == "knn" and features.kind == "table":
         if encoder.names == features.encoder.names and np.allclose(X, features.encoder.apply(frame)[features.rows]):
             return replace(features, encoder=encoder)  # the same but for rounding, so filled as in the fit
-        read = filled_from_neighbours(encoder.changed(projection=None, unit_rows=False), read, features.rows)
+        unreduced = encoder.changed(projection=None, unit_rows=False)
+        read = filled_from_neighbours(unreduced, read, features.rows, features.weights)
         X = encoder.encode(read, features.rows)
     return replace(features, encoder=encoder, X=X)

@@ -76,6 +76,7 @@ def test_gaps_filled_from_neighbours_restore_on_a_sorted_table_and_scoring_says_
     analysis = fit(missing="knn", outliers="sigma")
     fitted = analysis.labelled()["segment"]
     assert kmapp.restore(analysis.model, frame[::-1]).labelled()["segment"].sort_index().equals(fitted)
+    assert kmapp.restore(analysis.model, frame[:500]).labelled()["segment"].eq(fitted[:500]).mean() > 0.95
     scores = analysis.model.score(frame)
     moved = int((scores.labelled()["segment"] != fitted).sum())
     aside, filled = (told for told in scores.notices if told.code == "differs-from-fit")
