@@ -1,7 +1,7 @@
 """How many segments, and whether they are real: the sweep, the suggested k and the verdict."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -14,9 +14,11 @@ from kmapp.methods import METHODS, job_for, metric_of
 from kmapp.methods.distances import euclidean_space
 from kmapp.segments.naming.colours import colours_needed
 from kmapp.selection import choose
+from kmapp.selection.sample import Sample
 from kmapp.selection.stability import stability
-from kmapp.selection.structure import judge
+from kmapp.selection.structure import Structure, judge
 from kmapp.selection.sweep import sweep
+from kmapp.selection.valleys import Halves, fitted_rows
 from kmapp.selection.verdict import Verdict
 from kmapp.settings import Fitting
 
@@ -51,22 +53,69 @@ class Choice:
     def sweep(self) -> pd.DataFrame:
         """Always with the default start and seed, so that the suggestion belongs to the table alone."""
         curves_for = partial(_sweep, self.prepared, self.by_shape)
-        return choose.search(curves_for, len(self.space[0]), self.prepared.settings.search.max_k)
+        return choose.search(curves_for, len(self.space[0]), self.prepared.settings.search.max_k, self.halves.scan)
+
+    @property
+    @remembered
+    def sample(self) -> Sample:
+        """Of the space, for the evidence."""
+        if not self.by_shape:
+            return Sample.of(self.prepared.features)
+        X = self.space[0]
+        names = [f"Axis {at + 1}" for at in range(X.shape[1])]
+        return Sample(X, names, names, np.arange(len(X)))
+
+    @property
+    @remembered
+    def halves(self) -> Halves:
+        """Those of the search where it has this very space, since they know which rows a view was learned from."""
+        prepared = self.prepared
+        if view := prepared.view:
+            return view.halves
+        if prepared.is_as_prepared and not self.by_shape:
+            return prepared.search.plain.halves
+        return Halves(self.sample.narrowed().smooth)
 
     @property
     @remembered
     def suggestion(self) -> choose.Suggestion:
         features = self.prepared.features
         yes_no = all(features.plan[column].kind == "flag" for column in features.fitted)
-        return choose.suggest(self.sweep, len(self.space[0]), yes_no, self.prepared.settings.search.max_k)
+        max_k = self.prepared.settings.search.max_k
+        return choose.suggest(self.sweep, len(self.space[0]), yes_no, max_k, self.halves.scan)
+
+    @property
+    def suggested_labels(self) -> np.ndarray:
+        """Of the sample, under k-means with the suggested k."""
+        return place(self.sample.X, self.sweep["centers"].loc[self.suggestion.k]).labels
 
     @property
     @remembered
+    def structure(self) -> Structure:
+        """Of the table in the view in use, at the suggested k."""
+        sample, view, weights = self.sample, self.prepared.view, self.space[1]
+
+        def least_stable() -> float:
+            labels = place(self.space[0], self.sweep["centers"].loc[self.suggestion.k]).labels
+            return stability(self.space[0], labels, weights, order=_order(self.prepared, self.by_shape)).min()
+
+        if view and view.learned:  # the rows that it was learned from are bunched by the learning itself
+            sample = replace(sample, X=view.X[fitted_rows(len(view.X)) :])
+        associated = bool(view and view.name == "categories" and view is self.prepared.search.best)
+        return judge(sample, self.halves, self.suggestion.k, least_stable, associated)
+
+    def verdict_on(self, structure: Structure, k: int, method: str = "") -> Verdict:
+        """A table has no groups only if no view of it shows any."""
+        search, elsewhere = self.prepared.search, False
+        if structure.level == "none" and search.applies:
+            elsewhere = search.best.name != "plain" or search.plain.halves.best.found > 0
+            elsewhere = elsewhere and search.best.name != self.prepared.features.view
+        return Verdict(self.suggestion, structure, k, method, self.prepared.features.view, elsewhere)
+
+    @property
     def verdict(self) -> Verdict:
-        """On the table, at the suggested k, whichever k is in use."""
-        (X, weights), k = self.space, self.suggestion.k
-        labels = place(X, self.sweep["centers"].loc[k]).labels
-        return Verdict(self.suggestion, judge(X, weights, k, lambda: stability(X, labels, weights).min()))
+        """On k-means with the suggested k. `Fit.verdict` is on what is shown."""
+        return self.verdict_on(self.structure, self.suggestion.k)
 
     @property
     def wanted_k(self) -> int | None:
@@ -87,12 +136,19 @@ def _space(prepared: Prepared, by_shape: bool) -> Space:
     return _space_of_shapes(prepared) if by_shape else (prepared.features.X, prepared.features.weights)
 
 
+def _order(prepared: Prepared, by_shape: bool) -> np.ndarray:
+    return np.arange(len(_space_of_shapes(prepared)[0])) if by_shape else prepared.features.order
+
+
 @remembered
 def _space_of_shapes(prepared: Prepared) -> Space:
-    return euclidean_space(job_for(prepared.features, None, Fitting(metric="dtw"), lambda: 2))
+    return euclidean_space(
+        job_for(prepared.features, None, Fitting(metric="dtw"), lambda: 2).of_rows(prepared.features.order)
+    )
 
 
 @remembered
 def _sweep(prepared: Prepared, by_shape: bool, ks: range) -> pd.DataFrame:
     X, weights = _space(prepared, by_shape)
-    return sweep(X, ks, weights)
+    order = _order(prepared, by_shape)
+    return sweep(X[order], ks, None if weights is None else weights[order])

@@ -25,7 +25,9 @@ from kmapp.prepare import Features
 from kmapp.progress import report
 from kmapp.segments.profiles import Profiles, profile
 from kmapp.selection.stability import stability_of
+from kmapp.selection.structure import Structure, are_alike, judge_other, judge_shapes
 from kmapp.selection.sweep import curve_point, with_point
+from kmapp.selection.verdict import Verdict
 from kmapp.settings import Settings
 
 WORTH_SAMPLING = 1.5  # times the rows that a map aims at; a sample of a shorter table would save too little
@@ -122,6 +124,25 @@ class Fit:
     @remembered
     def stability(self) -> np.ndarray:
         return stability_of(self.job, self.clustering)
+
+    @property
+    @remembered
+    def _structure(self) -> Structure:
+        choice, method = self.choice, METHODS[self.settings.fitting.method]
+        if choice.by_shape:  # the space is a layout of some of the rows, which has no place for these labels
+            return choice.structure if self.k == choice.suggestion.k else judge_other(choice.structure)
+        labels = self.clustering.labels[choice.sample.positions]
+        if self.k == choice.suggestion.k and are_alike(labels, choice.suggested_labels):
+            return choice.structure
+        if method.minimises_inertia:
+            return judge_other(choice.structure)
+        return judge_shapes(choice.sample.narrowed().smooth, labels) or judge_other(choice.structure)
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the segments that are shown, whichever method, k and view made them."""
+        method = METHODS[self.settings.fitting.method]
+        return self.choice.verdict_on(self._structure, self.k, "" if method.minimises_inertia else method.title)
 
     @property
     def curves(self) -> pd.DataFrame:

@@ -46,7 +46,8 @@ def summary(description: Description) -> dict[str, Any]:
         "k": fit.k,
         "inertia": fit.clustering.inertia,
         "silhouette": _plain(fit.silhouette.mean),
-        "structure": fit.choice.verdict.structure.level,
+        "structure": fit.verdict.structure.level,
+        "view": fit.features.view,
         "segments": segments,
         "notices": [str(notice) for notice in notices(description)],
     }

@@ -1,7 +1,7 @@
 """The table as numbers to cluster."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from kmapp.analysis.given import Given
 from kmapp.analysis.memory import Memory, remembered
+from kmapp.analysis.viewing import view_notices, wanted_view
 from kmapp.io import Table
 from kmapp.methods import METHODS
 from kmapp.methods.distances import RESHAPING, embedded
@@ -19,13 +20,16 @@ from kmapp.prepare.checkup.findings import CheckUp, check_up
 from kmapp.prepare.kinds import recipes
 from kmapp.prepare.kinds.recognition import Offer
 from kmapp.prepare.tailoring.tailor import tailored, units_of
+from kmapp.selection.views.applying import viewed
+from kmapp.selection.views.search import Search
+from kmapp.selection.views.spaces import View
 from kmapp.settings import Settings
 from kmapp.settings.shaping import DataKind
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """Its key covers the table, the preparation, and a distance that reshapes the space."""
+    """Its key covers the table, the preparation, the view, and a distance that reshapes the space."""
 
     table: Table
     settings: Settings
@@ -38,30 +42,56 @@ class Prepared:
 
     def key_under(self, settings: Settings) -> Hashable:
         metric = settings.fitting.metric
-        return self._plain_key(settings), metric if metric in RESHAPING else None
+        view = settings.preparation.view, wanted_view(settings)
+        return self._plain_key(settings), view, metric if metric in RESHAPING else None
 
     def _plain_key(self, settings: Settings) -> Hashable:
         categories = METHODS[settings.fitting.method].uses_categories
-        return self.table.digest, settings.preparation.model_dump_json(), categories
+        return self.table.digest, settings.preparation.model_dump_json(exclude={"view"}), categories
+
+    @property
+    def _given_features(self) -> Features | None:
+        return self.given.features if self.given and self.key_under(self.given.settings) == self.key else None
 
     @property
     def features(self) -> Features:
-        if self.given and self.key_under(self.given.settings) == self.key:
-            return self.given.features
-        if self.settings.fitting.metric in RESHAPING or self.plain_features.natural_metric == "cosine":
-            return self._embedded()
-        return self.plain_features
+        return self._given_features or self._features()
+
+    @remembered
+    def _features(self) -> Features:
+        view, metric = self.view, self.settings.fitting.metric
+        features = (
+            viewed(self.table, self.settings.preparation, self.plain_features, view) if view else self.plain_features
+        )
+        if told := view_notices(self.search, self.settings, view):
+            features = replace(features, notices=(*told, *features.notices))
+        return embedded(features, metric) if metric in RESHAPING or features.natural_metric == "cosine" else features
 
     @property
     def plain_features(self) -> Features:
-        """The table as the preparation alone leaves it, whatever the distance."""
+        """The table as the preparation alone leaves it, whatever the view and the distance."""
         preparation, categories = self.settings.preparation, METHODS[self.settings.fitting.method].uses_categories
         key = self._plain_key(self.settings)
         return self.memory.get(prepare, key, lambda: prepare(self.table, preparation, categories))
 
-    @remembered
-    def _embedded(self) -> Features:
-        return embedded(self.plain_features, self.settings.fitting.metric)
+    @property
+    def is_as_prepared(self) -> bool:
+        """Whether no view, distance or saved model has changed the space."""
+        return not self._given_features and self.features.X is self.plain_features.X
+
+    @property
+    def search(self) -> Search:
+        key = self._plain_key(self.settings)
+        return self.memory.get(Search, key, lambda: Search(self.plain_features, self.settings.preparation))
+
+    @property
+    def view(self) -> View | None:
+        """The view in use; None for the plain one."""
+        name = given.view if (given := self._given_features) else wanted_view(self.settings)
+        if name == "plain" or not self.search.applies:
+            return None
+        view = self.search.best if name == "auto" else self.search.view(name)
+        return None if view is self.search.plain else view
 
     @property
     def frame(self) -> pd.DataFrame:

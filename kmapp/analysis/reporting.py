@@ -38,7 +38,7 @@ def gather(description: Description) -> Findings:
         conditions=tuple(requirement.text for requirement in features.tailoring.requirements),
         value_column=description.value_column,
         left_out={reason: rows for reason, rows in left_out.items() if rows},
-        verdict=fit.choice.verdict,
+        verdict=fit.verdict,
         stability=fit.stability if several else None,
         projection=projection,
         map_labels=labels[projection.shown],

@@ -19,13 +19,13 @@ def scores_line(inertia: float, silhouette: float) -> str:
 
 def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Sequence[Notice]) -> str:
     """`summary` and `notices` are the analysis's own or, when it is of a sample, those of the whole table."""
-    verdict, clustered, total = analysis.choice.verdict, summary["rows_clustered"], summary["rows"]
+    verdict, clustered, total = analysis.fit.verdict, summary["rows_clustered"], summary["rows"]
     rows = f"{clustered:,} of {count(total, 'row')}" if clustered < total else count(total, "row")
     lines = [
         f"{analysis.table.name}: {rows} in {count(analysis.k, 'segment')}",
         f"Fitted on {listed(analysis.features.fitted, most=12)}.",
         scores_line(summary["inertia"], analysis.fit.silhouette.mean),
-        f"{verdict.headline}. {verdict.suggestion.reason} {verdict.alternatives}".strip(),
+        f"{verdict.headline}. {verdict.about_k}".strip(),
     ]
     profiles = analysis.fit.profiles
     if profiles.weighting_note:

@@ -5,8 +5,14 @@ import numpy as np
 from kmapp.engine.silhouette import cluster_members
 
 
-def stratified(labels: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Ascending positions of about `most` rows, and how many rows each stands for. Noise is a group of its own."""
+def stratified(labels: np.ndarray, most: int, order: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Ascending positions of about `most` rows, and how many rows each stands for. Noise is a group of its own.
+
+    With an `order` of the rows, they are drawn and returned as if they stood in that order.
+    """
+    if order is not None:
+        positions, stands_for = stratified(labels[order], most)
+        return order[positions], stands_for
     if len(labels) <= most:
         return np.arange(len(labels)), np.ones(len(labels))
     groups, rng = [rows for rows in cluster_members(labels + 1) if len(rows)], np.random.default_rng(0)

@@ -42,6 +42,8 @@ def job_for(features: Features, k: int | None, fitting: Fitting, suggested: Call
     k = k if start is None else len(start)
     geometry = geometry_for(metric_of(features, fitting), fitting)
     job = Job(features.X, features.weights, k, fitting, geometry, start, features.encoder.unit_rows, suggested)
+    if fitting.init != "stream":  # a stream is about the order in which rows arrive
+        job = replace(job, order=features.order)
     return _with_columns(job, features) if METHODS[fitting.method].models_columns else job
 
 
@@ -59,6 +61,8 @@ def _has_own_start(fitting: Fitting) -> bool:
 
 def cluster(job: Job) -> Clustering:
     """Clusters are numbered largest first, unless the user typed their centres, and so numbered them."""
+    if job.order is not None:
+        return _in_table_order(cluster(job.of_rows(job.order)), job.order)
     method = METHODS[job.fitting.method]
     module, function = method.function.split(".")
     run = getattr(import_module(f"kmapp.methods.{module}"), function)
@@ -69,6 +73,13 @@ def cluster(job: Job) -> Clustering:
     fit = replace(fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices))
     typed = job.start is not None and job.fitting.init == "manual"
     return fit if typed else fit.largest_first(job.weights)
+
+
+def _in_table_order(fit: Clustering, order: np.ndarray) -> Clustering:
+    labels = np.empty_like(fit.labels)
+    labels[order] = fit.labels
+    leaves = {"leaves": order[fit.evidence["leaves"]]} if "leaves" in fit.evidence else {}
+    return replace(fit, labels=labels, evidence=fit.evidence | leaves)
 
 
 def _caveats(job: Job, fit: Clustering) -> Iterator[Notice]:

@@ -9,7 +9,7 @@ from kmapp.errors import InputError
 from kmapp.methods.job import Job
 from kmapp.methods.medoids import pair_rows
 from kmapp.prepare import CategoryColumn, Encoder, Features, NumberColumn
-from kmapp.prepare.encoding.encoder import Projection
+from kmapp.prepare.encoding.encoder import LinearMap
 from kmapp.settings import Fitting
 
 RESHAPING = ("cosine", "mahalanobis", "gower")
@@ -51,7 +51,7 @@ def _whitened(encoder: Encoder, X: np.ndarray, weights: np.ndarray | None) -> tu
         mean, components = earlier.mean + mean @ np.linalg.pinv(inner).T, components @ inner
     explained = earlier.explained if earlier else 1.0
     return encoder.changed(
-        projection=Projection(mean=mean.tolist(), components=components.tolist(), explained=explained)
+        projection=LinearMap(mean=mean.tolist(), components=components.tolist(), explained=explained)
     ), whitened
 
 

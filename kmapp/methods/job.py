@@ -26,6 +26,7 @@ class Job:
     # For a method that models each fitted column, where the dimensions still are those columns:
     one_hot: tuple[int, ...] = ()  # per column, how many dimensions a category has; 0 for a number
     missing: np.ndarray | None = None  # rows x columns
+    order: np.ndarray | None = None  # in which to take the rows, so that the table's own order changes nothing
 
     @property
     def wanted(self) -> int:
@@ -42,7 +43,7 @@ class Job:
         if weights is None and self.weights is not None:
             weights = self.weights[rows]
         missing = None if self.missing is None else self.missing[rows]
-        return replace(self, X=self.X[rows], weights=weights, missing=missing)
+        return replace(self, X=self.X[rows], weights=weights, missing=missing, order=None)
 
     @property
     def cells(self) -> np.ndarray:
@@ -52,7 +53,8 @@ class Job:
     def of_cells(self, cells: np.ndarray, weights: np.ndarray | None) -> Self:
         """The same job on rows drawn from `cells`."""
         X, missing = np.hsplit(cells, [self.X.shape[1]])
-        return replace(self, X=np.ascontiguousarray(X), weights=weights, missing=missing > 0 if missing.size else None)
+        X, missing_cells = np.ascontiguousarray(X), missing > 0 if missing.size else None
+        return replace(self, X=X, weights=weights, missing=missing_cells, order=None)
 
     def sampled_notice(self, rows: np.ndarray, how: str) -> tuple[Notice, ...]:
         told = f"This method was fitted on a sample of {len(rows):,} of the {len(self.X):,} rows; {how}."

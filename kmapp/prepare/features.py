@@ -10,8 +10,10 @@ import pandas as pd
 from kmapp.errors import Notice
 from kmapp.prepare.encoding.encoder import Encoder
 from kmapp.prepare.kinds.text import Mentions
+from kmapp.prepare.ordering import value_order
 from kmapp.prepare.roles.plan import ColumnPlan, having
 from kmapp.prepare.tailoring.saved import Tailoring
+from kmapp.settings.preparation import ViewName
 from kmapp.settings.shaping import DataKind
 
 Metric = Literal["euclidean", "cosine", "dtw"]
@@ -36,6 +38,12 @@ class Features:
     kind: DataKind = "table"  # never "auto"
     mentions: Mentions | None = None  # for text
     tailoring: Tailoring = field(default_factory=Tailoring)  # the derived columns and the filter
+    view: ViewName = "plain"  # never "auto"
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Positions in X, shuffled in a way that does not depend on how the table is sorted."""
+        return value_order(self.X, self.encoder.names, self.weights)
 
     @cached_property
     def fitted(self) -> tuple[str, ...]:

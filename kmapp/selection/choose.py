@@ -1,16 +1,26 @@
 """Which k to suggest, and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from kmapp.selection.valleys import Valleys
+
 USUAL_MAX_K = 10  # the elbow is always taken on this range; on a wider one it would move with the range
 WIDEST_MAX_K = 30
-_SAME = 0.01  # silhouettes closer than this are a tie, which the smaller k wins
+
+_WIDENING, _ROWS_PER_CLUSTER = 5, 5
+_WORTH_WIDENING = 0.3  # a silhouette
+_SAME = 0.01  # silhouettes closer than this are a tie
+_DISTINCT = 0.38  # a silhouette from which finer segments stand on their own
 _CLEAR_FALL = 0.75  # a silhouette peak beats a later elbow if the silhouette has fallen to this share by then
-_SMALLEST, _LARGEST = 0.02, 0.8
+_NEARLY = 0.95  # as a share of the suggestion's silhouette
+_SMALLEST, _LARGEST = 0.02, 0.8  # shares of the rows
+_STANDS_OUT, _STANDS_OUT_SILHOUETTE = 2.5, 0.25
+_NOTHING_LEFT = 1e-12  # as a share of the inertia at k = 1
+_MOST_OTHERS = 3
 
 
 @dataclass(frozen=True)
@@ -22,19 +32,23 @@ class Suggestion:
     peak: int | None = None
 
 
-def search(curves_for: Callable[[range], pd.DataFrame], rows: int, max_k: int | None) -> pd.DataFrame:
-    """Curves from k = 1, widened while the silhouette is still at its best at the edge."""
+def search(
+    curves_for: Callable[[range], pd.DataFrame], rows: int, max_k: int | None, scan: Sequence[Valleys] = ()
+) -> pd.DataFrame:
+    """Curves from k = 1, past the last valley, and widened while the silhouette is still at its best at the edge."""
     most = max(2, min(max_k or WIDEST_MAX_K, rows - 1))
-    curves = curves_for(range(1, min(max(max_k or 0, USUAL_MAX_K), max(2, rows - 1)) + 1))
-    while max_k is None and (edge := int(curves.index[-1])) < min(most, rows // 5) and _rising(curves):
-        curves = pd.concat([curves, curves_for(range(edge + 1, min(edge + 5, most) + 1))])
+    first_edge = max(max_k or _by_valleys(scan).k + 1, USUAL_MAX_K)
+    curves = curves_for(range(1, min(first_edge, max(2, rows - 1)) + 1))
+    widest = min(most, rows // _ROWS_PER_CLUSTER)
+    while max_k is None and (edge := int(curves.index[-1])) < widest and _rising(curves):
+        curves = pd.concat([curves, curves_for(range(edge + 1, min(edge + _WIDENING, most) + 1))])
     return curves.dropna(subset="inertia")
 
 
 def _rising(curves: pd.DataFrame) -> bool:
     """Judged beyond k = 4: a first coarse split often scores well although there are many finer groups."""
     silhouettes = curves["silhouette"]
-    return bool(silhouettes.iloc[-2:].max() >= max(0.3, silhouettes.loc[5:].max() - _SAME))
+    return bool(silhouettes.iloc[-2:].max() >= max(_WORTH_WIDENING, silhouettes.loc[5:].max() - _SAME))
 
 
 def elbow(inertia: pd.Series) -> int:
@@ -44,42 +58,62 @@ def elbow(inertia: pd.Series) -> int:
     return max(2, int(curve.index[int(below.argmax())]))
 
 
-def suggest(curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | None = None) -> Suggestion:
-    """The larger of the elbow and the silhouette's peak, unless the peak is clear. Slivers are avoided."""
+def suggest(
+    curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | None = None, scan: Sequence[Valleys] = ()
+) -> Suggestion:
+    """As many segments as have valleys between them; more only where the curves find the finer ones distinct."""
     if len(curves) < 2:
         return Suggestion(1, "Every row is the same, so there is nothing to split.")
-    bend = min(elbow(curves["inertia"]), max_k or USUAL_MAX_K)
-    options = curves.loc[2 : min(max_k or WIDEST_MAX_K, max(2, rows // 3))]
-    sound = options["smallest"].ge(_SMALLEST) & options["largest"].le(_LARGEST) | _stands_out(curves)
-    options = options[sound.loc[options.index]] if sound.loc[options.index].any() else options
-    scores = options["silhouette"]
+    allowed = curves.loc[2 : min(max_k or WIDEST_MAX_K, max(2, rows // 3))]
+    scores = _without_slivers(allowed, curves)["silhouette"]
+    at_elbow = min(elbow(curves["inertia"]), max_k or USUAL_MAX_K)
+    bend = int(min(scores.index, key=lambda k: (abs(k - at_elbow), k)))
     peak = _peak(scores, curves)
-    bend = int(min(options.index, key=lambda k: (abs(k - bend), k)))
+    k, reason = _by_curves(curves, bend, peak, yes_no)
+    others = [bend - 1, bend + 1] if yes_no or peak is None else [peak, bend, *_rival_peaks(scores, k)]
+
+    valleys = _by_valleys([one for one in scan if one.k in allowed.index])
+    finer_is_distinct = k > valleys.k and (curves["silhouette"][k] >= _DISTINCT or _stands_out(curves)[k])
+    if valleys.k > k or (valleys.is_deep and not finer_is_distinct):
+        borders = "every border lies" if valleys.found == valleys.k - 1 else "many of the borders lie"
+        k, others = valleys.k, [k, *others]
+        reason = f"At {k}, {borders} in a thin zone between groups, and more segments would cut through them."
+    others = [other for other in dict.fromkeys(others) if other != k and other in scores.index]
+    return Suggestion(k, reason, tuple(sorted(others[:_MOST_OTHERS])), bend, peak)
+
+
+def _by_valleys(scan: Sequence[Valleys]) -> Valleys:
+    """Where most borders are real. Real groups often touch, so a border without a valley counts only half against."""
+    return max([Valleys(), *scan], key=lambda one: one.found - (one.k - 1 - one.found) / 2 - 1e-6 * one.k)
+
+
+def _by_curves(curves: pd.DataFrame, bend: int, peak: int | None, yes_no: bool) -> tuple[int, str]:
+    scores = curves["silhouette"]
     if yes_no or peak is None:
         cause = "On yes/no answers the silhouette misleads" if yes_no else "The silhouette has no peak"
-        k, reason = bend, f"{cause}, so the elbow decides: beyond {bend}, more segments add little."
-    elif peak == bend or (peak < bend and scores[bend] >= scores[peak] - _SAME):
-        k, reason = bend, f"No other k separates the rows clearly better, and more than {bend} add little."
-    elif peak > bend:
-        k, reason = peak, f"Segments are most distinct at {peak}, although the big gains end at {bend}."
-    elif scores[bend] < _CLEAR_FALL * scores[peak] and not _stands_out(curves)[bend]:
-        k, reason = peak, f"Segments are far more distinct at {peak} than at the elbow, {bend}."
-    else:
-        k, reason = bend, f"Beyond {bend}, more segments add little. Fewer are more distinct, but say less."
-    local_peaks = scores[scores.ge(scores.shift(1).fillna(-1)) & scores.ge(scores.shift(-1).fillna(np.inf))]
-    nearly = local_peaks[local_peaks >= 0.95 * scores[k]].sort_values(ascending=False).index.tolist()
-    others = [bend - 1, bend + 1] if yes_no or peak is None else [peak, bend, *nearly]
-    others = [other for other in dict.fromkeys(others) if other != k and other in options.index]
-    return Suggestion(k, reason, tuple(sorted(others[:3])), bend, peak)
+        return bend, f"{cause}, so the elbow decides: beyond {bend}, more segments add little."
+    if peak > bend:
+        return peak, f"Segments are most distinct at {peak}, although the big gains end at {bend}."
+    if scores[bend] >= scores[peak] - _SAME:
+        return bend, f"No other k separates the rows clearly better, and more than {bend} add little."
+    if _stands_out(curves)[bend] or scores[bend] >= max(_DISTINCT, _CLEAR_FALL * scores[peak]):
+        return bend, f"Beyond {bend}, more segments add little. Fewer are more distinct, but say less."
+    return peak, f"Segments are more distinct at {peak} than at the elbow, {bend}."
+
+
+def _without_slivers(allowed: pd.DataFrame, curves: pd.DataFrame) -> pd.DataFrame:
+    even = allowed["smallest"].ge(_SMALLEST) & allowed["largest"].le(_LARGEST)
+    sound = even | _stands_out(curves).loc[allowed.index]
+    return allowed[sound] if sound.any() else allowed
 
 
 def _stands_out(curves: pd.DataFrame) -> pd.Series:
     """Where the last split gained far more than any later one does: the mark of a true number of groups."""
-    gains = -np.log(curves["inertia"].clip(lower=1e-12 * curves["inertia"].iloc[0])).diff()
-    later = gains[::-1].cummax()[::-1].shift(-1)
-    return gains.gt(2.5 * later) & curves["silhouette"].ge(0.25) | curves["inertia"].le(
-        1e-12 * curves["inertia"].iloc[0]
-    )
+    floor = _NOTHING_LEFT * curves["inertia"].iloc[0]
+    gains = -np.log(curves["inertia"].clip(lower=floor)).diff()
+    best_later = gains[::-1].cummax()[::-1].shift(-1)
+    sharp = gains.gt(_STANDS_OUT * best_later) & curves["silhouette"].ge(_STANDS_OUT_SILHOUETTE)
+    return sharp | curves["inertia"].le(floor)
 
 
 def _peak(scores: pd.Series, curves: pd.DataFrame) -> int | None:
@@ -90,3 +124,9 @@ def _peak(scores: pd.Series, curves: pd.DataFrame) -> int | None:
     best = int(scores.index[scores >= scores.max() - _SAME][0])
     creeping = best > USUAL_MAX_K // 2 and scores[best] < curves["silhouette"].iloc[-1] + 2 * _SAME
     return None if creeping else best
+
+
+def _rival_peaks(scores: pd.Series, k: int) -> list[int]:
+    """The values of k at which the silhouette has a peak nearly as high as at `k`, the highest first."""
+    is_peak = scores.ge(scores.shift(1).fillna(-1)) & scores.ge(scores.shift(-1).fillna(np.inf))
+    return list(scores[is_peak & scores.ge(_NEARLY * scores[k])].sort_values(ascending=False).index)

@@ -1,36 +1,72 @@
 """The rows on which evidence is gathered. There are never more than a few thousand, however long the table is."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
 from kmapp.prepare import Features
+from kmapp.prepare.ordering import seed_of
 
 MOST_ROWS = 3000
+MOST_DIMENSIONS = 300  # a wider table is judged on its leading components
 
+_COMPONENTS, _COMPONENT_ROWS = 60, 500
 _UNIFORM_WIDTH = 12**0.5  # in standard deviations
 _WIDEST_STEP = 4  # times the median step; a wider one is a real gap
 
 
-def sampled_rows(order: np.ndarray, weights: np.ndarray | None, most: int = MOST_ROWS) -> np.ndarray:
-    """Positions in random order, each at most once, the heavier ones first on the whole. `order` is `value_order`."""
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows in a random order that their values fix."""
+
+    X: np.ndarray
+    names: Sequence[str]  # of the dimensions
+    sources: Sequence[str]  # the column that each dimension comes from
+    positions: np.ndarray  # in the matrix that the rows were drawn from
+
+    @classmethod
+    def of(cls, features: Features) -> Self:
+        positions, encoder = sampled_rows(features.order, features.weights), features.encoder
+        sources = encoder.names if encoder.projection or features.kind != "table" else encoder.sources
+        return cls(features.X[positions], encoder.names, sources, positions)
+
+    def narrowed(self, most: int = MOST_DIMENSIONS) -> Self:
+        """Itself, or its leading principal components if it has over `most` dimensions."""
+        if self.X.shape[1] <= most:
+            return self
+        X = self.X - self.X.mean(axis=0)
+        some = X[:_COMPONENT_ROWS]
+        variances, axes = np.linalg.eigh(some @ some.T)
+        kept = np.flatnonzero(variances >= 1e-10 * variances[-1])[::-1][:_COMPONENTS]
+        components = X @ (some.T @ (axes[:, kept] / np.sqrt(np.maximum(variances[kept], 1e-300))))
+        components *= np.where(components[0] < 0, -1, 1)
+        names = [f"Component {at + 1}" for at in range(len(kept))]
+        return type(self)(components, names, names, self.positions)
+
+    @cached_property
+    def smooth(self) -> np.ndarray:
+        return dequantised(self.X, self.names)
+
+
+def sampled_rows(order: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Positions in random order, each at most once; of a long table, the heavier rows on the whole."""
     if weights is None:
-        return order[:most]
+        return order[:MOST_ROWS]
     chances = weights[order] / weights.sum()
-    size = min(most, np.count_nonzero(chances))
-    return np.random.default_rng(0).permutation(order[np.random.default_rng(1).choice(len(order), size, False, chances)])
+    drawn = np.random.default_rng(0).choice(len(order), min(MOST_ROWS, np.count_nonzero(chances)), False, chances)
+    return order[np.sort(drawn)]
 
 
-def by_name(features: Features) -> np.ndarray:
-    """The dimensions in the order of their names, which moving a column does not change."""
-    return np.argsort(np.array(features.encoder.names, object), kind="stable")
-
-
-def dequantised(X: np.ndarray) -> np.ndarray:
+def dequantised(X: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """Tied values spread out, so that neither the step between two ratings nor a pile of zeros passes for a valley.
 
     A value is spread over its step, or over the width that so many rows would fill in an even column if that is more.
     """
-    rng, smooth = np.random.default_rng(0), np.array(X.T)
-    for column in smooth:
+    smooth = np.array(X.T, order="C")
+    for column, name in zip(smooth, names, strict=True):
         levels, which, counts = np.unique(column, return_inverse=True, return_counts=True)
         if not 1 < len(levels) < len(column):
             continue
@@ -38,5 +74,5 @@ def dequantised(X: np.ndarray) -> np.ndarray:
         steps = np.minimum(steps, _WIDEST_STEP * np.median(steps))
         pile = _UNIFORM_WIDTH * column.std() * (counts - 1) / len(column)
         below, above = np.maximum(np.append(steps[0], steps), pile), np.maximum(np.append(steps, steps[-1]), pile)
-        column += rng.uniform(-below[which] / 2, above[which] / 2)
+        column += np.random.default_rng(seed_of(name)).uniform(-below[which] / 2, above[which] / 2)
     return np.ascontiguousarray(smooth.T)

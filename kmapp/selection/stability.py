@@ -35,9 +35,10 @@ def stability(
     rounds: int = 20,
     most: int = MOST_ROWS,
     k: int = 0,
+    order: np.ndarray | None = None,
 ) -> np.ndarray:
     """Per cluster, the mean Jaccard similarity to its best match among the clusters of each resampled refit."""
-    rows, stands_for = stratified(labels, most)
+    rows, stands_for = stratified(labels, most, order)
     k = k or int(labels.max()) + 1
     X, labels, masses = X[rows], labels[rows], stands_for * (1 if weights is None else weights[rows])
 
@@ -57,7 +58,7 @@ def stability(
 def stability_of(job: Job, fit: Clustering) -> np.ndarray:
     """By the method itself. A start that the user chose is kept; slower methods get fewer, smaller refits."""
     if METHODS[job.fitting.method].minimises_inertia and job.geometry.is_euclidean and job.start is None:
-        return stability(job.X, fit.labels, job.weights, k=fit.k)
+        return stability(job.X, fit.labels, job.weights, k=fit.k, order=job.order)
 
     restarts = METHODS[job.fitting.method].refit_restarts
 
@@ -73,4 +74,4 @@ def stability_of(job: Job, fit: Clustering) -> np.ndarray:
             return np.full(len(cells), -1)
 
     most = min(1500, pair_rows(job) // 2)
-    return stability(job.cells, fit.labels, job.weights, refit, 10, most, fit.k)
+    return stability(job.cells, fit.labels, job.weights, refit, 10, most, fit.k, job.order)

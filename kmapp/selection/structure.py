@@ -1,139 +1,138 @@
 """Are there natural groups at all? k-means returns k clusters from any table, so this asks for evidence."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from statistics import NormalDist
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.compiled.threads import each
-from kmapp.engine.coreset import some_rows
+from kmapp.engine.contingency import cross_counts
 from kmapp.engine.fit import fit_kmeans
-from kmapp.engine.rows import nearest
 from kmapp.engine.silhouette import silhouette
 from kmapp.progress import step
+from kmapp.selection.copies import structureless_copies
+from kmapp.selection.sample import Sample
+from kmapp.selection.valleys import Halves, Valleys, squared_distances
 from kmapp.settings import Fitting
 
 Level = Literal["clear", "weak", "none"]
 
-_COPIES = 5
-_COPY_ROWS, _VALLEY_ROWS, _MOST_COLUMNS = 1000, 4000, 60
-_SOME_EXCESS, _CLEAR_EXCESS = 0.05, 0.1
-_VALLEY_Z = 3.5  # strict, because many pairs of clusters are looked at
-_DEEP = 0.35  # the density between two centres as a share of that at the sparser one
+SOME_EXCESS = 0.05  # of the silhouette over that of structureless copies
+
+_CLEAR_EXCESS, _EXCESS_SDS = 0.1, 2.5
+_COPIES, _COPY_ROWS, _COPY_DIMENSIONS = 5, 1000, 60
+_USUAL_KS = (2, 3, 4, 6)
+_ROWS_FOR_VALLEYS = 60  # a cluster; with fewer, a lack of valleys says nothing
 _STABLE = 0.75
+_ALIKE = 0.8  # an adjusted Rand index
+
+_NEIGHBOURS, _NEIGHBOUR_ROWS = 8, 1500
+_FEWEST_CUT = 20  # pairs of neighbours that k-means must part before parting fewer means anything
+_HARDLY_ANY, _FAR_FEWER = 0.1, 0.3  # as shares of those pairs
+_SMALLEST_SHARE = 0.02
 
 
 @dataclass(frozen=True)
 class Structure:
     level: Level
-    excess: float  # the most by which the silhouette beats that of structureless copies
-    copies: dict[int, float]  # their mean silhouette per k
-    gaps: int  # pairs of neighbouring clusters with a valley between them
-    pairs: int
     rows: int  # that were looked at
+    valleys: Valleys = field(default_factory=Valleys)
+    excess: float | None = None  # the most by which the silhouette beats that of structureless copies, if measured
+    parted: tuple[float, float] | None = None  # the shares of neighbouring rows that a method and k-means part
+    borrowed: Level | None = None  # the level at the suggested k, if the evidence is about those segments and not these
 
 
-def judge(X: np.ndarray, weights: np.ndarray | None, k: int, least_stable: Callable[[], float]) -> Structure:
-    """`k` is the suggested number of clusters; `least_stable` measures the lowest stability among them."""
-    rng = np.random.default_rng(0)
-    rows = some_rows(X, weights, _VALLEY_ROWS, rng)
-    if rows.shape[1] > _MOST_COLUMNS:
-        from sklearn.decomposition import PCA
+def judge(sample: Sample, halves: Halves, k: int, least_stable: Callable[[], float], associated: bool) -> Structure:
+    """Of k-means with the suggested k. `associated` says that categories go together beyond chance."""
+    rows, valleys = len(sample.X), halves.valleys(k)
+    if rows < 4:
+        return Structure("none", rows)
+    if valleys.is_deep:
+        return Structure("clear" if _is_stable(least_stable()) else "weak", rows, valleys)
+    bunched = associated or valleys.found > 0 or halves.best.found > 0
+    may_be_clear = 2 * valleys.found >= k - 1 or rows < _ROWS_FOR_VALLEYS * k
+    if bunched and not may_be_clear:
+        return Structure("weak", rows, valleys)
+    excess = _excess(sample, [k] if bunched else {*_USUAL_KS, k})
+    most = max(excess.values(), default=0.0)
+    if may_be_clear and excess.get(k, 0) >= _CLEAR_EXCESS and _is_stable(least_stable()):
+        return Structure("clear", rows, valleys, most)
+    return Structure("weak" if bunched or most >= SOME_EXCESS else "none", rows, valleys, most)
 
-        rows = np.ascontiguousarray(PCA(min(_MOST_COLUMNS, len(rows)), random_state=0).fit_transform(rows))
-    ks = [size for size in sorted({2, 3, 4, 6, k}) if 2 <= size <= len(rows) // 2]
-    if not ks:
-        return Structure("none", 0.0, {}, 0, 0, len(rows))
+
+def _is_stable(stability: float) -> bool:
+    return round(stability, 2) >= _STABLE
+
+
+def _excess(sample: Sample, wanted: Iterable[int]) -> dict[int, float]:
+    """By k, how far the silhouette beats that of structureless copies; 0 where that may be chance."""
+    if len(set(sample.sources)) == len(sample.sources):
+        sample = sample.narrowed(_COPY_DIMENSIONS)
+    by_name = np.argsort(np.array(sample.names, object))
+    rows = np.ascontiguousarray(sample.X[:_COPY_ROWS, by_name])
+    ks = [k for k in sorted(wanted) if 2 <= k <= len(rows) // 2]
     with step("Checking whether the groups are real"):
-        tables = [rows[:_COPY_ROWS], *_copies(rows[:_COPY_ROWS], rng)]
-        real, *fake = np.array(each(lambda table: [_best_silhouette(table, size) for size in ks], tables))
-    typical = np.mean(fake, axis=0)
-    excess = np.where(real - typical > 2.5 * np.std(fake, axis=0, ddof=1), real - typical, 0)
-    smooth = _without_steps(rows, rng)
-    valleys = {size: _valleys(smooth, size) for size in {2, max(k, 2)}}
-    depths = valleys[max(k, 2)]
-    gaps = sum(math.isfinite(depth) for depth in depths)
-    evidence = excess.max() >= _SOME_EXCESS or any(
-        math.isfinite(depth) for found in valleys.values() for depth in found
-    )
-    apart = bool(depths) and np.mean(np.array(depths) <= _DEEP) >= 0.9
-    beyond = k in ks and excess[ks.index(k)] >= _CLEAR_EXCESS and (gaps >= len(depths) / 2 or len(rows) < 60 * k)
-    level: Level = "clear" if (apart or beyond) and least_stable() >= _STABLE else "weak" if evidence else "none"
-    return Structure(
-        level, float(excess.max()), dict(zip(ks, typical.tolist(), strict=True)), gaps, len(depths), len(rows)
-    )
+        tables = [rows, *structureless_copies(rows, [sample.sources[at] for at in by_name], _COPIES)]
+        real, *copied = np.array(each(lambda table: [_best_silhouette(table, k) for k in ks], tables))
+    excess = real - np.mean(copied, axis=0)
+    beyond_chance = excess > _EXCESS_SDS * np.std(copied, axis=0, ddof=1)
+    return dict(zip(ks, np.where(beyond_chance, excess, 0.0).tolist(), strict=True))
 
 
-def _quick_fit(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def _quick_labels(X: np.ndarray, k: int) -> np.ndarray:
     fitting = Fitting(restarts=1, tol=1e-3) if k > 4 else Fitting(restarts=2, tol=1e-3, refine=False)
-    fit = fit_kmeans(X, distinct_rows(X, None, k), fitting, effort=0.01)
-    return fit.labels, fit.centers
+    return fit_kmeans(X, distinct_rows(X, None, k), fitting, effort=0.01).labels
 
 
 def _best_silhouette(X: np.ndarray, k: int) -> float:
-    return float(np.nan_to_num(silhouette(X, _quick_fit(X, k)[0]).mean))
+    return float(np.nan_to_num(silhouette(X, _quick_labels(X, k)).mean))
 
 
-def _copies(X: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Gaussian-copula copies: each column keeps its values and its rank correlations, and loses all else."""
-    ordered, quantile = np.sort(X, axis=0), NormalDist().inv_cdf
-    normal = np.array([quantile((rank + 0.5) / len(X)) for rank in range(len(X))])
-
-    def correlations(table: np.ndarray) -> np.ndarray:
-        scores = normal[pd.DataFrame(table).rank().to_numpy().astype(int) - 1]
-        scores -= scores.mean(axis=0)
-        scores /= np.maximum(np.linalg.norm(scores, axis=0), 1e-9)
-        found = scores.T @ scores
-        np.fill_diagonal(found, 1)
-        return found
-
-    def copy(latent: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        sizes, axes = np.linalg.eigh(latent)
-        drawn = noise @ (axes * np.sqrt(sizes.clip(0))) @ axes.T
-        return np.take_along_axis(ordered, drawn.argsort(axis=0).argsort(axis=0), axis=0)
-
-    target = correlations(X)
-    copies = []
-    for noise in rng.normal(size=(_COPIES, *X.shape)):
-        latent = target
-        for _ in range(2):  # ties weaken correlations, so aim higher until the copy's match the table's
-            latent = np.clip(latent + target - correlations(copy(latent, noise)), -1, 1)
-        copies.append(np.ascontiguousarray(copy(latent, noise)))
-    return copies
+def are_alike(labels: np.ndarray, others: np.ndarray) -> bool:
+    return adjusted_rand(labels, others) >= _ALIKE
 
 
-def _without_steps(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread each value over its step, so that the space between a rating of 3 and 4 is not taken for a valley."""
-    smooth = X.copy()
-    for column in smooth.T:
-        levels, which = np.unique(column, return_inverse=True)
-        if 1 < len(levels) < len(column) / 2:
-            steps = np.diff(levels)
-            steps = np.minimum(steps, 4 * np.median(steps))
-            below, above = np.append(steps[0], steps)[which], np.append(steps, steps[-1])[which]
-            column += rng.uniform(-below / 2, above / 2)
-    return smooth
+def adjusted_rand(labels: np.ndarray, others: np.ndarray) -> float:
+    """Hubert and Arabie (1985): 1 for the same partition, 0 on average by chance."""
+    counts = cross_counts(labels, others).astype(float)
+    together, first, second = ((part * (part - 1)).sum() for part in (counts, counts.sum(axis=1), counts.sum(axis=0)))
+    by_chance = first * second / max(len(labels) * (len(labels) - 1), 1)
+    room = (first + second) / 2 - by_chance
+    return float((together - by_chance) / room) if room else 1.0
 
 
-def _valleys(X: np.ndarray, k: int) -> list[float]:
-    """For each cluster and its nearest neighbour: the depth of the valley between them, or infinity if none.
+def judge_other(table: Structure) -> Structure:
+    """Of segments other than those of k-means with the suggested k, which cannot borrow their "clear"."""
+    return replace(table, level="none" if table.level == "none" else "weak", borrowed=table.level)
 
-    Centres come from a third of the rows and counts from the rest, since a fit empties its own boundaries.
-    """
-    fitted, held_out = X[: len(X) // 3], X[len(X) // 3 :]
-    if len(fitted) < 2 * k or len(centers := _quick_fit(fitted, k)[1]) < 2:
-        return []
-    labels = nearest(held_out, centers)[0]
-    between = np.square(centers[:, None] - centers).sum(axis=2) + np.diag(np.full(len(centers), np.inf))
-    depths = []
-    for a, b in {(min(pair), max(pair)) for pair in enumerate(between.argmin(axis=1))}:
-        along = (held_out[(labels == a) | (labels == b)] - centers[a]) @ (centers[b] - centers[a]) / between[a, b]
-        left, middle, right = (np.count_nonzero(np.abs(along - place) < 1 / 6) for place in (0, 0.5, 1))
-        sparser = min(left, right)
-        depths.append(middle / sparser if sparser - middle > _VALLEY_Z * math.sqrt(sparser + middle) else math.inf)
-    return depths
+
+def judge_shapes(smooth: np.ndarray, labels: np.ndarray) -> Structure | None:
+    """Clusters of any shape are real if they part far fewer neighbouring rows than k-means does. None if not."""
+    parted = _parted_neighbours(smooth[:_NEIGHBOUR_ROWS], labels[:_NEIGHBOUR_ROWS])
+    if not parted or parted[0] > _FAR_FEWER * parted[1]:
+        return None
+    return Structure("clear" if parted[0] <= _HARDLY_ANY * parted[1] else "weak", len(smooth), parted=parted)
+
+
+def _parted_neighbours(X: np.ndarray, labels: np.ndarray) -> tuple[float, float] | None:
+    """The shares of near pairs that `labels` and k-means part, each over the share of all pairs that it parts."""
+    clustered = labels >= 0
+    sizes = np.bincount(labels[clustered])
+    if np.count_nonzero(sizes >= _SMALLEST_SHARE * len(X)) < 2 or len(X) <= _NEIGHBOURS + 1:
+        return None
+    X = np.ascontiguousarray(X - X.mean(axis=0))
+    between = squared_distances(X, X)
+    labels = labels[clustered][between[:, clustered].argmin(axis=1)]  # a moat of noise is no valley
+    np.fill_diagonal(between, np.inf)
+    neighbours = np.argpartition(between, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]
+    rival = _quick_labels(X, np.count_nonzero(sizes))
+    if np.count_nonzero(rival[neighbours] != rival[:, None]) < _FEWEST_CUT:
+        return None
+
+    def parted(labels: np.ndarray) -> float:
+        by_chance = 1 - np.square(np.bincount(labels) / len(labels)).sum()
+        return float(np.mean(labels[neighbours] != labels[:, None]) / by_chance)
+
+    return parted(labels), parted(rival)

@@ -3,7 +3,6 @@
 Centres are fitted on one half of the rows and the rows are counted on the other, since a fit empties its own borders.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,6 +22,7 @@ _WINDOW = 1 / 6  # each side of a centre and of the midpoint, as a share of the 
 _TUBE = 0.9  # the share of two clusters' rows that the tube around their axis holds
 _LEAST_Z = 3.0
 _SHALLOWEST = 0.6
+_DEEP, _DEEP_SHARE = 0.35, 0.9  # a depth, and the share of the borders that must have it
 _NO_VALLEY = -1.0  # what a border without a valley takes off the score
 
 
@@ -42,6 +42,11 @@ class Valleys:
     @property
     def found(self) -> int:
         return int(np.isfinite(self.depths).sum())
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether nearly every border runs through nearly empty space."""
+        return bool(self.depths) and float(np.mean(np.array(self.depths) <= _DEEP)) >= _DEEP_SHARE
 
     @property
     def score(self) -> float:
@@ -97,12 +102,19 @@ class Halves:
 
     def __init__(self, X: np.ndarray, learned: bool = False, most_k: int = MOST_K) -> None:
         self.most_k = min(most_k, len(X) // ROWS_PER_CLUSTER)
-        self.first, self.second = np.split(X - X.mean(axis=0), [fitted_rows(len(X))])
+        self.mean = X.mean(axis=0)
+        self.first, self.second = np.split(X - self.mean, [fitted_rows(len(X))])
         self.both_ways = not learned and len(X) < _BOTH_WAYS_UNDER
 
     @cached_property
     def _fits(self) -> list[Half]:
         return [Half(X, self.most_k) for X in ([self.first, self.second] if self.both_ways else [self.first])]
+
+    def centers(self, k: int) -> np.ndarray:
+        """For a k that has valleys."""
+        centers = self._fits[0].centers(k)
+        assert centers is not None
+        return centers + self.mean
 
     def valleys(self, k: int) -> Valleys:
         if not 2 <= k <= self.most_k or (centers := self._fits[0].centers(k)) is None:
@@ -115,6 +127,7 @@ class Halves:
                 counts += _counts(self.first, others[matches], links)
         return Valleys(tuple(_depth(min(left, right), middle) for left, middle, right in counts.tolist()))
 
+    @cached_property
     def scan(self) -> tuple[Valleys, ...]:
         """For k = 2, 3, ..., until several values of k in a row have found no more valleys."""
         found, best = [], Valleys((np.inf,))
@@ -124,6 +137,11 @@ class Halves:
             found.append(self.valleys(k))
             best = max(best, found[-1], key=lambda valleys: valleys.found)
         return tuple(found)
+
+    @property
+    def best(self) -> Valleys:
+        """At the k whose borders run through the most empty space; one cluster if no k scores."""
+        return max([Valleys(), *self.scan], key=lambda valleys: valleys.score)
 
 
 def _depth(sparser: int, middle: int) -> float:
@@ -157,8 +175,3 @@ def _counts(X: np.ndarray, centers: np.ndarray, links: list[tuple[int, int]]) ->
             inside = along[across <= own[int(_TUBE * len(own))] + 1e-9 * length]
             counts[at] = [np.count_nonzero(np.abs(inside - place) < _WINDOW) for place in (0, 0.5, 1)]
     return counts
-
-
-def best_of(found: Iterable[Valleys]) -> Valleys:
-    """The k whose borders run through the most empty space; one cluster if no k scores."""
-    return max([Valleys(), *found], key=lambda valleys: valleys.score)

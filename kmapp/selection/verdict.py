@@ -5,36 +5,68 @@ from dataclasses import dataclass
 from kmapp.engine.trace import Trace
 from kmapp.phrases import count, listed, number, percent
 from kmapp.selection.choose import Suggestion
-from kmapp.selection.structure import Structure
+from kmapp.selection.structure import SOME_EXCESS, Structure
 
 _FEWEST_ROWS = 20
-_SILHOUETTE_BANDS = ((0.7, "strong"), (0.5, "good"), (0.25, "weak"))
+
+# The silhouette falls with every column added, however wide the gaps are. So its words are about compactness, and
+# whether groups stand apart is left to the verdict.
+_SILHOUETTE_BANDS = ((0.7, "very compact"), (0.5, "compact"), (0.25, "fairly broad"))
+
+_IN_VIEW = {
+    "categories": " with its categories",
+    "mix": " by mix",
+    "level": " once rating style is set aside",
+    "columns": " in some of its columns",
+    "balanced": " once repeats count less",
+    "learned": " by a learned distance",
+}
 
 
 @dataclass(frozen=True)
 class Verdict:
     suggestion: Suggestion
     structure: Structure
+    k: int  # of the segments that it is about
+    method: str = ""  # the title of the method that made them, unless that is k-means
+    view: str = "plain"
+    groups_elsewhere: bool = False  # there are none in this view, but another shows some
 
     @property
     def _too_few(self) -> bool:
-        return self.structure.level == "none" and self.suggestion.k > 1 and self.structure.rows < _FEWEST_ROWS
+        return self.structure.level == "none" and self.k > 1 and self.structure.rows < _FEWEST_ROWS
+
+    @property
+    def _misses_groups(self) -> bool:
+        """Whether the table has groups, and the segments are another cut of it."""
+        found = self.structure
+        return found.borrowed == "clear" or (found.borrowed == "weak" and self.k != self.suggestion.k)
 
     @property
     def headline(self) -> str:
-        k = self.suggestion.k
+        """It holds one number, that of the segments."""
+        segments, level, view = count(self.k, "segment"), self.structure.level, _IN_VIEW.get(self.view, "")
+        by_method = f" by {self.method}" if self.method else ""
         if self._too_few:
-            return f"{count(k, 'segment')}, but too few rows to tell whether they are natural groups"
-        return {
-            "clear": f"This table has {k} clear groups",
-            "weak": f"{k} segments are a fair summary, but their edges are soft",
-            "none": f"No natural groups: {count(k, 'segment')} as useful slices of a continuum",
-        }[self.structure.level]
+            return f"{segments}, but too few rows to tell whether they are natural groups"
+        if level == "clear":
+            return f"{self.method + ' finds' if self.method else 'This table has'} {self.k} clear groups{view}"
+        if self._misses_groups:
+            return f"{segments}{by_method}: a practical choice, which splits or joins the table's own groups"
+        if level == "weak":
+            return f"{segments}{by_method} are a fair summary, but their edges are soft"
+        if self.groups_elsewhere:
+            return f"{segments}{by_method} as slices of a continuum, but another view shows groups"
+        return f"No natural groups: {segments}{by_method} as useful slices of a continuum"
 
     @property
     def meaning(self) -> str:
         if self._too_few:
             return f"Under {_FEWEST_ROWS} rows, even wide gaps can be chance. Judge the segments by eye."
+        if self._misses_groups:
+            return "The rows do bunch together, but not along these borders. The suggested segments follow them better."
+        if self.structure.level == "clear" and self.structure.parted:
+            return "Their borders run through empty space, although the groups are not round."
         return {
             "clear": "They stand apart far beyond chance, and they come back when the rows are resampled.",
             "weak": "The rows do bunch together more than chance would make them, but groups overlap, so rows near a "
@@ -49,17 +81,36 @@ class Verdict:
         return f"If you need another number, the next best is {listed(others, quote='', last='or')}." if others else ""
 
     @property
+    def about_k(self) -> str:
+        """Why there are this many segments, where they are as many as were suggested."""
+        if self.method or self.k != self.suggestion.k:
+            return ""
+        return f"{self.suggestion.reason} {self.alternatives}".strip()
+
+    @property
     def evidence(self) -> str:
-        found = self.structure
-        beyond = f"beats that of structureless copies by up to {found.excess:.3f}"
-        beyond = beyond if found.excess >= 0.005 else "is no better than that of structureless copies"
-        valleys = f"{found.gaps} of {count(found.pairs, 'pair')} of neighbouring segments show a thin zone between them"
-        valleys = valleys if found.pairs else "There are too few rows to look for thin zones between segments"
-        return f"The silhouette {beyond} (0.05 counts as evidence). {valleys}."
+        found, told = self.structure, []
+        if found.parted:
+            own, by_kmeans = map(percent, found.parted)
+            return f"Neighbouring rows are parted {own} as often as any two rows are; under k-means, {by_kmeans}."
+        if found.borrowed:
+            told.append(f"The evidence is for k-means with the suggested {count(self.suggestion.k, 'segment')}.")
+        if borders := len(found.valleys.depths):
+            told.append(f"On held-out rows, {found.valleys.found} of {count(borders, 'border')} lie in a thin zone.")
+        else:
+            told.append("There are too few rows to look for thin zones between segments.")
+        if found.excess:
+            told.append(
+                f"The silhouette beats that of structureless copies by up to {found.excess:.3f} "
+                f"({SOME_EXCESS} counts as evidence)."
+            )
+        elif found.excess is not None:
+            told.append("The silhouette is no better than that of structureless copies.")
+        return " ".join(told)
 
 
 def silhouette_band(value: float) -> str:
-    return next((word for least, word in _SILHOUETTE_BANDS if round(value, 2) >= least), "poor") + " separation"
+    return next((words for least, words in _SILHOUETTE_BANDS if round(value, 2) >= least), "broad") + " segments"
 
 
 def convergence(trace: Trace, inertia: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from kmapp.settings.fitting import Init, Linkage, Method, Metric, Replacement, Rule
-from kmapp.settings.preparation import Missing, Outliers, Reduction, Role, Scale, Transform, Treatment
+from kmapp.settings.preparation import Missing, Outliers, Reduction, Role, Scale, Transform, Treatment, ViewName
 from kmapp.settings.reading import DateOrder, Decimal
 from kmapp.settings.shaping import DataKind
 
@@ -107,6 +107,8 @@ class Options(TypedDict, total=False):
     """The share of the variance that pca keeps."""
     components: int
     """How many components svd keeps."""
+    view: ViewName
+    """The space to cluster in; plain unless another is clearly better."""
 
     # Search
     max_k: int | None

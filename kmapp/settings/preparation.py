@@ -17,6 +17,7 @@ Outliers = Literal["clip", "keep", "sigma", "isolation-forest", "lof"]
 Treatment = Literal["number", "category"]
 Reduction = Literal["none", "pca", "svd"]
 LassoAction = Literal["leave-out", "keep-only"]
+ViewName = Literal["auto", "plain", "categories", "mix", "level", "columns", "balanced", "learned"]
 
 # The options that name a table's columns, and so mean nothing for another table.
 PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes", "scales")
@@ -54,6 +55,9 @@ class Preparation(Record):
     reduce: Reduction = Field(default="none", description="Reduce the columns before clustering.")
     variance: float = Field(default=0.95, gt=0, le=1, description="The share of the variance that pca keeps.")
     components: int = Field(default=30, ge=1, description="How many components svd keeps.")
+    view: ViewName = Field(
+        default="auto", description="The space to cluster in; plain unless another is clearly better."
+    )
 
     @field_validator("derive")
     @classmethod

@@ -116,19 +116,20 @@ class CategoryColumn(Record):
 EncodedColumn = NumberColumn | CategoryColumn | TextColumn
 
 
-class Projection(Record):
+class LinearMap(Record):
     """(x - `mean`) @ `components`.T"""
 
     mean: tuple[float, ...] = Field(repr=False)
     components: tuple[tuple[float, ...], ...] = Field(min_length=1, repr=False)
-    explained: float  # the share of the variance that is kept
+    explained: float = 1.0  # the share of the variance that a reduction keeps
+    names: tuple[str, ...] = Field(default=(), repr=False)  # of the components; they are numbered if there are none
 
 
 class Encoder(Record):
     columns: tuple[Annotated[EncodedColumn, Field(discriminator="type")], ...] = Field(min_length=1)
     # In place of each column's own steps: latitude and longitude to a unit vector, or a series to its shape.
     whole_row: Literal["sphere", "shape"] | None = None
-    projection: Projection | None = None
+    projection: LinearMap | None = None
     unit_rows: bool = False  # rows are then scaled to length 1, last of all, so that only their direction counts
 
     @model_validator(mode="after")
@@ -141,6 +142,8 @@ class Encoder(Record):
             len(self.sources)
         }:
             raise ValueError("The projection does not match the columns")
+        if self.projection and len(self.projection.names) not in (0, len(self.projection.components)):
+            raise ValueError("The projection needs a name for each component")
         return self
 
     @property
@@ -158,7 +161,8 @@ class Encoder(Record):
     def names(self) -> tuple[str, ...]:
         """A name for each dimension of what `apply` returns."""
         if self.projection:
-            return tuple(f"Component {at + 1}" for at in range(len(self.projection.components)))
+            numbered = (f"Component {at + 1}" for at in range(len(self.projection.components)))
+            return self.projection.names or tuple(numbered)
         return self.unreduced_names
 
     def apply(self, frame: pd.DataFrame, *, clip: bool = True, reduce: bool = True) -> np.ndarray:

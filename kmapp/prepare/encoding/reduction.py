@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kmapp.prepare.encoding.encoder import Projection
+from kmapp.prepare.encoding.encoder import LinearMap
 from kmapp.progress import report
 from kmapp.settings.preparation import Preparation
 
@@ -15,7 +15,7 @@ POWER_ITERATIONS = 7
 
 def projection_for(
     X: np.ndarray, names: Sequence[str], weights: np.ndarray | None, preparation: Preparation
-) -> Projection | None:
+) -> LinearMap | None:
     """None where there is nothing to reduce. X, which has a dimension for each name, is overwritten."""
     if preparation.reduce == "none" or min(X.shape) < 2 or not np.ptp(X, axis=0).any():
         return None
@@ -34,7 +34,7 @@ def projection_for(
         kept = min(int(shares.searchsorted(preparation.variance - 1e-12)) + 1, kept)
     origin = mean if preparation.reduce == "pca" else np.zeros_like(mean)
     components = _pointing_up(axes[:kept], names)
-    return Projection(mean=origin.tolist(), components=components.tolist(), explained=float(shares[kept - 1]))
+    return LinearMap(mean=origin.tolist(), components=components.tolist(), explained=float(shares[kept - 1]))
 
 
 def _principal_axes(centred: np.ndarray, names: Sequence[str]) -> np.ndarray:

@@ -109,11 +109,12 @@ def learn(X: np.ndarray) -> Learned | None:
         if finer.gain < best.gain + 0.01:
             break
         best = finer
-    if len(best.shares) < 2:
+    labels = best.assign(Z)
+    if labels.min() == labels.max():
         return None
     directions = whitening @ best.discriminants()
     largest = directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])]
-    return Learned(directions * np.sign(largest), best.assign(Z))
+    return Learned(directions * np.sign(largest), labels)
 
 
 def _starting_spaces(X: np.ndarray, Z: np.ndarray, spreads: np.ndarray) -> list[np.ndarray]:
@@ -123,7 +124,14 @@ def _starting_spaces(X: np.ndarray, Z: np.ndarray, spreads: np.ndarray) -> list[
     peakedness = np.square(squares).mean(axis=0) - np.square((squares * standard).mean(axis=0))  # 1 for two spikes
     two_humped = np.argsort(np.where(peakedness > 0, peakedness, np.inf))[:3]
     local = Z @ _tight_directions(Z[:_NEIGHBOUR_ROWS])
-    return [Z * spreads, (Z * spreads)[:, 1:], Z * np.sqrt(spreads), standard[:, two_humped], local[:, :2], local[:, :4]]
+    return [
+        Z * spreads,
+        (Z * spreads)[:, 1:],
+        Z * np.sqrt(spreads),
+        standard[:, two_humped],
+        local[:, :2],
+        local[:, :4],
+    ]
 
 
 def _tight_directions(Z: np.ndarray) -> np.ndarray:

@@ -34,9 +34,7 @@ def bar(cluster: int, share: float, colors: Colors = ()) -> str:
 
 
 def verdict_line(analysis: Analysis) -> str:
-    verdict = analysis.choice.verdict
-    chosen = f" You are looking at {count(analysis.k, 'segment')}." if analysis.k != verdict.suggestion.k else ""
-    return f"{verdict.headline}.{chosen}"
+    return f"{analysis.fit.verdict.headline}."
 
 
 def first_look(workspace: Workspace) -> Callable[[], object]:
