@@ -82,7 +82,8 @@ class Choice:
         features = self.prepared.features
         yes_no = all(features.plan[column].kind == "flag" for column in features.fitted)
         max_k = self.prepared.settings.search.max_k
-        return choose.suggest(self.sweep, len(self.space[0]), yes_no, max_k, self.halves.scan)
+        unsound = [] if self.by_shape else choose.isolating_filled_rows(self.sweep, features)
+        return choose.suggest(self.sweep, len(self.space[0]), yes_no, max_k, self.halves.scan, unsound)
 
     @property
     def suggested_labels(self) -> np.ndarray:

@@ -37,6 +37,7 @@ from kmapp.io import Table
 from kmapp.methods.starts import chosen_start
 from kmapp.model.results import result_columns, with_derived
 from kmapp.phrases import count
+from kmapp.prepare.ordering import direction_of
 from kmapp.progress import report
 from kmapp.settings import Settings
 
@@ -66,7 +67,7 @@ def cluster_files(
         rows = PartRows(workers, parts, recipe, drawn, sample.rows)
         trace = _fit(analysis, rows, sample.rows, sample.is_whole)
         if settings.fitting.init != "manual":  # typed centres keep their numbers
-            trace = _largest_first(rows, trace)
+            trace = _largest_first(rows, trace, analysis.features.encoder.names)
         passes, centers, features = rows.passes, trace.steps[-1].centers, analysis.features
         del rows  # and the border rows that it holds
 
@@ -98,7 +99,8 @@ def _title(pattern: str | Path) -> str:
 
 def _fit(analysis: Analysis, rows: PartRows, total: int, sample_is_whole: bool) -> Trace:
     features, fitting = analysis.features, analysis.settings.fitting
-    X, weights, k = features.X, features.weights, fitting.k or analysis.choice.default_k()
+    X, k = features.X[features.order], fitting.k or analysis.choice.default_k()
+    weights = None if features.weights is None else features.weights[features.order]
     report(f"Finding {count(k, 'segment')}")
 
     def settled(start: np.ndarray) -> Trace:
@@ -117,14 +119,10 @@ def _fit(analysis: Analysis, rows: PartRows, total: int, sample_is_whole: bool) 
     return replace(settled(searched.steps[-1].centers), restarts=searched.restarts, sample_rows=len(X))
 
 
-def _largest_first(rows: PartRows, trace: Trace) -> Trace:
-    """By the exact weights; equal ones go by their first row, as in memory."""
+def _largest_first(rows: PartRows, trace: Trace, names: tuple[str, ...]) -> Trace:
+    """By the exact weights, and equal ones as in memory."""
     assert rows.last
-    sizes = rows.last.sums[:, MASS]
-    tied = len(set(sizes.tolist())) < len(sizes)
-    order = rows.first_rows(rows.last.centers) if tied else np.arange(len(sizes))
-    order = order[np.argsort(-sizes[order], kind="stable")]
-    return trace.reordered(order)
+    return trace.reordered(np.lexsort((rows.last.centers @ direction_of(names), -rows.last.sums[:, MASS])))
 
 
 def _label(

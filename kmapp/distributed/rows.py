@@ -81,12 +81,6 @@ class PartRows:
         sums[0, ARRIVED], self._relocated = max(0, moved - self._relocated), 0
         return sums
 
-    def first_rows(self, centers: np.ndarray) -> np.ndarray:
-        """The clusters in the order of their first rows."""
-        work = partial(_first_seen, recipe=self.recipe, centers=centers)
-        seen = [cluster for some in self.workers.each("Numbering the segments", work, self.parts) for cluster in some]
-        return np.array(list(dict.fromkeys([*seen, *range(len(centers))])))
-
 
 def _drained(found: list[_Swept], rows: int) -> np.ndarray:
     """The border rows in one matrix. Each piece is let go once it is copied, so they are never held twice."""
@@ -131,12 +125,3 @@ def _farthest(part: Part, recipe: Recipe, centers: np.ndarray) -> list[tuple[np.
         rows = np.sort(np.argsort(-nearest(batch.X, centers)[1], kind="stable")[: len(centers)])
         found.append((batch.X[rows], batch.masses[rows]))
     return found
-
-
-def _first_seen(part: Part, recipe: Recipe, centers: np.ndarray) -> list[int]:
-    seen: dict[int, None] = {}
-    for batch in recipe.matrices(part):
-        seen |= dict.fromkeys(assigned(batch.X, centers)[0].tolist())
-        if len(seen) == len(centers):
-            break
-    return list(seen)

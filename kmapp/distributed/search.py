@@ -7,11 +7,12 @@ import pandas as pd
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.given import Given
+from kmapp.analysis.viewing import wanted_view
 from kmapp.distributed.matrix import Recipe
 from kmapp.distributed.sample import Sample
 from kmapp.engine.rows import nearest
 from kmapp.errors import InputError, Notice
-from kmapp.prepare import Features, prepare
+from kmapp.prepare import Features
 from kmapp.prepare.notices import LEFT_OUT
 from kmapp.prepare.questions import about
 from kmapp.prepare.roles.headers import Header
@@ -56,16 +57,20 @@ def analysis_of(sample: Sample, settings: Settings) -> tuple[Analysis, Recipe, n
     """Of the rows drawn by chance, plus any far from all of those. Also the former alone, as prepared rows."""
     order = np.flatnonzero(sample.by_chance)
     table = replace(sample.only(order), shaping=settings.shaping)
-    features = prepare(table, settings.preparation)
-    if numberings := [
-        name for name in features.fitted if not sample.is_whole and _numbers_rows(features, name, sample)
-    ]:
+    prepared, told = Analysis(table, settings).prepared, []
+    plain = prepared.plain_features
+    if numberings := [name for name in plain.fitted if not sample.is_whole and _numbers_rows(plain, name, sample)]:
+        asked = wanted_view(settings)
         settings = settings.with_options(roles={**settings.preparation.roles, **dict.fromkeys(numberings, "ignore")})
-        told = Notice(about(numberings, f"{LEFT_OUT['identifier']} and [was|were] left out."))
-        features = prepare(table, settings.preparation)
-        features = replace(features, notices=(told, *features.notices))
-    if features.kind != "table":
-        raise _refusal(f"The kind '{features.kind}'", "Add --kind table to cluster the columns as they are")
+        prepared = Analysis(table, settings).prepared
+        if asked == "auto":  # these roles are not the user's choice, so the search may still choose
+            settings = settings.with_options(view=prepared.search.best.name)
+            prepared = replace(prepared, settings=settings)
+        told.append(Notice(about(numberings, f"{LEFT_OUT['identifier']} and [was|were] left out.")))
+    if prepared.plain_features.kind != "table":
+        kind = prepared.plain_features.kind
+        raise _refusal(f"The kind '{kind}'", "Add --kind table to cluster the columns as they are")
+    features = replace(prepared.features, notices=(*told, *prepared.features.notices))
     weight, drawn = features.weight_column, features.X
     codes = features.plan[weight].codes if weight else ()
     drop_gaps = settings.preparation.missing == "drop"

@@ -53,11 +53,12 @@ class Clustering:
         """Of the fitted rows, or some of them, under a soft method."""
         return self.geometry.memberships(X[rows], self.centers, None if self.missing is None else self.missing[rows])
 
-    def largest_first(self, weights: np.ndarray | None = None) -> Self:
-        """Renumbered by weight. Equal sizes go by their first row, so the numbers never depend on the seed."""
+    def largest_first(self, weights: np.ndarray | None = None, direction: np.ndarray | None = None) -> Self:
+        """Renumbered by weight. Equal ones go along `direction`, or else by their first row; never by the seed."""
         first_rows = np.full(self.k + 1, len(self.labels))
         np.minimum.at(first_rows, self.labels, np.arange(len(self.labels)))
-        order = np.lexsort((first_rows[:-1], -np.bincount(self.labels + 1, weights, self.k + 1)[1:]))
+        ties = first_rows[:-1] if direction is None else self.centers @ direction
+        order = np.lexsort((ties, -np.bincount(self.labels + 1, weights, self.k + 1)[1:]))
         return replace(
             self,
             labels=np.append(np.argsort(order), NOISE).astype(np.int32)[self.labels],

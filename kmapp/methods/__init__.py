@@ -16,6 +16,7 @@ from kmapp.methods.job import Job
 from kmapp.methods.starts import chosen_start
 from kmapp.phrases import count, listed, percent
 from kmapp.prepare import Features
+from kmapp.prepare.ordering import direction_of
 from kmapp.settings import Fitting
 
 __all__ = ["METHODS", "METRICS", "cluster", "job_for", "metric_of"]
@@ -42,6 +43,7 @@ def job_for(features: Features, k: int | None, fitting: Fitting, suggested: Call
     k = k if start is None else len(start)
     geometry = geometry_for(metric_of(features, fitting), fitting)
     job = Job(features.X, features.weights, k, fitting, geometry, start, features.encoder.unit_rows, suggested)
+    job = replace(job, direction=direction_of(features.encoder.names))
     if fitting.init != "stream":  # a stream is about the order in which rows arrive
         job = replace(job, order=features.order)
     return _with_columns(job, features) if METHODS[fitting.method].models_columns else job
@@ -72,7 +74,7 @@ def cluster(job: Job) -> Clustering:
     fit: Clustering = job.result(np.zeros(1, int), job.X) if len(job.X) == 1 else run(job)
     fit = replace(fit, seconds=time.perf_counter() - began, notices=(*_caveats(job, fit), *fit.notices))
     typed = job.start is not None and job.fitting.init == "manual"
-    return fit if typed else fit.largest_first(job.weights)
+    return fit if typed else fit.largest_first(job.weights, job.direction)
 
 
 def _in_table_order(fit: Clustering, order: np.ndarray) -> Clustering:

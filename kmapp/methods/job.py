@@ -27,6 +27,7 @@ class Job:
     one_hot: tuple[int, ...] = ()  # per column, how many dimensions a category has; 0 for a number
     missing: np.ndarray | None = None  # rows x columns
     order: np.ndarray | None = None  # in which to take the rows, so that the table's own order changes nothing
+    direction: np.ndarray | None = None  # along which clusters of equal size are numbered
 
     @property
     def wanted(self) -> int:

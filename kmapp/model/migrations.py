@@ -6,7 +6,6 @@ from kmapp.io.schema.fields import UNKNOWN, ColumnField, Schema
 from kmapp.model.schema import implied_field
 from kmapp.prepare import Encoder
 from kmapp.prepare.encoding.encoder import EncodedColumn
-from kmapp.settings import Settings
 from kmapp.settings.shaping import Rollup
 
 _BILLIONS_FROM = 1e4  # a median from which 3B is more likely an amount than a flat
@@ -18,8 +17,7 @@ def to_format_3(saved: dict[str, Any]) -> dict[str, Any]:
     reading = dict(settings.get("reading", {}))
     rules = reading.pop("reading_rules", saved["kmapp_model"])  # format 1, or an option of format 2
     settings["reading"] = reading
-    if "view" in Settings().options():
-        settings["preparation"] = {**settings.get("preparation", {}), "view": "plain"}
+    settings["preparation"] = {**settings.get("preparation", {}), "view": "plain"}
     units, order = saved.pop("units", {}), saved.pop("date_order", None)
     decimal = reading.get("decimal") or ("," if saved.get("decimal_comma") else ".")
     saved.pop("decimal_comma", None)

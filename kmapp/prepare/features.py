@@ -38,7 +38,10 @@ class Features:
     kind: DataKind = "table"  # never "auto"
     mentions: Mentions | None = None  # for text
     tailoring: Tailoring = field(default_factory=Tailoring)  # the derived columns and the filter
-    view: ViewName = "plain"  # never "auto"
+
+    @property
+    def view(self) -> ViewName:
+        return self.encoder.view
 
     @cached_property
     def order(self) -> np.ndarray:

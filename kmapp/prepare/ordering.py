@@ -11,13 +11,18 @@ def seed_of(name: str) -> int:
     return zlib.crc32(name.encode(errors="replace"))
 
 
+def direction_of(names: Sequence[str]) -> np.ndarray:
+    """A direction in which every dimension rises, each by an amount that its name fixes."""
+    return np.array([1 + seed_of(name) / 2**32 for name in names])
+
+
 def value_order(X: np.ndarray, names: Sequence[str], weights: np.ndarray | None = None) -> np.ndarray:
     """Positions in X, the same rows in the same order however the rows and the columns of X are arranged.
 
-    Rows are sorted along one direction, which each dimension's name fixes, and then shuffled. Unlike a hash of the
+    Rows are sorted along `direction_of` the names and then shuffled. Unlike a hash of the
     values, that is not upset by the last digits of a mean, which do depend on the order of summing.
     """
-    along = X @ np.array([1 + seed_of(name) / 2**32 for name in names])
+    along = X @ direction_of(names)
     if weights is not None:
         along += np.log(weights, out=np.zeros(len(X)), where=weights > 0) / np.pi
     order = np.argsort(along)

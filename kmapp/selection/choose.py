@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from kmapp.engine.rows import nearest
+from kmapp.prepare import Features
+from kmapp.selection.sample import MOST_ROWS
 from kmapp.selection.valleys import Valleys
 
 USUAL_MAX_K = 10  # the elbow is always taken on this range; on a wider one it would move with the range
@@ -20,6 +23,7 @@ _NEARLY = 0.95  # as a share of the suggestion's silhouette
 _SMALLEST, _LARGEST = 0.02, 0.8  # shares of the rows
 _STANDS_OUT, _STANDS_OUT_SILHOUETTE = 2.5, 0.25
 _NOTHING_LEFT = 1e-12  # as a share of the inertia at k = 1
+_NEARLY_ALL = 0.8
 _MOST_OTHERS = 3
 
 
@@ -59,12 +63,19 @@ def elbow(inertia: pd.Series) -> int:
 
 
 def suggest(
-    curves: pd.DataFrame, rows: int, yes_no: bool = False, max_k: int | None = None, scan: Sequence[Valleys] = ()
+    curves: pd.DataFrame,
+    rows: int,
+    yes_no: bool = False,
+    max_k: int | None = None,
+    scan: Sequence[Valleys] = (),
+    unsound: Sequence[int] = (),
 ) -> Suggestion:
     """As many segments as have valleys between them; more only where the curves find the finer ones distinct."""
     if len(curves) < 2:
         return Suggestion(1, "Every row is the same, so there is nothing to split.")
     allowed = curves.loc[2 : min(max_k or WIDEST_MAX_K, max(2, rows // 3))]
+    if not set(allowed.index) <= set(unsound):
+        allowed = allowed.drop(index=list(unsound), errors="ignore")
     scores = _without_slivers(allowed, curves)["silhouette"]
     at_elbow = min(elbow(curves["inertia"]), max_k or USUAL_MAX_K)
     bend = int(min(scores.index, key=lambda k: (abs(k - at_elbow), k)))
@@ -80,6 +91,20 @@ def suggest(
         reason = f"At {k}, {borders} in a thin zone between groups, and more segments would cut through them."
     others = [other for other in dict.fromkeys(others) if other != k and other in scores.index]
     return Suggestion(k, reason, tuple(sorted(others[:_MOST_OTHERS])), bend, peak)
+
+
+def isolating_filled_rows(curves: pd.DataFrame, features: Features) -> list[int]:
+    """The values of k at which a cluster is just the rows whose missing values were filled in alike."""
+    if not 0 < len(features.filled) < len(features.X) / 2:
+        return []
+    rows = features.order[:MOST_ROWS]
+    X, filled = features.X[rows], np.isin(rows, features.filled)
+
+    def isolates(centers: np.ndarray) -> bool:
+        labels = nearest(X, centers)[0]
+        return bool((np.bincount(labels, filled) > _NEARLY_ALL * np.bincount(labels)).any())
+
+    return [k for k, centers in zip(curves.index, curves["centers"], strict=True) if isolates(centers)]
 
 
 def _by_valleys(scan: Sequence[Valleys]) -> Valleys:

@@ -13,6 +13,7 @@ from kmapp.prepare.ordering import seed_of
 MOST_ROWS = 3000
 MOST_DIMENSIONS = 300  # a wider table is judged on its leading components
 
+_FEWEST_COMPLETE = 30
 _COMPONENTS, _COMPONENT_ROWS = 60, 500
 _UNIFORM_WIDTH = 12**0.5  # in standard deviations
 _WIDEST_STEP = 4  # times the median step; a wider one is a real gap
@@ -29,7 +30,7 @@ class Sample:
 
     @classmethod
     def of(cls, features: Features) -> Self:
-        positions, encoder = sampled_rows(features.order, features.weights), features.encoder
+        positions, encoder = sampled_rows(_complete_rows(features), features.weights), features.encoder
         sources = encoder.names if encoder.projection or features.kind != "table" else encoder.sources
         return cls(features.X[positions], encoder.names, sources, positions)
 
@@ -51,11 +52,19 @@ class Sample:
         return dequantised(self.X, self.names)
 
 
+def _complete_rows(features: Features) -> np.ndarray:
+    """`features.order`, without the rows that lacked a value if those are few: a filled-in median is no group."""
+    complete = np.ones(len(features.X), bool)
+    complete[features.filled] = False
+    enough = np.count_nonzero(complete) >= max(len(complete) / 2, _FEWEST_COMPLETE)
+    return features.order[complete[features.order]] if enough else features.order
+
+
 def sampled_rows(order: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """Positions in random order, each at most once; of a long table, the heavier rows on the whole."""
     if weights is None:
         return order[:MOST_ROWS]
-    chances = weights[order] / weights.sum()
+    chances = weights[order] / weights[order].sum()
     drawn = np.random.default_rng(0).choice(len(order), min(MOST_ROWS, np.count_nonzero(chances)), False, chances)
     return order[np.sort(drawn)]
 

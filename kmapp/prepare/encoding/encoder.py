@@ -13,6 +13,7 @@ from kmapp.prepare.encoding.transforms import Curve
 from kmapp.prepare.kinds import geometry
 from kmapp.prepare.kinds.text import TextColumn
 from kmapp.settings.base import Record
+from kmapp.settings.preparation import ViewName
 
 BLOCK_CELLS = 400_000  # a block of rows is prepared while it sits in the cache
 FEWEST_BLOCK_ROWS = 2000
@@ -131,6 +132,7 @@ class Encoder(Record):
     whole_row: Literal["sphere", "shape"] | None = None
     projection: LinearMap | None = None
     unit_rows: bool = False  # rows are then scaled to length 1, last of all, so that only their direction counts
+    view: ViewName = "plain"  # what the columns and the projection amount to; never "auto"
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:

@@ -104,7 +104,9 @@ def _signed_log(column: Distribution) -> Curve | None:
     low, high = column.trimmed_range(100)
     if low < high and abs(skewness(points.clip(low, high), weights)) < SLIGHT_SKEW:
         return None  # a few far rows beside an even bulk: a logarithm would bend the bulk and hide those rows
-    curve = Curve(name="signed-log", unit=_typical_size(column) / 4)
+    # A logarithm is steepest at zero. Where the bulk lies across zero, only a gentle one leaves it in one piece.
+    across_zero = column.quantile(0.05) < 0 < column.quantile(0.95)
+    curve = Curve(name="signed-log", unit=_typical_size(column) * (4 if across_zero else 1 / 4))
     shaped = curve(points)
     if abs(skewness(shaped, weights)) > before / 2:
         return None

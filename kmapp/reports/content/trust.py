@@ -15,13 +15,14 @@ _MOST_LISTED = 6
 
 
 def judgement(findings: Findings) -> str:
-    """The verdict is on the table at its suggested k, so it vouches only for that many segments, if they are stable."""
+    """The verdict, which calls no segments clear that fall apart when the rows are resampled."""
     verdict = findings.verdict
     assert verdict
     level, natural = verdict.structure.level, verdict.suggestion.k
-    if findings.k != natural:
-        groups = {"clear": f"{natural} clear", "weak": f"{natural} loose", "none": "no natural"}[level]
-        return f"The data suggests {groups} groups; using {count(findings.k, 'segment')} is a practical choice"
+    if verdict.structure.borrowed and findings.k != natural and not verdict.groups_elsewhere:
+        groups = {"clear": f"{natural} clear", "weak": f"{natural} loose", "none": "no natural"}
+        choice = f"using {count(findings.k, 'segment')} is a practical choice"
+        return f"The data suggests {groups[verdict.structure.borrowed]} groups; {choice}"
     if level == "clear" and findings.stability is not None and findings.stability.min() < LOOSE:
         verdict = replace(verdict, structure=replace(verdict.structure, level="weak"))
     return verdict.headline

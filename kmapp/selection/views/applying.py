@@ -25,7 +25,7 @@ def viewed(table: Table, preparation: Preparation, plain: Features, view: View) 
         features = _with_role(table, preparation, others, "describe", _SET_ASIDE)
     else:
         features = _mapped(plain, view)
-    return replace(features, view=view.name)
+    return replace(features, encoder=features.encoder.model_copy(update={"view": view.name}))
 
 
 def _with_role(table: Table, preparation: Preparation, names: tuple[str, ...], role: Role, reason: str) -> Features:

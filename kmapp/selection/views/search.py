@@ -5,14 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from kmapp.engine.checks import distinct_rows
+from kmapp.engine.fit import fit_kmeans
 from kmapp.prepare import Features
 from kmapp.progress import step
 from kmapp.selection.sample import MOST_DIMENSIONS, Sample
+from kmapp.selection.structure import are_alike
 from kmapp.selection.valleys import ROWS_PER_CLUSTER, Valleys, fitted_rows, squared_distances
 from kmapp.selection.views import spaces
 from kmapp.selection.views.association import Association, association
 from kmapp.selection.views.learning import Learned, learn
 from kmapp.selection.views.spaces import View
+from kmapp.settings import Fitting
 from kmapp.settings.preparation import Preparation, ViewName
 
 # The views that can win by their valleys, the easiest to explain first.
@@ -20,6 +24,7 @@ _BY_VALLEYS: tuple[ViewName, ...] = ("level", "mix", "columns", "learned")
 
 # By how much a view's valley score must beat the plain one's: one good valley where that has none, else an empty one.
 _FIRST_VALLEY, _FURTHER_VALLEY = 0.65, 1.0
+_EFFORT = 0.45
 _ONE_COLUMN = 0.7  # the share of a column's variance from which two clusters are just that column, cut in two
 
 
@@ -101,9 +106,13 @@ class Search:
         views = [view for view in map(self.view, _BY_VALLEYS) if view and not self._cuts_one_column(view)]
         plain = self.plain.halves.best
         most = max((view.halves.best for view in views), key=lambda valleys: valleys.score, default=Valleys())
-        if most.score < plain.score + (_FURTHER_VALLEY if plain.found else _FIRST_VALLEY):
-            return None
-        return next(view for view in views if _shows_as_much(view.halves.best, most))
+        if most.score >= plain.score + (_FURTHER_VALLEY if plain.found else _FIRST_VALLEY):
+            showing = [view for view in views if _shows_as_much(view.halves.best, most)]
+            return next(filter(_kmeans_keeps_to_valleys, showing), showing[-1])
+        showing = [view for view in views if _shows_as_much(view.halves.best, plain)]
+        if showing and plain.is_deep and not _kmeans_keeps_to_valleys(self.plain):
+            return next(filter(_kmeans_keeps_to_valleys, showing), None)
+        return None
 
     def _cuts_one_column(self, view: View) -> bool:
         """Two humps in a single column are often two units or a filled-in value, and the user can see them unaided."""
@@ -115,3 +124,10 @@ class Search:
 
 def _shows_as_much(valleys: Valleys, most: Valleys) -> bool:
     return (valleys.k, valleys.found) == (most.k, most.found) and valleys.score >= 0.7 * most.score
+
+
+def _kmeans_keeps_to_valleys(view: View) -> bool:
+    """It may gain more by halving a large group than by parting two small ones, however wide their gap."""
+    k = view.halves.best.k
+    fit = fit_kmeans(np.ascontiguousarray(view.X), distinct_rows(view.X, None, k), Fitting(), effort=_EFFORT)
+    return are_alike(fit.labels, squared_distances(view.X, view.halves.centers(k)).argmin(axis=1))
