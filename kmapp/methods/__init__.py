@@ -78,10 +78,11 @@ def cluster(job: Job) -> Clustering:
 
 
 def _in_table_order(fit: Clustering, order: np.ndarray) -> Clustering:
-    labels = np.empty_like(fit.labels)
-    labels[order] = fit.labels
+    back = np.empty_like(order)
+    back[order] = np.arange(len(order))
+    missing = None if fit.missing is None else fit.missing[back]
     leaves = {"leaves": order[fit.evidence["leaves"]]} if "leaves" in fit.evidence else {}
-    return replace(fit, labels=labels, evidence=fit.evidence | leaves)
+    return replace(fit, labels=fit.labels[back], missing=missing, evidence=fit.evidence | leaves)
 
 
 def _caveats(job: Job, fit: Clustering) -> Iterator[Notice]:
