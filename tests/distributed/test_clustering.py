@@ -79,11 +79,13 @@ def test_weights_gaps_and_an_empty_cluster(shop, scheduler, tmp_path, small_samp
     assert result.left_out == {reason: len(found) for reason, found in expected.features.excluded.items()}
 
 
-def test_equal_sizes_are_numbered_by_first_row(scheduler, tmp_path):
+def test_equal_sizes_are_numbered_as_in_memory(scheduler, tmp_path):
     values = np.random.default_rng(0).normal(size=(300, 2)) + np.repeat([[50, 0], [0, 0], [0, 50]], 100, axis=0)
     pd.DataFrame(values, columns=["a", "b"]).to_parquet(tmp_path / "in.parquet")
     run(tmp_path / "in.parquet", scheduler, tmp_path / "out.csv", k=3, seed=3)
-    assert pd.read_csv(tmp_path / "out.csv")["segment"].tolist() == np.repeat([1, 2, 3], 100).tolist()
+    expected = kmapp.analyze(tmp_path / "in.parquet", k=3)
+    assert pd.read_csv(tmp_path / "out.csv")["segment"].tolist() == (expected.segments + 1).tolist()
+    assert expected.segments[100] == 0  # the centre that is lowest in every column
 
 
 @pytest.mark.parametrize("init", ["k-means++", "parallel"])

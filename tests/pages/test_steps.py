@@ -44,7 +44,7 @@ def test_a_cosine_fit_is_replayed_down_to_its_centres_of_length_one():
     *_, scaled, moved, _, end = animation(analysis)["frames"]
     assert scaled["title"] == "Keep only the directions" and "inertia rose from 0.44 to 0.4625" in scaled["caption"]
     assert moved["caption"].startswith("Each centre is already at the mean direction")
-    assert moved["sheet"].rows[0][2:] == ["(0.6 + 0.8) / 2 = 0.7\n(0.8 + 0.6) / 2 = 0.7", "(0.7071, 0.7071)"]
+    assert moved["sheet"].rows[1][2:] == ["(0.6 + 0.8) / 2 = 0.7\n(0.8 + 0.6) / 2 = 0.7", "(0.7071, 0.7071)"]
     assert end["inertia"] == pytest.approx(8 - 2 * (np.hypot(1.4, 1.4) + np.hypot(1.6, 0.8)))
 
 

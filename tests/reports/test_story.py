@@ -19,6 +19,7 @@ from kmapp.reports.options import SECTIONS
 from kmapp.reports.report import BarList, Contrasts, Map, Tabulation
 from kmapp.samples import load_sample
 from kmapp.segments.naming.wording import spoken
+from kmapp.selection.structure import judge_other
 
 
 def blocks(report, section, kind):
@@ -102,9 +103,9 @@ def test_a_segment_keeps_its_number_and_colour(findings):
 def test_trust_is_claimed_only_where_it_was_earned(findings):
     def at(level, k):
         structure, suggestion = findings.verdict.structure, findings.verdict.suggestion
-        verdict = replace(
-            findings.verdict, structure=replace(structure, level=level), suggestion=replace(suggestion, k=k)
-        )
+        structure = replace(structure, level=level)
+        structure = structure if k == findings.k else judge_other(structure)
+        verdict = replace(findings.verdict, structure=structure, suggestion=replace(suggestion, k=k))
         return replace(findings, verdict=verdict)
 
     assert judgement(at("clear", 5)) == at("clear", 5).verdict.headline

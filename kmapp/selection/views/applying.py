@@ -19,18 +19,22 @@ def viewed(table: Table, preparation: Preparation, plain: Features, view: View) 
             treat_as=dict.fromkeys(view.columns, "category") | preparation.treat_as,
             column_weights=dict.fromkeys(view.columns, CATEGORY_WEIGHT) | preparation.column_weights,
         )
-        features = _with_role(table, widened, view.columns, "fit", _ADDED)
+        features = _with_role(table, plain, widened, view.columns, "fit", _ADDED)
     elif view.name == "columns":
         others = tuple(name for name in plain.fitted if name not in view.columns)
-        features = _with_role(table, preparation, others, "describe", _SET_ASIDE)
+        features = _with_role(table, plain, preparation, others, "describe", _SET_ASIDE)
     else:
         features = _mapped(plain, view)
     return replace(features, encoder=features.encoder.model_copy(update={"view": view.name}))
 
 
-def _with_role(table: Table, preparation: Preparation, names: tuple[str, ...], role: Role, reason: str) -> Features:
+def _with_role(
+    table: Table, plain: Features, preparation: Preparation, names: tuple[str, ...], role: Role, reason: str
+) -> Features:
     """Prepared afresh, since the columns decide which rows have enough values to be clustered."""
-    features = prepare(table, preparation.changed(roles=preparation.roles | dict.fromkeys(names, role)))
+    features = prepare(
+        table, preparation.changed(roles=preparation.roles | dict.fromkeys(names, role)), saved=plain.tailoring
+    )
     explained = {name: replace(features.plan[name], reason=reason, automatic=True) for name in names}
     return replace(features, plan=features.plan | explained)
 
