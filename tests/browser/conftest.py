@@ -119,11 +119,11 @@ class Tab:
 
 
 @contextmanager
-def serving(*arguments, cwd=ROOT, **environment):
+def serving(*arguments, cwd=ROOT, base="", **environment):
     """Run `python ARGUMENTS` with {port} filled in, and give its address once it answers."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
+    url = f"http://127.0.0.1:{port}{base}"
     command = [sys.executable, *(str(argument).replace("{port}", str(port)) for argument in arguments)]
     process = subprocess.Popen(command, cwd=cwd, env=os.environ | environment)
     try:

@@ -100,7 +100,7 @@ def test_two_starts_play_to_the_end_and_a_link_hands_them_on(new_tab):
     assert not hand.root.evaluate(OVERFLOWING)
     hand.press("Copy link")
     link = page.evaluate("navigator.clipboard.readText()")
-    assert link.startswith(f"{tab.url}/playground?shape=moons&seed=4&centres=")
+    assert link.startswith(f"{tab.url}/playground?") and "shape=moons&seed=4&centres=" in link
     assert page.evaluate("sessionStorage['kmapp.token']") not in link
 
     pupil = new_tab().visit(link.removeprefix(f"{tab.url}/"))

@@ -20,6 +20,16 @@ HOSTILE = [
 LAUNCH = """import pathlib, sys
 from kmapp.ui.shell.launch import launch
 launch(pathlib.Path(sys.argv[1]), {port}, False)"""
+WATCHED = """import pathlib, sys, tempfile, webbrowser
+from streamlit import runtime
+from kmapp.ui.shell.launch import launch
+from kmapp.ui.shell.store import STORE
+folder = pathlib.Path(sys.argv[1])
+webbrowser.open = (folder / "opened").write_text
+tempfile.SpooledTemporaryFile.rollover = None
+files = lambda: runtime.get_instance().uploaded_file_mgr.file_storage.values()
+STORE.weigh = lambda _: (folder / "held").write_text(str(sum(map(len, files()))))
+launch(None, {port}, True)"""
 PROBE = f"""
 import time
 
@@ -63,6 +73,27 @@ def test_work_survives_page_switches_and_a_refresh_and_is_private(new_tab):
         expect(k_field(tab)).to_have_value(k)
         assert tab.page.url == f"{tab.url}/steps"  # no token in the address
     assert ann.page.get_by_role("combobox", name="Initializer").input_value() == "Random rows"
+
+
+def test_a_duplicated_tab_starts_with_the_same_work_and_goes_its_own_way(new_tab):
+    first, second = new_tab().visit("steps").open_sample("iris").fill("Segments, k", 5), new_tab().visit("steps")
+    token = first.page.evaluate("sessionStorage['kmapp.token']")
+    second.page.evaluate("token => sessionStorage.setItem('kmapp.token', token)", token)  # as duplicating does
+    expect(k_field(second.refresh())).to_have_value("5")
+    second.fill("Segments, k", 2)
+    expect(k_field(first.refresh())).to_have_value("5")
+    expect(k_field(second.refresh())).to_have_value("2")
+    assert first.page.evaluate("sessionStorage['kmapp.token']") == token  # a refresh is no duplicate
+
+
+def test_uploads_stay_in_the_workspace_alone_and_a_base_path_opens(start_server, new_tab, shoppers, tmp_path):
+    """This server cannot spool to disk, and notes after each page how many files Streamlit still holds."""
+    pd.concat([shoppers] * 120).to_csv(file := tmp_path / "large.csv", index=False)
+    assert file.stat().st_size > 2**20
+    url = start_server("-c", WATCHED, tmp_path, base="/team", STREAMLIT_SERVER_BASE_URL_PATH="team")
+    new_tab(url=url).visit().upload(file)
+    assert (tmp_path / "opened").read_text() == url
+    assert (tmp_path / "held").read_text() == "0"
 
 
 def test_a_tab_whose_workspace_is_gone_is_told(tab):

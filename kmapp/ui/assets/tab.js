@@ -17,6 +17,7 @@ export default function ({ data, setTriggerValue }) {
     setTriggerValue("hello", greeting());
     return;
   }
+  sessionStorage.setItem("kmapp.token", data.token); // a duplicated tab is given one of its own
   sessionStorage.setItem("kmapp.hadTable", data.hasTable);
   document.addEventListener("click", dropRepeatedClick, true);
   const observer = watchDownloads(() => setTriggerValue("failed", true));

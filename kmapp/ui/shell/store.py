@@ -1,6 +1,7 @@
 """Everyone's workspaces, each under its tab's secret token. They expire when idle and share a memory budget."""
 
 import os
+import secrets
 import threading
 import time
 from collections import OrderedDict
@@ -17,6 +18,7 @@ class _Entry:
     workspace: Workspace
     used: float = 0.0
     nbytes: int = 0
+    session: str | None = None  # the connection that last claimed it
 
 
 class Store:
@@ -37,6 +39,17 @@ class Store:
             self._entries.move_to_end(token)
             self._entries[token].used = self._clock()
             return self._entries[token].workspace, new
+
+    def claim(self, token: str, session: str, is_connected: Callable[[str], bool]) -> str:
+        """The token for a new connection. A duplicated tab arrives with one that is in use, and gets a copy."""
+        with self._lock:
+            if (entry := self._entries.get(token)) is None:
+                return token
+            if entry.session not in (None, session) and is_connected(entry.session or ""):
+                token = secrets.token_hex(len(token) // 2)
+                entry = self._entries[token] = _Entry(entry.workspace.copy(), self._clock())
+            entry.session = session
+            return token
 
     def weigh(self, token: str) -> None:
         """Take note of what a workspace holds after a run, and make room for it."""

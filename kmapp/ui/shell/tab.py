@@ -3,6 +3,8 @@
 import re
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kmapp.ui.assets import asset
 from kmapp.ui.shell.store import STORE
@@ -16,16 +18,18 @@ def find_workspace() -> Workspace:
         _mount(known=False)
         st.stop()
     workspace, new = STORE.get(state.token)
+    if new:
+        _claim(state.token)
     if new and state.get("had_table"):
         state.expired = True
     elif workspace.has_table:
         state.expired = False
     state.had_table = workspace.has_table
-    _mount(known=True, hasTable=workspace.has_table)
+    _mount(known=True, token=state.token, hasTable=workspace.has_table)
     return workspace
 
 
-def _mount(**data: bool) -> None:
+def _mount(**data: bool | str) -> None:
     component = st.components.v2.component("tab", js=asset("page.js", "tab.js"))
     component(key="tab", data=data, on_hello_change=_greet, on_failed_change=lambda: None)
 
@@ -33,4 +37,10 @@ def _mount(**data: bool) -> None:
 def _greet() -> None:
     hello = st.session_state.tab.hello
     if hello and re.fullmatch(r"[0-9a-f]{48}", str(hello["token"])):
-        st.session_state.update(token=hello["token"], had_table=bool(hello["hadTable"]))
+        st.session_state.update(token=_claim(hello["token"]), had_table=bool(hello["hadTable"]))
+
+
+def _claim(token: str) -> str:
+    context = get_script_run_ctx()
+    assert context
+    return STORE.claim(token, context.session_id, lambda session: runtime.get_instance().is_active_session(session))

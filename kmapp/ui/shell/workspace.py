@@ -1,5 +1,6 @@
 """One person's work: a table, their settings and edits, and the way back. Everything else is derived."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -140,6 +141,14 @@ class Workspace:
     def undo_label(self) -> str:
         name = self._states[-2].analysis.table.name if self.can_undo else self.analysis.table.name
         return "Undo the last change" if name == self.analysis.table.name else f"Back to {name}"
+
+    def copy(self) -> "Workspace":
+        """The same work, to go on with separately. Tables and results are shared, since they never change."""
+        other = Workspace()
+        other._states = list(self._states)
+        other._pins = {digest: list(pins) for digest, pins in self._pins.items()}
+        other.view = {name: copy.copy(kept) for name, kept in self.view.items()}
+        return other
 
     def close(self) -> None:
         self._states = []
