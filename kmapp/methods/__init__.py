@@ -66,7 +66,7 @@ def cluster(job: Job) -> Clustering:
     if job.order is not None:
         return _in_table_order(cluster(job.of_rows(job.order)), job.order)
     method = METHODS[job.fitting.method]
-    module, function = method.function.split(".")
+    module, function = method.function.rsplit(".", 1)
     run = getattr(import_module(f"kmapp.methods.{module}"), function)
     if method.k != "found" or len(job.X) < 2:
         require_distinct_rows(job.X, job.weights, job.k or 1)

@@ -88,7 +88,7 @@ METHODS = {
     "gmm": Method(
         "Gaussian mixture",
         "stretched groups, or unequal spreads",
-        "mixture.gmm",
+        "mixtures.gaussian.gmm",
         k="chosen",
         starts=True,
         scores=True,
@@ -97,7 +97,7 @@ METHODS = {
     "latent": Method(
         "Latent classes",
         "categories, ratings and numbers together",
-        "latent.latent",
+        "mixtures.latent.latent",
         ("euclidean",),
         k="chosen",
         weighs=True,

@@ -14,8 +14,8 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.mixtures import Gaussian
 from kmapp.errors import InputError, Notice
-from kmapp.methods.bic import bic_notices, by_bic
 from kmapp.methods.job import Job
+from kmapp.methods.mixtures.bic import bic_notices, by_bic
 from kmapp.settings import Fitting
 
 MOST_COLUMNS = 300

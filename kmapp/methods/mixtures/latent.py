@@ -9,9 +9,9 @@ from scipy.special import softmax
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.mixtures import DiscreteIndicator, Indicator, LatentClasses, NormalIndicator
 from kmapp.errors import Notice
-from kmapp.methods.bic import bic_notices, by_bic
 from kmapp.methods.job import Job
-from kmapp.methods.latent_em import Design, advance, best_of, converge
+from kmapp.methods.mixtures.bic import bic_notices, by_bic
+from kmapp.methods.mixtures.em import Design, advance, best_of, converge
 
 MOST_STEPS = 11  # a number with no more values than a 0-to-10 scale is a rating
 _ROWS_PER_STEP = 5  # with fewer, it has few values only because the table is small

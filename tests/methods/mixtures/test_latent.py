@@ -10,7 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import kmapp
 from kmapp.cli import main
-from kmapp.methods import cluster, latent
+from kmapp.methods import cluster
+from kmapp.methods.mixtures import latent
 
 AS_TYPED = {"transform": "none", "outliers": "keep", "scale": "none"}
 
