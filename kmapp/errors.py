@@ -44,6 +44,13 @@ class InputError(ValueError):
         self.code, self.column, self.line, self.option = code, column, line, option
 
     def reworded(self, message: str) -> Self:
+        """The same fields with another message.
+
+        Examples
+        --------
+        >>> InputError("No such column.", column="Age").reworded("In part 2: no such column.").column
+        'Age'
+        """
         return type(self)(message, **vars(self))
 
 
@@ -76,6 +83,13 @@ class Notice(str):
         The closing words that tell the analyst what to do about it. They are added to the text, and slides drop them.
     quotes : tuple of str
         The parts of the text that repeat a cell, exactly as they appear in it. Slides mask them.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=8, max_iter=1)
+    >>> [(notice.code, notice.option) for notice in result.notices if notice.warning]
+    [('iteration-limit', 'max_iter')]
     """
 
     warning: bool
@@ -107,4 +121,11 @@ class Notice(str):
         return notice
 
     def reworded(self, text: str) -> Self:
+        """The same fields with another sentence.
+
+        Examples
+        --------
+        >>> Notice("3 rows were clipped.", code="rows-clipped").reworded("Some rows were clipped.").code
+        'rows-clipped'
+        """
         return type(self)(text, **vars(self))

@@ -58,7 +58,7 @@ def _bars(histogram: Histogram, color: str, dates: bool) -> dict[str, Any]:
         "width": np.diff(edges) * 0.92,
         "marker": {"color": color, "line": {"width": 0}},
         "customdata": np.column_stack([ends[:-1], ends[1:]]),
-        "hovertemplate": "%{customdata[0]} to %{customdata[1]}<br>Rows: %{y:,}<extra></extra>",
+        "hovertemplate": "%{customdata[0]} to %{customdata[1]}<br>Rows: %{y:,.0f}<extra></extra>",
     }
 
 

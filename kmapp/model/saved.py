@@ -71,20 +71,53 @@ class SavedModel(Record):
 
     @property
     def centers(self) -> np.ndarray:
+        """A row for each segment, in the prepared space.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.analyze(kmapp.load_sample("iris"), k=2, view="plain").model
+        >>> model.centers.shape
+        (2, 4)
+        """
         return np.array([segment.center for segment in self.segments])
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The segments' names, in the order of their numbers.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.analyze(kmapp.load_sample("iris"), k=2).with_edits(2, name="Setosa").model.names[1]
+        'Setosa'
+        """
         return tuple(segment.name for segment in self.segments)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those that new rows must have."""
+        """Those that new rows must have.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.analyze(kmapp.load_sample("iris"), k=2, view="plain").model
+        >>> model.columns[0]
+        'Sepal length (cm)'
+        """
         return self.tailoring.raw_columns(self.fitted)
 
     @property
     def fitted(self) -> tuple[str, ...]:
-        """Those that the segments are built on, derived ones included."""
+        """Those that the segments are built on, derived ones included.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> model = kmapp.analyze(kmapp.load_sample("iris"), k=2, view="plain").model
+        >>> len(model.fitted)
+        4
+        """
         return tuple(column.source for column in self.encoder.columns)
 
 

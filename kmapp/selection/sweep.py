@@ -28,6 +28,20 @@ def sweep(
 
     The search is lighter than a single fit's, and silhouettes are sampled past about 6,000 rows.
     A k that the data cannot support gets NaN.
+
+    Parameters
+    ----------
+    X : array of shape (rows, columns)
+        Taken as it is, with no scaling.
+    ks : iterable of int, default 2 to 10
+    sample_weight : array of shape (rows,), optional
+    random_state : int, default 0
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> kmapp.sweep([[0], [2], [10], [12]], ks=[1, 2])["inertia"].tolist()
+    [104.0, 4.0]
     """
     matrix = checked_matrix(X)
     weights, fitting = checked_weights(sample_weight, len(matrix)), Fitting.of(seed=random_state)

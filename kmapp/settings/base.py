@@ -12,7 +12,14 @@ class Record(BaseModel):
 
     @classmethod
     def of(cls, **values: Any) -> Self:
-        """Build from users' values; a bad one raises InputError."""
+        """Build from users' values; a bad one raises InputError.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.Settings.of(fitting={"k": 3}).fitting.k
+        3
+        """
         try:
             return cls(**values)
         except ValidationError as error:
@@ -24,5 +31,12 @@ class Record(BaseModel):
             raise InputError(f"{subject}{cause}.", code="bad-setting", option=option) from None
 
     def changed(self, **values: Any) -> Self:
-        """A copy with other values, checked as in `of`."""
+        """A copy with other values, checked as in `of`.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.Settings().fitting.changed(k=3).k
+        3
+        """
         return self.of(**{**dict(self), **values})

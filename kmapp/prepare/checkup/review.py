@@ -51,9 +51,11 @@ def before_and_after(features: Features, name: str) -> Change:
     }
     whole = _steps_between(known)
     bins = whole + 1 if whole else BINS
-    after = _histogram(prepared, BINS if column.curve else bins, centred=bool(whole) and not column.curve)
+    weights = features.weights if features.weight_column else None
+    before = _histogram(known, None if weights is None else weights[np.isfinite(values)], bins, centred=bool(whole))
+    after = _histogram(prepared, weights, BINS if column.curve else bins, centred=bool(whole) and not column.curve)
     done = tuple(step for step, applied in steps.items() if applied)
-    return Change(name, _histogram(known, bins, centred=bool(whole)), after, column.date, done)
+    return Change(name, before, after, column.date, done)
 
 
 def _steps_between(values: np.ndarray) -> int:
@@ -62,12 +64,14 @@ def _steps_between(values: np.ndarray) -> int:
     return int(span) if span <= 2 * BINS and (values == np.rint(values)).all() else 0
 
 
-def _histogram(values: np.ndarray, bins: int, centred: bool) -> Histogram:
+def _histogram(values: np.ndarray, weights: np.ndarray | None, bins: int, centred: bool) -> Histogram:
+    """Weighted counts add up to the number of rows."""
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     if is_flat(low, high):
         return Histogram(low + np.array([-0.5, 0.5]) * (abs(low) or 1.0), np.array([len(values)]))
     margin = (high - low) / (bins - 1) / 2 if centred else 0.0
-    counts, edges = np.histogram(values - low, bins, (-margin, high - low + margin))
+    scaled = None if weights is None else weights / weights.mean()
+    counts, edges = np.histogram(values - low, bins, (-margin, high - low + margin), weights=scaled)
     return Histogram(edges + low, counts)
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import kmapp
 from kmapp.prepare.checkup.findings import check_up
 from kmapp.prepare.checkup.review import before_and_after, rows_clipped
 from kmapp.settings import Preparation
@@ -57,3 +58,9 @@ def test_clipped_rows_are_listed_with_their_original_values(prepared):
     frame = pd.DataFrame({"a": [*A[:99] / 9, 70.5] * 2, "b": B[:200] / 9}).iloc[:199]
     listing = rows_clipped(prepared(frame, transform="none"), frame)
     assert listing["a"].to_dict() == {(100, "a"): 70.5}
+
+
+def test_histograms_are_weighted():
+    frame = pd.DataFrame({"x": [1, 2, 2, 3], "households": [5, 1, 1, 1]})
+    analysis = kmapp.analyze(frame, k=2, columns=["x"], roles={"households": "weight"}, treat_as={"x": "number"})
+    assert analysis.prepared.before_and_after("x").before.counts.tolist() == [2.5, 1, 0.5]
