@@ -121,7 +121,7 @@ with page("Compare", "Would another method or an earlier run say something else?
     )
     entries = compare(workspace.analysis, methods, pinned)
     results = [entry.result for entry in entries if entry.result]
-    has_groups = workspace.analysis.choice.verdict.structure.level != "none"
+    has_groups = workspace.analysis.fit.verdict.structure.level != "none"
     st.info(judgement(results, has_groups), icon=":material/lightbulb:")
     tabs = {
         "Maps": partial(maps, entries),
