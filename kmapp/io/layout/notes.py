@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from kmapp.io.cells import Kind, kind, matches
 from kmapp.io.grid import Grid
-from kmapp.io.layout.header import LOOKED_AT, Row, filled
+from kmapp.io.layout.header import LOOKED_AT, Row, adjacent, filled
 from kmapp.lexicon.rows import NOTE
 
 _LAST_ROWS = 80
@@ -20,11 +20,11 @@ def find_notes(body: Grid, kinds: list[Kind]) -> tuple[int, int]:
     start = max(len(body) - _LAST_ROWS, 0)
     rows = body.rows(start, len(body), LOOKED_AT)
     usual = sorted(map(filled, rows))[len(rows) * 3 // 4]
-    apart = np.diff(body.lines[start:], prepend=body.lines[start]) > 1
+    apart = [False, *(not one for one in map(adjacent, rows, body.lines[start:], body.lines[start + 1 :]))]
     possible = sure = len(rows)
     while possible > 1 and _may_be_note(rows[possible - 1], kinds, usual):
         possible -= 1
-        set_apart = apart[possible] and apart.sum() <= _FEW_BREAKS and usual > 1
+        set_apart = apart[possible] and sum(apart) <= _FEW_BREAKS and usual > 1
         if set_apart or _is_note(rows[possible], rows[:possible], kinds):
             sure = possible
     return start + possible, start + sure
@@ -47,7 +47,7 @@ def _is_note(row: Row, above: list[Row], kinds: list[Kind]) -> bool:
     j, text = next((j, cell) for j, cell in enumerate(row) if cell)
     longest = max((len(other[j].split()) for other in above if filled(other) > filled(row)), default=99)
     misplaced = kinds[j] != "text" and kind(text) == "text"
-    return bool(re.match(NOTE, text)) or misplaced or len(text.split()) > max(longest + 1, 3)
+    return bool(re.match(NOTE, text)) or misplaced or (filled(row) == 1 and len(text.split()) > max(longest + 1, 3))
 
 
 def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) -> dict[int, str]:

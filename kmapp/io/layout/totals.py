@@ -22,6 +22,7 @@ _NAMED = 8  # bits, for a row that a word or a missing label nominates
 _MOST_GROUPS = 30  # under one nominated total
 _TRIED = 100  # of many nominated rows
 _NEARLY = 0.05  # a total may include a few rows that are not listed
+_NEARLY_ALL = 0.8  # of the columns
 _MANY = 10  # rows
 
 
@@ -88,8 +89,8 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     amounts, rows = sums.amounts_of(values), len(values)
     given = ~np.isnan(values).all(axis=1)
     named = _matching(labels, words.SUMMARY, rows) & given
-    blanks = [~matches(cells, r"\S") for cells in labels]
-    unnamed = np.any([np.zeros(rows, bool), *(blank for blank in blanks if blank.mean() < 0.4)], axis=0) & given
+    blanks = [blank for blank in (~matches(cells, r"\S") for cells in labels) if blank.mean() < 1 - sums.MOST_ROWS]
+    unnamed = (2 * sum(blanks) >= max(len(blanks), 1)) & given
     found = np.zeros(rows, bool)
     for level in (matches(cells, words.TOTAL) for cells in labels):  # as where Sex is Male, Female or Total
         if level.sum() > 1 and _sum_the_rest(amounts, level, np.zeros(rows, bool)):
@@ -116,14 +117,15 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
 def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray) -> bool:
     """Whether some rows, wherever they stand, add up to the same as all the others."""
     parts = amounts.values[~rows & ~found]
+    counts = np.count_nonzero(np.abs(parts) > 0, axis=0)
     claimed = amounts._replace(values=np.nansum(amounts.values[rows], axis=0, keepdims=True))
-    cells = sums.sum_bits(claimed, np.nansum(parts, axis=0), np.array(len(parts)))
-    return len(parts) >= _MANY and sums.row_bits(cells, claimed.values)[0] >= sums.LIKELY + 2
+    cells = sums.sum_bits(claimed, np.nansum(parts, axis=0), counts) * (counts >= _MANY)
+    return sums.row_bits(cells, claimed.values)[0] >= sums.LIKELY + 2
 
 
 def _statistic_bits(claimed: Amounts, statistic: np.ndarray, spread: np.ndarray) -> np.ndarray:
     miss, digit = np.abs(claimed.values - statistic), np.minimum(sums.last_digit(claimed.values), 1)
-    agrees = (miss <= 0.51 * digit) & (claimed.values != 0)
+    agrees = (miss <= 0.51 * digit) & (claimed.values != 0) & (spread > np.fmin.reduce(np.where(digit > 0, digit, 1)))
     return sums.bits(agrees, (2 * miss + digit) / (2.5 * spread), claimed.recurrence)
 
 
@@ -176,13 +178,14 @@ def _group_evidence(amounts: Amounts, nominated: np.ndarray, found: np.ndarray, 
     """For each nominated row, against the group above it, several groups, or all. A sum of `least` bits will do."""
     data = ~nominated & ~found
     values, claimed = amounts.values[data], amounts.take(np.flatnonzero(nominated))
-    totals, counts, spread = sums.running(values), sums.running(~np.isnan(values)), np.nanstd(values, axis=0)
+    totals, counts, squares = sums.running(values), sums.running(~np.isnan(values)), sums.running(values**2)
     stops = np.cumsum(data)[nominated]
     bounds = np.union1d([0], np.cumsum(data)[~data])
     evidence = np.zeros(len(stops))
     for groups in (*range(1, min(len(bounds), _MOST_GROUPS)), len(bounds)):
         starts = bounds[np.maximum(np.searchsorted(bounds, stops) - groups, 0)]
         added, parts = totals[stops] - totals[starts], counts[stops] - counts[starts]
+        spread = np.sqrt((squares[stops] - squares[starts]) / parts - (added / parts) ** 2)
         as_sum = sums.sum_bits(claimed, added, parts)
         cells = np.maximum(as_sum, _statistic_bits(claimed, added / parts, spread))
         own, agrees = sums.row_bits(cells, claimed.values), _in_most_columns(cells, claimed)
@@ -201,7 +204,8 @@ def _roughly(row: np.ndarray, parts: np.ndarray, named: bool) -> bool:
     given = np.abs(row) > 0
     row, parts = row[given], parts[:, given]
     total = np.nansum(parts, axis=0)
-    if len(parts) >= _MANY and len(row) >= 3 and np.mean(np.abs(row / total - 1) < _NEARLY) >= 0.8:
+    near = (np.abs(row / total - 1) < _NEARLY) & (np.count_nonzero(np.abs(parts) > 0, axis=0) >= _MANY)
+    if len(row) >= 3 and near.mean() >= _NEARLY_ALL:
         return True
     if not named:
         return False

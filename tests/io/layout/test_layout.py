@@ -249,6 +249,11 @@ def test_columns_under_no_group_keep_their_own_names(read):
     assert list(read(",,Old,New\nshop,age,x,x\nA,1,2,4\nB,3,5,9\n").frame) == ["shop", "age", "Old x", "New x"]
 
 
+def test_a_first_answer_in_words_and_a_last_one_after_a_line_break_are_data(read):
+    text = 'who,ok,a,b\nAnn,No,about ten,a few\nBo,No,1,2\nCy,Yes,3,5\n"Di\nLi",Yes,4,4\nEd,,,\n'
+    assert len(read(text).frame) == 5
+
+
 def test_three_rows_of_groups(read):
     top = ",2023,,,,2024,\n,In,,Out,,In,\nshop,m,f,m,f,m,f\n"
     names = list(read(top + "A,1,2,3,5,8,9\nB,2,2,7,5,1,4\n").frame)

@@ -90,6 +90,11 @@ def test_a_table_that_is_read_again_keeps_its_totals_and_gains_none():
         assert read_table(table, schema=table.schema, footer_rows=2).totals == table.totals
 
 
+def test_a_sorted_year_is_not_the_mean_of_its_neighbours():
+    frame = pd.DataFrame({"year": np.arange(400) // 25 + 1999, "job": np.resize(["Acting", "Music", "Media"], 400)})
+    assert not read_table(frame).totals
+
+
 def random_columns(rng):
     rows, width = rng.choice([4, 6, 10, 30, 200]), rng.integers(1, 7)
     size, quantity = rng.lognormal(5, 1.5, (rows, 1)), rng.integers(1, 4, (rows, 1))
