@@ -12,7 +12,7 @@ _STATISTICS = (
 )
 SUMMARY = rf"(?i)(^|[\s(_-])({_TOTALS}|{_STATISTICS})($|[\s:.)_*-])|(合计|总计|小计|合計|小計|汇总|集計|平均)$"
 TOTAL = rf"(?i)^\s*({_TOTALS})[\s:.]*$"
-SUMMARY_ALONE = rf"(?i)^\s*(grand )?({_TOTALS}|{_STATISTICS})[\s:.]*$"
+SUMMARY_ALONE = rf"(?i)^\s*(grand )?({_TOTALS}|{_STATISTICS})[\s:.]*(\(.*\))?$"
 ABBREVIATED_STATISTIC = r"(?i)^(n|s\.?e\.?m?|cv|rsd|range|q[13]|\d\d%)[ .:%()]*$"
 
 NOTE = (

@@ -43,15 +43,16 @@ def find_layout(
     if len(empty) == len(grid):
         where = f"The sheet '{decisions.sheet}'" if decisions.sheet else "The file"
         raise InputError(f"{where} is empty. Choose one with a row of column names and rows of values.", code="empty")
-    grid, others = one_table(grid.without(empty), reading, known)
-    header = _header(grid, reading, known)
+    spaced = set(whole.lines[np.setdiff1d(empty + 1, [*empty, len(whole)])].tolist())  # lines after an empty row
+    grid, others = one_table(grid.without(empty), spaced, reading, known)
+    header = _header(grid, spaced, reading, known)
     header_rows, body = grid.rows(header.start, header.stop), grid.slice(header.stop)
     names, units, naming = column_names(header_rows) if header else ([""] * len(grid.columns), {}, [])
     headers = _as_written(grid.slice(header.start + naming[0])) if len(naming) == 1 else names
     kinds, notices = top_of(body).kinds, list[Notice]()
     reasons = dict.fromkeys(range(header.start), "title")
     reasons |= {at: "title" if i < naming[0] else "units" for i, at in enumerate(header) if i not in naming}
-    extra = not_data(body, kinds, header_rows, reading.footer_rows, notices)
+    extra = not_data(body, kinds, header_rows, reading.footer_rows, notices, spaced)
     reasons |= {header.stop + at: reason for at, reason in extra.items()}
     body, misaligned = body.without(list(extra)), np.empty(0, int)
     if decisions.format == "text":
@@ -78,8 +79,8 @@ def find_layout(
     return Layout(final, [headers[j] for j in kept], body.select(kept), named_units, misaligned, decisions, notices)
 
 
-def _header(grid: Grid, reading: Reading, known: Collection[str]) -> range:
-    found = find_header(top_of(grid)) if reading.header_row != 0 else range(0)
+def _header(grid: Grid, spaced: Collection[int], reading: Reading, known: Collection[str]) -> range:
+    found = find_header(top_of(grid, spaced)) if reading.header_row != 0 else range(0)
     if reading.header_row:
         start = int(np.searchsorted(grid.lines, reading.header_row))
         if start == len(grid) or grid.lines[start] != reading.header_row:
@@ -103,7 +104,12 @@ def _header(grid: Grid, reading: Reading, known: Collection[str]) -> range:
 
 
 def not_data(
-    body: Grid, kinds: list[Kind], header_rows: list[Row], footer_rows: int | None, notices: list[Notice]
+    body: Grid,
+    kinds: list[Kind],
+    header_rows: list[Row],
+    footer_rows: int | None,
+    notices: list[Notice],
+    spaced: Collection[int] = (),
 ) -> dict[int, str]:
     """Why each of the rows under the header that are not data is not."""
     if footer_rows is not None:
@@ -111,7 +117,7 @@ def not_data(
             told = f"The table has only {count(len(body), 'row')}. Set fewer footer rows (--footer-rows), or none."
             raise InputError(told, code="no-rows", option="footer_rows")
         return dict.fromkeys(range(len(body) - footer_rows, len(body)), "note")
-    possible, sure = find_notes(body, kinds)
+    possible, sure = find_notes(body, kinds, spaced)
     found = find_interruptions(body.slice(0, possible), kinds, header_rows)
     data = body.slice(0, possible).without(list(found))
     labels = [j for j, kind in enumerate(kinds) if kind != "number" or j == 0]  # Total may stand under the numbering

@@ -24,7 +24,7 @@ class Top:
     """The first rows of a file that are not empty."""
 
     rows: list[Row]
-    lines: list[int]
+    apart: list[bool]  # whether an empty row stands above each
     kinds: list[Kind]  # of each column, judged on the later rows
 
     def measured(self, i: int) -> list[tuple[int, str]]:
@@ -47,14 +47,6 @@ class Top:
         # A tick box may repeat its column's name, and is otherwise blank.
         return sum(bool(cell) and cell in seen and seen != {cell, ""} for cell, seen in zip(row, below, strict=True))
 
-    def adjacent(self, i: int) -> bool:
-        return adjacent(self.rows[i], self.lines[i], self.lines[i + 1])
-
-
-def adjacent(row: Row, line: int, next_line: int) -> bool:
-    """Whether the next row follows with no empty row between."""
-    return next_line - line <= 1 + sum(cell.count("\n") for cell in row)
-
 
 def filled(row: Row) -> int:
     return sum(map(bool, row))
@@ -72,9 +64,10 @@ def column_kinds(rows: list[Row]) -> list[Kind]:
     return kinds
 
 
-def top_of(grid: Grid) -> Top:
+def top_of(grid: Grid, spaced: Collection[int] = ()) -> Top:
+    """`spaced` are the lines that follow an empty row."""
     rows = grid.rows(0, TOP_ROWS, LOOKED_AT)
-    return Top(rows, grid.lines[:TOP_ROWS].tolist(), column_kinds(rows))
+    return Top(rows, [line in spaced for line in grid.lines[:TOP_ROWS]], column_kinds(rows))
 
 
 def find_header(top: Top) -> range:
@@ -98,7 +91,8 @@ def find_header(top: Top) -> range:
     if labels:
         return _header_around(top, labels, counts)
     first = next(i for i in range(data + 1) if i == data or (counts[i] > 1 and _is_data(top, i, 0)))
-    named = next((i for i in wide if i < first and counts[i] >= usual and not top.recurring(i)), None)
+    full = (i for i in wide if counts[i] >= usual or all(top.rows[i][1:]))  # none stands over row numbers
+    named = next((i for i in full if i < first and not top.recurring(i)), None)
     return range(first, first) if named is None or top.measured(named) else range(named, named + 1)
 
 
@@ -162,13 +156,13 @@ def _header_around(top: Top, labels: list[int], counts: list[int]) -> range:
     """The fullest of the last run of label rows, with rows of groups above it and of units or questions below."""
     fullest = max(counts[i] for i in labels)
     run = [max(i for i in labels if counts[i] >= 0.75 * fullest)]
-    while run[0] - 1 in labels and top.adjacent(run[0] - 1):
+    while run[0] - 1 in labels and not top.apart[run[0]]:
         run.insert(0, run[0] - 1)
     names = max(run, key=lambda i: counts[i])
     start, stop = names, names + 1
     while stop < min(len(top.rows) - 1, names + 1 + _MOST_BELOW) and _continues_header(top, stop, top.rows[names]):
         stop += 1
-    while start > max(0, names - _MOST_ABOVE) and top.adjacent(start - 1) and _is_groups(top, start - 1, names):
+    while start > max(0, names - _MOST_ABOVE) and not top.apart[start] and _is_groups(top, start - 1, names):
         start -= 1
     return range(start, stop)
 

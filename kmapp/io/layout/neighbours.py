@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from kmapp.io.grid import Grid
-from kmapp.io.layout.header import LOOKED_AT, TOP_ROWS, adjacent, filled, find_header, top_of
+from kmapp.io.layout.header import LOOKED_AT, TOP_ROWS, filled, find_header, top_of
 from kmapp.io.table import Skipped
 from kmapp.settings import Reading
 
@@ -16,7 +16,9 @@ _BLOCK_ROWS = 12  # enough to show a title, a header and values
 _DWARFED = 4  # the first table is read unless another has this many times its cells
 
 
-def one_table(grid: Grid, reading: Reading, known: Collection[str]) -> tuple[Grid, list[Skipped]]:
+def one_table(
+    grid: Grid, spaced: Collection[int], reading: Reading, known: Collection[str]
+) -> tuple[Grid, list[Skipped]]:
     """The table to read, without its empty margin, and the first row of each of the others."""
     grid, others, header_row = _without_margin(grid), list[Skipped](), reading.header_row
     if reading.footer_rows == 0:
@@ -26,7 +28,7 @@ def one_table(grid: Grid, reading: Reading, known: Collection[str]) -> tuple[Gri
         tables = [table.without(table.empty_rows()) for table in tables]
         grid = tables.pop(_first_large(tables))
         others += [_first_row(table, "beside") for table in tables]
-    if len(starts := _stacked(grid)) > 1:
+    if len(starts := _stacked(grid, spaced)) > 1:
         tables = [grid.slice(start, stop) for start, stop in pairwise([*starts, len(grid)])]
         chosen = np.searchsorted(grid.lines[starts], header_row, "right") - 1 if header_row else _first_large(tables)
         grid = tables.pop(max(int(chosen), 0))
@@ -67,20 +69,17 @@ def _side_by_side(grid: Grid, known: Collection[str]) -> list[list[int]]:
     return sides
 
 
-def _stacked(grid: Grid) -> list[int]:
+def _stacked(grid: Grid, spaced: Collection[int]) -> list[int]:
     """Where tables start: after an empty row, with column names of their own above values."""
-    gaps = np.flatnonzero(np.diff(grid.lines) > 1) + 1
-    if len(gaps) > _MOST_BREAKS:
-        return [0]
-    breaks = [at for at in gaps.tolist() if not adjacent(grid.rows(at - 1, at)[0], *grid.lines[at - 1 : at + 1])]
+    breaks = np.flatnonzero(np.isin(grid.lines[1:], list(spaced))) + 1 if 0 < len(spaced) <= _MOST_BREAKS else ()
     starts, names, lead_in = [], set[str](), None
-    for start, stop in pairwise([0, *breaks, len(grid)]) if breaks else ():
+    for start, stop in pairwise([0, *breaks, len(grid)]) if len(breaks) else ():
         top = top_of(grid.slice(start, min(stop, start + _BLOCK_ROWS)))
         header = find_header(top)
         own = {cell for i in header for _, cell in top.measured(i)}
         values = [i for i in range(header.stop, len(top.rows)) if top.measured(i) and not top.is_labels(i)]
         named = all(top.is_labels(i) or not top.words(i) for i in header) and len(own - names) > len(own) / 2
-        if named and len(values) > 1 and filled(top.rows[values[0]]) > 1:
+        if named and not top.recurring(header.start) and len(values) > 1 and filled(top.rows[values[0]]) > 1:
             starts.append(lead_in or start)
             names = own
         elif len(values) > 2 and not starts and filled(top.rows[values[0]]) > 2:  # values under a detached header

@@ -1,13 +1,14 @@
 """Rows under the header that hold no values: notes, comments, and the header again."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow.compute as pc
 
 from kmapp.io.cells import Kind, kind, matches
 from kmapp.io.grid import Grid
-from kmapp.io.layout.header import LOOKED_AT, Row, adjacent, filled
+from kmapp.io.layout.header import LOOKED_AT, Row, filled
 from kmapp.lexicon.rows import NOTE
 
 _LAST_ROWS = 80
@@ -15,12 +16,12 @@ _MOST_REPEATS, _MOST_REMARKS = 10_000, 300
 _FEW_BREAKS = 8  # with more empty rows than this near the end, one more says nothing
 
 
-def find_notes(body: Grid, kinds: list[Kind]) -> tuple[int, int]:
+def find_notes(body: Grid, kinds: list[Kind], spaced: Collection[int]) -> tuple[int, int]:
     """Where the closing rows start that may be notes, and where those start that surely are."""
     start = max(len(body) - _LAST_ROWS, 0)
     rows = body.rows(start, len(body), LOOKED_AT)
     usual = sorted(map(filled, rows))[len(rows) * 3 // 4]
-    apart = [False, *(not one for one in map(adjacent, rows, body.lines[start:], body.lines[start + 1 :]))]
+    apart = [line in spaced for line in body.lines[start:]]
     possible = sure = len(rows)
     while possible > 1 and _may_be_note(rows[possible - 1], kinds, usual):
         possible -= 1

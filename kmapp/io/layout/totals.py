@@ -23,6 +23,7 @@ _MOST_GROUPS = 30  # under one nominated total
 _TRIED = 100  # of many nominated rows
 _NEARLY = 0.05  # a total may include a few rows that are not listed
 _NEARLY_ALL = 0.8  # of the columns
+_SHORT = r"(?s)^.{0,60}$"  # a label, as opposed to a sentence that has the word in it
 _MANY = 10  # rows
 
 
@@ -53,7 +54,7 @@ def find_totals(amounts: Sequence[Cells], labels: Sequence[Cells]) -> Totals:
 
 
 def _is_named(labels: Sequence[Cells], rows: int) -> bool:
-    return _matching(labels, words.SUMMARY, rows)[[0, -1]].any() or _matching(labels, words.TOTAL, rows).sum() > 1
+    return any(_matching(labels, words.SUMMARY, rows)[[0, -1]]) or int(_matching(labels, words.TOTAL, rows).sum()) > 1
 
 
 def _ends(cells: Cells) -> Cells:
@@ -82,7 +83,8 @@ def _numbers(cells: Cells) -> np.ndarray:
 
 
 def _matching(labels: Sequence[Cells], pattern: str, rows: int) -> np.ndarray:
-    return np.any([np.zeros(rows, bool), *(matches(cells, pattern) for cells in labels)], axis=0)
+    found = (matches(cells, pattern) & matches(cells, _SHORT) for cells in labels)
+    return np.any([np.zeros(rows, bool), *found], axis=0)
 
 
 def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | None = None) -> Totals:
@@ -97,7 +99,8 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
             found |= level
     found[~found] = sums.find_sums(amounts.take(~found), (given if suspects is None else suspects)[~found])
     abbreviated = _matching([cells[-_MANY:] for cells in labels], words.ABBREVIATED_STATISTIC, min(rows, _MANY))
-    closing = named.copy()
+    alone = _matching(labels, words.SUMMARY_ALONE, rows) & given
+    closing = alone.copy()
     closing[-_MANY:] |= abbreviated
     found |= _statistics(amounts, closing & ~found, found)
     found |= _of_their_groups(amounts, named & ~found, found, least=1.5)
@@ -105,7 +108,6 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     largest = int(np.bincount(np.where(found[:, None], 0, np.fmax(values, 0)).argmax(axis=0)).argmax())
     found[largest] |= _sum_the_rest(amounts, np.arange(rows) == largest, found)
     doubtful = None
-    alone = _matching(labels, words.SUMMARY_ALONE, rows) & given
     for row in dict.fromkeys([0, largest, rows - 1]):
         if not found[row] and found.sum() < rows - 2:
             parts = np.delete(values, [row, *np.flatnonzero(found)], axis=0)

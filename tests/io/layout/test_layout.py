@@ -254,6 +254,10 @@ def test_a_first_answer_in_words_and_a_last_one_after_a_line_break_are_data(read
     assert len(read(text).frame) == 5
 
 
+def test_words_beside_unnamed_row_numbers_have_a_header(read):
+    assert list(read(",town,kind\n0,Rome,old\n1,Oslo,new\n2,Bern,old\n").frame) == ["Column 1", "town", "kind"]
+
+
 def test_three_rows_of_groups(read):
     top = ",2023,,,,2024,\n,In,,Out,,In,\nshop,m,f,m,f,m,f\n"
     names = list(read(top + "A,1,2,3,5,8,9\nB,2,2,7,5,1,4\n").frame)

@@ -34,3 +34,7 @@ def test_a_table_beside_is_set_aside(read, first):
 def test_spacing_splits_no_table(read, between):
     assert set(read("\n".join([*MAIN[:9], *between, *MAIN[9:]])).frame["name"]) >= {f"P{at}" for at in range(20)}
     assert read("\n".join(f"{row},,{row}" for row in MAIN)).frame.shape == (20, 6)
+
+
+def test_a_line_break_in_a_cell_starts_no_table(read):
+    assert len(read("\n".join([*MAIN[:9], '"Q\n",3,4', "R,absent,late", *MAIN[9:]])).frame) == 22
