@@ -36,6 +36,7 @@ def gather(description: Description) -> Findings:
         settings=fit.settings,
         plan=features.plan,
         conditions=tuple(requirement.text for requirement in features.tailoring.requirements),
+        view=features.view,
         value_column=description.value_column,
         left_out={reason: rows for reason, rows in left_out.items() if rows},
         verdict=fit.verdict,

@@ -10,6 +10,7 @@ import pandas as pd
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.placement import Placement
 from kmapp.prepare import Features
+from kmapp.segments.relative import RELATIVE_VIEWS
 
 NOT_LINEAR = "Each column's part is exact only where rows go to their nearest centre by straight-line distance."
 _CELLS_AT_ONCE = 1_000_000
@@ -23,7 +24,8 @@ def contributions(features: Features, centers: np.ndarray, placement: Placement,
     """A line per position in `rows` (of X), a column per fitted source column."""
     own, rival = centers[placement.labels[rows]], centers[placement.runner_up[rows]]
     X, slope, fence = features.X[rows], 2 * (own - rival), (own + rival) / 2
-    if (projection := features.encoder.projection) is not None:
+    # A view that sets size aside keeps a dimension per column. Going back to the columns would bring the size back.
+    if (projection := features.encoder.projection) is not None and features.encoder.view not in RELATIVE_VIEWS:
         components = np.asarray(projection.components)
         back = np.linalg.pinv(components).T
         unreduced = features.encoder.apply(features.values.iloc[features.rows[rows]], reduce=False)

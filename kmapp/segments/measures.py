@@ -44,6 +44,7 @@ class Measure:
     is_date: bool = False  # values are seconds since 1970
     unit: str = ""
     steps: tuple[tuple[float, str], ...] = ()  # of a worded scale: each score and its answer, from low to high
+    relative: np.ndarray | None = None  # under a view that sets size aside: the value for each row of the table
     is_term: bool = False  # `level` is then a word that the text may use, along with any of the others
 
     @property
@@ -57,7 +58,9 @@ class Measure:
 
     @property
     def title(self) -> str:
-        """With the file's own name for the column."""
+        """With the file's own name for the column, unless it is no column of the file."""
+        if self.relative is not None:
+            return self.heading
         return self.column if self.level is None or self.is_yes else f"{self.column}: {self.level}"
 
     @property
@@ -156,6 +159,8 @@ def level_codes(values: pd.Series, weights: np.ndarray | None) -> tuple[np.ndarr
 
 def row_values(features: Features, measure: Measure) -> np.ndarray:
     """Per table row: its number, or 1 where it has the level or uses the term; NaN where it is missing."""
+    if measure.relative is not None:
+        return measure.relative
     if measure.is_term and features.mentions:
         return features.mentions.counts[:, [features.mentions.terms.index(measure.level)]].toarray()[:, 0].clip(0, 1)
     if measure.level is None:

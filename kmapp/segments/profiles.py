@@ -1,6 +1,6 @@
 """Each segment in the user's own units: measured on the original values, never from centres turned back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,11 @@ from kmapp.segments import measures, weighting
 from kmapp.segments.measures import DEGREES, Measure, Measured, is_categorical, is_worded_scale
 from kmapp.segments.naming.colours import Palette, palette
 from kmapp.segments.naming.places import Places, places
-from kmapp.segments.naming.portraits import EMPTY, Portrait
+from kmapp.segments.naming.portraits import EMPTY, Portrait, Trait
 from kmapp.segments.naming.shapes import shape_portraits
 from kmapp.segments.naming.topics import Topics, topics
 from kmapp.segments.naming.wording import ColumnName, column_names
+from kmapp.segments.relative import Relative, relative_columns
 from kmapp.settings.shaping import DataKind
 
 _WORK_PER_ROW = 50  # of describing a column, as the thread pool counts work
@@ -35,6 +36,7 @@ class Profiles:
     kind: DataKind = "table"
     particulars: Topics | Places | Palette | None = None
     portraits: tuple[Portrait, ...] = ()  # where the kind of data has words of its own
+    relative: tuple[Measure, ...] = ()  # fitted columns as a view sees them that sets size aside; the best first
 
     @property
     def shares(self) -> np.ndarray:
@@ -71,6 +73,21 @@ class Profiles:
         """Those of the columns that separate best come first."""
         ranked = (measure for column in self.separation for measure in self.by_column[column])
         return [measure for measure in ranked if fitted in (None, measure.fitted)]
+
+    def telling(self, fitted: bool) -> list[Measure]:
+        """Like `measures`, but a column that was fitted relative to the rest of its row is measured that way."""
+        if not fitted:
+            return self.measures(False)
+        replaced = {measure.column for measure in self.relative}
+        return [*self.relative, *(measure for measure in self.measures(True) if measure.column not in replaced)]
+
+    def measure_of(self, trait: Trait) -> Measure:
+        candidates = self.relative if trait.relative else self.by_column[trait.column]
+        return next(one for one in candidates if one.column == trait.column and trait.level in (None, one.level))
+
+    def listed(self) -> list[Measure]:
+        """For a table of them all."""
+        return [*self.relative, *self.measures(True), *self.measures(False)]
 
 
 def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, str]) -> Profiles:
@@ -117,7 +134,17 @@ def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, s
         kind=features.kind,
         particulars=particulars,
         portraits=portraits,
+        relative=_relative(relative_columns(features, names, units), members, weights),
     )
+
+
+def _relative(columns: list[Relative], members: list[np.ndarray], weights: np.ndarray | None) -> tuple[Measure, ...]:
+    found = [
+        (measures.of_numbers(name, True, pd.Series(values), members, weights, unit), values)
+        for name, values, unit in columns
+    ]
+    found.sort(key=lambda pair: -round(pair[0].separation, 12))
+    return tuple(replace(measured.measures[0], relative=values) for measured, values in found)
 
 
 def _particulars(
@@ -143,7 +170,7 @@ def profile_table(profiles: Profiles, titles: tuple[str, ...], statistic: str = 
     lines = [(name, [f"{size:,.0f}" for size in sizes]) for name, sizes in size_lines(profiles).items()]
     if profiles.weight_column:
         lines.insert(0, ("Share (weighted)", [percent(share) for share in (*profiles.shares, 1)]))
-    for measure in (*profiles.measures(True), *profiles.measures(False)):
+    for measure in profiles.listed():
         values = measure.typical if statistic == "median" else measure.mean
         lines.append((measure.heading, [measure.text(value) for value in values]))
     return pd.DataFrame([cells for _, cells in lines], [name for name, _ in lines], [*titles, "Overall"])

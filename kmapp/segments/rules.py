@@ -13,7 +13,7 @@ from kmapp.prepare import Features
 from kmapp.progress import report
 from kmapp.segments import weighting
 from kmapp.segments.measures import FIRST_YEAR, LAST_YEAR, OTHER, Measure, row_values
-from kmapp.segments.naming.wording import ColumnName, capitalised
+from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import Profiles
 
 MOST_ROWS = 6000
@@ -31,7 +31,8 @@ class Split(NamedTuple):
 
 
 class Clause(NamedTuple):
-    name: ColumnName
+    column: str  # as the file has it
+    spoken: str
     predicate: str  # "is over 500"
 
 
@@ -44,16 +45,16 @@ class SegmentRule:
     @property
     def text(self) -> str:
         """With the file's own names for the columns."""
-        return " and ".join(f"{name.column} {predicate}" for name, predicate in self.clauses) or NO_RULE
+        return " and ".join(f"{clause.column} {clause.predicate}" for clause in self.clauses) or NO_RULE
 
     @property
     def spoken(self) -> str:
-        return capitalised(" and ".join(f"{name.spoken} {predicate}" for name, predicate in self.clauses)) or NO_RULE
+        return capitalised(" and ".join(f"{one.spoken} {one.predicate}" for one in self.clauses)) or NO_RULE
 
 
 def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) -> tuple[SegmentRule, ...]:
     """Each is scored on rows that its tree did not see. A row that is missing a tested column is not picked."""
-    measures = [measure for measure in profiles.measures(True) if measure.level != OTHER][:_MOST_MEASURES]
+    measures = [measure for measure in profiles.telling(True) if measure.level != OTHER][:_MOST_MEASURES]
     rows, weights = stratified(labels, MOST_ROWS)
     if features.weights is not None:
         weights = weights * features.weights[rows]
@@ -148,9 +149,12 @@ def _worded(splits: list[Split], measures: list[Measure]) -> tuple[Clause, ...]:
     bounds: dict[int, dict[bool, float]] = defaultdict(dict)
     for measure, above, threshold in splits:
         bounds[measure][above] = threshold  # a deeper split is tighter
-    return tuple(
-        Clause(measures[at].name, _predicate(measures[at], own.get(True), own.get(False))) for at, own in bounds.items()
-    )
+    return tuple(_clause(measures[at], own.get(True), own.get(False)) for at, own in bounds.items())
+
+
+def _clause(measure: Measure, over: float | None, at_most: float | None) -> Clause:
+    column = measure.column if measure.relative is None else measure.heading
+    return Clause(column, measure.name.spoken, _predicate(measure, over, at_most))
 
 
 def _predicate(measure: Measure, over: float | None, at_most: float | None) -> str:

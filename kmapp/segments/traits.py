@@ -31,7 +31,7 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
     if fitted and (portraits := portraits_of(profiles)):
         return portraits[cluster].traits[:most]
     worth_of_a_row = profiles.effective_rows[cluster] / max(profiles.sizes[cluster], 1)
-    notable = (m for m in profiles.measures(fitted) if _is_notable(m, cluster, worth_of_a_row))
+    notable = (m for m in profiles.telling(fitted) if _is_notable(m, cluster, worth_of_a_row))
     found = {measure: trait for measure in notable if (trait := _trait(measure, cluster))}
     waiting = sorted(found, key=lambda m: -_interest(m, cluster))[:CANDIDATES]
     told: list[Measure] = []
@@ -49,6 +49,8 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
 
 
 def portraits_of(profiles: Profiles) -> tuple[Portrait, ...]:
+    if profiles.relative:
+        return ()
     if profiles.kind == "transactions" and {measure.column for measure in profiles.measures(True)} == set(RFM):
         return tuple(customer_portrait(profiles.by_column, cluster) for cluster in range(len(profiles.sizes)))
     return profiles.portraits
@@ -116,23 +118,26 @@ def _trait(measure: Measure, cluster: int) -> Trait | None:
         return measure.text(own) != measure.text(overall) and (own > overall) == higher
 
     assert measure.quantiles is not None
+    relative = measure.relative is not None
     if shows(measure.typical, higher):
         own, overall = measure.typical[[cluster, -1]]
         most_have_none = not measure.steps and overall == 0 and measure.quantiles[P5, -1] == 0
         rest = "while most have none" if most_have_none else f"against {measure.text(overall)} overall"
         if shows(measure.mean, not higher) and not measure.is_date:
             rest += f", though {'lower' if higher else 'higher'} on average"
-        return Trait(measure.column, higher, f"{topic}: typically {measure.text(own)}, {rest}.", "median")
+        return Trait(
+            measure.column, higher, f"{topic}: typically {measure.text(own)}, {rest}.", "median", relative=relative
+        )
     if shows(measure.mean, higher):
         own_text, overall_text = map(measure.text, measure.mean[[cluster, -1]])
         sentence = f"{topic}: on average {own_text}, against an overall average of {overall_text}."
-        return Trait(measure.column, higher, sentence, "mean")
+        return Trait(measure.column, higher, sentence, "mean", relative=relative)
     return None
 
 
 def _spreads(profiles: Profiles, cluster: int) -> Iterator[Trait]:
     """For a segment that is neither high nor low in anything, such as a ring around another."""
-    for measure in profiles.measures(True):
+    for measure in profiles.telling(True):
         spread = measure.spread[cluster]
         if measure.quantiles is not None and (spread >= _NOTABLE_SPREAD or spread <= 1 / _NOTABLE_SPREAD):
             own, overall = (" to ".join(map(measure.text, measure.quantiles[[P25, P75], at])) for at in (cluster, -1))

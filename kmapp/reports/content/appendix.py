@@ -15,6 +15,7 @@ from kmapp.reports.content.voice import Voice, pages
 from kmapp.reports.layout.typeset import cut, width
 from kmapp.reports.report import Cell, Line, Points, Slide, SlideColumn, Tabulation
 from kmapp.segments.naming.wording import item
+from kmapp.selection.views.wording import TITLES as VIEW_TITLES
 from kmapp.settings import Settings
 from kmapp.settings.fitting import Rule
 
@@ -26,7 +27,7 @@ ROLES = {
     "ignore": "Left out",
 }
 MASK = "[not shown]"
-_ALWAYS_STATED = ("method", "k", "metric", "init", "seed", "scale", "transform", "missing", "outliers")
+_ALWAYS_STATED = ("method", "k", "view", "metric", "init", "seed", "scale", "transform", "missing", "outliers")
 _QUOTING_ROWS = ("centers", "rules")  # a start may be typed from a row, or pick one by its label
 _LINES_PER_SLIDE, _GROUPS_PER_SLIDE = 17, 9
 _LINE, _SIDE, _NAME = 56, 400, 24  # in ems: a line across the slide, the names that half a slide holds, and one name
@@ -66,6 +67,7 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     method = METHODS[findings.settings.fitting.method]
     stated = {name: _written(options[name]) for name in names if name != "init" or method.starts}
     stated["method"] = method.title
+    stated["view"] = VIEW_TITLES[findings.view]
     stated["k"] = f"{findings.k} (automatic)" if options["k"] is None else str(findings.k)
     if "lassos" in stated:
         stated["lassos"] = "; ".join(map(described, options["lassos"]))

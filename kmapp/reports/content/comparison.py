@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -86,13 +87,12 @@ def _means(voice: Voice, measure: Measure) -> np.ndarray:
 def _telling(voice: Voice, fitted: bool) -> list[Measure]:
     """One measure for each of the columns that separate best."""
     profiles = voice.findings.profiles
-    if fitted and not any(np.abs(measure.contrast).max() >= NOTABLE for measure in profiles.measures(True)):
+    if fitted and not any(np.abs(measure.contrast).max() >= NOTABLE for measure in profiles.telling(True)):
         return []
     chosen: list[Measure] = []
-    for column, separation in profiles.separation.items():
-        measures = [m for m in profiles.by_column[column] if m.fitted == fitted and m.level != OTHER]
-        measures = [measure for measure in measures if voice.may_tell(measure, -1)]
-        if measures and voice.worth_telling(column) and (fitted or separation >= _TELLING):
+    for column, of_column in groupby(profiles.telling(fitted), key=lambda measure: measure.column):
+        measures = [measure for measure in of_column if measure.level != OTHER and voice.may_tell(measure, -1)]
+        if measures and voice.worth_telling(column) and (fitted or profiles.separation[column] >= _TELLING):
             best = max(measures, key=lambda measure: round(float(np.square(measure.effect_size) @ profiles.shares), 9))
             if not any(same_figures(best, earlier) for earlier in chosen):
                 chosen.append(best)

@@ -30,6 +30,7 @@ class Findings:
     settings: Settings
     plan: dict[str, ColumnPlan]
     conditions: tuple[str, ...] = ()  # of the filter, in words that name no row
+    view: str = "plain"  # the one in use
     value_column: str = ""
     left_out: dict[str, int] = field(default_factory=dict)  # why rows are in no segment -> how many
     verdict: Verdict | None = None

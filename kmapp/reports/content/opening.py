@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from kmapp.phrases import number, percent
 from kmapp.reports.content import comparison, segments, trust
+from kmapp.reports.content.appendix import for_audience
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.report import BarList, Figure, Figures, Line, Points, Series, Slide, SlideColumn
 from kmapp.segments.cards import Card
@@ -39,6 +40,9 @@ def takeaways(voice: Voice) -> list[Line]:
     said_in_title = not (_richest(voice) or comparison.outcomes(voice))
     if not said_in_title and (mainly := comparison.separators(voice)):
         lines.append(Line(f"The segments differ most in {mainly}."))
+    lines += [
+        Line(for_audience(notice, voice.options.show_rows)) for notice in findings.notices if notice.code == "view"
+    ]
     if (missing := findings.rows - findings.clustered) > _MANY_LEFT_OUT * findings.rows:
         some = f"{missing:,}" if voice.is_weighted else f"{percent(missing / findings.rows)} of"
         lines.append(Line(f"These figures leave out the {some} {voice.noun} in no segment."))

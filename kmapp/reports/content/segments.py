@@ -126,7 +126,7 @@ def _without_traits(voice: Voice, card: Card) -> Points:
     profiles, told = voice.findings.profiles, []
     if not voice.may_show(card.size):
         for trait in () if profiles.portraits else card.traits:
-            measure = profiles.by_column[trait.column][0]
+            measure = profiles.measure_of(trait)
             if (
                 trait.statistic in ("median", "mean")
                 and not measure.steps
@@ -135,7 +135,7 @@ def _without_traits(voice: Voice, card: Card) -> Points:
                 told.append(f"{capitalised(measure.name.high if side > 0 else measure.name.low)}.")
         told.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
         return Points("Who they are", tuple(map(Line, told)))
-    for measure in [m for m in profiles.measures(True) if voice.may_tell(m, card.cluster)][:_MOST_PLAIN_MEASURES]:
+    for measure in [m for m in profiles.telling(True) if voice.may_tell(m, card.cluster)][:_MOST_PLAIN_MEASURES]:
         figure = measure.text(measure.typical[card.cluster])
         told.append(f"{measure.heading}: {figure if measure.level else f'typically {figure}'}.")
     return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, told)))

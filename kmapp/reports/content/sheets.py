@@ -67,8 +67,7 @@ def _portrait(card: Card) -> Part:
 
 
 def _profiles(findings: Findings, heading: str, means: bool) -> Part:
-    measures = [*findings.profiles.measures(True), *findings.profiles.measures(False)]
-    measures = [measure for measure in measures if means or measure.level is None]
+    measures = [measure for measure in findings.profiles.listed() if means or measure.level is None]
     rows = [[name, "", *sizes.tolist()] for name, sizes in size_lines(findings.profiles).items()]
     formats = [_COUNT for _ in rows] + [_number_format(measure) for measure in measures]
     for measure in measures:

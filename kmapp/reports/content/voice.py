@@ -81,12 +81,10 @@ class Voice:
 
     def told(self, traits: Sequence[Trait], cluster: int) -> list[tuple[Trait, Measure]]:
         """The traits that may be shown, each with the measure that it speaks of."""
-        pairs = [(trait, self._measure(trait)) for trait in traits if self.worth_telling(trait.column)]
+        pairs = [
+            (trait, self.findings.profiles.measure_of(trait)) for trait in traits if self.worth_telling(trait.column)
+        ]
         return [(trait, measure) for trait, measure in pairs if self.may_tell(measure, cluster)]
-
-    def _measure(self, trait: Trait) -> Measure:
-        measures = self.findings.profiles.by_column[trait.column]
-        return next(measure for measure in measures if trait.level in (None, measure.level))
 
 
 def pages(items: Sequence[Item], most: int = PER_SLIDE) -> Iterator[tuple[Sequence[Item], str]]:

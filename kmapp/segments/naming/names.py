@@ -43,7 +43,7 @@ def suggested_names(profiles: Profiles) -> tuple[str, ...]:
 
 def _parts_from_columns(profiles: Profiles) -> list[list[str]]:
     clusters, shares = range(len(profiles.sizes)), profiles.shares
-    measures = [measure for measure in profiles.measures(True) if measure.level != OTHER]
+    measures = [measure for measure in profiles.telling(True) if measure.level != OTHER]
     notable = [_notable(measures, shares[cluster], cluster) for cluster in clusters]
     parts = [_name_parts(measures, notable[cluster], cluster) for cluster in clusters]
     for cluster, part in _by_spread(measures, [at for at in clusters if not notable[at] and shares[at]]).items():

@@ -11,6 +11,7 @@ class Trait:
     sentence: str
     statistic: Literal["median", "mean", "share"] | None = None  # what it compares with the overall, if a chart can
     level: str | None = None  # the level or term whose share that is
+    relative: bool = False  # it is of the column as a view sees it
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def _lines(workspace: Workspace) -> None:
 
 def _fitted_then_described(analysis: Analysis, draw: Callable[..., Any]) -> None:
     profiles = analysis.fit.profiles
-    chart(draw(_first(profiles.measures(True)), analysis.titles, profiles.colors))
+    chart(draw(_first([*profiles.relative, *profiles.measures(True)]), analysis.titles, profiles.colors))
     if described := profiles.measures(False):
         st.markdown("**Outcomes and other columns that did not shape the segments**")
         chart(draw(_first(described), analysis.titles, profiles.colors))
