@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,167 +17,138 @@ from kmapp.lexicon.cells import CURRENCY
 from kmapp.settings import Reading
 from kmapp.settings.reading import BLANKS, DateOrder, Decimal
 
-Choice = TypeVar("Choice", Decimal, DateOrder)
 Columns = Sequence[tuple[RawColumn, ColumnField]]
 
 USUAL_DECIMALS: dict[str | None, Decimal] = {",": ".", "|": ".", BLANKS: ".", ";": ",", None: "."}
-_MARKS = {".": "point", ",": "comma"}
+_OTHER: dict[str, Decimal] = {".": ",", ",": "."}
+_NAMES = {".": "point", ",": "comma"}
+_REMEDIES = {
+    "decimal": "Set the decimal mark (--decimal) to '.' or ','.",
+    "date_order": "Set the date order (--date-order).",
+}
 _MOST_SLIPS = 2  # cells against the model's decimal mark or date order, before a file counts as written otherwise
 _PREVAILING_SHARE = 0.8  # of the cells that read only one way
 _COLUMN_SHARE = 0.25  # of a column's cells: if so many show a mark, the other columns are not asked
 
 
-def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[ColumnField], list[Notice]]:
-    """Each column's own cells decide, and then the other columns. Unless `strict`, a column in doubt stays text."""
-    marks = {mark for column, field in columns if field.type == "number" for mark in _own_marks(column)}
-    orders = {order for column, field in columns if field.type == "date" for order in _shown(column, field)}
-    fields, notices = [], list[Notice]()
-    for column, field in columns:
-        try:
-            if field.type == "number" and (mark := reading.decimal or _decimal(column, marks, notices)) != ".":
-                field = field.model_copy(update={"decimal": mark})
-            elif field.type == "date":
-                field = _dated(column, field, reading, orders, notices)
-        except InputError:
-            if strict:
-                raise
-            field = text_field(column)
-        fields.append(field)
-    return fields, notices
-
-
-def _shown(column: RawColumn, field: ColumnField) -> Counter:
+def evidence(column: RawColumn, field: ColumnField) -> Counter[Any]:
     """How many cells can be read with only one decimal mark, or in only one date order."""
-    if column.stored is not None:
+    if column.stored is not None or field.type not in ("number", "date"):
         return Counter()
-    if field.type == "date":
-        return column.dates.evidence
-    if column.plain:  # judged by a sample, to keep the quick way quick
-        share = np.mean([bool(re.search("[.,]", cell)) and not SHOWS_NO_MARK.fullmatch(cell) for cell in column.sample])
-        cells = max(1, round(share * (len(column.text) - column.text.null_count)))
-        return Counter({column.plain.decimal: cells} if column.plain.decimal else {})
-    return column.numbers.evidence
+    if field.type == "date" or not column.plain:
+        return (column.dates if field.type == "date" else column.numbers).evidence
+    if not column.plain.decimal:
+        return Counter()
+    # Judged by the sample, to keep the quick way quick.
+    unmarked = sum(map(bool, map(SHOWS_NO_MARK.fullmatch, column.sample))) / len(column.sample)
+    return Counter({column.plain.decimal: max(1, round((1 - unmarked) * (len(column.text) - column.text.null_count)))})
 
 
-def _doubtful(column: RawColumn, field: ColumnField) -> int | None:
-    """The first row that reads both ways."""
-    if column.stored is not None:
-        return None
-    if field.type == "date":
+def doubtful_row(column: RawColumn, field: ColumnField) -> int | None:
+    """The first that reads both ways, unless the column is plainly written as the field says."""
+    if column.stored is None and field.type == "date":
         return column.dates.doubtful
-    if column.plain and column.plain.decimal in (None, getattr(field, "decimal", None)):
+    if (
+        column.stored is not None
+        or field.type != "number"
+        or (column.plain and column.plain.decimal in (None, field.decimal))
+    ):
         return None
     return int(rows.argmax()) if (rows := column.numbers.either[column.numbers.rows]).any() else None
 
 
-def mark_in_use(column: RawColumn, field: ColumnField) -> Decimal | None:
-    """None if no number in the column has a mark."""
-    marked = field.type == "number" and (_shown(column, field) or _doubtful(column, field) is not None)
-    return field.decimal if field.type == "number" and marked else None
+def _doubt(column: RawColumn, field: ColumnField, row: int, outcome: str, answers: Sequence[Answer] = ()) -> Notice:
+    option, readings = "date_order", "day or month first"
+    if field.type == "number":
+        value = column.numbers.values[column.numbers.rows[row]]
+        option, readings = "decimal", f"{value:g} or {value * 1000:.0f}"
+    told = f"{column.example(row)} in '{column.name}' ({column.place(row)}) could be {readings}, and {outcome}."
+    where: dict[str, Any] = {"columns": [column.name], "line": int(column.source.lines[row]), "option": option}
+    quotes = [column.example(row), readings] if field.type == "number" else [column.example(row)]
+    return Notice(told, True, code="in-doubt", answers=answers, advice=_REMEDIES[option], quotes=quotes, **where)
+
+
+def _refusal(column: RawColumn, field: ColumnField, row: int, cause: str = "nothing else tells which") -> InputError:
+    told = _doubt(column, field, row, cause)
+    return InputError(str(told), code=told.code, column=column.name, line=told.line, option=told.option)
+
+
+# A table that is being fitted
+
+
+def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[ColumnField], list[Notice]]:
+    """Each column's own cells decide, and then the other columns. Unless `strict`, a column in doubt stays text."""
+    marks = {mark for column, field in columns if field.type == "number" for mark in _own_marks(column)}
+    orders = {order for column, field in columns if field.type == "date" for order in evidence(column, field)}
+    fields, questions = [], list[Notice]()
+    for column, field in columns:
+        if field.type == "date":
+            field = _with_order(column, field, reading, orders, questions)
+        elif field.type == "number":
+            mark = reading.decimal or _mark(column, field, marks, questions)
+            if not mark and strict:
+                raise _refusal(column, field, doubtful_row(column, field) or 0)
+            if mark != field.decimal:
+                field = field.changed(decimal=mark) if mark else text_field(column)
+        fields.append(field)
+    return fields, questions
 
 
 def _own_marks(column: RawColumn) -> list[Decimal]:
-    if column.stored is not None:
-        return []
-    if column.plain:
-        return [column.plain.decimal] if column.plain.decimal else []
+    if column.stored is not None or column.plain:
+        return [column.plain.decimal] if column.stored is None and column.plain and column.plain.decimal else []
     return column.numbers.marks
+
+
+def _mark(column: RawColumn, field: NumberField, marks: set[Decimal], questions: list[Notice]) -> Decimal | None:
+    """None if nothing tells."""
+    own, usual = _own_marks(column), USUAL_DECIMALS.get(column.source.separator)
+    shared = next(iter(marks)) if len(marks) == 1 else None
+    if len(own) == 1 or (row := doubtful_row(column, field)) is None:
+        return own[0] if own else shared or usual or "."
+    written, look = set(column.numbers.mark[column.numbers.either]), _by_look(column)
+    money = any(re.fullmatch(CURRENCY, unit) for unit in field.units)  # which seldom has three decimals
+    if own:
+        return None
+    if shared:
+        mark, sure = shared, shared in (".", look) or "." not in written or money
+    elif look and usual not in written:
+        mark, sure = look, True
+    elif not usual or (usual == "," and "." in written):
+        return None
+    else:
+        mark, sure = usual, "," not in written and not money
+    if not sure and not any(asked.option == "decimal" for asked in questions):
+        answers = [Answer(f"Decimal {_NAMES[one]}", {"decimal": one}) for one in (mark, _OTHER[mark])]
+        questions.append(_doubt(column, field, row, f"the decimal mark was taken to be a {_NAMES[mark]}", answers))
+    return mark
 
 
 def _by_look(column: RawColumn) -> Decimal | None:
     """A column that writes 950 would write 1.23, not 1.230; one that writes 1234 does not group thousands."""
     numbers = column.numbers
     (mark, *others), sizes = numbers.tally(numbers.mark, numbers.either), np.abs(numbers.values[numbers.mark == ""])
-    if others:
-        return None
-    if "%" in numbers.unit or (sizes >= 1000).any():
-        return mark
-    padded = matches(numbers.digits, "0$")[numbers.either].any() and (sizes > 0).any()
-    return None if not padded else "," if mark == "." else "."
+    if others or "%" in numbers.unit or (sizes >= 1000).any():
+        return None if others else mark
+    return _OTHER[mark] if matches(numbers.digits, "0$")[numbers.either].any() and (sizes > 0).any() else None
 
 
-def _decimal(column: RawColumn, marks: set[Decimal], notices: list[Notice]) -> Decimal:
-    own, usual = _own_marks(column), USUAL_DECIMALS.get(column.source.separator)
-    shared = next(iter(marks)) if len(marks) == 1 else None
-    if column.stored is not None or column.plain or not column.numbers.either.any() or len(own) == 1:
-        return own[0] if own else shared or usual or "."
-    numbers, look = column.numbers, _by_look(column)
-    written = set(numbers.mark[numbers.either])
-    money = any(re.fullmatch(CURRENCY, unit) for unit in set(numbers.unit))  # which seldom has three decimals
-    if shared and not own:
-        mark, sure = shared, shared == "." or "." not in written or money or look == shared
-    elif look and usual not in written and not own:
-        mark, sure = look, True
-    elif own or not usual or (usual == "," and "." in written):
-        raise _in_doubt(column, int(numbers.either[numbers.rows].argmax()), "nothing else in the table tells which")
-    else:
-        mark, sure = usual, "," not in written and not money
-    if not sure and not any(notice.code == "decimal-in-doubt" for notice in notices):
-        row = int(numbers.either[numbers.rows].argmax())
-        notices.append(
-            Notice(
-                f"{_both_ways(column, row)}. The decimal mark was taken to be a {_MARKS[mark]}.",
-                True,
-                code="decimal-in-doubt",
-                columns=[column.name],
-                line=int(column.source.lines[row]),
-                option="decimal",
-                answers=[Answer(f"Decimal {_MARKS[one]}", {"decimal": one}) for one in sorted(_MARKS, key=mark.__ne__)],
-                advice="If it is not, set it (--decimal).",
-                quotes=[column.example(row), _values(column, row)],
-            )
-        )
-    return mark
-
-
-def _values(column: RawColumn, row: int) -> str:
-    value = column.numbers.values[column.numbers.rows[row]]
-    return f"{value:g} or {value * 1000:.0f}"
-
-
-def _both_ways(column: RawColumn, row: int) -> str:
-    return f"{column.example(row)} in '{column.name}' ({column.place(row)}) could be {_values(column, row)}"
-
-
-def _in_doubt(column: RawColumn, row: int, cause: str, dates: bool = False) -> InputError:
-    if dates:
-        doubt = f"{column.example(row)} in '{column.name}' ({column.place(row)}) could be day or month first"
-        option, remedy = "date_order", "Set the date order (--date-order)."
-    else:
-        doubt, option, remedy = _both_ways(column, row), "decimal", "Set the decimal mark (--decimal) to '.' or ','."
-    line = int(column.source.lines[row])
-    return InputError(f"{doubt}, and {cause}. {remedy}", code="in-doubt", column=column.name, line=line, option=option)
-
-
-def _dated(
-    column: RawColumn, field: DateField, reading: Reading, orders: set[DateOrder], notices: list[Notice]
+def _with_order(
+    column: RawColumn, field: DateField, reading: Reading, orders: set[DateOrder], questions: list[Notice]
 ) -> ColumnField:
-    own, row = set(_shown(column, field)), _doubtful(column, field)
-    if not own and row is None:
+    own, row = set(evidence(column, field)), doubtful_row(column, field)
+    if reading.date_order or (not own and row is None):
         return field.changed(order=reading.date_order)
-    possible = {reading.date_order} if reading.date_order else own or orders
-    if len(possible) == 1:
+    if len(possible := own or orders) == 1:
         return field.changed(order=next(iter(possible)))
-    row = int(np.isnat(column.dates.readings["day-first"]).argmax()) if row is None else row
-    where = f"{column.example(row)} ({column.place(row)})"
-    cause = f"its dates, such as {where}, are in both orders" if own else f"{where} could be day or month first"
-    notices.append(
-        Notice(
-            f"'{column.name}' is kept as text: {cause}.",
-            True,
-            code="kept-as-text",
-            columns=[column.name],
-            option="date_order",
-            answers=[
-                Answer("Keep as text", {"text_columns": (*reading.text_columns, column.name)}),
-                Answer("Day first", {"date_order": "day-first"}),
-                Answer("Month first", {"date_order": "month-first"}),
-            ],
-            advice="Set the date order (--date-order) to read it as dates.",
-            quotes=[column.example(row)],
-        )
-    )
+    answers = [Answer("Keep as text", {"text_columns": (*reading.text_columns, column.name)})]
+    answers += [Answer(f"{first} first", {"date_order": f"{first.lower()}-first"}) for first in ("Day", "Month")]
+    outcome = "the column has dates in both orders" if own else "nothing else tells which"
+    questions.append(_doubt(column, field, row or 0, f"{outcome}, so it is kept as text", answers))
     return text_field(column)
+
+
+# New rows for a saved Schema
 
 
 def adopted(columns: Columns, schema: Schema, reading: Reading) -> list[ColumnField]:
@@ -186,54 +157,54 @@ def adopted(columns: Columns, schema: Schema, reading: Reading) -> list[ColumnFi
     A field keeps its mark and order. Only where the separator is that of another locale, or the fitted dates showed
     no order, does the file say. A file that contradicts the field is refused: no cell is ever read another way.
     """
-    marks = sum((_shown(column, field) for column, field in columns if field.type == "number"), Counter())
-    orders = sum((_shown(column, field) for column, field in columns if field.type == "date"), Counter())
+    marks, orders = (
+        sum((evidence(*one) for one in columns if one[1].type == kind), Counter[Any]()) for kind in ("number", "date")
+    )
     fields = []
     for column, field in columns:
         if field.type == "number":
-            mark = reading.decimal or _adopted_mark(column, field, schema, marks)
-            field = field.model_copy(update={"decimal": mark})
+            field = field.changed(decimal=reading.decimal or _adopted_mark(column, field, schema, marks))
         elif field.type == "date":
-            field = field.changed(order=reading.date_order or _kept(column, field, field.order, orders))
+            field = field.changed(order=reading.date_order or _unless_contradicted(column, field, field.order, orders))
         fields.append(field)
     return fields
 
 
-def _adopted_mark(column: RawColumn, field: NumberField, schema: Schema, marks: Counter) -> Decimal:
-    separator, own = column.source.separator, _shown(column, field)
-    if schema.separator == UNKNOWN:  # nor is the column's own mark known for sure
-        for mark, cells in (own or marks).most_common(1):
-            if cells > _MOST_SLIPS:
-                return mark
-    usual = USUAL_DECIMALS.get(separator)
+def _adopted_mark(column: RawColumn, field: NumberField, schema: Schema, marks: Counter[Decimal]) -> Decimal:
+    separator, own = column.source.separator, evidence(column, field)
+    if (
+        schema.separator == UNKNOWN
+        and (mark := _prevailing(own or marks, len(column.cells)))
+        and marks[mark] > _MOST_SLIPS
+    ):
+        return mark  # the column's own mark was not recorded either
     throughout = own.total() >= _COLUMN_SHARE * len(column.cells) and own.total() > _MOST_SLIPS
-    if not usual or separator not in (",", ";") or separator == schema.separator or usual == field.decimal:
+    if separator not in (",", ";") or separator == schema.separator or USUAL_DECIMALS[separator] == field.decimal:
         agrees = 2 * own[field.decimal] > own.total()
-        return _kept(column, field, field.decimal, own if throughout or agrees else marks) or field.decimal
-    if shown := _prevailing(own if throughout else marks, len(column.cells)):
-        return shown
-    if (row := _doubtful(column, field)) is not None:
-        written = set(column.numbers.mark[column.numbers.either])
-        if field.whole and len(written) == 1:  # the mark then groups thousands
-            return "," if written == {"."} else "."
-        if written != {usual} and marks[usual] <= marks[field.decimal]:
-            raise _in_doubt(column, row, "nothing else tells which")
+        return _unless_contradicted(column, field, field.decimal, own if throughout or agrees else marks)
+    usual, shown = USUAL_DECIMALS[separator], _prevailing(own if throughout else marks, len(column.cells))
+    if shown or (row := doubtful_row(column, field)) is None:
+        return shown or usual
+    written = set(column.numbers.mark[column.numbers.either])
+    if field.whole and len(written) == 1:  # the mark then groups thousands
+        return _OTHER[written.pop()]
+    if written != {usual} and marks[usual] <= marks[field.decimal]:
+        raise _refusal(column, field, row)
     return usual
 
 
-def _prevailing(shown: Counter[Choice], rows: int) -> Choice | None:
+def _prevailing(shown: Counter[Any], rows: int) -> Any:
     """The way that the table is written, if its cells show one. A few odd rows never do."""
-    for commonest, cells in shown.most_common(1):
-        if cells >= _PREVAILING_SHARE * shown.total() and (cells > _MOST_SLIPS or 2 * cells > rows):
-            return commonest
-    return None
+    commonest, cells = max(shown.items(), key=lambda item: item[1], default=(None, 0))
+    clear = cells >= _PREVAILING_SHARE * shown.total() and (cells > _MOST_SLIPS or 2 * cells > rows)
+    return commonest if clear else None
 
 
-def _kept(column: RawColumn, field: ColumnField, fitted: Choice | None, shown: Counter) -> Choice | None:
-    """The fitted choice or, with none, the one that the file shows."""
+def _unless_contradicted(column: RawColumn, field: ColumnField, fitted: Any, shown: Counter[Any]) -> Any:
+    """The fitted mark or order or, with none, the one that the file shows."""
     clear = _prevailing(shown, len(column.cells) if fitted else 0)  # with nothing else to go by, one cell tells
     contradicted = fitted and clear not in (None, fitted) and shown[clear] > _MOST_SLIPS
-    if (contradicted or not (fitted or clear)) and (row := _doubtful(column, field)) is not None:
+    if (contradicted or not (fitted or clear)) and (row := doubtful_row(column, field)) is not None:
         cause = "other cells are not written as the fitted ones were" if fitted else "nothing else tells which"
-        raise _in_doubt(column, row, cause, dates=field.type == "date")
+        raise _refusal(column, field, row, cause)
     return clear if contradicted else fitted or clear

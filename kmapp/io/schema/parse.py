@@ -43,7 +43,8 @@ def parse(name: str, columns: list[RawColumn], decisions: Decisions, reading: Re
         code_page=decisions.code_page,
     )
     table = apply_schema(name, columns, schema)
-    marks = Counter(locale.mark_in_use(column, fields[column.name]) for column in columns)
+    marked = {column.name for column in columns if _has_marks(column, fields[column.name])}
+    marks = Counter(field.decimal for field in schema.fields if field.type == "number" and field.name in marked)
     notices = [*(told for _, some in guesses for told in some), *doubts]
     notices += [told for column in new for told in _about(column, fields[column.name])]
     notices += unread_notices(table.decisions.unread, columns[0].source.noun)
@@ -53,7 +54,7 @@ def parse(name: str, columns: list[RawColumn], decisions: Decisions, reading: Re
         notices.append(Notice(f"There is no column {listed(absent, last='or')} to set the type of.", True))
     decisions = replace(
         decisions,
-        decimal=next((mark for mark, _ in marks.most_common() if mark), None),
+        decimal=next((mark for mark, _ in marks.most_common()), None),
         date_order=next(filter(None, (one.order for one in fields.values() if isinstance(one, DateField))), None),
         unread=table.decisions.unread,
         other_units=table.decisions.other_units,
@@ -83,6 +84,12 @@ def _each(work: Callable[[RawColumn], Value], columns: Sequence[RawColumn]) -> l
         return [work(column) for column in columns]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, columns))
+
+
+def _has_marks(column: RawColumn, field: ColumnField) -> bool:
+    if field.type != "number" or column.stored is not None:
+        return False
+    return bool(column.plain.decimal) if column.plain else bool((column.numbers.mark != "").any())
 
 
 def _sign(field: ColumnField) -> str:
