@@ -129,7 +129,7 @@ def test_dates(cells, expected, column):
 def test_an_ambiguous_date_stays_text_until_something_settles_it(column, read):
     table = column(["01/02/2024", "03/04/2024"])
     assert list(table.frame["x"]) == ["01/02/2024", "03/04/2024"]
-    assert any("'01/02/2024' (line 2)" in notice and "--date-order" in notice for notice in table.notices)
+    assert any("'01/02/2024' in 'x' (line 2)" in notice and "--date-order" in notice for notice in table.notices)
     assert column(["01/02/2024"], date_order="month-first").frame["x"][0] == pd.Timestamp("2024-01-02")
     settled = read("x,y\n01/02/2024,25/02/2024\n")
     assert (settled.frame["x"][0], settled.decisions.date_order) == (pd.Timestamp("2024-02-01"), "day-first")
