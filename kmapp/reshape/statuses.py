@@ -52,7 +52,7 @@ def _saying(pattern: str, cells: pd.Series) -> tuple[str, ...]:
 
 def _incomparable_currencies(cells: pd.Series, amounts: pd.Series) -> tuple[str, ...]:
     by_currency = amounts.abs().groupby(cells).agg(["size", "median"])
-    ratios = by_currency["median"] / by_currency["median"][by_currency["size"].idxmax()]
+    ratios = by_currency["median"] / by_currency["median"].iloc[by_currency["size"].argmax()]
     return tuple(ratios.index[~ratios.between(1 / COMPARABLE, COMPARABLE)])
 
 

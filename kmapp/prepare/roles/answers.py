@@ -35,9 +35,13 @@ def is_yes_no(answers: frozenset[str]) -> bool:
     return {YES_NO.get(answer) for answer in answers} == {0.0, 1.0}
 
 
+def is_middle(answer: str) -> bool:
+    return bool(MIDDLE.search(answer))
+
+
 def tone(answer: str) -> float:
     """From -2 to 2, where on a scale the wording suggests that an answer lies; 0 for the middle or unknown words."""
-    if MIDDLE.search(answer):
+    if is_middle(answer):
         return 0.0
     negated, strong = LOW.search(answer), INTENSE.search(answer)
     if negated:

@@ -138,19 +138,31 @@ def _in_found_order(
     best, (association, if_free) = strengths.max(), answered.association()
     if best < BEYOND_CHANCE * chance or best - chance < LINEAR_SHARE * association:
         return {}, True
-    tones = np.array([answers.tone(step) for step in steps])
-    centred = orders - orders.mean()
-    agreement = centred @ tones / (np.linalg.norm(centred[0]) * np.linalg.norm(tones - tones.mean()) or 1.0)
+    agreement = _agreement(orders, steps)
     # Some people favour the extremes, which draws the two ends together. The single peak holds them apart.
     merits = strengths / best - answered.dips(orders) + WORDS_COUNT * np.abs(agreement)
     chosen = int(np.where(strengths >= NEARLY_BEST * best, merits, -np.inf).argmax())
-    worded_as_scale = abs(agreement[chosen]) > WORDS_AGREE and 2 * np.count_nonzero(tones) >= len(steps)
+    worded_as_scale = abs(agreement[chosen]) > WORDS_AGREE
     clearly_best = np.delete(strengths, chosen).max() < CLEARLY_BEST * strengths[chosen]
     if not worded_as_scale and (best < SHARED_ORDER * if_free or not _order_matters(strengths, chance, len(steps))):
         return {}, True
     order = orders[chosen] if agreement[chosen] >= 0 else orders[chosen].max() - orders[chosen]
-    sure = worded_as_scale and (clearly_best or abs(agreement[chosen]) > WORDS_AGREE_FULLY)
+    sure = worded_as_scale and (clearly_best or (abs(agreement[chosen]) > WORDS_AGREE_FULLY and _all_known(steps)))
     return dict(zip(steps, (order + 1).tolist(), strict=True)), bool(sure)
+
+
+def _all_known(steps: Sequence[str]) -> bool:
+    return all(answers.tone(step) or answers.is_middle(step) for step in steps)
+
+
+def _agreement(orders: np.ndarray, steps: Sequence[str]) -> np.ndarray:
+    """Each order's correlation with the tone of the words. A word that is not known may lie anywhere."""
+    tones = np.array([answers.tone(step) for step in steps])
+    known = np.array([answers.is_middle(step) for step in steps]) | (tones != 0)
+    if 2 * known.sum() < len(steps) or not np.ptp(tones[known]):
+        return np.zeros(len(orders))
+    places, tones = orders[:, known] - orders[:, known].mean(axis=1, keepdims=True), tones[known] - tones[known].mean()
+    return places @ tones / np.linalg.norm(places, axis=1) / np.linalg.norm(tones)
 
 
 def _order_matters(strengths: np.ndarray, chance: float, steps: int) -> bool:
