@@ -177,7 +177,8 @@ def _continues_header(top: Top, i: int, names: Row) -> bool:
     if len(words) == len(top.measured(i)) and any(map(_UNIT.fullmatch, words)):
         return True
     # Under a question that spans columns stand its choices, which come again as the answers.
-    new = not top.recurring(i) or names.count("") > len(names) / 4
+    merged = sum(bool(cell) and cell == name for cell, name in zip(row, names, strict=True))  # down the header
+    new = top.recurring(i) <= merged or names.count("") > len(names) / 4
     return (
         new
         and len(words) >= 0.75 * len(top.measured(i))

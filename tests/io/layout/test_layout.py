@@ -258,6 +258,11 @@ def test_words_beside_unnamed_row_numbers_have_a_header(read):
     assert list(read(",town,kind\n0,Rome,old\n1,Oslo,new\n2,Bern,old\n").frame) == ["Column 1", "town", "kind"]
 
 
+def test_names_merged_down_a_header_of_three_rows(read):
+    top = "area,people,people,people\narea,home,home,abroad\narea,m,f,m\n"
+    assert list(read(top + "A,1,2,4\nB,3,5,9\nC,7,1,2\nD,2,2,8\n").frame) == ["area", "home m", "home f", "abroad m"]
+
+
 def test_three_rows_of_groups(read):
     top = ",2023,,,,2024,\n,In,,Out,,In,\nshop,m,f,m,f,m,f\n"
     names = list(read(top + "A,1,2,3,5,8,9\nB,2,2,7,5,1,4\n").frame)
