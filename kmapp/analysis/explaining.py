@@ -71,4 +71,4 @@ def score_by_k(fit: Fit, choice: Choice, name: str) -> Score:
 
 @remembered
 def splits_by_k(fit: Fit, choice: Choice) -> dict[int, np.ndarray]:
-    return splits(choice.space[0], fit.curves.loc[:LARGEST_K_IN_FLOW])
+    return splits(choice.space[0], fit.curves.loc[:LARGEST_K_IN_FLOW], choice.space[1])

@@ -120,7 +120,7 @@ SCORES: dict[str, Callable[[np.ndarray, Weights, pd.DataFrame], Score]] = {
 }
 
 
-def splits(X: np.ndarray, curves: pd.DataFrame) -> dict[int, np.ndarray]:
-    """For each k after the first: how many rows go from each cluster of the k before to each of its own."""
+def splits(X: np.ndarray, curves: pd.DataFrame, weights: np.ndarray | None = None) -> dict[int, np.ndarray]:
+    """For each k after the first: how much weight goes from each cluster of the k before to each of its own."""
     labelled = ((k, labels) for k, _, labels, _ in _fits(X, curves))
-    return {k: cross_counts(before, after)[1:, 1:] for (_, before), (k, after) in pairwise(labelled)}
+    return {k: cross_counts(before, after, 0, weights)[1:, 1:] for (_, before), (k, after) in pairwise(labelled)}

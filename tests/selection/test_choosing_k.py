@@ -85,6 +85,7 @@ def test_further_scores_equal_their_definitions():
         )
     assert {score.best for score in found.values()} == {3, None}
     assert scores.splits(X, curves)[3].sum(axis=0).tolist() == [80, 80, 80]
+    assert scores.splits(X, curves, np.full(len(X), 2.0))[3].sum(axis=0).tolist() == [160, 160, 160]
 
 
 def test_the_gap_finds_one_cluster_in_uniform_noise():
