@@ -105,8 +105,9 @@ def _signed_log(column: Distribution) -> Curve | None:
     if low < high and abs(skewness(points.clip(low, high), weights)) < SLIGHT_SKEW:
         return None  # a few far rows beside an even bulk: a logarithm would bend the bulk and hide those rows
     # A logarithm is steepest at zero. Where the bulk lies across zero, only a gentle one leaves it in one piece.
-    across_zero = column.quantile(0.05) < 0 < column.quantile(0.95)
-    curve = Curve(name="signed-log", unit=_typical_size(column) * (4 if across_zero else 1 / 4))
+    steep, gentle = _typical_size(column) / 4, _typical_size(column) * 4
+    across_zero = column.quantile(0.05) < -steep and steep < column.quantile(0.95)
+    curve = Curve(name="signed-log", unit=gentle if across_zero else steep)
     shaped = curve(points)
     if abs(skewness(shaped, weights)) > before / 2:
         return None

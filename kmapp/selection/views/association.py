@@ -54,7 +54,8 @@ def gain(labels: np.ndarray, numbers: np.ndarray, categories: list[np.ndarray]) 
     """In nats a row, less what chance gives. Numbers count as normal within a cluster; categories are one-hot."""
     members = (labels == np.unique(labels)[:, None]).astype(float)
     shares = members.mean(axis=1)
-    told = -0.5 * np.log1p(-np.minimum(explained_shares(numbers, labels), 0.999)).sum()
+    entropy = -shares @ np.log(shares)  # no column can tell more than this
+    told = np.minimum(-0.5 * np.log1p(-np.minimum(explained_shares(numbers, labels), 0.999)), entropy).sum()
     parameters = numbers.shape[1]
     for one_hot in categories:
         counts = members @ one_hot
@@ -62,4 +63,4 @@ def gain(labels: np.ndarray, numbers: np.ndarray, categories: list[np.ndarray]) 
         seen = counts > 0
         told += counts[seen] @ np.log(counts[seen] / expected[seen]) / len(labels)
         parameters += np.count_nonzero(seen.any(axis=0)) - 1
-    return float(told + shares @ np.log(shares) - parameters * (len(shares) - 1) / (2 * len(labels)))
+    return float(told - entropy - parameters * (len(shares) - 1) / (2 * len(labels)))
