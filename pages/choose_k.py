@@ -4,12 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.analysis.explaining import score_by_k, splits_by_k
+from kmapp.errors import InputError
 from kmapp.figures.curves import curve, split_flow
 from kmapp.figures.profiles import share_bars
 from kmapp.methods import METHODS
 from kmapp.segments.cards import firmness
 from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
+from kmapp.selection.verdict import Verdict
 from kmapp.ui.editors.method import bic_view, k_field
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
@@ -75,12 +77,21 @@ def stability(workspace: Workspace) -> None:
     chart(share_bars(analysis.titles, values, texts, "Stability of each segment"))
 
 
+def verdict_shown(workspace: Workspace) -> Verdict:
+    """On the segments in use. If their fit is refused, the suggestion must still be there to mend it."""
+    try:
+        return workspace.analysis.fit.verdict
+    except InputError:
+        return workspace.analysis.choice.verdict
+
+
 with page("Choose k", "How many segments, and are they real?") as workspace:
-    verdict = workspace.analysis.choice.verdict
+    verdict = verdict_shown(workspace)
     suggested = verdict.suggestion.k
     with st.container(border=True):
         st.subheader(verdict.headline, anchor=False, help=verdict.evidence)
-        st.markdown(f"{verdict.meaning}\n\n**Why {suggested}?** {verdict.suggestion.reason} {verdict.alternatives}")
+        question = f"Why would k-means take {suggested}?" if verdict.method else f"Why {suggested}?"
+        st.markdown(f"{verdict.meaning}\n\n**{question}** {verdict.suggestion.reason} {verdict.alternatives}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         k, method = workspace.analysis.choice.wanted_k, METHODS[workspace.analysis.settings.fitting.method]
         if method.k != "found":
@@ -105,7 +116,7 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         st.caption("Or click a k in any chart.")
     if not method.minimises_inertia:
         own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
-        st.caption(f"The verdict and the curves come from k-means, which looks for compact groups.{own}")
+        st.caption(f"The curves come from k-means, which looks for compact groups.{own}")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
     if method.has_bic:
         tabs = {f"BIC: {method.title}": bic_view, **tabs}

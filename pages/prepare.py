@@ -16,6 +16,7 @@ from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
+from kmapp.ui.views.in_use import show_carrying, view_field, view_in_use
 from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, single_click_key, view
 
 SHOWN_AT_ONCE = 4
@@ -131,7 +132,12 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     rows = f"{len(features.rows):,} of {rows}" if features.excluded else f"all {rows}"
     headline.markdown(f"Segments are built on **{count(len(features.fitted), 'column')}** and **{rows}**.")
     with picker:
-        column_picker(workspace, features.plan)
+        column_picker(workspace, features.plan, analysis.prepared.plain_features.fitted)
+        field, sentence = st.columns([1, 4], vertical_alignment="bottom")
+        with field:
+            view_field(workspace)
+        with sentence:
+            view_in_use(workspace)
     checked = CheckUp({}, ())
     if features.kind == "text":
         setting(workspace, st.number_input, "components", "Dimensions kept", min_value=1, max_value=300, width=200)
@@ -144,5 +150,6 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
         column_table(workspace, features.plan, checked.shares, fixed)
         reset_button(workspace)
 
+    carried = {} if fixed else {"What carries the groups": show_carrying}
     drawn = {"Before and after": before_and_after} if not fixed and review.numeric_columns(features) else {}
-    lazy_tabs(workspace, "prepare", {"Every column": every_column, **drawn, "What was decided": decided})
+    lazy_tabs(workspace, "prepare", {"Every column": every_column, **carried, **drawn, "What was decided": decided})

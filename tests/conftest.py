@@ -63,3 +63,34 @@ def shoppers():
             "tier": np.array(["basic", "gold", "silver"])[group],
         }
     )
+
+
+@pytest.fixture(scope="session")
+def hidden():
+    """`hidden(view)` is a table whose three groups only that view shows, and each row's group. `apart=0` has none."""
+
+    def hidden(view, apart=1, rows=600, seed=0):
+        rng = np.random.default_rng(seed)
+        group, common = rng.choice(3, rows, p=[0.4, 0.33, 0.27]), rng.normal(size=(rows, 1))
+        favourite = apart * np.eye(3)[group]
+
+        def noise(columns):
+            return rng.normal(size=(rows, columns))
+
+        if view == "mix":
+            values = 100 * np.exp(common + 0.6 * np.repeat(favourite, 2, axis=1) + 0.12 * noise(6))
+        elif view == "level":
+            values = np.rint(4.5 + 1.5 * common + 1.3 * np.repeat(favourite, 5, axis=1) + 0.55 * noise(15)).clip(1, 10)
+        elif view == "columns":
+            values = np.hstack([5 * favourite + noise(3), np.repeat(noise(2), 6, axis=1) + 0.5 * noise(12)])
+        elif view == "learned":
+            values = 5 * favourite[:, :2] @ [[1, -1, 0], [0, 1, -1]] + noise(3) + 12 * common
+        else:
+            values = noise(2)
+        frame = pd.DataFrame(values.round(3)).add_prefix("item_")
+        for name in "abcdef" if view == "categories" else "":
+            chosen = np.where(rng.random(rows) < 0.8 * apart, group, rng.integers(4, size=rows))
+            frame[f"pick_{name}"] = np.array(["red", "green", "blue", "grey"])[chosen]
+        return frame, group
+
+    return hidden

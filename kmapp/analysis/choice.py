@@ -48,6 +48,10 @@ class Choice:
         """Where values of k are compared, always by k-means."""
         return _space(self.prepared, self.by_shape)
 
+    def ordered_space(self) -> Space:
+        """A copy whose order follows from its values, for whatever draws rows by position."""
+        return _ordered_space(self.prepared, self.by_shape)
+
     @property
     @remembered
     def sweep(self) -> pd.DataFrame:
@@ -141,6 +145,11 @@ def _order(prepared: Prepared, by_shape: bool) -> np.ndarray:
     return np.arange(len(_space_of_shapes(prepared)[0])) if by_shape else prepared.features.order
 
 
+def _ordered_space(prepared: Prepared, by_shape: bool) -> Space:
+    (X, weights), order = _space(prepared, by_shape), _order(prepared, by_shape)
+    return X[order], None if weights is None else weights[order]
+
+
 @remembered
 def _space_of_shapes(prepared: Prepared) -> Space:
     return euclidean_space(
@@ -150,6 +159,5 @@ def _space_of_shapes(prepared: Prepared) -> Space:
 
 @remembered
 def _sweep(prepared: Prepared, by_shape: bool, ks: range) -> pd.DataFrame:
-    X, weights = _space(prepared, by_shape)
-    order = _order(prepared, by_shape)
-    return sweep(X[order], ks, None if weights is None else weights[order])
+    X, weights = _ordered_space(prepared, by_shape)
+    return sweep(X, ks, weights)

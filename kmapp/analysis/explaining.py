@@ -15,6 +15,7 @@ from kmapp.segments.drivers import drivers
 from kmapp.segments.rules import SegmentRule, segment_rules
 from kmapp.segments.weighting import table_weights
 from kmapp.selection.scores import SCORES, Score, splits
+from kmapp.selection.views.carrying import Carrying, carrying
 
 LARGEST_K_IN_FLOW = 20
 
@@ -34,6 +35,11 @@ def examples_of(fit: Fit) -> list[tuple[np.ndarray, np.ndarray]]:
 @remembered
 def unclipped_distances_of(fit: Fit) -> np.ndarray:
     return examples.unclipped_distances(fit.features, fit.clustering, fit.placement)
+
+
+@remembered
+def carrying_of(fit: Fit) -> Carrying:
+    return carrying(fit.prepared.plain_features, fit.features, fit.choice.sample, fit.segments)
 
 
 @remembered
@@ -66,7 +72,7 @@ def moves_between(before: Fit, after: Fit) -> Moves:
 
 @remembered
 def score_by_k(fit: Fit, choice: Choice, name: str) -> Score:
-    return SCORES[name](*choice.space, fit.curves)
+    return SCORES[name](*choice.ordered_space(), fit.curves)
 
 
 @remembered

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.analysis import outputs
+from kmapp.analysis.alternatives import alternatives
 from kmapp.analysis.choice import Choice
 from kmapp.analysis.description import Description
 from kmapp.analysis.fit import Fit
@@ -204,13 +205,29 @@ class Analysis:
         """
         return outputs.notices(self.description)
 
+    @cached_property
+    def alternatives(self) -> tuple["Analysis", ...]:
+        """Up to three other good segmentations of the table, best first. A given `k` holds for them too.
+
+        Each is made in another view, or by latent classes, and differs from this result and from the others.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=3)
+        >>> other = result.alternatives[0]
+        >>> other.summary()["view"], other.k
+        ('learned', 3)
+        """
+        return alternatives(self)
+
     def summary(self) -> dict[str, Any]:
         """The result in plain values, ready for JSON.
 
         Returns
         -------
         dict
-            With `rows`, `rows_clustered`, `features`, `k`, `inertia`, `silhouette`, `structure`, `notices` and
+            With `rows`, `rows_clustered`, `features`, `k`, `inertia`, `silhouette`, `structure`, `view`, `notices` and
             `segments`. A segment's `size` counts rows; its `share` and `means` follow the row weights, if any.
 
         Examples

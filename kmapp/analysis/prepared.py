@@ -9,7 +9,7 @@ import pandas as pd
 
 from kmapp.analysis.given import Given
 from kmapp.analysis.memory import Memory, remembered
-from kmapp.analysis.viewing import view_notices, wanted_view
+from kmapp.analysis.viewing import takes_views, view_notices, wanted_view
 from kmapp.io import Table
 from kmapp.methods import METHODS
 from kmapp.methods.distances import RESHAPING, embedded
@@ -92,6 +92,14 @@ class Prepared:
             return None
         view = self.search.best if name == "auto" else self.search.view(name)
         return None if view is self.search.plain else view
+
+    @property
+    def offered_view(self) -> View | None:
+        """A clearly better view that is not in use only because of what the user has set."""
+        fitting = self.settings.fitting
+        if self.settings.preparation.view != "auto" or self.features.view != "plain" or not takes_views(fitting):
+            return None
+        return self.search.best if self.search.applies and self.search.best is not self.search.plain else None
 
     @property
     def frame(self) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 
 from kmapp.analysis.face import Analysis
 from kmapp.analysis.given import Given
+from kmapp.analysis.viewing import saved_view_notices
 from kmapp.engine.clustering import Clustering
 from kmapp.methods import cluster, job_for
 from kmapp.model import Model, load_model
@@ -51,7 +52,11 @@ def restore(model: Model | str | Path, source: Any, *, name: str | None = None, 
     now = Fingerprint.taken(model.encoder, model.tailoring.extended(table.frame))
     clustering = _saved_clustering(model, features, same_table=now.in_order == model.fingerprint.in_order)
     given = Given(
-        settings, features, clustering, names=model.names, notices=(model.fingerprint.compared(now, table.name),)
+        settings,
+        features,
+        clustering,
+        names=model.names,
+        notices=(model.fingerprint.compared(now, table.name), *saved_view_notices(features.view)),
     )
     analysis, edits = Analysis(table, settings, given=given), Edits(value_column=model.value_column)
     for at, segment in enumerate(model.segments):

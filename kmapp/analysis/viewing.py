@@ -5,17 +5,22 @@ from kmapp.methods import METHODS
 from kmapp.selection.views import wording
 from kmapp.selection.views.search import Search
 from kmapp.selection.views.spaces import View
-from kmapp.settings import Settings
+from kmapp.settings import Fitting, Settings
 from kmapp.settings.preparation import Preparation, ViewName
 
 # Settings of the preparation by which the user says what the space is to be.
 _SHAPING = ("columns", "transform", "transforms", "scale", "column_weights", "treat_as")
 
 
+def takes_views(fitting: Fitting) -> bool:
+    """Latent classes and Gower's distance work on the columns themselves."""
+    return not METHODS[fitting.method].uses_categories and fitting.metric != "gower"
+
+
 def wanted_view(settings: Settings) -> ViewName:
     """The setting, except that "auto" only offers once the user has shaped the space or placed something in it."""
     preparation, fitting, default = settings.preparation, settings.fitting, Preparation()
-    if METHODS[fitting.method].uses_categories or fitting.metric == "gower":  # these work on the columns themselves
+    if not takes_views(fitting):
         return "plain"
     if preparation.view != "auto":
         return preparation.view
@@ -37,3 +42,10 @@ def view_notices(search: Search, settings: Settings, view: View | None) -> tuple
     how = wording.reason(search, view) if asked == "auto" else f"{wording.built_on(search, view)}."
     advice = "For the columns as they are, choose the plain view (--view plain)."
     return (Notice(f"The segments are built {how}", code="view", columns=view.columns, option="view", advice=advice),)
+
+
+def saved_view_notices(name: ViewName) -> tuple[Notice, ...]:
+    """For a restored model, whose view is applied as it was saved and not searched for again."""
+    if name == "plain":
+        return ()
+    return (Notice(f"The segments keep the view that was saved: {wording.TITLES[name].lower()}.", code="view"),)

@@ -5,19 +5,42 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kmapp.figures.labels import short
+from kmapp.figures.labels import named_axis, short
 from kmapp.figures.style import ACCENT, MUTED, figure
-from kmapp.phrases import number
+from kmapp.phrases import number, percent
 from kmapp.prepare.checkup.review import Change, Histogram
 from kmapp.segments.naming.wording import item
 
 if TYPE_CHECKING:
+    import pandas as pd
     import plotly.graph_objects as go
 
 MILLISECONDS_A_DAY = 86_400_000
 LONGEST_TITLE = 28
 SPACING = 0.04
 BANDS = ((0.6, 1.0), (0.0, 0.4))
+
+
+def carrying_bars(shares: "pd.Series", noise_under: float) -> "go.Figure":
+    """A bar per column for the share of its variance that lies between the segments; grey if it is only noise."""
+    bars = {
+        "type": "bar",
+        "x": shares.tolist(),
+        "orientation": "h",
+        "marker": {"color": [MUTED if share < noise_under else ACCENT for share in shares]},
+        "text": [percent(share) if share >= 0.005 else "0%" for share in shares],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    names = [short(str(name), 2 * LONGEST_TITLE) for name in shares.index]
+    return figure(
+        bars,
+        height=40 + 26 * len(shares),
+        margin={"t": 10, "b": 10},
+        xaxis={"visible": False, "range": [0, 1.1], "fixedrange": True},
+        yaxis=named_axis(names, autorange="reversed", fixedrange=True),
+    )
 
 
 def histograms(changes: Sequence[Change]) -> "go.Figure":

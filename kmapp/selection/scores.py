@@ -21,6 +21,7 @@ from kmapp.settings import Fitting
 Weights = np.ndarray | None
 
 _GAP_ROWS, _GAP_TABLES = 2000, 10
+_STABILITY_ROUNDS, _GAP_EFFORT = 10, 0.01
 _DIAMETER_ROWS = 1500  # per cluster: the farthest from its centre, among which the diameter's ends lie
 
 
@@ -59,9 +60,9 @@ def davies_bouldin(X: np.ndarray, weights: Weights, curves: pd.DataFrame) -> Sco
     values, masses = {}, np.ones(len(X)) if weights is None else weights
     for k, centers, labels, squares in _fits(X, curves.loc[2:]):
         radii = np.bincount(labels, masses * np.sqrt(squares), k) / np.maximum(np.bincount(labels, masses, k), 1e-300)
-        values[k] = (
-            ((radii[:, None] + radii) / (cdist(centers, centers) + np.diag(np.full(k, np.inf)))).max(axis=1).mean()
-        )
+        apart = cdist(centers, centers)
+        np.fill_diagonal(apart, np.inf)
+        values[k] = ((radii[:, None] + radii) / apart).max(axis=1).mean()
     series = pd.Series(values, dtype=float)
     return Score(
         "Davies-Bouldin",
@@ -92,7 +93,7 @@ def gap(X: np.ndarray, weights: Weights, curves: pd.DataFrame) -> Score:
 
     def log_inertias(table: np.ndarray) -> np.ndarray:
         report("Clustering uniform tables for the gap")
-        return np.log([fit_kmeans(table, k, Fitting(restarts=1), effort=0.01).inertia for k in ks])
+        return np.log([fit_kmeans(table, k, Fitting(restarts=1), effort=_GAP_EFFORT).inertia for k in ks])
 
     tables = list(rng.uniform(box.min(axis=0), box.max(axis=0), (_GAP_TABLES, *box.shape)))
     uniform = np.array(each(log_inertias, tables))
@@ -105,7 +106,10 @@ def gap(X: np.ndarray, weights: Weights, curves: pd.DataFrame) -> Score:
 
 
 def mean_stability(X: np.ndarray, weights: Weights, curves: pd.DataFrame) -> Score:
-    found = {k: stability(X, labels, weights, rounds=10).mean() for k, _, labels, _ in _fits(X, curves.loc[2:])}
+    found = {
+        k: stability(X, labels, weights, rounds=_STABILITY_ROUNDS).mean()
+        for k, _, labels, _ in _fits(X, curves.loc[2:])
+    }
     values = pd.Series(found, dtype=float)
     reading = "How well segments survive resampling the rows. Above 0.75 is stable; under 0.6, do not trust them."
     return Score("Stability", reading, values, _highest(values))

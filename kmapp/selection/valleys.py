@@ -110,11 +110,9 @@ class Halves:
     def _fits(self) -> list[Half]:
         return [Half(X, self.most_k) for X in ([self.first, self.second] if self.both_ways else [self.first])]
 
-    def centers(self, k: int) -> np.ndarray:
-        """For a k that has valleys."""
-        centers = self._fits[0].centers(k)
-        assert centers is not None
-        return centers + self.mean
+    def centers(self, k: int) -> np.ndarray | None:
+        centers = self._fits[0].centers(k) if 2 <= k <= self.most_k else None
+        return None if centers is None else centers + self.mean
 
     def valleys(self, k: int) -> Valleys:
         if not 2 <= k <= self.most_k or (centers := self._fits[0].centers(k)) is None:

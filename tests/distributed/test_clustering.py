@@ -154,3 +154,14 @@ def test_derived_columns_and_a_filter_give_the_in_memory_result(shop_file, sched
     options |= {"centers": [{"spend": spend, "per visit": 1} for spend in (9, 14)], "tol": 0}
     result = run(shop_file, scheduler, tmp_path / "out.parquet", **options)
     assert_same(result, kmapp.analyze(shop_file, **options), tmp_path / "out.parquet")
+
+
+@pytest.mark.parametrize("view", ["mix", "categories"])
+def test_a_view_found_on_the_sample_holds_for_every_row(scheduler, small_sample, hidden, tmp_path, view):
+    frame, group = hidden(view, rows=3000)
+    frame.to_parquet(tmp_path / "in.parquet")
+    result = run(tmp_path / "in.parquet", scheduler, tmp_path / "out.csv")
+    segments = pd.read_csv(tmp_path / "out.csv")["segment"]
+    assert result.summary()["view"] == view and result.sample_rows
+    assert segments.tolist() == result.model.score(frame).labelled()["segment"].tolist()
+    assert np.mean(segments == group + 1) > 0.95

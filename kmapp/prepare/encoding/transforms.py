@@ -114,7 +114,7 @@ def _signed_log(column: Distribution) -> Curve | None:
     # The skew may be a second mode. A logarithm would smear that and, around zero, tear the first mode in two.
     apart = _two_way_split(points, weights)
     harmful = low < 0 or apart > _two_way_split(shaped, weights)
-    return None if apart > TWO_MODES and harmful and _has_valley(column) else curve
+    return None if (across_zero or (apart > TWO_MODES and harmful)) and _has_valley(column) else curve
 
 
 def _typical_size(column: Distribution) -> float:

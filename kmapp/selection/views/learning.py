@@ -85,6 +85,7 @@ class Partition:
 class Learned:
     directions: np.ndarray  # dimensions x directions
     labels: np.ndarray  # of the rows that were learned from
+    gain: float  # on those rows
 
 
 def learn(X: np.ndarray) -> Learned | None:
@@ -114,7 +115,7 @@ def learn(X: np.ndarray) -> Learned | None:
         return None
     directions = whitening @ best.discriminants()
     largest = directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])]
-    return Learned(directions * np.sign(largest), labels)
+    return Learned(directions * np.sign(largest), labels, best.gain)
 
 
 def _starting_spaces(X: np.ndarray, Z: np.ndarray, spreads: np.ndarray) -> list[np.ndarray]:

@@ -11,7 +11,7 @@ from kmapp.prepare import Features
 from kmapp.progress import step
 from kmapp.selection.sample import MOST_DIMENSIONS, Sample
 from kmapp.selection.structure import are_alike
-from kmapp.selection.valleys import ROWS_PER_CLUSTER, Valleys, fitted_rows, squared_distances
+from kmapp.selection.valleys import ROWS_PER_CLUSTER, Valleys, fitted_rows
 from kmapp.selection.views import spaces
 from kmapp.selection.views.association import Association, association
 from kmapp.selection.views.learning import Learned, learn
@@ -55,6 +55,11 @@ class Search:
         if name not in self._views:
             self._views[name] = self._built(name) if self.applies else None
         return self._views[name]
+
+    def promising(self, name: ViewName) -> View | None:
+        """The view, unless it was learned from clusters that do not pay for themselves even where they were fitted."""
+        view = self.view(name)
+        return None if view and view.learned and self._learned and self._learned.gain <= 0 else view
 
     @property
     def plain(self) -> View:
@@ -116,9 +121,8 @@ class Search:
 
     def _cuts_one_column(self, view: View) -> bool:
         """Two humps in a single column are often two units or a filled-in value, and the user can see them unaided."""
-        if view.halves.best.k != 2:
+        if view.halves.best.k != 2 or (labels := view.labels(2)) is None:
             return False
-        labels = squared_distances(view.smooth, view.halves.centers(2)).argmin(axis=1)
         return np.count_nonzero(spaces.explained_shares(self.sample.smooth, labels) >= _ONE_COLUMN) == 1
 
 
@@ -130,4 +134,4 @@ def _kmeans_keeps_to_valleys(view: View) -> bool:
     """It may gain more by halving a large group than by parting two small ones, however wide their gap."""
     k = view.halves.best.k
     fit = fit_kmeans(np.ascontiguousarray(view.X), distinct_rows(view.X, None, k), Fitting(), effort=_EFFORT)
-    return are_alike(fit.labels, squared_distances(view.X, view.halves.centers(k)).argmin(axis=1))
+    return (labels := view.labels(k)) is not None and are_alike(fit.labels, labels)

@@ -10,7 +10,7 @@ from kmapp.prepare.encoding.encoder import LinearMap
 from kmapp.prepare.encoding.estimate import reader_for
 from kmapp.prepare.encoding.transforms import Curve
 from kmapp.selection.sample import MOST_DIMENSIONS, Sample, dequantised
-from kmapp.selection.valleys import Halves, fitted_rows
+from kmapp.selection.valleys import Halves, fitted_rows, squared_distances
 from kmapp.selection.views.learning import Learned
 from kmapp.settings.preparation import Preparation, ViewName
 
@@ -33,6 +33,11 @@ class View:
     @cached_property
     def halves(self) -> Halves:
         return Halves(self.smooth, self.learned)
+
+    def labels(self, k: int) -> np.ndarray | None:
+        """Of the sample, by a quick k-means; None if it is too small for that k."""
+        centers = self.halves.centers(k)
+        return None if centers is None else squared_distances(self.X, centers).argmin(axis=1)
 
 
 def plain(sample: Sample) -> View:

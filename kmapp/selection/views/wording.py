@@ -6,12 +6,12 @@ from kmapp.selection.views.spaces import View
 
 TITLES = {
     "auto": "Automatic",
-    "plain": "The columns as they are",
+    "plain": "On the columns as they are",
     "categories": "With the categories",
     "mix": "By mix, size set aside",
-    "level": "Rating style set aside",
+    "level": "With rating style set aside",
     "columns": "On the telling columns",
-    "balanced": "Repeats count less",
+    "balanced": "With repeats counting less",
     "learned": "By a learned distance",
 }
 

@@ -1,5 +1,6 @@
 """The Prepare page's controls for single columns: a quick picker, and the table of roles."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -24,13 +25,16 @@ ROW_HEIGHT, BORDERS = 35, 3  # pixels
 MOST_ROWS_SHOWN = 20
 
 
-def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan]) -> None:
-    fitted = having(plan, "fit")
+def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan], without_view: Sequence[str] = ()) -> None:
+    """It lists the columns of the view in use. Once the user changes them, they are the user's and not a view's."""
+    fitted, preparation = having(plan, "fit"), workspace.analysis.settings.preparation
 
     def store() -> None:
         chosen = st.session_state.fitted
-        roles = {name: "fit" if name in chosen else "describe" for name in plan if (name in chosen) != (name in fitted)}
-        workspace.change(roles=workspace.analysis.settings.preparation.roles | roles)
+        changed = set(chosen).symmetric_difference(without_view or fitted)
+        roles = preparation.roles | {name: "fit" if name in chosen else "describe" for name in plan if name in changed}
+        view = "plain" if set(fitted) != set(without_view or fitted) else preparation.view
+        workspace.change(roles=roles, view=view)
 
     if len(fitted) <= MOST_PICKED:
         st.session_state.fitted = list(fitted)

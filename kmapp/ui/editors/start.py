@@ -41,6 +41,8 @@ def start_chooser(workspace: Workspace, where: Any) -> None:
         typed = {"manual": len(fitting.centers), "rules": len(fitting.rules)}.get(init, 0)
         if fitting.k and fitting.k < typed:  # what was typed earlier decides k again
             options["k"] = None
+        if init in ("rules", "manual") and analysis.features.view != "plain":  # they are placed in the view on screen
+            options["view"] = analysis.features.view
         workspace.change(init=init, **options)
 
     st.session_state["setting:init"] = workspace.analysis.settings.fitting.init

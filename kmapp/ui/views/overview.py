@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kmapp.analysis import Analysis
 from kmapp.figures.style import Colors, color
@@ -13,6 +14,7 @@ from kmapp.segments.naming.wording import item
 from kmapp.ui.assets import asset
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
+from kmapp.ui.views.in_use import hint, view_in_use
 from kmapp.ui.views.kinds import kind_title, kind_view
 from kmapp.ui.views.maps import projection_figure, sample_note
 from kmapp.ui.widgets import chart, notices
@@ -41,10 +43,11 @@ def first_look(workspace: Workspace) -> Callable[[], object]:
     """The verdict takes longest, so it is left to the function that comes back."""
     styles()
     analysis = workspace.analysis
+    offers = st.container()
     left, right = st.columns([2, 1] if kind_title(analysis) else [3, 2], gap="large")
     with right:
         headline = st.markdown(f"**{count(analysis.k, 'segment')}**")
-        _segment_list(analysis)
+        links = _segment_list(analysis)
     with left:
         if kind_title(analysis):
             kind_view(workspace, brief=True)
@@ -53,14 +56,23 @@ def first_look(workspace: Workspace) -> Callable[[], object]:
             chart(projection_figure(analysis, projection, height=400, legend=False), key="first_look")
             st.caption(f"{projection.faithfulness} {sample_note(analysis, projection.shown)}")
     notices(notice for notice in analysis.features.notices if notice.warning and not notice.answers)
-    return lambda: headline.markdown(f"**{verdict_line(analysis)}**")
+
+    def finish() -> None:
+        headline.markdown(f"**{verdict_line(analysis)}**")
+        with offers:
+            view_in_use(workspace)
+        with links:
+            hint(workspace)
+
+    return finish
 
 
 def _brief(column: str) -> str:
     return quoted(item(column), 32)[1:-1]
 
 
-def _segment_list(analysis: Analysis) -> None:
+def _segment_list(analysis: Analysis) -> DeltaGenerator:
+    """Returns the row of links under it."""
     shown = analysis.description.cards if analysis.k <= MOST_LISTED + 1 else analysis.description.cards[:MOST_LISTED]
     profiles = analysis.fit.profiles
     lines = (
@@ -82,3 +94,4 @@ def _segment_list(analysis: Analysis) -> None:
     links = st.container(horizontal=True)
     links.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
     links.page_link("pages/prepare.py", label="Choose columns", icon=":material/tune:")
+    return links

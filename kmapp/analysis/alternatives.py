@@ -1,0 +1,107 @@
+"""Other good cuts of the same table: other views, and latent classes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Final, Literal
+
+import numpy as np
+
+from kmapp.analysis.fit import Fit
+from kmapp.analysis.memory import remembered
+from kmapp.analysis.viewing import takes_views
+from kmapp.errors import InputError
+from kmapp.methods import METHODS
+from kmapp.progress import step
+from kmapp.selection.structure import adjusted_rand, are_alike
+from kmapp.selection.views import wording
+from kmapp.selection.views.spaces import View
+from kmapp.settings.preparation import ViewName
+
+if TYPE_CHECKING:
+    from kmapp.analysis.face import Analysis
+
+MOST = 3
+_LATENT: Final = "latent"
+_HINTED = 2
+_LARGEST = 0.97  # a share of the rows; beyond it, a cut only sets a few outliers apart
+
+# After the view that the search found best. The most often right on tables with known classes come first.
+_IN_ORDER_OF_PROMISE: tuple[ViewName | Literal["latent"], ...] = (
+    "plain",
+    "learned",
+    _LATENT,
+    "categories",
+    "mix",
+    "level",
+    "balanced",
+    "columns",
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    title: str
+    built_on: str
+    evidence: str
+
+
+def alternatives(analysis: "Analysis") -> tuple["Analysis", ...]:
+    """Each differs from the result and from those before it."""
+    found, rows = [analysis], analysis.features.rows[analysis.choice.sample.positions]
+    for done, options in enumerate(_candidates(analysis.fit)):
+        with step("Trying other views", done / len(_IN_ORDER_OF_PROMISE)), suppress(InputError):
+            other = analysis.with_options(**options)
+            if _is_sound(other.fit) and not any(are_alike(other.segments[rows], one.segments[rows]) for one in found):
+                found.append(other)
+        if len(found) > MOST:
+            break
+    return tuple(found[1:])
+
+
+def _candidates(fit: Fit) -> Iterator[dict[str, Any]]:
+    """The options that are worth a whole fit. A view that cuts the sample just as the result does is not."""
+    fitting = fit.settings.fitting
+    models_columns = not takes_views(fitting)
+    method = {"method": "kmeans", "metric": "auto"} if models_columns else {}  # views need a plain distance
+    search = replace(fit.prepared, settings=fit.settings.with_options(**method)).search
+    if not search.applies:
+        return
+    in_use = None if models_columns else fit.features.view
+    labels = fit.segments[search.features.rows[search.sample.positions]]
+    for name in dict.fromkeys([search.best.name, *_IN_ORDER_OF_PROMISE]):
+        if name != _LATENT:
+            if name != in_use and (view := search.promising(name)) and _differs(view, labels, fit.k):
+                yield method | {"view": name}
+        elif not models_columns:
+            yield {"method": _LATENT, "metric": "auto", "view": "auto", "k": fitting.k or fit.k}
+
+
+def _differs(view: View, labels: np.ndarray, k: int) -> bool:
+    own = view.labels(k)
+    return own is None or not are_alike(own, labels)
+
+
+def _is_sound(fit: Fit) -> bool:
+    return fit.k > 1 and fit.clustering.sizes.max() <= _LARGEST * len(fit.features.X)
+
+
+@remembered
+def hinted(fit: Fit) -> tuple[ViewName, ...]:
+    """The first views that cut the sample in another way, known without fitting them."""
+    return tuple(islice((options["view"] for options in _candidates(fit) if options["view"] != "auto"), _HINTED))
+
+
+def described(other: "Analysis", in_use: "Analysis") -> Offer:
+    prepared, verdict = other.prepared, other.fit.verdict
+    if METHODS[other.settings.fitting.method].uses_categories:
+        title = METHODS[other.settings.fitting.method].title
+        built_on = "as classes, in each of which every column has a distribution of its own"
+    else:
+        view = prepared.view or prepared.search.plain
+        title, built_on = wording.TITLES[view.name], wording.built_on(prepared.search, view)
+    rows = in_use.features.rows[in_use.choice.sample.positions]
+    agreement = adjusted_rand(other.segments[rows], in_use.segments[rows])
+    agrees = f"Agreement with the result in use: {max(agreement, 0):.2f}, from 0 (chance) to 1."
+    return Offer(title, f"Built {built_on}.", f"{verdict.headline}. {verdict.evidence} {agrees}")
