@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from datetime import timedelta
+from decimal import Decimal
 from typing import IO, Any
 from xml.parsers import expat
 
@@ -12,8 +13,9 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, Password
 from kmapp import progress
 from kmapp.errors import InputError
 from kmapp.io import limits
-from kmapp.io.cells import kind, to_text
+from kmapp.io.cells import STORED, kind, to_text
 from kmapp.io.formats import chosen_sheet, foreign
+from kmapp.io.formats.styles import column_number, column_signs
 from kmapp.io.grid import Grid, from_rows, stack
 from kmapp.io.table import Decisions
 from kmapp.settings import Reading
@@ -40,6 +42,7 @@ def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
         sheet = _load(book, name, merged)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         _fill_merged(rows, sheet.merged_cell_ranges if merged else [])
+        _add_signs(rows, column_signs(data, name) if data.startswith(b"PK") else {})
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
@@ -72,7 +75,7 @@ def _check_extent(part: IO[bytes]) -> None:
     while block := part.read(2**22) + part.readline(2**12):
         if found := _FILLED_CELL.findall(block):
             letters = max({letters for letters, _ in found}, key=lambda letters: (len(letters), letters))
-            columns = max(columns, sum((code - 64) * 26**place for place, code in enumerate(reversed(letters))))
+            columns = max(columns, column_number(letters))
             rows = max(rows, *map(int, {row for _, row in found}))
             limits.check_sheet(rows, columns)
 
@@ -117,6 +120,15 @@ def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tupl
         if left == right and top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
+
+
+def _add_signs(rows: list[list[Any]], signs: dict[int, tuple[str, int]]) -> None:
+    """As the sheet shows them, so that it reads as its CSV does."""
+    for j, (sign, first) in signs.items():
+        for row in rows[first:]:
+            if isinstance(row[j], float):
+                digits = Decimal(repr(row[j])).scaleb(2 if sign == "%" else 0).normalize()
+                row[j] = f"{digits:f}{STORED}{sign}"
 
 
 def _text(cell: object) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.io.cells import Cells, distinct, matches
+from kmapp.io.cells import STORED, Cells, distinct, matches
 from kmapp.io.schema.fields import NumberField
 from kmapp.lexicon.cells import CURRENCY, GARBLED_SIGNS, MEASURE, MULTIPLES, SAME_UNIT, SPAN
 from kmapp.settings.reading import Decimal
@@ -127,6 +127,9 @@ class Numbers:
     def read(self, field: NumberField) -> np.ndarray:
         """Each row's value."""
         values = self.values.copy()
+        if "%" not in field.units and "%" in self.unit:  # fitted on the fractions that a sheet shows as percentages
+            stored = (self.unit == "%") & matches(self.digits, re.escape(STORED))
+            values[stored] = pc.cast(pc.replace_substring(self.digits.filter(stored), STORED, "e-2"), pa.float64())
         grouped = self.either & (self.mark != field.decimal)
         values[grouped] = np.rint(values[grouped] * 1000)
         for letter, factor in MULTIPLES.items():
