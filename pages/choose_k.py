@@ -117,6 +117,8 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
     if not method.minimises_inertia:
         own = f" {method.title} finds its own number of segments." if method.k == "found" else ""
         st.caption(f"The curves come from k-means, which looks for compact groups.{own}")
+    elif workspace.analysis.settings.fitting.limits_sizes:
+        st.caption("The curves and the suggested k leave the size limits out. Stability is measured within them.")
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
     if method.has_bic:
         tabs = {f"BIC: {method.title}": bic_view, **tabs}

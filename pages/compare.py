@@ -65,6 +65,8 @@ def outcome(found: Contender, fitting: Fitting, in_use: bool) -> str:
         told += " by its own count"
     if found.noise:
         told += f", {percent(found.noise)} noise"
+    if fitting.limits_sizes and not METHODS[fitting.method].keeps_sizes:
+        told += ", without the size limits"
     return told if in_use else f"{told} · {percent(found.moves.share)} of rows move"
 
 

@@ -12,6 +12,7 @@ from kmapp.analysis.prepared import Prepared
 from kmapp.engine.placement import place
 from kmapp.methods import METHODS, job_for, metric_of
 from kmapp.methods.distances import euclidean_space
+from kmapp.methods.sizes import limits_of
 from kmapp.segments.naming.colours import colours_needed
 from kmapp.selection import choose
 from kmapp.selection.sample import Sample
@@ -21,6 +22,7 @@ from kmapp.selection.sweep import sweep
 from kmapp.selection.valleys import Halves, fitted_rows
 from kmapp.selection.verdict import Verdict
 from kmapp.settings import Fitting
+from kmapp.settings.fitting import MAX_K
 
 Space = tuple[np.ndarray, np.ndarray | None]  # rows and their weights
 
@@ -132,9 +134,12 @@ class Choice:
         fitting = self.prepared.settings.fitting
         if fitting.init == "manual" and fitting.centers:
             return len(fitting.centers)
-        if self.prepared.features.kind == "image":
-            return colours_needed(self.sweep["inertia"], self.suggestion.k)
-        return max(self.suggestion.k, len(fitting.rules) if fitting.init == "rules" else 0)
+        features, k = self.prepared.features, self.suggestion.k
+        if features.kind == "image":
+            k = colours_needed(self.sweep["inertia"], k)
+        if fitting.limits_sizes and METHODS[fitting.method].keeps_sizes:
+            k = min(limits_of(features, fitting).nearest_k(k), MAX_K)
+        return max(k, len(fitting.rules) if fitting.init == "rules" else 0)
 
 
 def _space(prepared: Prepared, by_shape: bool) -> Space:

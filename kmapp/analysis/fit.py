@@ -19,6 +19,7 @@ from kmapp.errors import Notice
 from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, project
 from kmapp.methods import METHODS, cluster, job_for
 from kmapp.methods.job import Job
+from kmapp.methods.sizes import amount_notices
 from kmapp.methods.starts import start_notices
 from kmapp.phrases import count
 from kmapp.prepare import Features
@@ -146,8 +147,9 @@ class Fit:
 
     @property
     def curves(self) -> pd.DataFrame:
-        """By k. With k-means, the point for the chosen k is the fit that everything else shows."""
-        if not METHODS[self.settings.fitting.method].minimises_inertia or self.choice.by_shape:
+        """By k, without size limits. With k-means, the point for the chosen k is the fit that everything else shows."""
+        plain = METHODS[self.settings.fitting.method].minimises_inertia and not self.clustering.geometry.prices
+        if not plain or self.choice.by_shape:
             return self.choice.sweep
         point = curve_point(self.clustering, self.silhouette, self.features.weights)
         return with_point(self.choice.sweep, self.k, point)
@@ -171,6 +173,7 @@ class Fit:
             *(self.given.notices if self.given else ()),
             *clustering.notices,
             *start_notices(self.features, fitting, clustering),
+            *amount_notices(self.features, fitting),
         ]
         if trace and trace.stop == "limit":
             told = f"The fit hit its limit of {count(trace.iterations, 'iteration')} before it settled."

@@ -10,6 +10,7 @@ from kmapp.analysis.prepared import Prepared
 from kmapp.errors import InputError
 from kmapp.io.schema.fields import Schema
 from kmapp.methods import METHODS
+from kmapp.methods.sizes import parted_rows
 from kmapp.model import Model, Segment
 from kmapp.model.fingerprint import Fingerprint
 from kmapp.model.saved import FORMAT, radii
@@ -102,6 +103,11 @@ def _caveats(fit: Fit) -> tuple[str, ...]:
             told.append(
                 f"Scoring gives a segment to rows that the fit set aside: {len(rows):,} in its table ({reason})."
             )
+    if parted := parted_rows(features.X, clustering):
+        told.append(
+            "The size limits parted rows that are alike, and scoring gives such rows one segment. "
+            f"That puts {count(parted, 'row')} of the fitted table in another."
+        )
     if fit.settings.preparation.missing == "knn":
         X = encoder.encode(encoder.read(fit.prepared.frame), features.rows)
         moved = np.count_nonzero(clustering.geometry.place(X, clustering.centers).labels != clustering.labels)

@@ -9,7 +9,7 @@ from kmapp.settings import Fitting, Settings
 from kmapp.settings.preparation import Preparation, ViewName
 
 # Settings of the preparation by which the user says what the space is to be.
-_SHAPING = ("columns", "transform", "transforms", "scale", "column_weights", "treat_as")
+_SHAPING = ("derive", "columns", "transform", "transforms", "scale", "column_weights", "treat_as")
 
 
 def takes_views(fitting: Fitting) -> bool:

@@ -30,7 +30,7 @@ class Clustering:
     @property
     def by_centers(self) -> bool:
         """Whether every row is with its nearest centre."""
-        return self.scorable and not self.geometry.is_mixture
+        return self.scorable and not self.geometry.is_mixture and not self.geometry.prices
 
     @classmethod
     def traced(cls, labels: np.ndarray, trace: Trace) -> Self:
@@ -46,8 +46,9 @@ class Clustering:
         return np.bincount(self.labels + 1, minlength=self.k + 1)[1:]
 
     def placement(self, X: np.ndarray) -> Placement:
-        """Of the fitted rows. Under a method without centres they keep their labels, wherever the means are."""
-        return self.geometry.place(X, self.centers, None if self.scorable else self.labels, self.missing)
+        """Of the fitted rows. Under a method without centres they keep their labels, as do rows that limits parted."""
+        follows_rule = self.scorable and not self.geometry.prices
+        return self.geometry.place(X, self.centers, None if follows_rule else self.labels, self.missing)
 
     def memberships(self, X: np.ndarray, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Of the fitted rows, or some of them, under a soft method."""

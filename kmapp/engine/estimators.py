@@ -17,6 +17,8 @@ from kmapp.engine.checks import checked_matrix, checked_weights, distinct_rows
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.minibatch import first_centers, fit_minibatch, learn_batch
 from kmapp.engine.rows import assigned
+from kmapp.engine.sizes.fit import Problem, fit_within, may_search, priced
+from kmapp.engine.sizes.limits import Limits
 from kmapp.errors import InputError
 from kmapp.settings import Fitting
 
@@ -48,12 +50,17 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         The loop stops once the centres' summed squared shift is at most this times the columns' mean variance.
     random_state : int, RandomState or None, default=0
         The seed. It gives the same result on any number of threads.
+    min_size, max_size : float, optional
+        The fewest and the most rows in a cluster, whatever they weigh; a value under 1 is a share of the rows.
 
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_clusters, columns)
     labels_ : ndarray of shape (rows,)
-        Each row's nearest centre, from 0; of equally near ones, the first.
+        Each row's nearest centre, from 0; of equally near ones, the first. Under size limits, the centre with the
+        least squared distance plus price; identical rows may have had to be parted.
+    prices_ : ndarray of shape (n_clusters,)
+        What holds the sizes within their limits; all 0 if no limit binds.
     inertia_ : float
         The weighted sum of squared distances from the rows to their centres.
     n_iter_ : int
@@ -75,6 +82,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     >>> model = kmapp.KMeans(2).fit([[0], [2], [10], [12]])
     >>> sorted(model.cluster_centers_.tolist()), model.inertia_
     ([[1.0], [11.0]], 4.0)
+    >>> sorted(kmapp.KMeans(2, min_size=2).fit([[0], [2], [4], [12]]).cluster_centers_.tolist())
+    [[1.0], [8.0]]
     """
 
     _method = staticmethod(fit_kmeans)
@@ -89,6 +98,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         max_iter: int | None = None,
         tol: float = 1e-4,
         random_state: Any = 0,
+        min_size: float | None = None,
+        max_size: float | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
@@ -97,6 +108,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
+        self.min_size = min_size
+        self.max_size = max_size
 
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the centres.
@@ -129,8 +142,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             told = f"X has only {k} distinct rows for n_clusters={self.n_clusters}, so some centres are repeated."
             warnings.warn(told, ConvergenceWarning, stacklevel=2)
         result = self._method(matrix, k, fitting, weights, None if start is None else start[:k])
+        if fitting.limits_sizes:
+            problem = Problem(matrix, weights, Limits.of(fitting, len(matrix)))
+            result = fit_within(problem, result, fitting, may_search(fitting, start))
         assert result.trace
-        self.cluster_centers_ = result.centers[np.arange(self.n_clusters) % k]
+        repeated = np.arange(self.n_clusters) % k
+        self.cluster_centers_ = result.centers[repeated]
+        self.prices_ = np.array(result.geometry.prices or np.zeros(k))[repeated]
         self.labels_, self.inertia_ = result.labels, result.inertia
         self.trace_, self.n_iter_ = result.trace, result.trace.iterations
         if result.trace.stop == "limit" and self.max_iter is None:
@@ -138,7 +156,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Each row's nearest centre.
+        """Each row's nearest centre, with the prices counted in. Size limits bind the fitted rows only.
 
         Parameters
         ----------
@@ -156,7 +174,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         >>> model.predict([[9], [3]]).tolist()
         [1, 0]
         """
-        return assigned(self._matrix(X), self.cluster_centers_)[0]
+        matrix = self._matrix(X)
+        if self.prices_.any():
+            return priced(self.prices_).place(matrix, self.cluster_centers_).labels
+        return assigned(matrix, self.cluster_centers_)[0]
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The distance from each row to each centre.
@@ -226,6 +247,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             init=self.init if isinstance(self.init, str) else "manual",
             restarts=None if self.n_init == "auto" else self.n_init,
             refine=self.refine,
+            min_size=self.min_size,
+            max_size=self.max_size,
             max_iter=self.max_iter,
             tol=self.tol,
             seed=seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31 - 1),
@@ -351,7 +374,7 @@ class MiniBatchKMeans(KMeans):
         if first:
             fitting, start = self._fitting(), self._start(matrix)
             self.cluster_centers_ = first_centers(matrix, weights, self.n_clusters, fitting) if start is None else start
-            self._seen = np.zeros(self.n_clusters)
+            self._seen, self.prices_ = np.zeros(self.n_clusters), np.zeros(self.n_clusters)
         self.cluster_centers_ = learn_batch(self.cluster_centers_, self._seen, matrix, weights).centers
         self.labels_, tally = assigned(matrix, self.cluster_centers_, weights)
         self.inertia_ = tally.inertia

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from kmapp.engine.compiled.kernels import TIE
 from kmapp.engine.compiled.threads import each
@@ -24,6 +24,7 @@ class Geometry(Record):
     fuzziness: float | None = Field(default=None, gt=1)
     gaussians: tuple[Gaussian, ...] = ()  # one per centre; a row then goes to the likeliest, not the nearest
     latent: LatentClasses | None = None  # likewise
+    prices: tuple[NonNegativeFloat, ...] = ()  # one per centre, added to its squared distance, to hold sizes in limits
     # A row goes to the first cluster in `tie_order` that is within this share of its best. The fit broke its ties
     # before its clusters were renumbered by size, so the order is the one that they had then; empty is 0, 1, 2...
     tie_tolerance: float = Field(default=0, ge=0)
@@ -68,6 +69,7 @@ class Geometry(Record):
         return self.changed(
             tie_order=[new[old] for old in self.tie_order] or new,
             gaussians=[self.gaussians[old] for old in order] if self.gaussians else (),
+            prices=[self.prices[old] for old in order] if self.prices else (),
             latent=self.latent and self.latent.reordered(order),
         )
 
@@ -107,9 +109,10 @@ class Geometry(Record):
         """Each row among the centres. Given `labels` are kept, and the runner-up is then the best other centre.
 
         Under a mixture, the margin is the probability of the row's own cluster less that of the runner-up.
+        Under prices, it is between the roots of the squared distances plus the prices.
         """
         order = np.array(self.tie_order or range(len(centers)))
-        if self.is_euclidean and not self.is_mixture and labels is None:
+        if self.is_euclidean and not self.is_mixture and not self.prices and labels is None:
             found, numbers = place(X, centers[order], self.tie_tolerance), np.append(order, -1).astype(np.int32)
             return replace(found, labels=numbers[found.labels], runner_up=numbers[found.runner_up])
         found, step = Placement.nowhere(len(X)), max(1, _BLOCK_CELLS // max(len(centers), X.shape[1]))
@@ -121,7 +124,8 @@ class Geometry(Record):
                 logs = self._log_memberships(X[span], centers, None if missing is None else missing[span])
                 rank, cost = -logs, -_normalised(logs)
             else:
-                rank, cost = distances.copy(), distances
+                cost = np.sqrt(np.square(distances) + self.prices) if self.prices else distances
+                rank = cost.copy()
             rows, best = np.arange(len(rank)), rank.min(axis=1, keepdims=True)
             tied = rank <= best + self.tie_tolerance * np.abs(best)
             own = order[tied[:, order].argmax(axis=1)] if labels is None else labels[span]

@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-StepKind = Literal["assign", "move", "swap", "transfer", "batch"]
-Stop = Literal["stable", "tolerance", "limit"]
+StepKind = Literal["assign", "move", "swap", "transfer", "batch", "restart"]
+Stop = Literal["stable", "tolerance", "limit", "stalled"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,8 +18,9 @@ class Step:
     swap      the centre `relocated[0]` jumped elsewhere and all settled again, lower than before
     transfer  Hartigan's single-row moves, then settled again
     batch     mini-batches nudged the centres; the inertia is an estimate
+    restart   under size limits another start did better, and the centres went to where that one ended
 
-    After any step but a move, each row belongs to its nearest centre.
+    After any step but a move, each row belongs to its nearest centre, as far as size limits allow.
     """
 
     kind: StepKind
@@ -43,6 +44,7 @@ class Trace:
     sampled_steps: int = 0  # so many leading steps ran on a weighted sample; their figures are estimates
     sample_rows: int = 0
     sphere_steps: int = 0  # so many last steps kept the centres at length 1, for the cosine distance
+    limited_steps: int = 0  # so many last steps kept to size limits
     renumbered: tuple[int, ...] = ()  # the clusters in the order they were seeded, once that is no longer 0, 1, 2...
 
     @property

@@ -13,6 +13,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.methods.catalogue import METHODS, METRICS
 from kmapp.methods.distances import geometry_for
 from kmapp.methods.job import Job
+from kmapp.methods.sizes import amounts_of
 from kmapp.methods.starts import chosen_start
 from kmapp.phrases import count, listed, percent
 from kmapp.prepare import Features
@@ -46,6 +47,7 @@ def job_for(features: Features, k: int | None, fitting: Fitting, suggested: Call
     job = replace(job, direction=direction_of(features.encoder.names))
     if fitting.init != "stream":  # a stream is about the order in which rows arrive
         job = replace(job, order=features.order)
+    job = replace(job, amounts=amounts_of(features, fitting))
     return _with_columns(job, features) if METHODS[fitting.method].models_columns else job
 
 
@@ -93,6 +95,11 @@ def _caveats(job: Job, fit: Clustering) -> Iterator[Notice]:
     if job.fitting.init in ("rules", "manual") and not method.starts:
         told = f"{method.title} has no starting centres, so yours were not used."
         yield Notice(told, warning=True, code="start-unused", option="method")
+    if job.fitting.limits_sizes and not job.limits:
+        who = f"The {METRICS[job.geometry.metric]} distance" if method.keeps_sizes else method.title
+        told = f"{who} cannot keep to size limits, so they were not applied."
+        advice = "Use k-means with the Euclidean distance."
+        yield Notice(told, warning=True, code="limits-unused", option="method", advice=advice)
     if job.k and job.k != fit.k:
         why = "finds the number of groups itself" if method.k == "found" else f"could not make {job.k} groups"
         yield Notice(f"{method.title} {why}: there are {fit.k}.", code="other-k", option="k")

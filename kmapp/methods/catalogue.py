@@ -30,6 +30,7 @@ class Method:
     minimises_inertia: bool = False  # as k-means does, so the k-means curves and refits speak for it
     replays: bool = False  # it records its steps, with any distance but DTW
     refines: bool = False  # it can go on to swaps and single-row moves
+    keeps_sizes: bool = False  # it can keep to size limits, with any distance but DTW
     uses_categories: bool = False  # by default it fits a table's categories beside its numbers
     models_columns: bool = False  # it gives each column its own distribution, and leaves missing cells out
     has_bic: bool = False  # it has a likelihood, by which it chooses k
@@ -48,6 +49,7 @@ METHODS = {
         minimises_inertia=True,
         replays=True,
         refines=True,
+        keeps_sizes=True,
     ),
     "minibatch": Method(
         "Mini-batch k-means",
@@ -59,6 +61,7 @@ METHODS = {
         minimises_inertia=True,
         replays=True,
         refines=True,
+        keeps_sizes=True,
     ),
     "kmedians": Method(
         "k-medians",

@@ -9,7 +9,9 @@ import numpy as np
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.rows import nearest, own_squares
+from kmapp.engine.sizes.limits import Limits
 from kmapp.errors import Notice
+from kmapp.methods.catalogue import METHODS
 from kmapp.settings import Fitting
 
 
@@ -26,12 +28,20 @@ class Job:
     # For a method that models each fitted column, where the dimensions still are those columns:
     one_hot: tuple[int, ...] = ()  # per column, how many dimensions a category has; 0 for a number
     missing: np.ndarray | None = None  # rows x columns
+    amounts: np.ndarray | None = None  # what each row adds to a cluster's size, where limits do not count rows
     order: np.ndarray | None = None  # in which to take the rows, so that the table's own order changes nothing
     direction: np.ndarray | None = None  # along which clusters of equal size are numbered
 
     @property
     def wanted(self) -> int:
         return self.k or self.suggested()
+
+    @property
+    def limits(self) -> Limits | None:
+        """On the sizes, if any are set and the method can keep to them."""
+        if not (self.fitting.limits_sizes and METHODS[self.fitting.method].keeps_sizes and self.geometry.is_euclidean):
+            return None
+        return Limits.of(self.fitting, len(self.X), self.amounts)
 
     def sample(self, most: int, turn: int = 0) -> np.ndarray:
         """Ascending positions of every row, or of `most` of them."""
@@ -44,7 +54,8 @@ class Job:
         if weights is None and self.weights is not None:
             weights = self.weights[rows]
         missing = None if self.missing is None else self.missing[rows]
-        return replace(self, X=self.X[rows], weights=weights, missing=missing, order=None)
+        amounts = None if self.amounts is None else self.amounts[rows]
+        return replace(self, X=self.X[rows], weights=weights, missing=missing, amounts=amounts, order=None)
 
     @property
     def cells(self) -> np.ndarray:

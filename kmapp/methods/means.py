@@ -9,8 +9,10 @@ from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.minibatch import fit_minibatch
 from kmapp.engine.rows import Rows, Tally
+from kmapp.engine.sizes.fit import Problem, fit_within, may_search
 from kmapp.methods.curves import averaged_curves
 from kmapp.methods.job import Job
+from kmapp.methods.sizes import size_notices
 from kmapp.settings import Fitting
 
 EXACT_ROWS = 50_000  # on more, the last few rows to settle take longer than they are worth
@@ -36,7 +38,7 @@ def kmeans(job: Job) -> Clustering:
         return averaged_curves(job)
     if job.fitting.tol == Fitting().tol and _runs_to_the_end(job):
         job = replace(job, fitting=job.fitting.changed(tol=0))
-    return spherical_if_asked(job, fit_kmeans(job.X, job.wanted, job.fitting, job.weights, job.start))
+    return _finished(job, fit_kmeans(job.X, job.wanted, job.fitting, job.weights, job.start))
 
 
 def _runs_to_the_end(job: Job) -> bool:
@@ -46,7 +48,17 @@ def _runs_to_the_end(job: Job) -> bool:
 
 
 def minibatch(job: Job) -> Clustering:
-    return spherical_if_asked(job, fit_minibatch(job.X, job.wanted, job.fitting, job.weights, job.start))
+    return _finished(job, fit_minibatch(job.X, job.wanted, job.fitting, job.weights, job.start))
+
+
+def _finished(job: Job, plain: Clustering) -> Clustering:
+    """Under size limits the centres stay plain means, since prices move the borders anyway."""
+    fit = spherical_if_asked(job, plain)
+    if not (limits := job.limits):
+        return fit
+    if not limits.are_met_by(fit.labels, fit.k):
+        fit = fit_within(Problem(job.X, job.weights, limits), plain, job.fitting, may_search(job.fitting, job.start))
+    return replace(fit, notices=tuple(size_notices(job.X, limits, plain, fit)))
 
 
 def spherical_if_asked(job: Job, fit: Clustering) -> Clustering:

@@ -65,6 +65,8 @@ class SavedModel(Record):
             raise ValueError("The mixture does not match the centres")
         if len(self.geometry.tie_order) not in (0, len(self.segments)):
             raise ValueError("The order for ties does not match the centres")
+        if len(self.geometry.prices) not in (0, len(self.segments)):
+            raise ValueError("The prices do not match the centres")
         if (latent := self.geometry.latent) and latent.shape != self.centers.shape:
             raise ValueError("The latent classes do not match the centres")
         return self

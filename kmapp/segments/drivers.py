@@ -17,7 +17,8 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 def is_linear(features: Features, fit: Clustering) -> bool:
-    return fit.by_centers and fit.geometry.is_euclidean and not features.encoder.unit_rows
+    by_distance = fit.scorable and not fit.geometry.is_mixture  # a price only shifts a border
+    return by_distance and fit.geometry.is_euclidean and not features.encoder.unit_rows
 
 
 def contributions(features: Features, centers: np.ndarray, placement: Placement, rows: np.ndarray) -> pd.DataFrame:

@@ -11,6 +11,8 @@ from kmapp.engine.compiled.threads import each
 from kmapp.engine.contingency import overlaps
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.sampling import stratified
+from kmapp.engine.sizes.fit import Problem, nearest_fit
+from kmapp.engine.sizes.limits import Limits
 from kmapp.errors import InputError
 from kmapp.methods import METHODS, cluster
 from kmapp.methods.job import Job
@@ -21,6 +23,7 @@ from kmapp.settings import Fitting
 Refit = Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]  # rows, their weights, k and a seed -> labels
 
 MOST_ROWS = 3000
+_LIMITED_STARTS, _LIMITED_TOL = 3, 1e-3
 
 
 def refit_kmeans(X: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
@@ -55,8 +58,24 @@ def stability(
     return np.nansum(matches, axis=0) / np.maximum(np.isfinite(matches).sum(axis=0), 1)
 
 
+def _stability_within(job: Job, limits: Limits, fit: Clustering) -> np.ndarray:
+    """Each refit keeps to the same shares of its own rows. A last column carries each row's amount per weight."""
+
+    def refit(cells: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+        X, start = np.ascontiguousarray(cells[:, :-1]), job.start if job.start is not None and k == fit.k else None
+        fitting = Fitting(seed=seed, restarts=_LIMITED_STARTS, tol=_LIMITED_TOL)
+        free = fit_kmeans(X, k, fitting.changed(restarts=1), weights, start, effort=0.05)
+        problem = Problem(X, weights, limits.on(cells[:, -1] * weights))
+        return nearest_fit(problem, free, fitting, search=start is None).labels
+
+    cells = np.column_stack([job.X, limits.amounts if job.weights is None else limits.amounts / job.weights])
+    return stability(cells, fit.labels, job.weights, refit, 10, MOST_ROWS // 2, fit.k, job.order)
+
+
 def stability_of(job: Job, fit: Clustering) -> np.ndarray:
     """By the method itself. A start that the user chose is kept; slower methods get fewer, smaller refits."""
+    if limits := job.limits:
+        return _stability_within(job, limits, fit)
     if METHODS[job.fitting.method].minimises_inertia and job.geometry.is_euclidean and job.start is None:
         return stability(job.X, fit.labels, job.weights, k=fit.k, order=job.order)
 

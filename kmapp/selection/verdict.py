@@ -119,13 +119,16 @@ def convergence(trace: Trace, inertia: float) -> str:
         "stable": "no row changed cluster",
         "tolerance": "the centres had all but stopped moving",
         "limit": "it reached the iteration limit",
+        "stalled": "further steps did not lower the inertia",
     }[trace.stop]
     told = f"The best of {trace.restarts} starts" if trace.restarts > 1 else "The fit"
     told += f" stopped after {count(trace.iterations, 'iteration')} because {why}."
     if trace.sample_rows:
         told += f" It searched on a weighted sample of {trace.sample_rows:,} rows, then settled on every row."
     swaps = sum(step.kind == "swap" for step in trace.steps)
-    if trace.sphere_steps:
+    if trace.limited_steps:
+        told += " Its last steps kept to the size limits, which raises the inertia."
+    elif trace.sphere_steps:
         told += " For the cosine distance, its last steps kept the centres at length 1, which raises the inertia."
     elif swaps or inertia < trace.plain_inertia * (1 - 5e-4):
         how = count(swaps, "centre swap") if swaps else "moving single rows"

@@ -1,6 +1,7 @@
 """How large a cluster may be, and what to say when that cannot be."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -35,7 +36,7 @@ class Limits:
             limits = cls(np.ones(rows), low, high, None, fitting.equal_sizes)
         else:
             limits = cls(amounts, low, high, fitting.size_by or "the amounts", fitting.equal_sizes)
-        if low > high:
+        if low > high or not high:
             raise InputError(
                 f"No size is at least {limits.text(low)} and at most {limits.text(high)}. Widen the limits.",
                 code="size-limits",
@@ -79,6 +80,11 @@ class Limits:
             return replace(self, amounts=amounts, low=float(np.floor(low)), high=float(np.ceil(high)))
         return replace(self, amounts=amounts, low=low, high=high, column=self.column or "rows")
 
+    def widened(self, sizes: np.ndarray) -> Self:
+        """Just enough to take in these sizes, and then to the digits that a message shows."""
+        low = self.low if sizes.min() >= self.low else _shown(sizes.min(), math.floor)
+        return replace(self, low=low, high=self.high if sizes.max() <= self.high else _shown(sizes.max(), math.ceil))
+
     def nearest_k(self, k: int) -> int:
         """The number of clusters nearest to k that the total allows, or k if there is none."""
         fewest = math.ceil(self.total / self.high - _ROUNDING) if self.high else math.inf
@@ -89,12 +95,18 @@ class Limits:
         """`low` and `high` are the nearest limits that can be met."""
         asked = [f"at least {self.text(self.low)}"] if self.low else []
         asked += [f"at most {self.text(self.high)}"] if self.high < math.inf else []
-        nearest = [f"a least size of {self.text(low)}"] if low < self.low else []
+        nearest = [f"a least size of {self.text(low)}" if low else "no least size"] if low < self.low else []
         nearest += [f"a greatest size of {self.text(high)}"] if high > self.high else []
-        other_k = f", or k = {self.nearest_k(k)}" if self.nearest_k(k) != k else ""
+        other_k = f", or k = {self.nearest_k(k)}" if self.nearest_k(k) != k and self.column is None else ""
         return InputError(
-            f"{self.text(self.total)} cannot be divided into {count(k, 'segment')} of {' and '.join(asked)}. "
+            f"{self.text(self.total)} could not be divided into {count(k, 'segment')} of {' and '.join(asked)}. "
             f"The nearest that can be met is {' and '.join(nearest)}{other_k}.",
             code="size-limits",
             option="min_size" if low < self.low else "max_size",
         )
+
+
+def _shown(size: float, rounded: Callable[[float], int]) -> float:
+    """To three significant digits."""
+    step = 10.0 ** (math.floor(math.log10(size)) - 2) if size else 1.0
+    return rounded(size / step) * step

@@ -8,7 +8,7 @@ from kmapp.engine.compiled.threads import kernel
 from kmapp.engine.placement import lifted, place
 from kmapp.engine.rows import Tally, read_only
 from kmapp.engine.sizes.limits import Limits
-from kmapp.engine.sizes.transport import transport
+from kmapp.engine.sizes.transport import aimed_sizes, network, transport
 
 _FEWEST_CANDIDATES, _CANDIDATES_A_MOVE, _WIDENING = 100, 6, 3
 _MOST_TIGHTENINGS = 16
@@ -59,9 +59,7 @@ class LimitedRows:
         while True:
             found = place(self._lifted, lifted(centers, self.prices))
             sizes = np.bincount(found.labels, amounts, k)
-            aims = np.select(
-                [self.prices > 0, self.prices < 0], [self._high, self._low], sizes.clip(self._low, self._high)
-            )
+            aims = aimed_sizes(sizes, self.prices, self._low, self._high)
             if k == 1 or not (moves := np.abs(sizes - aims).sum() / self._usual_amount):
                 return found.labels
             wanted = max(_WIDENING * wanted, _FEWEST_CANDIDATES + int(_CANDIDATES_A_MOVE * moves))
@@ -69,7 +67,7 @@ class LimitedRows:
             costs = cdist(self.X[rows], centers, "sqeuclidean")
             held = np.zeros_like(costs)
             held[np.arange(len(rows)), found.labels[rows]] = amounts[rows]
-            if transport(costs, held, sizes, self._low, self._high, self.prices, reach) or reach == np.inf:
+            if transport(network(costs, held, self.prices, sizes, self._low, self._high), reach) or reach == np.inf:
                 break
         labels = found.labels
         labels[rows] = np.where(amounts[rows] > 0, held.argmax(axis=1), (costs + self.prices).argmin(axis=1))
@@ -130,6 +128,6 @@ def _add_up(
             sums[own, column] += weight * offset
             squares += offset * offset
         sums[own, MASS] += weight
-        sums[own, COUNT] += 1
+        sums[own, COUNT] += weight > 0
         sums[own, INERTIA] += weight * squares
         sums[own, ARRIVED] += own != earlier[row]

@@ -27,6 +27,8 @@ def assignment(encoder: Encoder, geometry: Geometry, centers: np.ndarray) -> dic
         steps, costs = _extremes("farthest", differences, ">=")
     else:
         costs = [total([_term(geometry, x, c) for x, c in zip(xs, one, strict=True)]) for one in centers]
+    if geometry.prices:
+        costs = [total([cost, node(price)]) for cost, price in zip(costs, geometry.prices, strict=True)]
     if geometry.metric == "minkowski":
         limit = 10 ** (_DECADES / geometry.p)
         steps["bounded"] = {x.name: clipped(x, -limit, limit) for x in xs}

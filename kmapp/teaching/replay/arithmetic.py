@@ -34,6 +34,10 @@ def arithmetic(X: np.ndarray, weights: np.ndarray | None, names: Sequence[str], 
     placed = np.flatnonzero(np.isfinite(frame.centers[:, 0])).tolist()
     header = ["Row", "Values"]
     header += [f"Distance² to centre {j + 1} at {_point(frame.centers[j], significant)}" for j in placed]
+    if frame.prices is not None:
+        header[2:] = [
+            f"{title}; its price is {digits(price)}" for title, price in zip(header[2:], frame.prices, strict=True)
+        ]
     rows = [
         [name, _point(x, significant), *(_squared_distance(x, frame.centers[j], significant) for j in placed)]
         for name, x in zip(names, X, strict=True)

@@ -21,6 +21,7 @@ LLOYD = {
 }
 REFINEMENT = {"swap": "try swaps; keep those that help", "transfer": "move single rows where it helps"}
 SPHERE = {"sphere": "go on with centres of length 1"}
+LIMITED = {"limited": "go on within the size limits"}
 MINIBATCH = {
     "seed": "choose k starting centres",
     "repeat": "repeat",
@@ -39,6 +40,7 @@ _FORMULAS = {
     "assign": "c(i) = argmin_{j} ‖x_{i} − μ_{j}‖²",
     "move": "μ_{j} = Σ_{c(i)=j} w_{i} x_{i} / n_{j}",
     "sphere": "μ_{j} ← μ_{j} / ‖μ_{j}‖",
+    "limited": "c(i) = argmin_{j} ‖x_{i} − μ_{j}‖² + p_{j}",
     "batch": "μ_{j} ← μ_{j} + w_{i} (x_{i} − μ_{j}) / n_{j}",
     "swap": "keep if J_{after} < J_{before}",
     "transfer": "d_{b}² n_{b}/(n_{b}+1) < d_{a}² n_{a}/(n_{a}−1)",
@@ -57,6 +59,7 @@ _STOPS = {
     "stable": ("Converged", "No row changed cluster, so the centres have nowhere to move."),
     "tolerance": ("Close enough", "The centres moved less than the tolerance, so the loop stops before it settles."),
     "limit": ("Stopped early", "The iteration limit was reached before the centres came to rest."),
+    "stalled": ("As low as it goes", "Further steps within the size limits did not lower the inertia."),
 }
 
 
@@ -70,6 +73,8 @@ class Words(NamedTuple):
 def pseudo_code(trace: Trace) -> dict[str, str]:
     kinds = {step.kind for step in trace.steps}
     code = MINIBATCH if "batch" in kinds else LLOYD | {kind: line for kind, line in REFINEMENT.items() if kind in kinds}
+    if trace.limited_steps:
+        return code | LIMITED
     return code | SPHERE if trace.sphere_steps else code
 
 
@@ -103,7 +108,8 @@ class Narrator:
         if frame.sampled:
             title += ", searching on a sample"
         line = "sphere" if frame.on_sphere else frame.kind
-        return Words(title, " ".join(filter(None, sentences)), self._formula(line), line)
+        formula = self._formula("limited" if frame.prices is not None and line in ("assign", "restart") else line)
+        return Words(title, " ".join(filter(None, sentences)), formula, line if frame.prices is None else "limited")
 
     def _formula(self, line: str) -> str:
         formula = _FORMULAS.get(str(self.init) if line == "seed" else line, _INERTIA)
@@ -119,6 +125,10 @@ class Narrator:
                 return "The task", f"Place {count(k, 'centre')} among {count(self.rows, 'row')}.", aim
             case "seed":
                 return self._seed(frame)
+            case "assign" | "restart" if frame.prices is not None and previous.prices is None:
+                why = "Each centre gets a price p, added to its squared distance, so that full clusters shed rows."
+                jump = "Another start does better under them, and the centres go to where it ended."
+                return "Apply the size limits", why, jump if frame.kind == "restart" else "", _reassigned(frame)
             case "assign" if frame.on_sphere and not previous.on_sphere:
                 why = "The cosine distance compares directions, so each centre is stretched to length 1, like the rows."
                 return "Keep only the directions", why, _reassigned(frame)

@@ -8,6 +8,8 @@ import numpy as np
 
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.rows import Rows, Tally, nearest
+from kmapp.engine.sizes.limits import Limits
+from kmapp.engine.sizes.rows import LimitedRows
 from kmapp.engine.trace import Trace
 from kmapp.errors import InputError
 from kmapp.progress import report
@@ -36,6 +38,7 @@ class Frame:
     iteration: int = 0
     skipped: int = 0  # steps left out since the frame before
     sampled: bool = False  # the fit was still searching on a sample
+    prices: np.ndarray | None = None  # once size limits apply
     on_sphere: bool = False  # the centres are kept at length 1
     chances: np.ndarray | None = None  # k-means++: of being drawn next
     row: int | None = None  # the row that a seed was put on
@@ -44,7 +47,12 @@ class Frame:
 
 
 def replay(
-    X: np.ndarray, weights: np.ndarray | None, clustering: Clustering, shown: np.ndarray, init: str | None
+    X: np.ndarray,
+    weights: np.ndarray | None,
+    clustering: Clustering,
+    shown: np.ndarray,
+    init: str | None,
+    limits: Limits | None = None,
 ) -> list[Frame]:
     """`shown` are the positions of the drawn rows. `init` is the initializer behind the trace, if it is known."""
     trace = trace_of(clustering)
@@ -53,11 +61,11 @@ def replay(
     frames = [blank, *seeds]
     if waiting := np.flatnonzero(np.isnan(frames[-1].centers[:, 0])).tolist():
         frames.append(replace(blank, kind="seed", centers=trace.start, focus=tuple(waiting)))
-    for frame in _steps(X, weights, trace, shown):
+    for frame in _steps(X, weights, trace, shown, limits):
         if frame.kind in ("swap", "transfer") and frames[-1].kind == "assign" and not frame.sampled:
             frames.append(_standstill("stop", frames[-1]))
         frames.append(frame)
-    end = _standstill("stop" if frames[-1].kind == "assign" else "refined", frames[-1])
+    end = _standstill("stop" if frames[-1].kind in ("assign", "restart") else "refined", frames[-1])
     return [*frames, replace(end, labels=clustering.labels[shown], sizes=clustering.sizes)]
 
 
@@ -70,7 +78,9 @@ def trace_of(clustering: Clustering) -> Trace:
 
 
 def _standstill(kind: str, last: Frame) -> Frame:
-    return Frame(kind, last.centers, last.labels, last.inertia, sizes=last.sizes, iteration=last.iteration)
+    return Frame(
+        kind, last.centers, last.labels, last.inertia, sizes=last.sizes, iteration=last.iteration, prices=last.prices
+    )
 
 
 def _seeds(
@@ -91,9 +101,12 @@ def _seeds(
         yield frame
 
 
-def _steps(X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.ndarray) -> Iterator[Frame]:
+def _steps(
+    X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.ndarray, limits: Limits | None
+) -> Iterator[Frame]:
     # Clusters take the numbers they had during the fit, so that ties between centres break as they did then.
-    order, rows = np.array(trace.seeding_order), Rows(X, weights)
+    order, first_limited = np.array(trace.seeding_order), len(trace.steps) - trace.limited_steps
+    rows: Rows | LimitedRows = Rows(X, weights)
     iterations = np.cumsum([step.kind == "assign" for step in trace.steps])
     kept, previous = kept_steps(trace), -1
     tally: Tally | None = None
@@ -101,6 +114,9 @@ def _steps(X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.nd
     for done, at in enumerate(kept):
         report("Replaying the fit on every row", done / len(kept))
         step, sampled = trace.steps[at], at < trace.sampled_steps
+        if limits and at == first_limited:
+            labels, rows = rows.labels, LimitedRows(X, weights, limits, len(order))
+            rows.labels = labels
         if step.kind == "move" and previous != at - 1:
             tally = rows.assign(trace.steps[at - 1].centers[order])
             before = tally.inertia
@@ -126,6 +142,7 @@ def _steps(X: np.ndarray, weights: np.ndarray | None, trace: Trace, shown: np.nd
             iteration=int(iterations[at]),
             skipped=at - previous - 1,
             sampled=sampled,
+            prices=(rows.prices - rows.prices.min())[np.argsort(order)] if isinstance(rows, LimitedRows) else None,
             on_sphere=at >= len(trace.steps) - trace.sphere_steps,
             distance=distance,
         )
@@ -138,7 +155,7 @@ def kept_steps(trace: Trace) -> list[int]:
     rounds = [at for at in range(len(steps)) if at == 0 or steps[at - 1].kind != "move"]
     most = min(MOST_ROUNDS, max(_FEWEST_ROUNDS, _MOST_CENTERS_DRAWN // len(trace.start)))
     if len(rounds) > most:
-        phases = [(steps[at].kind, at < trace.sampled_steps) for at in rounds]
+        phases = [(steps[at].kind, at < trace.sampled_steps, len(steps) - at <= trace.limited_steps) for at in rounds]
         chosen = {*range(most // 3), *np.geomspace(most // 3, len(rounds) - 1, most - most // 3).round().astype(int)}
         for turn in range(1, len(rounds)):
             if phases[turn] != phases[turn - 1]:

@@ -51,7 +51,15 @@ class _Run(NamedTuple):
     def key(self) -> str:
         trace = trace_of(self.clustering)
         ends = trace.start.tobytes(), trace.steps[-1].centers.tobytes()
-        run = self.analysis.prepared.key, ends, len(trace.steps), trace.stop, trace.restarts, self.init
+        run = (
+            self.analysis.prepared.key,
+            ends,
+            len(trace.steps),
+            trace.stop,
+            trace.restarts,
+            self.init,
+            self.clustering.geometry.prices,
+        )
         typed = len(self.analysis.settings.fitting.centers)
         return hashlib.sha256(repr((run, typed)).encode()).hexdigest()
 
@@ -64,7 +72,8 @@ def _packed(_: Prepared, run: _Run) -> Animation:
 def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> Animation:
     X, weights, trace = analysis.features.X, analysis.features.weights, trace_of(clustering)
     shown, plane = stratified(clustering.labels, MOST_DRAWN)[0], _plane(analysis)
-    frames, names = replay(X, weights, clustering, shown, init), list(analysis.prepared.row_names(shown))
+    limits = analysis.fit.job.limits if trace.limited_steps else None
+    frames, names = replay(X, weights, clustering, shown, init, limits), list(analysis.prepared.row_names(shown))
     typed = len(analysis.settings.fitting.centers)
     narrator = Narrator(trace, init, len(X), weights is not None, lambda row: _named(analysis, row), typed)
     code, small = pseudo_code(trace), is_small(X, clustering.k)
@@ -80,7 +89,9 @@ def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> A
         snapshot["line"] = list(code).index(words.line) if words.line in code else -1
         if not np.array_equal(frame.centers, previous.centers, equal_nan=True):
             snapshot["centers"] = [center if math.isfinite(center[0]) else None for center in pack(places[at])]
-        if plane.exact and frame.inertia is not None and ("centers" in snapshot or previous.inertia is None):
+        if frame.prices is not None:
+            snapshot["regions"] = []  # the prices have moved the borders
+        elif plane.exact and frame.inertia is not None and ("centers" in snapshot or previous.inertia is None):
             snapshot["regions"] = [pack(corners) for corners in regions(places[at], bounds)]
         if small:
             snapshot["sheet"] = arithmetic(X, weights, names, frame)

@@ -88,6 +88,8 @@ def _why(analysis: Analysis, position: int) -> None:
             f"{plain(name)} is {call} **{own_title}**, at a distance of {number(distance)} from its centre. "
             f"The runner-up is **{rival_title}**, whose centre is {number(margin)} farther."
         )
+    elif clustering.geometry.prices:
+        st.markdown(f"{plain(name)} is in **{own_title}**, {_under_limits(analysis, position, own)}")
     else:
         st.markdown(f"{plain(name)} is in **{own_title}**. This method goes by a row's neighbours, not by centres.")
     if (pulls := _pulls(analysis, position)) is None:
@@ -99,6 +101,16 @@ def _why(analysis: Analysis, position: int) -> None:
     profiles = analysis.fit.profiles
     hues = [color(own if pull >= 0 else rival, profiles.colors) for pull in pulls]
     chart(column_bars(pulls.rename(lambda column: profiles.names[column].headed), texts, axis, hues))
+
+
+def _under_limits(analysis: Analysis, position: int, own: int) -> str:
+    clustering = analysis.fit.clustering
+    [distances] = clustering.geometry.between(analysis.features.X[[position]], clustering.centers)
+    nearest, told = int(distances.argmin()), f"at a distance of {number(distances[own])} from its centre"
+    if distances[nearest] == distances[own]:
+        return f"{told}, which is the nearest."
+    other = plain(analysis.titles[nearest])
+    return f"{told}. That of **{other}** is nearer, at {number(distances[nearest])}, but the size limits rule it out."
 
 
 def _how_firmly(margin: float, distance: float) -> str:

@@ -16,6 +16,7 @@ OPTIONS = {
     "weights": {"transforms": {"spend": "log1p"}, "scale": "minmax", "column_weights": {"tier": 3}},
     "svd": {"reduce": "svd", "components": 3, "scale": "none", "k": 40},
     "one": {"k": 1},
+    "size limits": {"equal_sizes": True},
     "cosine": {"metric": "cosine", "reduce": "pca", "variance": 0.8},
     "mahalanobis": {"metric": "mahalanobis"},
     "manhattan": {"method": "kmedians"},
