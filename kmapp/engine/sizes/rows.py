@@ -10,7 +10,7 @@ from kmapp.engine.rows import Tally, read_only
 from kmapp.engine.sizes.limits import Limits
 from kmapp.engine.sizes.transport import aimed_sizes, network, transport
 
-_FEWEST_CANDIDATES, _CANDIDATES_A_MOVE, _WIDENING = 100, 6, 3
+_FEWEST_CANDIDATES, _CANDIDATES_A_MOVE, _WIDENING, _WIDEST = 100, 6, 3, 20
 _MOST_TIGHTENINGS = 16
 _ROOM = 1e-4  # of the mean squared distance: the most that a price is moved to take a border off a row
 _BLOCK_CELLS = 400_000
@@ -111,8 +111,9 @@ class LimitedRows:
 
 def _nearest_a_border(dearer: np.ndarray, wanted: int) -> tuple[np.ndarray, float]:
     """The rows for which the runner-up is least dear, and how dear it is at least for the others."""
-    if 2 * wanted >= len(dearer):
-        return np.arange(len(dearer)), np.inf
+    if wanted >= len(dearer):  # every row, but at first only its nearer clusters
+        widening = wanted / len(dearer)
+        return np.arange(len(dearer)), float(dearer.max() * widening) if widening < _WIDEST else np.inf
     reach = float(np.partition(dearer, wanted)[wanted])
     return np.flatnonzero(dearer <= reach), reach
 

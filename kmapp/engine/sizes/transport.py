@@ -38,7 +38,7 @@ class Edges(NamedTuple):
 
 
 class Search(NamedTuple):
-    """Per node: how far it is from one with a surplus, and the last edge of that path."""
+    """Per node: how far it is from the surplus, and the last edge of that path."""
 
     distance: np.ndarray
     came_from: np.ndarray
@@ -111,11 +111,11 @@ def _refresh(net: Network, heaps: Heaps, edges: Edges, own: int, stale: int) -> 
 
 @kernel
 def _nearest_shortfall(net: Network, edges: Edges, search: Search) -> int:
-    """Dijkstra's search from every node with a surplus. Gives -1 if no node with too little can be reached."""
+    """Dijkstra's search from the largest surplus. Gives -1 if no node with too little can be reached."""
     pool, distance = len(net.prices), search.distance
     settled = np.zeros(pool + 1, np.bool_)
-    for node in range(pool + 1):
-        distance[node], search.came_from[node] = 0.0 if net.surplus[node] > net.negligible else np.inf, -1
+    distance[:], search.came_from[:] = np.inf, -1
+    distance[net.surplus.argmax()] = 0
     while True:
         node, nearest = -1, np.inf
         for other in range(pool + 1):
