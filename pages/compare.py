@@ -36,7 +36,9 @@ def maps(entries: list[Entry], workspace: Workspace) -> None:
             with column.container(border=True, height="stretch", vertical_alignment="distribute", gap="xsmall"):
                 card(workspace, at, entry, points, rows)
     sampled = sample_note(analysis, projection.shown)
-    st.caption(f"Matching segments share a colour, and grey rings are noise. {projection.faithfulness} {sampled}")
+    weighted = " Shares of rows are weighted." if analysis.features.weight_column else ""
+    legend = f"Matching segments share a colour, and grey rings are noise.{weighted}"
+    st.caption(f"{legend} {projection.faithfulness} {sampled}")
 
 
 def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: np.ndarray) -> None:

@@ -82,3 +82,16 @@ def test_the_encoding_is_picked_from_previews_of_the_header(open_page):
     assert list(frame(app)) == ["Wartoœæ", "Iloœæ"]
     [right] = [button for button in app.button if button.label.startswith("Wartość · Ilość")]
     assert list(frame(right.click().run())) == ["Wartość", "Ilość"]
+
+
+def test_a_question_about_reading_is_answered_in_one_click_and_can_be_undone(open_page):
+    rows = "".join(f"{i % 2 * 50 + i}.5,{1 + i % 12:02}/{1 + i % 11:02}/2024\n" for i in range(24))
+    app = upload(open_page("data", None), "dated.csv", f"spend,joined\n{rows}")
+
+    def answers():
+        return [button for button in app.button if button.label == "Day first"]
+
+    answers()[0].click().run()
+    assert frame(app)["joined"][11] == pd.Timestamp("2024-01-12") and not answers()
+    app.button(key="back").click().run()
+    assert frame(app)["joined"][11] == "12/01/2024" and answers()

@@ -26,15 +26,16 @@ def ask_questions(workspace: Workspace) -> None:
 
 
 def _ask(workspace: Workspace, question: Notice) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        sentence = told(question.removesuffix(question.advice))
-        st.markdown(f":orange[:material/help:] {sentence}", width="stretch")
-        for at, answer in enumerate(question.answers):
-            assumed = at == 0
-            st.button(
-                plain(answer.label),
-                key=single_click_key("answer", question, at),
-                icon=":material/check:" if assumed else None,
-                help="This is what was assumed." if assumed else None,
-                on_click=attempt(workspace.answer, question, answer),
-            )
+    box = st.container(border=True, key=single_click_key("question", question))
+    left, right = box.columns([3, 2], vertical_alignment="center")
+    left.markdown(f":orange[:material/help:] {told(question.removesuffix(question.advice))}")
+    buttons = right.container(horizontal=True, horizontal_alignment="right", gap="xsmall")
+    for at, answer in enumerate(question.answers):
+        assumed = at == 0
+        buttons.button(
+            plain(answer.label),
+            key=single_click_key("answer", question, at),
+            icon=":material/check:" if assumed else None,
+            help="This is what was assumed." if assumed else None,
+            on_click=attempt(workspace.answer, question, answer),
+        )
