@@ -11,7 +11,7 @@ from kmapp.methods import METHODS
 from kmapp.segments.cards import firmness
 from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
-from kmapp.selection.verdict import Verdict
+from kmapp.selection.verdict import SILHOUETTE_SCALE, Verdict
 from kmapp.ui.editors.method import bic_view, k_field
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
@@ -41,9 +41,9 @@ def main_curves(workspace: Workspace) -> None:
         st.caption("Inertia always falls as k grows. Look for the bend, after which it falls slowly.")
     with right:
         errors = curves["silhouette_error"]
-        clickable(workspace, curves["silhouette"], "Silhouette: how distinct they are", suggested, "Suggested", errors)
+        clickable(workspace, curves["silhouette"], "Silhouette: how compact they are", suggested, "Suggested", errors)
         sampled = " Measured on a sample; the whiskers are standard errors." if errors.any() else ""
-        st.caption(f"Separation is strong from 0.7, good from 0.5, weak from 0.25, and poor below that.{sampled}")
+        st.caption(f"{SILHOUETTE_SCALE}{sampled}")
 
 
 def more_scores(workspace: Workspace) -> None:

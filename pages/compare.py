@@ -19,6 +19,7 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
 from kmapp.ui.views.alternatives import show_alternatives
+from kmapp.ui.views.in_use import OTHER_WAYS
 from kmapp.ui.views.maps import sample_note
 from kmapp.ui.views.rows import show_moves
 from kmapp.ui.widgets import attempt, fitted_chart, single_click_key, view
@@ -130,8 +131,8 @@ with page("Compare", "Would another method or an earlier run say something else?
     st.info(judgement(results, has_groups), icon=":material/lightbulb:")
     tabs = {
         "Maps": partial(maps, entries),
+        OTHER_WAYS: show_alternatives,
         "Scores": partial(scores, results),
         "Who moves": partial(who_moves, entries),
     }
     lazy_tabs(workspace, "compare", tabs)
-    show_alternatives(workspace)

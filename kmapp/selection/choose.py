@@ -108,8 +108,9 @@ def isolating_filled_rows(curves: pd.DataFrame, features: Features) -> list[int]
 
 
 def _by_valleys(scan: Sequence[Valleys]) -> Valleys:
-    """Where most borders are real. Real groups often touch, so a border without a valley counts only half against."""
-    return max([Valleys(), *scan], key=lambda one: one.found - (one.k - 1 - one.found) / 2 - 1e-6 * one.k)
+    """The fewest clusters with the most valleys. Real groups often touch, so half of the borders may lack one."""
+    mostly_real = [one for one in scan if 2 * one.found >= one.k - 1]
+    return max([Valleys(), *mostly_real], key=lambda one: one.found - (one.k - 1 - one.found) / 2)
 
 
 def _by_curves(curves: pd.DataFrame, bend: int, peak: int | None, yes_no: bool) -> tuple[int, str]:

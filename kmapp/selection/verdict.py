@@ -6,12 +6,15 @@ from kmapp.engine.trace import Trace
 from kmapp.phrases import count, listed, number, percent
 from kmapp.selection.choose import Suggestion
 from kmapp.selection.structure import SOME_EXCESS, Structure
+from kmapp.selection.valleys import Valleys
 
 _FEWEST_ROWS = 20
+_NOTICEABLE = 0.005  # of the silhouette
 
 # The silhouette falls with every column added, however wide the gaps are. So its words are about compactness, and
 # whether groups stand apart is left to the verdict.
 _SILHOUETTE_BANDS = ((0.7, "very compact"), (0.5, "compact"), (0.25, "fairly broad"))
+SILHOUETTE_SCALE = "Segments are " + ", ".join(f"{words} from {least}" for least, words in _SILHOUETTE_BANDS) + "."
 
 _IN_VIEW = {
     "categories": " with its categories",
@@ -38,9 +41,8 @@ class Verdict:
 
     @property
     def _misses_groups(self) -> bool:
-        """Whether the table has groups, and the segments are another cut of it."""
-        found = self.structure
-        return found.borrowed == "clear" or (found.borrowed == "weak" and self.k != self.suggestion.k)
+        """Whether the table has clear groups, and the segments are another cut of it."""
+        return self.structure.borrowed == "clear"
 
     @property
     def headline(self) -> str:
@@ -95,11 +97,8 @@ class Verdict:
             return f"Neighbouring rows are parted {own} as often as any two rows are; under k-means, {by_kmeans}."
         if found.borrowed:
             told.append(f"The evidence is for k-means with the suggested {count(self.suggestion.k, 'segment')}.")
-        if borders := len(found.valleys.depths):
-            told.append(f"On held-out rows, {found.valleys.found} of {count(borders, 'border')} lie in a thin zone.")
-        else:
-            told.append("There are too few rows to look for thin zones between segments.")
-        if found.excess:
+        told.append(_about_valleys(found.valleys))
+        if found.excess and found.excess >= _NOTICEABLE:
             told.append(
                 f"The silhouette beats that of structureless copies by up to {found.excess:.3f} "
                 f"({SOME_EXCESS} counts as evidence)."
@@ -107,6 +106,13 @@ class Verdict:
         elif found.excess is not None:
             told.append("The silhouette is no better than that of structureless copies.")
         return " ".join(told)
+
+
+def _about_valleys(valleys: Valleys) -> str:
+    if not (borders := len(valleys.depths)):
+        return "There are too few rows to look for thin zones between segments."
+    where = {0: "no border", borders: "every border"}.get(valleys.found, f"{valleys.found} of the {borders} borders")
+    return f"Held-out rows thin out at {where} between segments."
 
 
 def silhouette_band(value: float) -> str:

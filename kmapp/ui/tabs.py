@@ -15,3 +15,8 @@ def lazy_tabs(workspace: Workspace, name: str, bodies: Mapping[str, Callable[[Wo
         if tab.open:
             with tab:
                 body(workspace)
+
+
+def open_tab(workspace: Workspace, name: str, title: str) -> None:
+    """Have those tabs open on this one when they are next shown."""
+    workspace.view[f"tabs:{name}"] = title

@@ -23,7 +23,8 @@ def test_a_view_is_only_offered_beside_the_users_scaling(open_page, hidden):
 
 
 def test_one_click_adopts_an_alternative(open_page, hidden):
-    app = open_page("compare", hidden("columns")[0], k=3)
+    app = button(open_page("data", hidden("columns")[0], k=3), "Other ways to cut it").click().run()
+    app = app.switch_page("pages/compare.py").run()
     first = app.workspace.analysis.alternatives[0]
     next(one for one in app.button if "alternative" in (one.key or "")).click().run()
     assert app.workspace.analysis.segments.tolist() == first.segments.tolist()

@@ -59,13 +59,14 @@ def check_up(features: Features, preparation: Preparation) -> CheckUp:
     variances = _variances(features, sample)
     total = sum(variances.values()) or 1.0
     shares = {name: variance / total for name, variance in variances.items()}
+    reweighted = features.view != "plain" and features.encoder.projection  # the view has dealt with repeats
     findings = (
         *_distant_group(features),
         *_collapsed(features, sample, preparation),
         *_imbalance(variances, shares, preparation),
         *_skew(features, sample, preparation),
-        *_redundancy(sample, preparation),
-        *_width(features, sample, preparation),
+        *(() if reweighted else _redundancy(sample, preparation)),
+        *(() if reweighted else _width(features, sample, preparation)),
         *_duplicate_rows(features, preparation),
     )
     return CheckUp(shares, findings)

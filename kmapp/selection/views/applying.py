@@ -11,6 +11,7 @@ from kmapp.settings.preparation import Preparation, Role
 
 _ADDED = "A category, fitted in this view"
 _SET_ASIDE = "Set aside in this view"
+_ABOUT_SHAPES = ("log-scale", "rows-clipped", "distant-group")  # codes of notices
 
 
 def viewed(table: Table, preparation: Preparation, plain: Features, view: View) -> Features:
@@ -50,4 +51,5 @@ def _mapped(plain: Features, view: View) -> Features:
     # The columns of the mix are on a log scale of their own, and are not clipped.
     clipped = {name: rows for name, rows in plain.clipped.items() if name not in view.columns}
     X = encoder.encode(encoder.read(plain.values), plain.rows if plain.excluded else None)
-    return replace(plain, encoder=encoder, X=X, clipped=clipped, distant_group=plain.distant_group[:0])
+    notices = tuple(notice for notice in plain.notices if notice.code not in _ABOUT_SHAPES)
+    return replace(plain, encoder=encoder, X=X, clipped=clipped, distant_group=plain.distant_group[:0], notices=notices)

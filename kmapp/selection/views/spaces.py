@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from kmapp.prepare import Encoder, Features, NumberColumn
-from kmapp.prepare.encoding.encoder import LinearMap
+from kmapp.prepare.encoding.encoder import EncodedColumn, LinearMap
 from kmapp.prepare.encoding.estimate import reader_for
 from kmapp.prepare.encoding.transforms import Curve
 from kmapp.selection.sample import MOST_DIMENSIONS, Sample, dequantised
@@ -16,6 +17,7 @@ from kmapp.settings.preparation import Preparation, ViewName
 
 CATEGORY_WEIGHT = 2**0.5  # an even yes/no column then counts as much as a measurement
 
+_LEAST_CORRELATION, _LEAST_Z = 0.15, 3.0
 _SMALLEST_BLOCK = 3  # columns that can have a mix or a level
 _CARRIES = 0.25  # a column carries the groups if they explain this much as they do of the best column
 _MOST_KEPT = 2 / 3  # of the columns, or the subset is hardly another view
@@ -57,10 +59,23 @@ def with_categories(features: Features, sample: Sample, preparation: Preparation
     varied = tuple(reader.changed(weight=CATEGORY_WEIGHT) for reader in readers if len(reader.names) > 1)
     if not varied or sum(len(reader.names) for reader in varied) > MOST_DIMENSIONS:
         return None
-    encoder = Encoder(columns=varied)
+    if not (related := _related(Encoder(columns=varied), cells, sample)):
+        return None
+    encoder = Encoder(columns=related)
     one_hot = encoder.apply(cells)
     X, smooth = np.hstack([sample.X, one_hot]), np.hstack([sample.smooth, dequantised(one_hot, encoder.names)])
-    return View("categories", X, smooth, tuple(reader.source for reader in varied), encoder)
+    return View("categories", X, smooth, tuple(reader.source for reader in related), encoder)
+
+
+def _related(categories: Encoder, cells: pd.DataFrame, sample: Sample) -> list[EncodedColumn]:
+    """The categories that go with some other column. One that goes with none could only split the rows by itself."""
+    X = np.hstack([categories.apply(cells), sample.X])
+    sources = np.array([*categories.sources, *sample.sources], object)
+    X -= X.mean(axis=0)
+    X /= np.maximum(np.linalg.norm(X, axis=0), 1e-300)
+    strongest = np.where(sources[:, None] == sources, 0, np.abs(X.T @ X)).max(axis=1)
+    related = set(sources[strongest >= max(_LEAST_CORRELATION, _LEAST_Z / np.sqrt(len(X)))])
+    return [column for column in categories.columns if column.source in related]
 
 
 def by_mix(features: Features, sample: Sample) -> View | None:

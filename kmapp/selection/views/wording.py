@@ -22,7 +22,7 @@ def built_on(search: Search, view: View) -> str:
     return {
         "plain": f"on {count(fitted, 'column')}, each counting as it was prepared",
         "categories": f"on the measurements and on {count(len(view.columns), 'category', 'categories')}",
-        "mix": "on the mix of the amounts, setting overall size aside",
+        "mix": "on the ratios between the amounts, setting overall size aside",
         "level": "on which items a row rates above its own average, setting that average aside",
         "columns": f"on {len(view.columns)} of the {fitted} columns ({listed(view.columns, most=4)})",
         "balanced": "so that columns which say much the same count for less",
@@ -35,7 +35,6 @@ def reason(search: Search, view: View) -> str:
     if view.name == "categories":
         why = "the categories go together in ways that the measurements alone miss"
     else:
-        shown, plainly = view.halves.best.found + 1, search.plain.halves.best.found + 1
-        rest = "none" if plainly == 1 else f"only {plainly}" if plainly < shown else "blurred ones"
-        why = f"that shows {shown} groups with gaps between them, where the columns as they are show {rest}"
+        plainly = "blur" if search.plain.halves.best.found else "hide"
+        why = f"that shows gaps between groups which the columns as they are {plainly}"
     return f"{built_on(search, view)}, because {why}."

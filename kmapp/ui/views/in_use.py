@@ -10,10 +10,12 @@ from kmapp.phrases import listed, percent
 from kmapp.selection.views import wording
 from kmapp.selection.views.carrying import NOISE_UNDER
 from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.tabs import open_tab
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, chart, setting, single_click_key
 
 MOST_BARS = 30
+OTHER_WAYS = "Other ways to cut it"
 
 
 def view_in_use(workspace: Workspace) -> None:
@@ -29,17 +31,18 @@ def view_in_use(workspace: Workspace) -> None:
 
 
 def _offer(workspace: Workspace, sentence: str, action: str, name: str) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f":material/visibility: {plain(sentence)}", width="stretch")
-        st.button(action, key=single_click_key("view", name), on_click=attempt(workspace.change, view=name))
+    words, button = st.columns([3, 1], vertical_alignment="center")
+    words.markdown(f":material/visibility: {plain(sentence)}")
+    change = attempt(workspace.change, view=name)
+    button.button(action, key=single_click_key("view", name), on_click=change, width="stretch")
 
 
 def hint(workspace: Workspace) -> None:
     if names := hinted(workspace.analysis.fit):
         titles = listed((wording.TITLES[name].lower() for name in names), quote="", last="or")
-        st.page_link(
-            "pages/compare.py", label="Other ways to cut it", icon=":material/alt_route:", help=f"Try it {titles}."
-        )
+        if st.button(OTHER_WAYS, type="tertiary", icon=":material/alt_route:", help=f"Try it {titles}."):
+            open_tab(workspace, "compare", OTHER_WAYS)
+            st.switch_page("pages/compare.py")
 
 
 def view_field(workspace: Workspace) -> None:
