@@ -18,6 +18,7 @@ ONE_DIGIT_CODES, TWO_DIGIT_CODE, THREE_DIGIT_CODE = 7, 99, 999  # the larger, th
 SPIKE = 3  # times a neighbour's count, or a normal step
 PILED, FEWEST_PILED = 1.2, 30  # the count of zeros, relative to that of ones and in rows
 STEPS_OF_A_SCALE = 6  # -1 beside so few values is a step itself
+MOST_CODED, MOST_CODED_NEARBY = 0.5, 0.15  # rows with a code, relative to the rows with an answer
 LONGEST_SCALE = 10
 WELL_USED, RARE_UNKNOWN = 0.04, 0.1  # shares of the rows
 UNLIKELY_HOLE = 5  # rows that the skipped values would have had
@@ -72,10 +73,12 @@ def _above_scale(code: float, count: int, scale: np.ndarray, counts: np.ndarray)
     if code >= FAR * scale[-1] and counts.min() >= FEWEST_REPEATS:
         return True
     well_used = counts[-1] >= WELL_USED * counts.sum() or count >= SPIKE * counts[-1]
-    if not well_used or 2 * count > counts.sum():
+    skipped = code - scale[-1] - 1
+    # One skipped number before many more rows is a list of codes with one not in use.
+    if not well_used or count > (MOST_CODED if skipped > 1 else MOST_CODED_NEARBY) * counts.sum():
         return False
     rarer_side = min(counts[-1], count)
-    expected_in_hole = (code - scale[-1] - 1) * rarer_side
+    expected_in_hole = skipped * rarer_side
     return bool(rarer_side >= FEWEST_REPEATS and expected_in_hole >= UNLIKELY_HOLE)
 
 
