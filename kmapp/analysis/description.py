@@ -18,8 +18,25 @@ class Description:
     edits: Edits
 
     @cached_property
+    def attached(self) -> Edits:
+        """The edits, with those that came from another version of the table tied to the segments that they describe."""
+        fit = self.fit
+        return self.edits.attached(fit.prepared.sketcher(), fit.segments, fit.k) if self.edits.sketches else self.edits
+
+    @cached_property
     def remarks(self) -> dict[int, Remark]:
-        return self.edits.placed(self.fit.segments, self.fit.k)
+        return self.attached.placed(self.fit.segments, self.fit.k)
+
+    @property
+    def lost(self) -> list[Remark]:
+        """The names and notes that no segment matches."""
+        return [one for one in self.attached.remarks if one not in self.remarks.values()]
+
+    def detached(self) -> Edits:
+        """The edits with no row in them. It never starts a fit."""
+        if not self.edits.remarks:
+            return self.edits
+        return (self.attached if self.fit.is_known else self.edits).detached(self.fit.prepared.sketcher())
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -44,8 +61,7 @@ class Description:
     @property
     def notices(self) -> tuple[Notice, ...]:
         """Those of the fit, then of names and notes that have lost their segment."""
-        lost = [one for one in self.edits.remarks if one not in self.remarks.values()]
-        which = (f"you named '{one.name}'" if one.name else f"with your note '{one.note[:40]}'" for one in lost)
+        which = (f"you named '{one.name}'" if one.name else f"with your note '{one.note[:40]}'" for one in self.lost)
         told = (f"No segment now matches the one {said}; it is kept in case one does." for said in which)
         return (*self.fit.notices, *(Notice(text, code="name-unmatched", advice=text) for text in told))
 

@@ -88,7 +88,7 @@ class Analysis:
         if settings.reading != self.settings.reading:
             raise InputError("The table is already read. Give analyze() the file again, with the reading options.")
         if settings.shaping != self.settings.shaping:  # the rows are other rows now
-            return type(self)(open_table(self.table, settings), settings)
+            return type(self)(open_table(self.table, settings), settings, self.description.detached())
         return replace(self, settings=settings)
 
     def with_edits(
@@ -97,8 +97,9 @@ class Analysis:
         name: str | None = None,
         note: str | None = None,
         value_column: str | None = None,
+        deck: dict[str, Any] | None = None,
     ) -> Self:
-        """Name or annotate a segment, or choose the column that measures value.
+        """Name or annotate a segment, choose the column that measures value, or set the deck's options.
 
         Parameters
         ----------
@@ -108,6 +109,8 @@ class Analysis:
             An empty text clears it.
         value_column : str, optional
             Such as revenue: cards and slides show each segment's share of its total. An empty text means none.
+        deck : dict, optional
+            Fields of `kmapp.reports.ReportOptions`, such as `title`. `report` starts from them, and a model keeps them.
 
         Examples
         --------
@@ -116,7 +119,12 @@ class Analysis:
         >>> result.with_edits(2, name="Setosa").names[1]
         'Setosa'
         """
-        edits = self.edits if value_column is None else replace(self.edits, value_column=value_column)
+        edits = self.edits if segment is None else self.description.attached
+        if value_column is not None:
+            edits = replace(edits, value_column=value_column)
+        if deck is not None:
+            chosen = ReportOptions.of(**edits.deck | deck)
+            edits = replace(edits, deck=chosen.model_dump(mode="json", exclude_defaults=True))
         if segment is not None:
             if not 1 <= segment <= self.k:
                 raise InputError(f"There is no segment {segment}. They are numbered 1 to {self.k}.")
@@ -276,7 +284,8 @@ class Analysis:
         ...     "Two kinds of iris" in path.read_text(encoding="utf-8")
         True
         """
-        write_atomically(path, render(build_report(self, ReportOptions.of(**options)), Path(path).suffix[1:].lower()))
+        report = build_report(self, ReportOptions.of(**self.edits.deck | options))
+        write_atomically(path, render(report, Path(path).suffix[1:].lower()))
 
     @property
     def findings(self) -> Findings:

@@ -20,6 +20,7 @@ from kmapp.prepare.checkup.findings import CheckUp, check_up
 from kmapp.prepare.kinds import recipes
 from kmapp.prepare.kinds.recognition import Offer
 from kmapp.prepare.tailoring.tailor import tailored, units_of
+from kmapp.segments.sketches import Sketcher
 from kmapp.selection.views.applying import viewed
 from kmapp.selection.views.search import Search
 from kmapp.selection.views.spaces import View
@@ -109,6 +110,11 @@ class Prepared:
     @property
     def units(self) -> dict[str, str]:
         return self.table.units | units_of(self.features.tailoring)
+
+    def sketcher(self, table: Table | None = None) -> Sketcher:
+        """For this table, or for the one that it was read as."""
+        frame, digest = (table or self.table).frame, (table or self.table).digest
+        return self.memory.get(Sketcher, digest, lambda: Sketcher.of(frame))
 
     @remembered
     def recognised(self) -> tuple[DataKind, tuple[Offer, ...]]:

@@ -62,7 +62,7 @@ def restore(model: Model | str | Path, source: Any, *, name: str | None = None, 
     for at, segment in enumerate(model.segments):
         if remark := segment.remark:
             edits = edits.remarked(analysis.segments, at, remark.get("name", ""), segment.note)
-    return replace(analysis, edits=edits)
+    return replace(analysis, edits=edits).with_edits(deck=model.deck)
 
 
 def _saved_clustering(model: Model, features: Features, same_table: bool) -> Clustering:

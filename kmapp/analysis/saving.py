@@ -61,6 +61,7 @@ def model_of(description: Description) -> Model:
         fingerprint=_fingerprint(fit.prepared),
         label_column=features.label_column,
         value_column=description.edits.value_column,
+        deck=description.edits.deck,
         weight_column=features.weight_column,
         weight_codes=features.plan[features.weight_column].codes if features.weight_column else (),
         caveats=_caveats(fit),

@@ -3,7 +3,7 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
+from pydantic import Field, JsonValue, NonNegativeFloat, NonNegativeInt, model_validator
 
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.silhouette import cluster_members
@@ -50,6 +50,7 @@ class SavedModel(Record):
     fingerprint: Fingerprint = Field(repr=False)
     label_column: str | None = None
     value_column: str | None = None
+    deck: dict[str, JsonValue] = Field(default_factory=dict, repr=False)  # the report's options that were chosen
     weight_column: str | None = None
     weight_codes: tuple[float, ...] = ()  # that stand for a missing weight
     caveats: tuple[str, ...] = ()  # where scoring the fitted rows differs from the fit

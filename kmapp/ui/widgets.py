@@ -8,6 +8,7 @@ import streamlit as st
 import xxhash
 
 from kmapp.errors import InputError
+from kmapp.reports import ReportOptions
 from kmapp.samples import SAMPLES, load_sample
 from kmapp.settings import Settings
 from kmapp.ui.shell.workspace import Workspace
@@ -68,6 +69,13 @@ def setting(workspace: Workspace, widget: Widget, name: str, label: str, *, show
         kwargs.setdefault("value", None)  # lets the field be emptied, back to automatic
     key = kwargs.pop("key", f"setting:{name}")
     return _bound(widget, label, key, shown if value is None else value, store, kwargs)
+
+
+def deck_option(workspace: Workspace, widget: Widget, name: str, label: str, **kwargs: Any) -> Any:
+    """A widget for the report's option `name`."""
+    value = getattr(ReportOptions.of(**workspace.analysis.edits.deck), name)
+    shown = list(value) if isinstance(value, tuple) else value
+    return _bound(widget, label, f"deck:{name}", shown, lambda chosen: workspace.edit(deck={name: chosen}), kwargs)
 
 
 def preset(workspace: Workspace, label: str, **options: Any) -> bool:

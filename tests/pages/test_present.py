@@ -13,9 +13,9 @@ def test_choices_change_the_slides_and_outlast_a_page_switch(open_page):
     app = open_page("present", "gapminder", k=3)
     typical = app.workspace.analysis.prepared.row_names(examples_of(app.workspace.analysis.fit)[0][0][:1])[0]
     assert "142 countries in 3 segments" in slides(app) and typical not in slides(app) and "APPENDIX" in slides(app)
-    app.text_input(key="view:report_title").set_value("World review").run()
-    app.toggle(key="view:report_rows").set_value(True).run()
-    app.pills(key="view:report_leave_out").set_value(["appendix"]).run()
+    app.text_input(key="deck:title").set_value("World review").run()
+    app.toggle(key="deck:show_rows").set_value(True).run()
+    app.pills(key="deck:leave_out").set_value(["appendix"]).run()
     app.switch_page("pages/data.py").run().switch_page("pages/present.py").run()
     assert "World review" in slides(app) and typical in slides(app) and "APPENDIX" not in slides(app)
 

@@ -13,7 +13,7 @@ from kmapp.reports.options import LONGEST_NOUN, LONGEST_TITLE, SECTIONS, ReportO
 from kmapp.reports.report import Report
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.views.downloads import download, file_stem
-from kmapp.ui.widgets import view
+from kmapp.ui.widgets import deck_option
 
 _FILES = {
     "pptx": ("PowerPoint", "Editable charts, with speaker notes."),
@@ -34,17 +34,17 @@ def deck(report: Report) -> None:
 def report_options(workspace: Workspace) -> ReportOptions:
     with st.popover("Customize", icon=":material/tune:"), st.container(width=400):
         automatic = {"placeholder": "Automatic"}
-        title = view(workspace, st.text_input, "report_title", "", "Title", max_chars=LONGEST_TITLE, **automatic)
+        deck_option(workspace, st.text_input, "title", "Title", max_chars=LONGEST_TITLE, **automatic)
         label, hint = "Call the rows", "A plural, such as customers or stores."
-        noun = view(workspace, st.text_input, "report_noun", "", label, max_chars=LONGEST_NOUN, help=hint, **automatic)
+        deck_option(workspace, st.text_input, "rows_are", label, max_chars=LONGEST_NOUN, help=hint, **automatic)
         sections = {"options": SECTIONS, "format_func": SECTIONS.get, "selection_mode": "multi"}
-        leave_out = view(workspace, st.pills, "report_leave_out", [], "Leave out", **sections)
-        show_rows = view(workspace, st.toggle, "report_rows", False, "Include individual rows")
+        deck_option(workspace, st.pills, "leave_out", "Leave out", **sections)
+        deck_option(workspace, st.toggle, "show_rows", "Include individual rows")
         st.caption(
             "Slides get forwarded, so by default they name no row, draw none on the map, "
             f"and give no figures for a segment of fewer than {FEWEST}."
         )
-    return ReportOptions.of(title=title, rows_are=noun, leave_out=tuple(leave_out), show_rows=show_rows)
+    return ReportOptions.of(**workspace.analysis.edits.deck)
 
 
 def report_downloads(report: Report, table_name: str) -> None:
