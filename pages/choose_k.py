@@ -13,6 +13,7 @@ from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
 from kmapp.selection.verdict import SILHOUETTE_SCALE, Verdict
 from kmapp.ui.editors.method import bic_view, k_field
+from kmapp.ui.editors.sizes import size_limits
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
@@ -93,9 +94,10 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         question = f"Why would k-means take {suggested}?" if verdict.method else f"Why {suggested}?"
         st.markdown(f"{verdict.meaning}\n\n**{question}** {verdict.suggestion.reason} {verdict.alternatives}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        k, method = workspace.analysis.choice.wanted_k, METHODS[workspace.analysis.settings.fitting.method]
+        method = METHODS[workspace.analysis.settings.fitting.method]
         if method.k != "found":
             k_field(workspace, st)
+        size_limits(workspace, st.container(width="content"))
         widest = int(workspace.analysis.choice.sweep.index[-1])
         setting(
             workspace,
@@ -107,7 +109,7 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
             max_value=100,
             width=170,
         )
-        if k != suggested and method.k != "found":
+        if workspace.analysis.choice.wanted_k != suggested and method.k != "found":
             is_automatic = method.k == "given" and workspace.analysis.choice.default_k() == suggested
             st.button(
                 f"Use the suggested {suggested}",

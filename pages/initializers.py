@@ -121,5 +121,7 @@ with page("Initializers", "How much does the start matter?") as workspace:
         st.stop()
     raced = race_on(analysis.fit, tuple(inits), seeds)
     headline.markdown(answer(raced, len(analysis.features.X)))
+    if analysis.settings.fitting.limits_sizes:
+        st.caption("The starts race without the size limits.")
     tabs = {"Results": results, "Starting centres": starts, "Replay the worst run": worst_run, "Details": details}
     lazy_tabs(workspace, "race", {**{name: partial(body, raced) for name, body in tabs.items()}, "Advice": tips})

@@ -12,6 +12,7 @@ from kmapp.prepare.kinds.recipes import FIXED_RECIPE
 from kmapp.prepare.tailoring.tailor import tailored
 from kmapp.ui.editors.columns import TRANSFORMS, column_picker, column_table, reset_button
 from kmapp.ui.editors.kind import recognised
+from kmapp.ui.editors.tailoring import filter_line, tailoring_controls
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
@@ -115,7 +116,11 @@ def decided(workspace: Workspace) -> None:
 with page("Prepare", "Which columns count, and how are they transformed?") as workspace:
     analysis = workspace.analysis
     preparation = analysis.settings.preparation
-    headline, picker = st.empty(), st.container()
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    headline = bar.container(width="stretch")
+    tailoring_controls(workspace, bar)
+    filter_line(workspace)
+    picker = st.container()
     fixed = recognised(workspace)[0] in FIXED_RECIPE
     if not fixed:
         controls(workspace)

@@ -138,7 +138,7 @@ class Choice:
         if features.kind == "image":
             k = colours_needed(self.sweep["inertia"], k)
         if fitting.limits_sizes and METHODS[fitting.method].keeps_sizes:
-            k = min(limits_of(features, fitting).nearest_k(k), MAX_K)
+            k = int(np.clip(limits_of(features, fitting).nearest_k(k), min(k, 2), MAX_K))
         return max(k, len(fitting.rules) if fitting.init == "rules" else 0)
 
 

@@ -180,6 +180,11 @@ class Fit:
             found.append(
                 Notice(told, warning=True, code="iteration-limit", option="max_iter", advice="Raise the limit.")
             )
+        if fitting.limits_sizes and not fitting.k and self.job.limits:
+            suggested = self.choice.suggestion.k
+            if suggested != self.k == self.job.limits.nearest_k(suggested):
+                told = f"The size limits rule out the suggested {count(suggested, 'segment')}, so there are {self.k}."
+                found.append(Notice(told, code="other-k", option="k"))
         if empty := int(np.count_nonzero(clustering.sizes == 0)):
             told = f"{count(empty, 'segment')} ended with no rows."
             found.append(Notice(told, warning=True, code="empty-segments", option="k", advice="Choose a smaller k."))

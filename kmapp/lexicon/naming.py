@@ -49,3 +49,12 @@ ROW_NOUNS = (
     r"(customer|client|user|member|patient|student|employee|respondent|household|account|country|state|city|store"
     r"|product|company|school|player|order|ticket|ship|document)(?: ?(?:id|name|number|no|code|key))?"
 )
+
+# What several columns may each hold a part of, and amounts of money that are no part of such a total.
+SPENDING = {
+    "mnt": "spend", "amt": "amount", "amount": "amount", "spend": "spend", "spent": "spend", "spending": "spend",
+    "sales": "sales", "revenue": "revenue", "purchases": "purchases", "expenditure": "expenditure", "cost": "cost",
+    "expenses": "expenses", "charge": "charge", "minutes": "minutes", "mins": "minutes", "calls": "calls",
+}  # fmt: skip
+NO_PART = {"total", "sum", "income", "salary", "price", "limit", "balance", "budget", "avg", "trx", "date"}
+OCCASIONS = {"orders", "transactions", "purchases", "visits", "trx"}  # that a spend can be divided by

@@ -19,7 +19,10 @@ def amounts_of(features: Features, fitting: Fitting) -> np.ndarray | None:
     """What each row of X adds to its segment's size, unless sizes count rows. A total is weighted, as on the cards."""
     if not (fitting.limits_sizes and (column := fitting.size_by)):
         return None
-    require_columns(features.values, [column])
+    try:
+        require_columns(features.values, [column])
+    except InputError as error:
+        raise InputError(str(error), code=error.code, column=column, option="size_by") from None
     cells = features.values[column]
     amounts = np.nan_to_num(as_numbers(cells)[features.rows], posinf=0).clip(0)
     if not is_numeric(cells) or not amounts.any():

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from kmapp.settings.base import Record
 
 MAX_K = 1000
+NO_LIMITS: dict[str, Any] = {"min_size": None, "max_size": None, "equal_sizes": False, "size_by": None}
 
 Method = Literal[
     "kmeans",
@@ -36,6 +37,7 @@ Replacement = Literal["recent", "reservoir", "farthest"]
 _CONDITION = re.compile(
     r'\s*(?:"([^"]+)"|([^<>=]+?))\s*(>=|<=|!=|==?|>|<)\s*(?:"([^"]*)"|([^<>=]+?))(?:\s+and\s+|\s*$)'
 )
+_NEEDS_QUOTES = re.compile(r"[<>=!]|\sand\b")
 _NAME = re.compile(r'([^:<>="]+):\s')
 
 
@@ -43,6 +45,12 @@ class Condition(Record):
     column: str
     comparison: Comparison
     value: float | str
+
+    @property
+    def text(self) -> str:
+        """As it would be typed."""
+        column, value = (f'"{part}"' if _NEEDS_QUOTES.search(part) else part for part in (self.column, str(self.value)))
+        return f"{column} {self.comparison} {value}"
 
 
 def conditions_in(text: str) -> list[Condition] | None:
@@ -115,7 +123,12 @@ class Fitting(Record):
         return bool(self.min_size or self.max_size or self.equal_sizes)
 
     def without_limits(self) -> Self:
-        return self.changed(min_size=None, max_size=None, equal_sizes=False, size_by=None)
+        return self.changed(**NO_LIMITS)
+
+    @field_validator("min_size", "max_size", mode="before")
+    @classmethod
+    def _zero_is_no_limit(cls, size: Any) -> Any:
+        return size or None
 
     @field_validator("centers", mode="before")
     @classmethod

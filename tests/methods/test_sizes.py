@@ -107,7 +107,8 @@ def test_the_nearest_total_that_is_offered_can_be_met(frame):
 
 
 def test_an_automatic_k_is_one_that_the_limits_allow(frame):
-    assert fit(frame, k=None).k == 3 and fit(frame, k=None, max_size=100).k == 6
+    result = fit(frame, k=None, max_size=100)
+    assert result.k == 6 and "rule out the suggested 3 segments" in " ".join(result.notices)
 
 
 def test_another_method_says_that_it_cannot(frame):

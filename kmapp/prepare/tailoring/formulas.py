@@ -53,13 +53,17 @@ def parsed(name: str, formula: str, frame: pd.DataFrame, plan: Plan, units: Mapp
     return Derived(name=name, formula=formula, terms=result.terms, unit=result.unit, as_of=parser.as_of)
 
 
+def columns_in(formula: str, known: Iterable[str]) -> set[str]:
+    """The names that it takes for columns, whether or not they are among those `known`."""
+    pairs = pairwise(_tokens(formula, known))
+    return {token.text for token, after in pairs if token.kind == "name" and after != Token("sign", "(")}
+
+
 def derivable(formulas: Mapping[str, str], columns: Iterable[str]) -> dict[str, str]:
     """Those that name no column but these, and those that are derived before them."""
     known, kept = list(columns), {}
     for name, formula in formulas.items():
-        pairs = pairwise(_tokens(formula, known))
-        named = (token.text for token, after in pairs if token.kind == "name" and after != Token("sign", "("))
-        if set(named) <= set(known):
+        if columns_in(formula, known) <= set(known):
             known.append(name)
             kept[name] = formula
     return kept

@@ -75,8 +75,7 @@ def tailored(table: Table, preparation: Preparation, saved: Tailoring | None = N
     slips = list(_unknown_levels(tailoring.requirements, frame))
     if kept.refusal:
         raise InputError(" ".join([*slips, kept.refusal]), code="no-rows-left", option="where")
-    own_columns = table.frame.drop(columns=list(preparation.derive), errors="ignore")
-    absent = _apply_lassos(kept, own_columns, preparation.lassos)
+    absent = _apply_lassos(kept, own_cells(table, preparation), preparation.lassos)
     notices = (*_derived_notices(tailoring, frame), *slips, *absent, *_filter_notices(kept))
     whole = replace(table, frame=frame, units=table.units | units_of(tailoring))
     if not kept.excluded:
@@ -84,6 +83,11 @@ def tailored(table: Table, preparation: Preparation, saved: Tailoring | None = N
     totals = tuple(np.flatnonzero(np.isin(kept.rows, table.totals)).tolist())
     narrowed = replace(whole, frame=frame.iloc[kept.rows].reset_index(drop=True), totals=totals, typed={}, index=None)
     return Tailored(frame, narrowed, tailoring, kept, notices)
+
+
+def own_cells(table: Table, preparation: Preparation) -> pd.DataFrame:
+    """Without the derived columns, which an export that is opened again has already."""
+    return table.frame.drop(columns=list(preparation.derive), errors="ignore")
 
 
 def units_of(tailoring: Tailoring) -> dict[str, str]:
@@ -101,7 +105,7 @@ def _settled(table: Table, preparation: Preparation, saved: Tailoring) -> tuple[
         find_codes=preparation.find_codes,
     )
     plan = plan_columns(table, about_cells)
-    frame = frame.drop(columns=list(preparation.derive), errors="ignore")
+    frame = own_cells(table, preparation)
     for name, formula in preparation.derive.items():
         units = table.units | units_of(Tailoring(derived=tuple(derived)))
         column = saved.by_name.get(name) or _parsed_as_new(name, formula, frame, plan, units, table.frame)

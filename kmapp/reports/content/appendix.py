@@ -69,6 +69,9 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     stated["method"] = method.title
     stated["view"] = VIEW_TITLES[findings.view]
     stated["k"] = f"{findings.k} (automatic)" if options["k"] is None else str(findings.k)
+    stated.pop("derive", None)
+    for number, (name, formula) in enumerate(options["derive"].items(), 1):
+        stated[f"derived column {number}"] = f"{name} = {formula}"
     if "lassos" in stated:
         stated["lassos"] = "; ".join(map(described, options["lassos"]))
     if "where" in stated and not show_rows:

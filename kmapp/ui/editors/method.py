@@ -8,6 +8,7 @@ import streamlit as st
 
 from kmapp.analysis.comparing import switching_to
 from kmapp.engine.trace import Trace
+from kmapp.errors import InputError
 from kmapp.figures.curves import curve
 from kmapp.figures.fit import convergence_plot
 from kmapp.figures.methods import dendrogram, k_distance_plot
@@ -15,7 +16,8 @@ from kmapp.maps.tree import top_of_tree
 from kmapp.methods import METHODS, METRICS, metric_of
 from kmapp.phrases import count
 from kmapp.selection.verdict import convergence
-from kmapp.settings.fitting import MAX_K
+from kmapp.settings.fitting import MAX_K, NO_LIMITS
+from kmapp.ui.editors.sizes import size_limits
 from kmapp.ui.editors.start import start_chooser
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.widgets import attempt, chart, fitted_chart, setting
@@ -44,7 +46,17 @@ OWN_SETTINGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
 
 def k_field(workspace: Workspace, where: Any) -> None:
     bounds = {"min_value": 1, "max_value": MAX_K, "width": 150, **AUTOMATIC}
-    setting(workspace, where.number_input, "k", "Segments, k", shown=workspace.analysis.choice.wanted_k, **bounds)
+    setting(workspace, where.number_input, "k", "Segments, k", shown=_wanted_k(workspace), **bounds)
+
+
+def _wanted_k(workspace: Workspace) -> int | None:
+    """Size limits may be refused before a k is chosen, and the control that mends them must still be drawn."""
+    try:
+        return workspace.analysis.choice.wanted_k
+    except InputError as error:
+        if error.option not in NO_LIMITS:
+            raise
+        return None
 
 
 def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -> None:
@@ -52,6 +64,7 @@ def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -
     method = METHODS[fitting.method]
     if method.k != "found":
         k_field(workspace, bar)
+    size_limits(workspace, bar)
     st.session_state["setting:method"] = fitting.method
     choose = attempt(lambda: workspace.change(**switching_to(analysis.settings, st.session_state["setting:method"])))
     titles = {name: one.title for name, one in METHODS.items()}

@@ -10,10 +10,11 @@ from kmapp.io import Table, read_table
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
 from kmapp.settings import Settings, Shaping
+from kmapp.settings.fitting import NO_LIMITS
 from kmapp.settings.preparation import PER_COLUMN, TAILORING
 
 # Options that name a table's columns or answer a question about it, and so mean nothing once it has other columns.
-ABOUT_ONE_TABLE = (*PER_COLUMN, *TAILORING, "size_by", "rules", "centers", "k", "max_k")
+ABOUT_ONE_TABLE = (*PER_COLUMN, *TAILORING, *NO_LIMITS, "rules", "centers", "k", "max_k")
 ABOUT_ONE_SHEET = ("header_row", "header_height", "footer_rows", "number_columns", "text_columns")
 
 Source = bytes | Path | None

@@ -12,6 +12,7 @@ from kmapp.figures.maps import loadings_bars, segment_map
 from kmapp.maps.lasso import box_outline, inside
 from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, plain_axes, telling_pair
 from kmapp.phrases import count
+from kmapp.ui.editors.tailoring import lasso_buttons
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.views.downloads import rows_download
 from kmapp.ui.views.rows import show_rows
@@ -41,7 +42,7 @@ def map_view(workspace: Workspace) -> None:
     if kind == "columns":
         _column_map(workspace, bar)
     else:
-        _projected_map(workspace.analysis, kind)
+        _projected_map(workspace, kind)
 
 
 def _column_map(workspace: Workspace, bar: DeltaGenerator) -> None:
@@ -59,10 +60,11 @@ def _column_map(workspace: Workspace, bar: DeltaGenerator) -> None:
     selection = _selectable(analysis, drawn, axes, caption)
     if selection.points:
         every = plain_axes(features, profiles, np.arange(len(features.X)), axes)[0]
-        _show_selected(analysis, selection, shown, every if all(axis.dtype.kind in "if" for axis in every) else None)
+        _show_selected(workspace, selection, shown, every if all(axis.dtype.kind in "if" for axis in every) else None)
 
 
-def _projected_map(analysis: Analysis, kind: MapKind) -> None:
+def _projected_map(workspace: Workspace, kind: MapKind) -> None:
+    analysis = workspace.analysis
     projection = analysis.fit.projection(kind)
     drawn, is_linear = projection_figure(analysis, projection), projection.loadings is not None
     marks = "The numbers mark the centres." if is_linear else "The numbers mark the middle of each segment."
@@ -80,7 +82,7 @@ def _projected_map(analysis: Analysis, kind: MapKind) -> None:
         selection = _selectable(analysis, drawn, [kind], caption)
     if selection.points:
         every = list(projection.place(analysis.features.X).T) if is_linear else None
-        _show_selected(analysis, selection, projection.shown, every)
+        _show_selected(workspace, selection, projection.shown, every)
 
 
 def _selectable(analysis: Analysis, drawn: go.Figure, axes: list[str], caption: str) -> Any:
@@ -91,8 +93,9 @@ def _selectable(analysis: Analysis, drawn: go.Figure, axes: list[str], caption: 
     return event.selection
 
 
-def _show_selected(analysis: Analysis, selection: Any, shown: np.ndarray, every: list[np.ndarray] | None) -> None:
+def _show_selected(workspace: Workspace, selection: Any, shown: np.ndarray, every: list[np.ndarray] | None) -> None:
     """`every` holds all rows' places, axis by axis, if the map can place rows that it does not draw."""
+    analysis = workspace.analysis
     picked = [point["customdata"] for point in selection.points if "customdata" in point]
     positions, labels = shown[np.unique(np.ravel(picked).astype(int))], analysis.fit.clustering.labels
     is_sample, remark = len(shown) < len(labels), ""
@@ -108,5 +111,7 @@ def _show_selected(analysis: Analysis, selection: Any, shown: np.ndarray, every:
     rows = analysis.features.rows[positions]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{count(len(rows), 'row')} selected**{remark}", width="stretch")
+        if every or not is_sample:  # or the rows that are not drawn would be missed
+            lasso_buttons(workspace, rows)
         rows_download(analysis, rows, "selected")
     show_rows(analysis, rows)
