@@ -68,14 +68,15 @@ def _candidates(fit: Fit) -> Iterator[dict[str, Any]]:
     search = replace(fit.prepared, settings=fit.settings.with_options(**method)).search
     if not search.applies:
         return
+    k = fit.clustering.original.k
     in_use = None if models_columns else fit.features.view
     labels = fit.segments[search.features.rows[search.sample.positions]]
     for name in dict.fromkeys([search.best.name, *_IN_ORDER_OF_PROMISE]):
         if name != _LATENT:
-            if name != in_use and (view := search.promising(name)) and _differs(view, labels, fit.k):
+            if name != in_use and (view := search.promising(name)) and _differs(view, labels, k):
                 yield method | {"view": name}
         elif not models_columns:
-            yield {"method": _LATENT, "metric": "auto", "view": "auto", "k": fitting.k or fit.k}
+            yield {"method": _LATENT, "metric": "auto", "view": "auto", "k": fitting.k or k}
 
 
 def _differs(view: View, labels: np.ndarray, k: int) -> bool:

@@ -1,5 +1,6 @@
 """What the segments are called, and their cards: a fit together with the user's names and notes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,11 @@ from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
 from kmapp.errors import Notice
 from kmapp.methods.starts import anchored_names
+from kmapp.phrases import listed
 from kmapp.segments.cards import Card, cards, likely_value_column, summable
 from kmapp.segments.edits import Edits, Remark
 from kmapp.segments.naming.names import suggested_names
+from kmapp.settings.steps import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +44,8 @@ class Description:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The user's, else that of the rule that seeded the segment, else one made from its traits."""
-        fit, fitting = self.fit, self.fit.settings.fitting
-        chosen = anchored_names(fit.features, fitting, fit.clustering) if fitting.init == "rules" else {}
-        chosen |= {cluster: remark.name for cluster, remark in self.remarks.items() if remark.name}
-        suggested = fit.given.names if fit.given and fit.given.names else _suggested_names(fit)
-        names = [chosen.get(cluster, name) for cluster, name in enumerate(suggested)]
+        chosen = {cluster: remark.name for cluster, remark in self.remarks.items() if remark.name}
+        names = [chosen.get(cluster, name) for cluster, name in enumerate(_automatic_names(self.fit))]
         return tuple(f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names))
 
     @cached_property
@@ -63,7 +63,56 @@ class Description:
         """Those of the fit, then of names and notes that have lost their segment."""
         which = (f"you named '{one.name}'" if one.name else f"with your note '{one.note[:40]}'" for one in self.lost)
         told = (f"No segment now matches the one {said}; it is kept in case one does." for said in which)
-        return (*self.fit.notices, *(Notice(text, code="name-unmatched", advice=text) for text in told))
+        unmatched = (Notice(text, code="name-unmatched", advice=text) for text in told)
+        return (*self.fit.notices, *self._shaping_notices(), *unmatched)
+
+    @cached_property
+    def steps(self) -> tuple[str, ...]:
+        """Each merge and split in words, by the names that its segments had then."""
+        if not self.fit.earlier:
+            return tuple(_in_words(one.step, ()) for one in self.fit.steps)
+        before, last = Description(self.fit.earlier, self.edits), self.fit.steps[-1]
+        return (*before.steps, _in_words(last.step, () if last.obstacle else before.names))
+
+    def _shaping_notices(self) -> Iterator[Notice]:
+        if part := self.fit.prepared.table.part:
+            yield Notice(f"These are only the rows of the segment '{part.segment}'.", code="inside-segment")
+        for one, words in zip(self.fit.steps, self.steps, strict=True):
+            if one.obstacle:
+                told = f"A step is set aside: {words}. {one.obstacle} It applies again as soon as it can."
+                yield Notice(told, warning=True, code="step-set-aside", option="steps", advice=told)
+            else:
+                yield Notice(f"Shaped by hand: {words}.", code="shaped", option="steps")
+
+
+def _in_words(step: Step, names: tuple[str, ...]) -> str:
+    if names:
+        which = listed([names[number - 1] for number in step.segments])
+    else:
+        which = f"{'segment' if step.into else 'segments'} {listed(step.segments, quote='')}"
+    return f"split {which} into {step.into}" if step.into else f"merge {which}"
+
+
+def _automatic_names(fit: Fit) -> list[str]:
+    if fit.earlier:
+        return _names_after_step(fit, _automatic_names(fit.earlier))
+    if fit.given and fit.given.names:
+        return list(fit.given.names)
+    fitting = fit.settings.fitting
+    seeded = anchored_names(fit.features, fitting, fit.clustering) if fitting.init == "rules" else {}
+    return [seeded.get(cluster, name) for cluster, name in enumerate(_suggested_names(fit))]
+
+
+def _names_after_step(fit: Fit, before: list[str]) -> list[str]:
+    """Segments that the last step left alone keep their names, and a new one gives way to them."""
+    if fit.steps[-1].obstacle or not (shaped := fit.clustering.geometry.shaped):
+        return before
+    step = shaped.steps[-1]
+    names = step.arranged(before, "") if step.type == "merge" else step.arranged(before, [""] * len(step.centers))
+    for cluster, suggested in enumerate(_suggested_names(fit)):
+        if not names[cluster]:
+            names[cluster] = f"{suggested} ({cluster + 1})" if suggested in names else suggested
+    return names
 
 
 @remembered

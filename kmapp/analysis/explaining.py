@@ -52,7 +52,7 @@ def rules_of(fit: Fit) -> tuple[SegmentRule, ...]:
 
 @remembered
 def drivers_of(fit: Fit) -> pd.DataFrame:
-    return drivers(fit.features, fit.clustering.centers, fit.placement)
+    return drivers(fit.features, fit.clustering, fit.placement)
 
 
 @remembered

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,12 @@ from kmapp.analysis.choice import Choice
 from kmapp.analysis.description import Description
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.given import Given
+from kmapp.analysis.inside import settings_inside, table_inside
 from kmapp.analysis.memory import Memory
 from kmapp.analysis.prepared import Prepared
 from kmapp.analysis.reporting import gather
 from kmapp.analysis.saving import model_of
+from kmapp.analysis.shaping import anchored, require_segment
 from kmapp.errors import InputError, Notice
 from kmapp.io import Table
 from kmapp.io.write import write_atomically
@@ -29,8 +31,14 @@ from kmapp.reports.content.findings import Findings
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
 from kmapp.settings import Options, Settings
+from kmapp.settings.steps import Step
 
 LONGEST_NAME = 80
+
+
+class Outer(NamedTuple):
+    analysis: "Analysis"
+    segment: int  # from 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +57,8 @@ class Analysis:
         The user's names and notes; see `with_edits`.
     given : Given or None
         Results that were reached elsewhere: by a saved model, or on Dask.
+    outer : Outer or None
+        After `within`: the `analysis` and the `segment` that this one looks inside.
 
     Examples
     --------
@@ -64,13 +74,16 @@ class Analysis:
     settings: Settings = field(default_factory=Settings)
     edits: Edits = field(default_factory=Edits)
     given: Given | None = None
+    outer: Outer | None = None
     _memory: Memory = field(default_factory=Memory)
 
     def __repr__(self) -> str:
         return f"<kmapp.Analysis of {self.table.name!r}, {count(len(self.table.frame), 'row')}>"
 
     def with_options(self, **options: Unpack[Options]) -> Self:
-        """The same table under other settings. Names and notes follow their rows.
+        """The same table under other settings. Names, notes, merges and splits follow their rows.
+
+        A merge or a split whose segments are no longer there is set aside, with a notice, until they are.
 
         Parameters
         ----------
@@ -87,7 +100,12 @@ class Analysis:
         settings = self.settings.with_options(**options)
         if settings.reading != self.settings.reading:
             raise InputError("The table is already read. Give analyze() the file again, with the reading options.")
+        by_number = any(not Step.read(step).anchors for step in settings.fitting.steps)
+        if by_number and "steps" not in options and self.fit.is_known:  # the numbers were meant of this fit
+            settings = settings.with_options(steps=[one.step.text for one in self.fit.steps])
         if settings.shaping != self.settings.shaping:  # the rows are other rows now
+            if self.outer:
+                raise InputError("The kind of data cannot change inside a segment. Change it for the whole table.")
             return type(self)(open_table(self.table, settings), settings, self.description.detached())
         return replace(self, settings=settings)
 
@@ -126,13 +144,81 @@ class Analysis:
             chosen = ReportOptions.of(**edits.deck | deck)
             edits = replace(edits, deck=chosen.model_dump(mode="json", exclude_defaults=True))
         if segment is not None:
-            if not 1 <= segment <= self.k:
-                raise InputError(f"There is no segment {segment}. They are numbered 1 to {self.k}.")
+            require_segment(segment, self.k)
             name = name and " ".join(name.split())[:LONGEST_NAME]
             if name and name in self.names[: segment - 1] + self.names[segment:]:
                 raise InputError(f"Another segment is already called '{name}'. Give each its own name.")
             edits = edits.remarked(self.segments, segment - 1, name, note and note.strip())
         return replace(self, edits=edits)
+
+    def merge(self, first: int, second: int, *more: int) -> Self:
+        """Make these segments one. No other row moves, and the other segments keep their names and colours.
+
+        Parameters
+        ----------
+        first, second, *more : int
+            Their numbers. The merged segment takes the lowest, and later segments close the gaps.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=3, view="plain")
+        >>> [one["size"] for one in result.merge(1, 3).summary()["segments"]]
+        [100, 50]
+        """
+        return self._with_step(f"merge {' '.join(map(str, (first, second, *more)))}")
+
+    def split(self, segment: int, into: int = 2) -> Self:
+        """Divide one segment, in the same space. No other row moves, and the other segments stay as they are.
+
+        Parameters
+        ----------
+        segment : int
+            Its number. The largest part keeps it, and the other parts come last.
+        into : int, default 2
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> finer = result.split(1, into=3)
+        >>> finer.k, finer.names[1] == result.names[1]
+        (4, True)
+        """
+        return self._with_step(f"split {segment} into {into}")
+
+    def _with_step(self, words: str) -> Self:
+        [text] = self.settings.fitting.changed(steps=[words]).steps
+        step = anchored(self.prepared, self.fit.clustering, Step.read(text))
+        changed = self.with_options(steps=[*self.settings.fitting.steps, step.text])
+        if obstacle := changed.fit.steps[-1].obstacle:
+            raise InputError(obstacle, code="no-split", option="steps")
+        return changed
+
+    def within(self, segment: int, **options: Unpack[Options]) -> Self:
+        """A fresh analysis of one segment's rows: they are scaled among themselves, and k is suggested anew.
+
+        Parameters
+        ----------
+        segment : int
+            Its number.
+        **options
+            Those of `analyze`. The choice of columns, their preparation and the method carry over.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+        >>> inside = result.within(1, k=2)
+        >>> len(inside.labelled()), inside.outer.analysis is result
+        (100, True)
+        """
+        require_segment(segment, self.k)
+        table = table_inside(self.fit, segment - 1, self.names[segment - 1])
+        edits, outer = Edits(value_column=self.edits.value_column), Outer(self, segment)
+        inside = type(self)(table, settings_inside(self.settings), edits, outer=outer).with_options(**options)
+        _ = inside.fit.clustering  # so that a refusal comes here
+        return inside
 
     # The result
 
@@ -150,7 +236,7 @@ class Analysis:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The segments' names, largest segment first: yours, or else made from their traits.
+        """The segments' names, in the order of their numbers: yours, or else made from their traits.
 
         Examples
         --------

@@ -1,7 +1,7 @@
 """The clustering in use, and what follows from it alone."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,13 @@ from kmapp.analysis.choice import Choice
 from kmapp.analysis.given import Given
 from kmapp.analysis.memory import Memory, remembered
 from kmapp.analysis.prepared import Prepared
+from kmapp.analysis.shaping import Taken, taken
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.placement import Placement
 from kmapp.engine.sampling import stratified
 from kmapp.engine.silhouette import Silhouette, silhouette
 from kmapp.errors import Notice
+from kmapp.figures.style import colors_at
 from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, project
 from kmapp.methods import METHODS, cluster, job_for
 from kmapp.methods.job import Job
@@ -30,7 +32,9 @@ from kmapp.selection.structure import Structure, are_alike, judge_other, judge_s
 from kmapp.selection.sweep import curve_point, with_point
 from kmapp.selection.verdict import Verdict
 from kmapp.settings import Settings
+from kmapp.settings.steps import Step
 
+_ABOUT_SEGMENTS = ("size-limits", "rows-seeded", "other-k")  # notices that a merge or a split outdates
 WORTH_SAMPLING = 1.5  # times the rows that a map aims at; a sample of a shorter table would save too little
 
 
@@ -86,9 +90,38 @@ class Fit:
 
     @remembered
     def _clustered(self) -> Clustering:
+        if self.earlier:
+            return self._last_step()[0]
         job = self.job
         report("Finding the segments")
         return cluster(job)
+
+    @cached_property
+    def earlier(self) -> "Fit | None":
+        """Before the last merge or split. None if there is none, or if a saved model gave the result of them all."""
+        steps = self.settings.fitting.steps
+        if not steps or (self.given and self.given.clustering):
+            return None
+        prepared = replace(self.prepared, settings=self.settings.with_options(steps=steps[:-1]))
+        return Fit(prepared, self.choice)
+
+    @remembered
+    def _last_step(self) -> tuple[Clustering, Taken]:
+        assert self.earlier
+        return taken(self.prepared, self.job, self.earlier.clustering, Step.read(self.settings.fitting.steps[-1]))
+
+    @property
+    @remembered
+    def steps(self) -> tuple[Taken, ...]:
+        """What became of each merge and split in the settings."""
+        if self.earlier:
+            return (*self.earlier.steps, self._last_step()[1])
+        return tuple(Taken(Step.read(step)) for step in self.settings.fitting.steps)
+
+    @property
+    def settings_in_effect(self) -> Settings:
+        """Without the steps that are set aside, and with today's numbers in the others."""
+        return self.settings.with_options(steps=[one.step.text for one in self.steps if not one.obstacle])
 
     @property
     def k(self) -> int:
@@ -108,7 +141,11 @@ class Fit:
 
     @remembered
     def _profiled(self) -> Profiles:
-        return profile(self.features, self.segments, self.k, self.prepared.units)
+        profiles, shaped = (
+            profile(self.features, self.segments, self.k, self.prepared.units),
+            self.clustering.geometry.shaped,
+        )
+        return replace(profiles, kept_colors=colors_at(shaped.hues)) if shaped else profiles
 
     @property
     @remembered
@@ -135,7 +172,7 @@ class Fit:
         labels = self.clustering.labels[choice.sample.positions]
         if self.k == choice.suggestion.k and are_alike(labels, choice.suggested_labels):
             return choice.structure
-        if method.minimises_inertia:
+        if method.minimises_inertia and not self.clustering.unshaped:
             return judge_other(choice.structure)
         return judge_shapes(choice.sample.narrowed().smooth, labels) or judge_other(choice.structure)
 
@@ -143,13 +180,15 @@ class Fit:
     def verdict(self) -> Verdict:
         """On the segments that are shown, whichever method, k and view made them."""
         method = METHODS[self.settings.fitting.method]
+        if self.clustering.unshaped:
+            return replace(self.choice.verdict_on(self._structure, self.k), by_hand=True)
         return self.choice.verdict_on(self._structure, self.k, "" if method.minimises_inertia else method.title)
 
     @property
     def curves(self) -> pd.DataFrame:
         """By k, without size limits. With k-means, the point for the chosen k is the fit that everything else shows."""
         plain = METHODS[self.settings.fitting.method].minimises_inertia and not self.clustering.geometry.prices
-        if not plain or self.choice.by_shape:
+        if not plain or self.choice.by_shape or self.clustering.unshaped:
             return self.choice.sweep
         point = curve_point(self.clustering, self.silhouette, self.features.weights)
         return with_point(self.choice.sweep, self.k, point)
@@ -168,7 +207,7 @@ class Fit:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        clustering, fitting, trace = self.clustering, self.settings.fitting, self.clustering.trace
+        clustering, fitting, trace = self.clustering.original, self.settings.fitting, self.clustering.original.trace
         found = [
             *(self.given.notices if self.given else ()),
             *clustering.notices,
@@ -182,13 +221,21 @@ class Fit:
             )
         if fitting.limits_sizes and not fitting.k and self.job.limits:
             suggested = self.choice.suggestion.k
-            if suggested != self.k == self.job.limits.nearest_k(suggested):
-                told = f"The size limits rule out the suggested {count(suggested, 'segment')}, so there are {self.k}."
+            if suggested != clustering.k == self.job.limits.nearest_k(suggested):
+                told = f"The size limits rule out the suggested {count(suggested, 'segment')}, so there are {clustering.k}."
                 found.append(Notice(told, code="other-k", option="k"))
-        if empty := int(np.count_nonzero(clustering.sizes == 0)):
+        if self.clustering.unshaped:
+            found = [_of_the_unshaped(notice) for notice in found]
+        if empty := int(np.count_nonzero(self.clustering.sizes == 0)):
             told = f"{count(empty, 'segment')} ended with no rows."
             found.append(Notice(told, warning=True, code="empty-segments", option="k", advice="Choose a smaller k."))
         if fitting.metric == "gower" and not any(one.type == "category" for one in self.features.encoder.columns):
             told = "Gower's distance can mix categories with numbers, but no category is set to be fitted."
             found.append(Notice(told, code="no-categories", option="roles"))
         return tuple(found)
+
+
+def _of_the_unshaped(notice: Notice) -> Notice:
+    if notice.code not in _ABOUT_SEGMENTS:
+        return notice
+    return Notice(f"Before merging and splitting: {notice}", notice.warning, code=notice.code, quotes=notice.quotes)

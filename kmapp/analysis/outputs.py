@@ -66,7 +66,7 @@ def labelled(description: Description, distances: bool = False) -> pd.DataFrame:
     columns = result_columns(placement, description.names, unplaced)
     measures = {"membership": clustering.memberships(features.X)} if geometry.is_soft else {}
     if distances:
-        measures["distance_to"] = geometry.between(features.X, clustering.centers)
+        measures["distance_to"] = geometry.distances(features.X, clustering.centers)
     for prefix, measured in measures.items():
         values = np.full((len(placement.labels), fit.k), np.nan)
         values[features.rows] = measured

@@ -136,6 +136,7 @@ class Prepared:
         """For positions in X: the row's label, or else its number in the table."""
         rows, column = self.features.rows[positions], self.features.label_column
         labels = self.frame[column].iloc[rows].tolist() if column else [None] * len(rows)
+        rows = self.table.part.rows[rows] if self.table.part else rows
         return [
             f"Row {row + 1:,}" if pd.isna(label) else as_written(label)
             for row, label in zip(rows.tolist(), labels, strict=True)

@@ -12,7 +12,7 @@ from kmapp.analysis.outputs import labelled
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.silhouette import Silhouette
 from kmapp.maps.projection import Projection
-from kmapp.phrases import number
+from kmapp.phrases import count, number
 from kmapp.prepare import Features
 from kmapp.prepare.kinds.geometry import unwrapped
 from kmapp.reports.content.findings import COMPASS, Findings
@@ -33,7 +33,7 @@ def gather(description: Description) -> Findings:
         rows=len(table.frame),
         cards=description.cards,
         profiles=profiles,
-        settings=fit.settings,
+        settings=fit.settings_in_effect,
         plan=features.plan,
         conditions=tuple(requirement.text for requirement in features.tailoring.requirements),
         view=features.view,
@@ -69,7 +69,13 @@ def _curves(features: Features, clustering: Clustering) -> pd.DataFrame:
 
 
 def _fit_sentences(clustering: Clustering, silhouette: Silhouette) -> tuple[str, ...]:
-    told = [convergence(clustering.trace, clustering.inertia)] if clustering.trace else []
+    original = clustering.original
+    told = [convergence(original.trace, original.inertia)] if original.trace else []
+    if clustering.unshaped:
+        told.append(
+            f"Its {count(original.k, 'segment')} became {clustering.k} by hand. The figures are for those, "
+            "and stability repeats the merges and splits on every refit."
+        )
     scores = f"The inertia is {number(clustering.inertia)}"
     if np.isfinite(silhouette.mean):
         scores += f" and the mean silhouette is {silhouette.mean:.2f} ({silhouette_band(silhouette.mean)})"

@@ -10,7 +10,10 @@ from kmapp.analysis.face import Analysis
 from kmapp.analysis.given import Given
 from kmapp.analysis.viewing import saved_view_notices
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.geometry import Geometry
 from kmapp.methods import cluster, job_for
+from kmapp.methods.job import Job
+from kmapp.methods.shaping import shaped_fit
 from kmapp.model import Model, load_model
 from kmapp.model.fingerprint import Fingerprint
 from kmapp.model.restoring import saved_features, saved_table
@@ -66,11 +69,19 @@ def restore(model: Model | str | Path, source: Any, *, name: str | None = None, 
 
 
 def _saved_clustering(model: Model, features: Features, same_table: bool) -> Clustering:
-    """A refit, which can be replayed, if it ends on the saved centres; otherwise those centres as they are."""
-    centers, k = model.centers, len(model.segments)
+    centers, shaped = model.centers, model.geometry.shaped
+    k = len(shaped.centers if shaped else centers)
     job = job_for(features, k, model.settings.fitting, lambda: k)
+    if not shaped:
+        return _fit_at(job, model.geometry, centers, same_table)
+    original = _fit_at(job, model.geometry.unshaped, np.array(shaped.centers), same_table)
+    return shaped_fit(job, original, shaped, centers)
+
+
+def _fit_at(job: Job, geometry: Geometry, centers: np.ndarray, same_table: bool) -> Clustering:
+    """A refit, which can be replayed, if it ends on the saved centres; otherwise those centres as they are."""
     if same_table:
         refit = cluster(job)
-        if np.array_equal(refit.centers, centers) and refit.geometry.but_for_ties() == model.geometry.but_for_ties():
+        if np.array_equal(refit.centers, centers) and refit.geometry.but_for_ties() == geometry.but_for_ties():
             return refit
-    return replace(job, geometry=model.geometry).placed(centers)
+    return replace(job, geometry=geometry).placed(centers)

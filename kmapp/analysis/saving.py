@@ -51,7 +51,7 @@ def model_of(description: Description) -> Model:
     ]
     return Model.of(
         kmapp_model=FORMAT,
-        settings=fit.settings,
+        settings=fit.settings_in_effect,
         table_schema=_schema(fit.prepared),
         rollup=table.rollup,
         tailoring=_tailoring(features),
@@ -94,6 +94,11 @@ def _caveats(fit: Fit) -> tuple[str, ...]:
     """A model holds no rows, so it cannot repeat a step that looked at a row's neighbours or set the row aside."""
     features, clustering, told = fit.features, fit.clustering, []
     encoder = features.encoder
+    if part := fit.prepared.table.part:
+        told.append(
+            f"These segments divide only the segment '{part.segment}' of a larger table, and scoring gives one to any "
+            "row. Pick that segment's rows first, with the whole table's model."
+        )
     for reason, rows in features.excluded.items():
         if reason in lassos.REASONS.values():
             told.append(

@@ -43,6 +43,8 @@ def require_supported(settings: Settings) -> None:
         raise _refusal("--drop-duplicates", "Remove the repeated rows first")
     if settings.preparation.lassos:
         raise _refusal("--lasso", "Filter the rows with --where")
+    if settings.fitting.steps:
+        raise _refusal("A merge or a split", "Shape the segments of a sample and score the files with its model")
     if settings.fitting.limits_sizes:
         raise _refusal("A size limit", "Fit a sample under the limits and score the files with its model")
     if settings.fitting.init == "stream":

@@ -26,11 +26,17 @@ class Clustering:
     evidence: dict[str, Any] = field(default_factory=dict)  # what a method chose by, such as its tree
     seconds: float = 0.0
     missing: np.ndarray | None = None  # rows x fitted columns: the cells that the method left out
+    unshaped: "Clustering | None" = None  # what the method gave, if that has been merged or split since
+
+    @property
+    def original(self) -> "Clustering":
+        """The method's own result."""
+        return self.unshaped or self
 
     @property
     def by_centers(self) -> bool:
         """Whether every row is with its nearest centre."""
-        return self.scorable and not self.geometry.is_mixture and not self.geometry.prices
+        return self.scorable and not (self.geometry.is_mixture or self.geometry.prices or self.unshaped)
 
     @classmethod
     def traced(cls, labels: np.ndarray, trace: Trace) -> Self:

@@ -12,6 +12,7 @@ from kmapp.engine.compiled.warping import CURVES, warped_distances
 from kmapp.engine.mixtures import Gaussian, LatentClasses
 from kmapp.engine.placement import Placement, place
 from kmapp.engine.rows import read_only
+from kmapp.engine.shaping import Shaped, Split
 from kmapp.progress import report
 from kmapp.settings.base import Record
 
@@ -29,6 +30,7 @@ class Geometry(Record):
     # before its clusters were renumbered by size, so the order is the one that they had then; empty is 0, 1, 2...
     tie_tolerance: float = Field(default=0, ge=0)
     tie_order: tuple[int, ...] = ()
+    shaped: Shaped | None = None  # merges and splits. It holds the centres that the fields above are then about
 
     @model_validator(mode="after")
     def _tie_order_is_an_order(self) -> Self:
@@ -43,6 +45,10 @@ class Geometry(Record):
 
     def but_for_ties(self) -> Self:
         return self.changed(tie_tolerance=0, tie_order=())
+
+    @property
+    def unshaped(self) -> Self:
+        return self.model_copy(update={"shaped": None})
 
     @property
     def is_euclidean(self) -> bool:
@@ -87,6 +93,25 @@ class Geometry(Record):
         each(fill, range(0, len(A), step), out.size * A.shape[1])
         return out
 
+    def distances(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+        """From each row to each cluster. To a merged one, it is to the nearest of its centres."""
+        return self.shaped.distances(self.unshaped, X) if self.shaped else self.between(X, centers)
+
+    def centers_for(self, X: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """For each row, the centre from which its distance to the cluster in `labels` is measured."""
+        found = centers[labels]
+        for cluster, own in enumerate(map(np.array, self.shaped.own_centers if self.shaped else ())):
+            if len(own) > 1 and len(rows := np.flatnonzero(labels == cluster)):
+                found[rows] = own[self.between(X[rows], own).argmin(axis=1)]
+        return found
+
+    def priced(self, distances: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.square(distances) + self.prices) if self.prices else distances
+
+    def log_memberships(self, X: np.ndarray, centers: np.ndarray, missing: np.ndarray | None = None) -> np.ndarray:
+        logs = self._log_memberships(X, centers, missing)
+        return logs - np.logaddexp.reduce(logs, axis=1, keepdims=True)
+
     def memberships(self, X: np.ndarray, centers: np.ndarray, missing: np.ndarray | None = None) -> np.ndarray:
         """How much each row belongs to each cluster; a row's add up to 1.
 
@@ -96,6 +121,8 @@ class Geometry(Record):
 
     def _log_memberships(self, X: np.ndarray, centers: np.ndarray, missing: np.ndarray | None) -> np.ndarray:
         """Up to a constant per row."""
+        if self.shaped:
+            return self.shaped.log_memberships(self.unshaped, X, missing)
         if self.latent:
             return self.latent.log_joint(X, missing)
         if self.gaussians:
@@ -111,6 +138,8 @@ class Geometry(Record):
         Under a mixture, the margin is the probability of the row's own cluster less that of the runner-up.
         Under prices, it is between the roots of the squared distances plus the prices.
         """
+        if self.shaped:
+            return self.shaped.place(self.unshaped, X, labels, missing)
         order = np.array(self.tie_order or range(len(centers)))
         if self.is_euclidean and not self.is_mixture and not self.prices and labels is None:
             found, numbers = place(X, centers[order], self.tie_tolerance), np.append(order, -1).astype(np.int32)
@@ -124,7 +153,7 @@ class Geometry(Record):
                 logs = self._log_memberships(X[span], centers, None if missing is None else missing[span])
                 rank, cost = -logs, -_normalised(logs)
             else:
-                cost = np.sqrt(np.square(distances) + self.prices) if self.prices else distances
+                cost = self.priced(distances)
                 rank = cost.copy()
             rows, best = np.arange(len(rank)), rank.min(axis=1, keepdims=True)
             tied = rank <= best + self.tie_tolerance * np.abs(best)
@@ -137,6 +166,10 @@ class Geometry(Record):
                 margin = np.where(tied[rows, own] & tied[rows, rival], 0, cost[rows, rival] - cost[rows, own])
             found.put(span, Placement(own, distances[rows, own], rival, margin), own >= 0)
         return found
+
+
+Split.model_rebuild()  # it holds a Geometry
+Shaped.model_rebuild()
 
 
 def _normalised(logs: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ ABOVE, BELOW = "#F7D354", "#A9AFB9"
 SHADING = "Yellow is above the overall, and grey is below."
 _PALEST = 222  # in the darkest of a colour's channels, so that it shows on a white page
 
-Colors = Sequence[str]  # those that segments have of their own, as an image's do; otherwise empty
+Colors = Sequence[str]  # those that segments have of their own, as an image's and shaped ones do; otherwise empty
 
 
 def color(cluster: int, own: Colors = ()) -> str:
@@ -45,6 +45,12 @@ def color(cluster: int, own: Colors = ()) -> str:
     if cluster < 0:
         return MUTED
     return _visible(own[cluster]) if cluster < len(own) else COLORS[cluster % len(COLORS)]
+
+
+def colors_at(hues: Sequence[int]) -> tuple[str, ...]:
+    """Those at these places in the palette, and then the unused ones, for clusters that match none of these."""
+    unused = (hue for hue in range(len(COLORS)) if hue not in hues)
+    return tuple(map(color, [*hues, *unused]))
 
 
 def _visible(code: str) -> str:

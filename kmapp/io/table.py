@@ -66,6 +66,13 @@ class Picture:
     profile: bytes | None  # ICC: what the colours mean
 
 
+class Part(NamedTuple):
+    """Says of a table that it is one segment of a larger one."""
+
+    segment: str  # its name
+    rows: np.ndarray  # their positions in the whole table
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """A table as it was read, with every decision that was taken on the way.
@@ -105,6 +112,7 @@ class Table:
     schema: Schema = field(default_factory=Schema)
     rollup: Rollup | None = None  # how the lines of `origin` became these customers
     origin: "Table | None" = None  # the table as it was read, where that was another kind than the default
+    part: Part | None = None
 
     def as_typed(self) -> pd.DataFrame:
         """The frame with every cell that parsing blanked or tidied back in its place.

@@ -1,5 +1,6 @@
 """What a model's file holds: parameters, and no row of the table."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -57,19 +58,16 @@ class SavedModel(Record):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        if {len(segment.center) for segment in self.segments} != {len(self.encoder.names)}:
-            raise ValueError("The centres do not match the columns")
+        centers, dimensions = [segment.center for segment in self.segments], len(self.encoder.names)
+        if shaped := self.geometry.shaped:
+            if shaped.k != len(centers):
+                raise ValueError("The merges and splits do not match the segments")
+            _require_agreement(Geometry(), centers, dimensions)
+            for split in shaped.splits:
+                _require_agreement(split.geometry, split.centers, dimensions)
+        _require_agreement(self.geometry, shaped.centers if shaped else centers, dimensions)
         if not self.table_schema.by_name.keys() >= set(self.columns):
             raise ValueError("The schema does not match the columns")
-        shapes = [(len(one.whitener), *{len(line) for line in one.whitener}) for one in self.geometry.gaussians]
-        if shapes not in ([], [(len(self.encoder.names),) * 2] * len(self.segments)):
-            raise ValueError("The mixture does not match the centres")
-        if len(self.geometry.tie_order) not in (0, len(self.segments)):
-            raise ValueError("The order for ties does not match the centres")
-        if len(self.geometry.prices) not in (0, len(self.segments)):
-            raise ValueError("The prices do not match the centres")
-        if (latent := self.geometry.latent) and latent.shape != self.centers.shape:
-            raise ValueError("The latent classes do not match the centres")
         return self
 
     @property
@@ -122,6 +120,20 @@ class SavedModel(Record):
         4
         """
         return tuple(column.source for column in self.encoder.columns)
+
+
+def _require_agreement(geometry: Geometry, centers: Sequence[Sequence[float]], dimensions: int) -> None:
+    if set(map(len, centers)) != {dimensions}:
+        raise ValueError("The centres do not match the columns")
+    shapes = [(len(one.whitener), *{len(line) for line in one.whitener}) for one in geometry.gaussians]
+    if shapes not in ([], [(dimensions,) * 2] * len(centers)):
+        raise ValueError("The mixture does not match the centres")
+    if len(geometry.tie_order) not in (0, len(centers)):
+        raise ValueError("The order for ties does not match the centres")
+    if len(geometry.prices) not in (0, len(centers)):
+        raise ValueError("The prices do not match the centres")
+    if (latent := geometry.latent) and latent.shape != (len(centers), dimensions):
+        raise ValueError("The latent classes do not match the centres")
 
 
 def radii(distances: np.ndarray, labels: np.ndarray, k: int) -> list[float]:

@@ -21,10 +21,12 @@ def is_linear(features: Features, fit: Clustering) -> bool:
     return by_distance and fit.geometry.is_euclidean and not features.encoder.unit_rows
 
 
-def contributions(features: Features, centers: np.ndarray, placement: Placement, rows: np.ndarray) -> pd.DataFrame:
+def contributions(features: Features, fit: Clustering, placement: Placement, rows: np.ndarray) -> pd.DataFrame:
     """A line per position in `rows` (of X), a column per fitted source column."""
-    own, rival = centers[placement.labels[rows]], centers[placement.runner_up[rows]]
-    X, slope, fence = features.X[rows], 2 * (own - rival), (own + rival) / 2
+    X = features.X[rows]
+    own = fit.geometry.centers_for(X, fit.centers, placement.labels[rows])
+    rival = fit.geometry.centers_for(X, fit.centers, placement.runner_up[rows])
+    slope, fence = 2 * (own - rival), (own + rival) / 2
     # A view that sets size aside keeps a dimension per column. Going back to the columns would bring the size back.
     if (projection := features.encoder.projection) is not None and features.encoder.view not in RELATIVE_VIEWS:
         components = np.asarray(projection.components)
@@ -37,15 +39,15 @@ def contributions(features: Features, centers: np.ndarray, placement: Placement,
     return terms.groupby(np.array(features.encoder.sources, object), sort=False).sum().T
 
 
-def drivers(features: Features, centers: np.ndarray, placement: Placement) -> pd.DataFrame:
+def drivers(features: Features, fit: Clustering, placement: Placement) -> pd.DataFrame:
     """A line per cluster: each column's share of its members' total margin, weighted if the rows are."""
-    totals = np.zeros((len(centers), len(set(features.encoder.sources))))
+    totals = np.zeros((fit.k, len(set(features.encoder.sources))))
     step = max(1, _CELLS_AT_ONCE // len(features.encoder.sources))
     for first in range(0, len(features.X), step):
         rows = np.arange(first, min(first + step, len(features.X)))
-        part = contributions(features, centers, placement, rows)
+        part = contributions(features, fit, placement, rows)
         if features.weights is not None:
             part = part.mul(features.weights[rows], axis=0)
-        totals += part.groupby(placement.labels[rows]).sum().reindex(range(len(centers)), fill_value=0).to_numpy()
+        totals += part.groupby(placement.labels[rows]).sum().reindex(range(fit.k), fill_value=0).to_numpy()
     sums = totals.sum(axis=1, keepdims=True)
     return pd.DataFrame(totals / np.where(sums > 0, sums, np.inf), columns=part.columns)

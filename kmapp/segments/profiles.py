@@ -37,6 +37,7 @@ class Profiles:
     particulars: Topics | Places | Palette | None = None
     portraits: tuple[Portrait, ...] = ()  # where the kind of data has words of its own
     relative: tuple[Measure, ...] = ()  # fitted columns as a view sees them that sets size aside; the best first
+    kept_colors: tuple[str, ...] = ()  # after a merge or a split, when colours no longer follow the numbers
 
     @property
     def shares(self) -> np.ndarray:
@@ -60,9 +61,9 @@ class Profiles:
 
     @property
     def colors(self) -> tuple[str, ...]:
-        """Segments of pixels have colours of their own. Others have none, and are given some when they are drawn."""
+        """Segments of pixels have colours of their own. With none, segments are coloured by number when drawn."""
         if not isinstance(self.particulars, Palette):
-            return ()
+            return self.kept_colors
         return tuple(map(self.particulars.code, range(len(self.sizes))))
 
     def size_text(self, cluster: int, between: str = " · ") -> str:

@@ -34,6 +34,7 @@ class Verdict:
     method: str = ""  # the title of the method that made them, unless that is k-means
     view: str = "plain"
     groups_elsewhere: bool = False  # there are none in this view, but another shows some
+    by_hand: bool = False  # the segments have been merged or split
 
     @property
     def _too_few(self) -> bool:
@@ -49,6 +50,8 @@ class Verdict:
         """It holds one number, that of the segments."""
         segments, level, view = count(self.k, "segment"), self.structure.level, _IN_VIEW.get(self.view, "")
         by_method = f" by {self.method}" if self.method else ""
+        if self.by_hand:
+            by_method = " shaped by hand"
         if self._too_few:
             return f"{segments}, but too few rows to tell whether they are natural groups"
         if level == "clear":
@@ -85,7 +88,7 @@ class Verdict:
     @property
     def about_k(self) -> str:
         """Why there are this many segments, where they are as many as were suggested."""
-        if self.method or self.k != self.suggestion.k:
+        if self.method or self.by_hand or self.k != self.suggestion.k:
             return ""
         return f"{self.suggestion.reason} {self.alternatives}".strip()
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from kmapp.settings.base import Record
+from kmapp.settings.steps import Step
 
 MAX_K = 1000
 NO_LIMITS: dict[str, Any] = {"min_size": None, "max_size": None, "equal_sizes": False, "size_by": None}
@@ -87,6 +88,9 @@ class Rule(Record):
 
 class Fitting(Record):
     k: int | None = Field(default=None, ge=1, le=MAX_K, description="How many segments; suggested by default.")
+    steps: tuple[str, ...] = Field(
+        default=(), repr=False, description="After the fit, in order, as in 'merge 2 4' or 'split 1 into 3'."
+    )
     min_size: float | None = Field(default=None, gt=0, description="The least size of a segment; under 1, a share.")
     max_size: float | None = Field(default=None, gt=0, description="The greatest size of a segment; under 1, a share.")
     equal_sizes: bool = Field(default=False, description="Make the segments equal in size.")
@@ -129,6 +133,11 @@ class Fitting(Record):
     @classmethod
     def _zero_is_no_limit(cls, size: Any) -> Any:
         return size or None
+
+    @field_validator("steps")
+    @classmethod
+    def _steps_spelt_alike(cls, steps: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(Step.read(step).text for step in steps)
 
     @field_validator("centers", mode="before")
     @classmethod

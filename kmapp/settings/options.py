@@ -117,6 +117,8 @@ class Options(TypedDict, total=False):
     # Fitting
     k: int | None
     """How many segments; suggested by default."""
+    steps: Sequence[str]
+    """After the fit, in order, as in 'merge 2 4' or 'split 1 into 3'."""
     min_size: float | None
     """The least size of a segment; under 1, a share."""
     max_size: float | None

@@ -12,13 +12,13 @@ from kmapp.segments.drivers import contributions, drivers
 def test_contributions_are_the_shapley_values_by_brute_force(shoppers, reduce):
     columns = ["spend", "visits", "churned", "tier"]
     analysis = kmapp.analyze(shoppers, k=4, columns=columns, reduce=reduce, variance=0.9)
-    features, placement, centers = analysis.features, analysis.fit.placement, analysis.fit.clustering.centers
+    features, placement, fit = analysis.features, analysis.fit.placement, analysis.fit.clustering
     sources, projection = np.array(features.encoder.sources), features.encoder.projection
     mean, axes = (
         (np.array(projection.mean), np.array(projection.components)) if projection else (0, np.eye(len(sources)))
     )
     for row in (0, 170, 299):
-        own, rival = centers[placement.labels[row]], centers[placement.runner_up[row]]
+        own, rival = fit.centers[placement.labels[row]], fit.centers[placement.runner_up[row]]
         x, fence = features.encoder.apply(shoppers.iloc[[row]], reduce=False)[0], mean + (own + rival) / 2 @ axes
 
         def margin(known, x=x, fence=fence, own=own, rival=rival):
@@ -29,5 +29,5 @@ def test_contributions_are_the_shapley_values_by_brute_force(shoppers, reduce):
         for order in itertools.permutations(columns):
             for at, column in enumerate(order):
                 expected[column] += (margin(order[: at + 1]) - margin(order[:at])) / math.factorial(4)
-        assert contributions(features, centers, placement, np.array([row])).iloc[0].to_dict() == pytest.approx(expected)
-    assert drivers(features, centers, placement).sum(axis=1).tolist() == pytest.approx([1] * 4)
+        assert contributions(features, fit, placement, np.array([row])).iloc[0].to_dict() == pytest.approx(expected)
+    assert drivers(features, fit, placement).sum(axis=1).tolist() == pytest.approx([1] * 4)

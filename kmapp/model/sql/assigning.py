@@ -15,6 +15,22 @@ _DECADES = 280  # a power stays between 1e-280 and 1e280, since PostgreSQL raise
 
 
 def assignment(encoder: Encoder, geometry: Geometry, centers: np.ndarray) -> dict[str, Step]:
+    """The fit's own choice, and then each merge and split in turn."""
+    if not geometry.shaped:
+        return _choice(encoder, geometry, centers)
+    steps = _choice(encoder, geometry.unshaped, np.array(geometry.shaped.centers))
+    for at, (step, k) in enumerate(geometry.shaped.stages, 1):
+        renumbered = case(enumerate((step.numbers(k)[:-1] + 1).tolist(), 1), of=column("best"))
+        if step.type == "split":
+            steps[f"split{at}_whole"] = {"whole": column("best")}
+            parts = _choice(encoder, step.geometry, np.array(step.centers))
+            steps |= {f"split{at}_{name}": part for name, part in parts.items()}
+            renumbered = case([(step.cluster + 1, renumbered)], column("whole"), of=column("whole"))
+        steps[f"{step.type}{at}"] = {"best": renumbered}
+    return steps
+
+
+def _choice(encoder: Encoder, geometry: Geometry, centers: np.ndarray) -> dict[str, Step]:
     """The lowest cost wins, and among those that tie, the first in the Geometry's order."""
     xs, steps = dimensions(encoder), dict[str, Step]()
     if geometry.latent:

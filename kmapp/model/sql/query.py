@@ -145,8 +145,11 @@ def _writable(scoring: Scoring) -> list[Encoded]:
             "Comparing curves by DTW is not written as SQL. Choose the Euclidean distance, or score with kmapp.",
             code="no-sql",
         )
+    splits = geometry.shaped.splits if geometry.shaped else []
+    k = len(geometry.shaped.centers) + sum(len(split.centers) for split in splits) if geometry.shaped else k
+    gaussians = [*geometry.gaussians, *(gaussian for split in splits for gaussian in split.geometry.gaussians)]
     terms = k * dimensions + (dimensions * len(encoder.sources) if encoder.projection else 0)
-    terms += sum(np.count_nonzero(gaussian.whitener) for gaussian in geometry.gaussians)
+    terms += sum(np.count_nonzero(gaussian.whitener) for gaussian in gaussians)
     terms += len(encoder.columns) ** 2 // 2 if encoder.whole_row == "shape" else 0
     for size, most, what in (
         (len(encoder.columns), MOST_COLUMNS, "columns"),

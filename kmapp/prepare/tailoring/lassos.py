@@ -16,16 +16,23 @@ _KEY_BYTES = 6  # eight letters a row; among a million rows, a lasso of 10,000 t
 
 def lasso(action: LassoAction, frame: pd.DataFrame, rows: np.ndarray) -> str:
     """An entry for the setting `lassos`. Identical rows are picked together."""
-    keys = np.unique(row_keys(frame.iloc[rows])).astype("<u8")
-    packed = keys.view(np.uint8).reshape(-1, 8)[:, :_KEY_BYTES]
-    return f"{action}:{base64.urlsafe_b64encode(packed.tobytes()).decode()}"
+    return f"{action}:{as_letters(np.unique(row_keys(frame.iloc[rows])))}"
 
 
 def unpacked(entry: str) -> tuple[str, np.ndarray]:
     """Its action, and the keys of its rows."""
     action, _, letters = entry.partition(":")
+    return action, as_keys(letters)
+
+
+def as_letters(keys: np.ndarray) -> str:
+    packed = keys.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_KEY_BYTES]
+    return base64.urlsafe_b64encode(packed.tobytes()).decode()
+
+
+def as_keys(letters: str) -> np.ndarray:
     packed = np.frombuffer(base64.urlsafe_b64decode(letters), np.uint8).reshape(-1, _KEY_BYTES)
-    return action, np.pad(packed, ((0, 0), (0, 8 - _KEY_BYTES))).view("<u8").ravel()
+    return np.pad(packed, ((0, 0), (0, 8 - _KEY_BYTES))).view("<u8").ravel()
 
 
 def described(entry: str) -> str:

@@ -18,6 +18,7 @@ from kmapp.segments.naming.wording import item
 from kmapp.selection.views.wording import TITLES as VIEW_TITLES
 from kmapp.settings import Settings
 from kmapp.settings.fitting import Rule
+from kmapp.settings.steps import Step
 
 ROLES = {
     "fit": "Formed the segments",
@@ -72,6 +73,10 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     stated.pop("derive", None)
     for number, (name, formula) in enumerate(options["derive"].items(), 1):
         stated[f"derived column {number}"] = f"{name} = {formula}"
+    if "steps" in stated:
+        steps = [Step.read(step) for step in options["steps"]]
+        stated["steps"] = "; ".join(step.words for step in steps)
+        stated["k"] = f"{findings.k - sum(step.added for step in steps)}, and {findings.k} after the steps"
     if "lassos" in stated:
         stated["lassos"] = "; ".join(map(described, options["lassos"]))
     if "where" in stated and not show_rows:

@@ -73,8 +73,8 @@ def _picture(voice: Voice, card: Card) -> Block | None:
     findings = voice.findings
     if not voice.may_show(card.size):
         return None
-    if colors := findings.profiles.colors:
-        return Swatch("Their colour", colors[card.cluster])
+    if findings.profiles.kind == "image":
+        return Swatch("Their colour", findings.profiles.colors[card.cluster])
     return None if findings.curves is None else curves.chart(voice, [card.cluster], "Their typical curve")
 
 

@@ -88,6 +88,11 @@ def _why(analysis: Analysis, position: int) -> None:
             f"{plain(name)} is {call} **{own_title}**, at a distance of {number(distance)} from its centre. "
             f"The runner-up is **{rival_title}**, whose centre is {number(margin)} farther."
         )
+    elif clustering.unshaped and clustering.scorable:
+        st.markdown(
+            f"{plain(name)} is in **{own_title}**, at a distance of {number(placement.distance[position])} from its "
+            f"nearest centre. The runner-up is **{rival_title}**, missed by {number(placement.margin[position])}."
+        )
     elif clustering.geometry.prices:
         st.markdown(f"{plain(name)} is in **{own_title}**, {_under_limits(analysis, position, own)}")
     else:
@@ -129,12 +134,12 @@ def _pulls(analysis: Analysis, position: int) -> pd.Series | None:
     """Each column's part in choosing the row's segment over the runner-up, where that can be told exactly."""
     clustering, placement, features = analysis.fit.clustering, analysis.fit.placement, analysis.features
     rows = np.array([position])
-    if (latent := clustering.geometry.latent) and clustering.missing is not None:
+    if (latent := clustering.geometry.latent) and clustering.missing is not None and not clustering.unshaped:
         terms = np.vstack(list(latent.log_likelihoods(features.X[rows], clustering.missing[rows])))
         log_odds = terms[:, placement.labels[position]] - terms[:, placement.runner_up[position]]
         return pd.Series(log_odds, [column.source for column in features.encoder.columns])
     if is_linear(features, clustering):
-        return contributions(features, clustering.centers, placement, rows).iloc[0]
+        return contributions(features, clustering, placement, rows).iloc[0]
     if clustering.by_centers:
         st.caption(NOT_LINEAR)
     return None

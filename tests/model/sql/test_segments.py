@@ -23,6 +23,8 @@ OPTIONS = {
     **{metric: {"method": "kmedoids", "metric": metric} for metric in ("gower", "chebyshev", "minkowski")},
     "mixture": {"method": "gmm", "k": 2},
     "latent": {"method": "latent"},
+    "shaped": {"k": 4, "equal_sizes": True, "steps": ["split 1 into 3", "merge 2 5", "split 2"]},
+    "shaped latent": {"method": "latent", "k": 2, "steps": ["split 1", "merge 2 3"]},
 }
 
 

@@ -38,7 +38,7 @@ def test_the_map_and_the_drivers_are_of_the_view(result):
     fit, rows = result.fit, np.arange(50)
     projection = fit.projection()
     assert projection.points == pytest.approx(projection.place(result.features.X[projection.shown]))
-    parts = contributions(result.features, fit.clustering.centers, fit.placement, rows)
+    parts = contributions(result.features, fit.clustering, fit.placement, rows)
     squares = np.sort(np.square(result.features.X[rows, None] - fit.clustering.centers).sum(axis=2), axis=1)
     assert set(parts) == set(result.features.fitted)
     assert parts.sum(axis=1).tolist() == pytest.approx(squares[:, 1] - squares[:, 0])
