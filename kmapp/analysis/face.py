@@ -100,14 +100,15 @@ class Analysis:
         settings = self.settings.with_options(**options)
         if settings.reading != self.settings.reading:
             raise InputError("The table is already read. Give analyze() the file again, with the reading options.")
-        by_number = any(not Step.read(step).anchors for step in settings.fitting.steps)
-        if by_number and "steps" not in options and self.fit.is_known:  # the numbers were meant of this fit
-            settings = settings.with_options(steps=[one.step.text for one in self.fit.steps])
         if settings.shaping != self.settings.shaping:  # the rows are other rows now
             if self.outer:
                 raise InputError("The kind of data cannot change inside a segment. Change it for the whole table.")
             return type(self)(open_table(self.table, settings), settings, self.description.detached())
-        return replace(self, settings=settings)
+        changed, steps = replace(self, settings=settings), self.settings.fitting.steps
+        by_number = settings.fitting.steps == steps and any(not Step.read(step).anchors for step in steps)
+        if by_number and self.fit.is_known and changed.fit.key != self.fit.key:  # the numbers are this fit's
+            return replace(self, settings=settings.with_options(steps=[one.step.text for one in self.fit.steps]))
+        return changed
 
     def with_edits(
         self,
@@ -189,8 +190,9 @@ class Analysis:
 
     def _with_step(self, words: str) -> Self:
         [text] = self.settings.fitting.changed(steps=[words]).steps
-        step = anchored(self.prepared, self.fit.clustering, Step.read(text))
+        step = anchored(self.prepared, self.fit.clustering.labels, self.k, Step.read(text))
         changed = self.with_options(steps=[*self.settings.fitting.steps, step.text])
+        _ = changed.fit.clustering
         if obstacle := changed.fit.steps[-1].obstacle:
             raise InputError(obstacle, code="no-split", option="steps")
         return changed

@@ -11,7 +11,7 @@ from kmapp.analysis.choice import Choice
 from kmapp.analysis.given import Given
 from kmapp.analysis.memory import Memory, remembered
 from kmapp.analysis.prepared import Prepared
-from kmapp.analysis.shaping import Taken, taken
+from kmapp.analysis.shaping import Taken, saved_steps, taken
 from kmapp.engine.clustering import NOISE, Clustering
 from kmapp.engine.placement import Placement
 from kmapp.engine.sampling import stratified
@@ -116,12 +116,12 @@ class Fit:
         """What became of each merge and split in the settings."""
         if self.earlier:
             return (*self.earlier.steps, self._last_step()[1])
-        return tuple(Taken(Step.read(step)) for step in self.settings.fitting.steps)
+        return tuple(saved_steps(self.prepared, self.clustering)) if self.settings.fitting.steps else ()
 
     @property
     def settings_in_effect(self) -> Settings:
-        """Without the steps that are set aside, and with today's numbers in the others."""
-        return self.settings.with_options(steps=[one.step.text for one in self.steps if not one.obstacle])
+        """Without the steps that are set aside, and with the others by number alone."""
+        return self.settings.with_options(steps=[one.step.words for one in self.steps if not one.obstacle])
 
     @property
     def k(self) -> int:

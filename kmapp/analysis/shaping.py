@@ -1,5 +1,6 @@
 """One merge or split from the settings, taken on the clustering that the steps before it left."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,7 @@ class Taken:
 def taken(prepared: Prepared, job: Job, before: Clustering, step: Step) -> tuple[Clustering, Taken]:
     """A step that goes by numbers is refused if it cannot be taken. An anchored one waits until it can."""
     if not step.anchors:
-        step = anchored(prepared, before, step)
+        step = anchored(prepared, before.labels, before.k, step)
         return _after(job, before, step), Taken(step)
     keys, found = _keys(prepared), {}
     for number, anchor in zip(step.segments, step.anchors, strict=True):
@@ -39,10 +40,19 @@ def taken(prepared: Prepared, job: Job, before: Clustering, step: Step) -> tuple
         return before, Taken(step, str(error))
 
 
-def anchored(prepared: Prepared, clustering: Clustering, step: Step) -> Step:
+def anchored(prepared: Prepared, labels: np.ndarray, k: int, step: Step) -> Step:
     for number in step.segments:
-        require_segment(number, clustering.k)
-    return step.at({number: anchor_of(_keys(prepared), clustering.labels, number - 1) for number in step.segments})
+        require_segment(number, k)
+    return step.at({number: anchor_of(_keys(prepared), labels, number - 1) for number in step.segments})
+
+
+def saved_steps(prepared: Prepared, clustering: Clustering) -> Iterator[Taken]:
+    """Those of a restored model, anchored in this table. A model's file holds no hash of a row."""
+    labels, shaped = clustering.original.labels, clustering.geometry.shaped
+    for one, k in shaped.stages if shaped else ():
+        step = Step(tuple(cluster + 1 for cluster in one.clusters), len(one.centers) if one.type == "split" else None)
+        yield Taken(anchored(prepared, labels, k, step))
+        labels = one.relabelled(labels, k, prepared.features.X, clustering.missing)
 
 
 def require_segment(number: int, k: int) -> None:

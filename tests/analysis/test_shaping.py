@@ -124,6 +124,13 @@ def test_a_step_without_its_segments_waits_and_says_so(five, blobs, typed):
     assert (two.with_options(k=5).segments == merged.segments).all()
 
 
+def test_a_model_holds_no_row_hash_and_its_steps_still_follow_their_rows(five, blobs):
+    merged = five.merge(2, 4)
+    assert merged.model.settings.fitting.steps == ("merge 2 4",)
+    restored, fewer = kmapp.restore(merged.model, blobs), {"where": "width > 1"}
+    assert (restored.with_options(**fewer).segments == merged.with_options(**fewer).segments).all()
+
+
 def test_stability_and_the_verdict_are_of_the_shaped_segments(five):
     assert five.fit.verdict.structure.level == "clear"
     merged, halved = five.merge(1, 2, 5), five.split(1, into=3)
