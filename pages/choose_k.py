@@ -23,7 +23,7 @@ from kmapp.ui.widgets import attempt, chart, fitted_chart, setting, view
 def clickable(
     workspace: Workspace, values: pd.Series, title: str, marked: int | None, mark: str, errors: pd.Series | None = None
 ) -> None:
-    k = workspace.analysis.k
+    k = workspace.analysis.fit.clustering.original.k
     key = f"curve:{title}:{k}"  # a new key clears the selection
 
     def adopt() -> None:
@@ -65,7 +65,9 @@ def flow(workspace: Workspace) -> None:
     st.caption(
         "A real group stays in one piece as k grows. Where bands cross and reshuffle, the extra cuts are arbitrary."
     )
-    fitted_chart(split_flow(found, analysis.k, analysis.fit.profiles.colors), "curve-flow")
+    clustering = analysis.fit.clustering
+    colors = () if clustering.unshaped else analysis.fit.profiles.colors
+    fitted_chart(split_flow(found, clustering.original.k, colors), "curve-flow")
 
 
 def stability(workspace: Workspace) -> None:
@@ -121,6 +123,11 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
         st.caption(f"The curves come from k-means, which looks for compact groups.{own}")
     elif workspace.analysis.settings.fitting.limits_sizes:
         st.caption("The curves and the suggested k leave the size limits out. Stability is measured within them.")
+    if verdict.by_hand:
+        st.caption(
+            "k and the curves are of the fit before your merges and splits; the verdict and stability are of the "
+            "segments after them. Under another k, a step that no longer finds its segments is set aside until it does."
+        )
     tabs = {"Elbow and silhouette": main_curves, "More scores": more_scores, "How segments split": flow}
     if method.has_bic:
         tabs = {f"BIC: {method.title}": bic_view, **tabs}

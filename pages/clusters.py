@@ -13,10 +13,11 @@ from kmapp.ui.editors.start import start_options
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.tabs import lazy_tabs
+from kmapp.ui.views.history import history_and_notices
 from kmapp.ui.views.kinds import kind_title, kind_view
 from kmapp.ui.views.maps import map_view
 from kmapp.ui.views.rows import moves_view
-from kmapp.ui.widgets import chart, notices
+from kmapp.ui.widgets import chart
 
 FIGURES = (
     "Inertia is the spread left inside the segments: lower is better at the same k. "
@@ -52,7 +53,7 @@ with page("Clusters", "What did it find?") as workspace:
     if not math.isnan(score):
         figures.append(f"Silhouette **{score:.2f}** ({silhouette_band(score)})")
     bar.markdown("  \n".join(figures), help=FIGURES)
-    notices(analysis.description.notices)
+    history_and_notices(workspace)
     tabs: dict[str | None, Callable[[Workspace], None]] = {kind_title(analysis): kind_view, "Map": map_view}
     tabs |= {"Silhouettes": silhouettes, evidence_tab(workspace): evidence_view, "Who moved": moves_view}
     lazy_tabs(workspace, "clusters", {title: body for title, body in tabs.items() if title})

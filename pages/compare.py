@@ -70,6 +70,8 @@ def outcome(found: Contender, fitting: Fitting, in_use: bool) -> str:
         told += f", {percent(found.noise)} noise"
     if fitting.limits_sizes and not METHODS[fitting.method].keeps_sizes:
         told += ", without the size limits"
+    if fitting.steps and in_use:
+        told += ", shaped by hand"
     return told if in_use else f"{told} · {percent(found.moves.share)} of rows move"
 
 
@@ -129,6 +131,8 @@ with page("Compare", "Would another method or an earlier run say something else?
     results = [entry.result for entry in entries if entry.result]
     has_groups = workspace.analysis.fit.verdict.structure.level != "none"
     st.info(judgement(results, has_groups), icon=":material/lightbulb:")
+    if settings.fitting.steps:
+        st.caption("Another method takes your merges and splits too, wherever it finds the same segments.")
     tabs = {
         "Maps": partial(maps, entries),
         OTHER_WAYS: show_alternatives,

@@ -8,11 +8,12 @@ from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
 from kmapp.ui.views.cards import card_view
 from kmapp.ui.views.downloads import table_download
+from kmapp.ui.views.history import history_and_notices
 from kmapp.ui.views.overview import verdict_line
 from kmapp.ui.views.profiles import distributions, drivers_and_rules, side_by_side
 from kmapp.ui.views.rows import rows_view
 from kmapp.ui.views.validation import validation_view
-from kmapp.ui.widgets import attempt, notices
+from kmapp.ui.widgets import attempt
 
 with page("Profiles", "Who is in each segment?") as workspace:
     analysis = workspace.analysis
@@ -29,7 +30,7 @@ with page("Profiles", "Who is in each segment?") as workspace:
             width=220,
         )
         table_download(analysis.table, analysis.labelled, offer_distances=True)
-    notices(analysis.description.notices)
+    history_and_notices(workspace)
     if weighted := analysis.fit.profiles.weighting_note:
         st.caption(plain(weighted))
     tabs = {"Cards": card_view, "Side by side": side_by_side, "Distributions": distributions}

@@ -65,9 +65,11 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
     analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
     if METHODS[analysis.settings.fitting.method].replays:
         controls(workspace, bar)  # before the fit, so that a refused start can be mended here
-    if analysis.fit.clustering.trace is None:
+    if analysis.fit.clustering.original.trace is None:
         nothing_to_replay(workspace)
     else:
+        if analysis.fit.clustering.unshaped:
+            st.caption("This replays the fit before your merges and splits, so it ends with the segments as they were.")
         player(analysis, key="replay")
         bar.space("stretch")
         bar.download_button(

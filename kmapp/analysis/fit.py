@@ -220,9 +220,9 @@ class Fit:
                 Notice(told, warning=True, code="iteration-limit", option="max_iter", advice="Raise the limit.")
             )
         if fitting.limits_sizes and not fitting.k and self.job.limits:
-            suggested = self.choice.suggestion.k
-            if suggested != clustering.k == self.job.limits.nearest_k(suggested):
-                told = f"The size limits rule out the suggested {count(suggested, 'segment')}, so there are {clustering.k}."
+            suggested, k = self.choice.suggestion.k, clustering.k
+            if suggested != k == self.job.limits.nearest_k(suggested):
+                told = f"The size limits rule out the suggested {count(suggested, 'segment')}, so there are {k}."
                 found.append(Notice(told, code="other-k", option="k"))
         if self.clustering.unshaped:
             found = [_of_the_unshaped(notice) for notice in found]

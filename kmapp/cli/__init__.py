@@ -14,11 +14,12 @@ from typing import Any
 import click
 
 from kmapp import progress
-from kmapp.cli.options import Sectioned, chosen, setting_options
+from kmapp.cli.options import Nested, Sectioned, chosen, setting_options
 from kmapp.errors import InputError
 from kmapp.phrases import printable
 from kmapp.reports.options import ReportOptions
 from kmapp.settings import FIELDS, Reading, Settings
+from kmapp.settings.spelling import Within
 
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 FILE = click.Path(path_type=Path)
@@ -100,13 +101,20 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
         launch(file, port, browser)
 
 
-@main.command(cls=Sectioned)
+@main.command(cls=Nested)
 @click.argument("file", type=FILE)
 @click.option("--out", type=FILE, help="Write every row with its segment: .csv, .xlsx or .parquet; .png for an image.")
 @click.option("--distances", is_flag=True, help="Add each row's distance to every centre to --out.")
 @click.option("--model", type=FILE, help="Save the model, to score new rows with: .json.")
 @click.option(
     "--report", "reports", type=FILE, multiple=True, help="Write a report: .html, .pptx or .xlsx. Repeatable."
+)
+@click.option(
+    "--within",
+    type=int,
+    multiple=True,
+    metavar="N",
+    help="Analyse this segment's rows afresh. The settings after it apply inside. Repeatable.",
 )
 @setting_options(ReportOptions.model_fields)
 @JSON
@@ -118,6 +126,7 @@ def cluster(
     distances: bool,
     model: Path | None,
     reports: tuple[Path, ...],
+    within: list[tuple[int, dict[str, Any]]],
     as_json: bool,
     scheduler: str | None,
     **options: Any,
@@ -128,9 +137,10 @@ def cluster(
         given = chosen(options)
         about = ReportOptions.of(**{name: given.pop(name) for name in ReportOptions.model_fields if name in given})
         settings = Settings().with_options(**given)
+        withins = [Within(segment, chosen(inside)) for segment, inside in within]
         from kmapp.cli.clustering import Wanted, run
 
-        printed = run(file, settings, Wanted(out, distances, model, reports, about, as_json), scheduler)
+        printed = run(file, settings, Wanted(out, distances, model, reports, about, as_json), scheduler, withins)
     click.echo(printed)
 
 

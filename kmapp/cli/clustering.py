@@ -1,7 +1,7 @@
 """What `kmapp cluster` does once its options are understood."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ from kmapp.reports import FORMATS, ReportOptions, build_report, render
 from kmapp.reports.report import Report
 from kmapp.reshape import open_table
 from kmapp.settings import Settings
+from kmapp.settings.spelling import Within
 
 if TYPE_CHECKING:
     from kmapp.distributed.result import Result
@@ -39,19 +40,23 @@ class Wanted:
         return self.out is not None and self.out.suffix.lower() == ".png"
 
 
-def run(file: Path, settings: Settings, wanted: Wanted, scheduler: str | None) -> str:
+def run(file: Path, settings: Settings, wanted: Wanted, scheduler: str | None, withins: Sequence[Within] = ()) -> str:
     """Refuses what it can before the work, and replaces every file or none. Returns what to print."""
     for path in wanted.reports:
         if path.suffix[1:].lower() not in FORMATS:
             raise InputError(f"The report '{path.name}' cannot be written. End the name in .html, .pptx or .xlsx.")
-    if wanted.model and not METHODS[settings.fitting.method].scores:
+    if wanted.model and not withins and not METHODS[settings.fitting.method].scores:
         raise InputError(cannot_score(settings), option="method")
-    return _on_dask(file, settings, wanted, scheduler) if scheduler else _in_memory(file, settings, wanted)
+    if withins and scheduler:
+        raise InputError("--within cannot run on a scheduler. Write the rows with --out, and cluster that segment's.")
+    return _on_dask(file, settings, wanted, scheduler) if scheduler else _in_memory(file, settings, wanted, withins)
 
 
-def _in_memory(file: Path, settings: Settings, wanted: Wanted) -> str:
+def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence[Within]) -> str:
     format = format_of(wanted.out) if wanted.out and not wanted.picture else None
     analysis = Analysis(open_table(file, settings), settings)
+    for segment, options in withins:
+        analysis = analysis.within(segment, **options)
     if format == "xlsx":
         require_room(*analysis.table.frame.shape)
     summary = analysis.summary()

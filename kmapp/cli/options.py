@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -31,6 +32,22 @@ class Sectioned(click.Command):
             if lines:
                 with formatter.section(title):
                     formatter.write_dl(lines)
+
+
+class Nested(Sectioned):
+    """The settings after each --within are for the analysis inside that segment."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        starts = [at for at, word in enumerate(args) if word.partition("=")[0] == "--within"]
+        sections = [args[first:last] for first, last in pairwise([0, *starts, len(args)])]
+        rest = super().parse_args(ctx, args)
+        own = []
+        for section in sections:
+            apart = click.Context(self, resilient_parsing=True)  # FILE is in one section only
+            super().parse_args(apart, section)
+            own.append({name: apart.params.get(name) for name in FIELDS})
+        ctx.params |= {**own[0], "within": list(zip(ctx.params["within"], own[1:], strict=False))}
+        return rest
 
 
 def setting_options(fields: dict[str, FieldInfo]) -> Callable[[Callable[..., None]], Callable[..., None]]:

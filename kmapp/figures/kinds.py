@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from kmapp.figures.labels import dot, named_axis, short
 from kmapp.figures.maps import segment_map
-from kmapp.figures.style import MUTED, color, figure, safe
+from kmapp.figures.style import MUTED, Colors, color, figure, safe
 from kmapp.phrases import percent
 from kmapp.prepare.kinds.geometry import unwrapped
 from kmapp.segments.naming.colours import Palette
@@ -29,11 +29,12 @@ def place_map(
     row_names: Sequence[str],
     height: int,
     legend: bool,
+    colors: Colors = (),
 ) -> go.Figure:
     """Plain axes, true to scale at the middle latitude, and cut where there are no rows rather than at 180°."""
     north, east = degrees[0], unwrapped(degrees[1], places.meridian)
     middles = [unwrapped(places.centers[1], places.meridian), places.centers[0]]
-    drawn = segment_map([east, north], places.columns[::-1], labels, titles, row_names, middles, height, legend)
+    drawn = segment_map([east, north], places.columns[::-1], labels, titles, row_names, middles, height, legend, colors)
     for trace in drawn.data:  # the true longitude, in place of the unwrapped one
         trace.hovertext = [f"{value:.4f}" for value in unwrapped(np.asarray(trace.x), 0)]
         trace.hovertemplate = trace.hovertemplate.replace("%{x}", "%{hovertext}").replace("%{y}", "%{y:.4f}")
@@ -65,12 +66,14 @@ def _tick_text(degrees: float, positive: str, negative: str) -> str:
     return f"{abs(degrees):.9g}°{positive if degrees > 0 else negative}"
 
 
-def _panels(titles: Sequence[str], across: int, each: int, **spacing: Any) -> tuple[go.Figure, list[dict[str, int]]]:
+def _panels(
+    titles: Sequence[str], across: int, each: int, colors: Colors, **spacing: Any
+) -> tuple[go.Figure, list[dict[str, int]]]:
     """A panel per segment, `each` pixels high, and where each one is."""
     titles = titles[:MOST_PANELS]
     down = math.ceil(len(titles) / across)
     across = math.ceil(len(titles) / down)
-    heads = [f"{dot(at)} {short(title, 32)}" for at, title in enumerate(titles)]
+    heads = [f"{dot(at, colors)} {short(title, 32)}" for at, title in enumerate(titles)]
     drawn = figure(height=each * down + 30, showlegend=False, margin_t=34)
     drawn.set_subplots(down, across, subplot_titles=heads, vertical_spacing=62 / (each * down), **spacing)
     drawn.update_annotations(font_size=13)
@@ -78,14 +81,19 @@ def _panels(titles: Sequence[str], across: int, each: int, **spacing: Any) -> tu
 
 
 def typical_curves(
-    centers: np.ndarray, examples: Sequence[np.ndarray], steps: Sequence[str], titles: Sequence[str], across: int
+    centers: np.ndarray,
+    examples: Sequence[np.ndarray],
+    steps: Sequence[str],
+    titles: Sequence[str],
+    across: int,
+    colors: Colors = (),
 ) -> go.Figure:
     """Each segment's centre over some of its series, which are rows x steps."""
-    drawn, panels = _panels(titles, across, 210, shared_yaxes="all", horizontal_spacing=0.03)
+    drawn, panels = _panels(titles, across, 210, colors, shared_yaxes="all", horizontal_spacing=0.03)
     names = [safe(step) for step in steps]
     for cluster, panel in enumerate(panels):
         parted = np.pad(examples[cluster], ((0, 0), (0, 1)), constant_values=np.nan)
-        x, faint = np.tile(np.arange(len(steps) + 1), len(parted)), {"color": color(cluster), "width": 1}
+        x, faint = np.tile(np.arange(len(steps) + 1), len(parted)), {"color": color(cluster, colors), "width": 1}
         drawn.add_scatter(
             x=x, y=parted.ravel().round(3), mode="lines", line=faint, opacity=0.25, hoverinfo="skip", **panel
         )
@@ -103,15 +111,19 @@ def typical_curves(
     return drawn.update_yaxes(zeroline=False)
 
 
-def term_bars(topics: Topics, titles: Sequence[str], across: int, most: int = MOST_TERMS) -> go.Figure:
+def term_bars(
+    topics: Topics, titles: Sequence[str], across: int, most: int = MOST_TERMS, colors: Colors = ()
+) -> go.Figure:
     """The share of each segment's texts that use its top terms, with a mark at the share of all texts."""
-    drawn, panels = _panels(titles, across, 70 + 24 * most, horizontal_spacing=0.11)
+    drawn, panels = _panels(titles, across, 70 + 24 * most, colors, horizontal_spacing=0.11)
     widest = max((topics.shares[at, top].max() for at, top in enumerate(topics.top) if top), default=1)
     for cluster, panel in enumerate(panels):
         top = topics.top[cluster][:most]
         own, lines = topics.shares[cluster, top], list(range(len(top)))
         texts = {"text": [percent(share) for share in own], "textposition": "outside", "cliponaxis": False}
-        drawn.add_bar(x=own, y=lines, orientation="h", marker_color=color(cluster), hoverinfo="skip", **texts, **panel)
+        drawn.add_bar(
+            x=own, y=lines, orientation="h", marker_color=color(cluster, colors), hoverinfo="skip", **texts, **panel
+        )
         mark = {"symbol": "diamond", "size": 7, "color": "white", "line": {"color": MUTED, "width": 1}}
         hover = "%{x:.0%} of all texts<extra></extra>"
         drawn.add_scatter(x=topics.shares[-1, top], y=lines, mode="markers", marker=mark, hovertemplate=hover, **panel)

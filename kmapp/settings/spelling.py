@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import shlex
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from kmapp.settings import Settings
 
@@ -14,6 +15,28 @@ _FLAGS = {
     "missing_codes": "missing-code",
     "scales": "answer-order",
 }
+
+
+class Within(NamedTuple):
+    """A look inside a segment, with the options that were changed there."""
+
+    segment: int
+    options: dict[str, Any]
+
+    @classmethod
+    def of(cls, segment: int, inherited: Settings, settings: Settings) -> "Within":
+        before = inherited.model_dump(mode="json")
+        groups = settings.model_dump(mode="json").items()
+        return cls(
+            segment, {name: new for title, group in groups for name, new in group.items() if new != before[title][name]}
+        )
+
+    @property
+    def has_flags(self) -> bool:
+        """No flag empties a setting, or turns a switch back to its default."""
+        defaults = Settings().options()
+        switched_back = any(value is defaults[name] for name, value in self.options.items() if isinstance(value, bool))
+        return not switched_back and all(value not in (None, [], {}) for value in self.options.values())
 
 
 def flag(name: str, repeated: bool) -> str:
@@ -29,10 +52,13 @@ def chosen_options(settings: Settings) -> dict[str, Any]:
     return {name: value for group in groups for name, value in group.items() if not unused.get(name)}
 
 
-def command_line(settings: Settings, file: str) -> str:
+def command_line(settings: Settings, file: str, withins: Sequence[Within] = ()) -> str:
     """For a POSIX shell."""
+    words = _flags(chosen_options(settings))
+    for segment, options in withins:
+        words += [f"--within={segment}", *_flags(options)]
     path = f"./{file}" if file.startswith("-") else file
-    return shlex.join(["kmapp", "cluster", path, *_flags(chosen_options(settings)), f"--out={_output_beside(file)}"])
+    return shlex.join(["kmapp", "cluster", path, *words, f"--out={_output_beside(file)}"])
 
 
 def as_flags(options: dict[str, Any]) -> str:
@@ -69,12 +95,21 @@ def _joined(value: Any) -> str:
     return line.getvalue()
 
 
-def script(settings: Settings, file: str, remarks: dict[int, dict[str, str]], sample: str | None = None) -> str:
+def script(
+    settings: Settings,
+    file: str,
+    remarks: dict[int, dict[str, str]],
+    sample: str | None = None,
+    withins: Sequence[Within] = (),
+) -> str:
     """Users' text appears only as Python literals. `remarks` holds a name or note by segment number."""
     source = f"kmapp.load_sample({sample!r})" if sample else repr(file)
     lines = ["import kmapp", "", "result = kmapp.analyze(", f"    {source},"]
     lines += [f"    {name}={value!r}," for name, value in chosen_options(settings).items()]
     lines.append(")")
+    for segment, options in withins:
+        arguments = [str(segment), *(f"{name}={value!r}" for name, value in options.items())]
+        lines.append(f"result = result.within({', '.join(arguments)})")
     for segment, fields in remarks.items():
         lines.append(
             f"result = result.with_edits({segment}, {', '.join(f'{key}={text!r}' for key, text in fields.items())})"

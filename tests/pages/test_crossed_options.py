@@ -2,6 +2,7 @@
 
 import io
 import os
+from contextlib import suppress
 from functools import partial
 from typing import get_args
 
@@ -122,6 +123,22 @@ def odd_case(case):
         return rng, frame, options, error
 
 
+def odd_shaping(rng, analysis):
+    """Up to three merges and splits, and sometimes a segment to look inside. A refused one is passed over."""
+    for _ in range(pick(rng, [0, 1, 2, 3])):
+        first, second = rng.integers(1, analysis.k + 1, 2).tolist()
+        with suppress(kmapp.InputError):
+            shaped = analysis.split(first, pick(rng, [2, 3])) if first == second else analysis.merge(first, second)
+            others = ~np.isin(analysis.segments, [first - 1, second - 1])
+            before, after = (np.array([*one.names, ""])[one.segments[others]] for one in (analysis, shaped))
+            assert before.tolist() == after.tolist()
+            analysis = shaped
+    segment = int(rng.integers(1, analysis.k + 1))
+    with suppress(kmapp.InputError):
+        return analysis, analysis.within(segment) if rng.random() < 0.3 else None
+    return analysis, None
+
+
 def check_result(analysis, frame):
     labelled, summary, fit = analysis.labelled(distances=True), analysis.summary(), analysis.fit.clustering
     segment = labelled.iloc[:, frame.shape[1]].fillna(0).to_numpy(int)
@@ -187,9 +204,15 @@ def test_a_right_result_or_the_same_refusal_on_the_pages(open_page, case):
     rng, frame, options, outcome = odd_case(case)
     print(frame.head(8), options, outcome, sep="\n")
     refusals = [told(outcome)] if isinstance(outcome, kmapp.InputError) else []
+    inside = None
     if not refusals:
+        outcome, inside = odd_shaping(rng, outcome)
+        options["steps"] = outcome.settings.fitting.steps
         check_result(outcome, frame)
     app = open_page("data", frame, **options)
+    if inside:
+        check_result(inside, frame[outcome.segments == inside.outer.segment - 1])
+        app.workspace.look_inside(inside.outer.segment)
     for page, views in PAGES.items():
         app.workspace.view = chosen = {name: pick(rng, values) for name, values in views.items()}
         app.switch_page(f"pages/{page}.py").run()

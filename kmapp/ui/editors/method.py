@@ -119,17 +119,20 @@ def _more_settings(workspace: Workspace) -> None:
 
 
 def evidence_tab(workspace: Workspace) -> str | None:
-    fit = workspace.analysis.fit.clustering
+    fit = workspace.analysis.fit.clustering.original
     if fit.trace:
         return "Convergence"
     return next((title for key, title in EVIDENCE_TITLES.items() if key in fit.evidence), None)
 
 
 def evidence_view(workspace: Workspace) -> None:
-    fit = workspace.analysis.fit.clustering
+    fit, colors = workspace.analysis.fit.clustering, workspace.analysis.fit.profiles.colors
+    if fit.unshaped:
+        st.caption("This is of the fit before your merges and splits.")
+        fit, colors = fit.unshaped, ()
     if "tree" in fit.evidence:
         branches, cut = top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])
-        chart(dendrogram(branches, cut, workspace.analysis.fit.profiles.colors))
+        chart(dendrogram(branches, cut, colors))
         st.caption("The last joins of the tree. Long upright lines through the cut mean well-separated segments.")
     elif "radii" in fit.evidence:
         chart(k_distance_plot(**fit.evidence))
@@ -142,8 +145,10 @@ def evidence_view(workspace: Workspace) -> None:
 
 def bic_view(workspace: Workspace) -> None:
     """How a mixture would choose k, even where the user has. A click on the curve takes that k."""
-    k = workspace.analysis.k
-    free = replace(workspace.analysis.with_options(k=None), given=None).fit.clustering  # a saved model has no curve
+    k = workspace.analysis.fit.clustering.original.k
+    free = replace(
+        workspace.analysis.with_options(k=None, steps=()), given=None
+    ).fit.clustering  # a saved model has no curve
     key = f"curve:BIC:{k}"  # a new key clears the selection
 
     def adopt() -> None:

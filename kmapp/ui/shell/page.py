@@ -21,7 +21,7 @@ from kmapp.ui.shell.tab import find_workspace
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
 from kmapp.ui.views.downloads import take_download_refusal
-from kmapp.ui.widgets import attempt, samples
+from kmapp.ui.widgets import attempt, samples, single_click_key
 
 EXPIRED = (
     "Your earlier work in this tab has expired: it was idle for long, the server needed the memory, "
@@ -55,6 +55,8 @@ def page(title: str, question: str, *, needs_table: bool = True) -> Iterator[Wor
     if needs_table and not workspace.has_table:
         _offer_tables(workspace)
         st.stop()
+    if workspace.has_table:
+        _offer_way_out(alerts, workspace)
     try:
         with progress.listening(_progress_bar(working)):
             yield workspace
@@ -107,6 +109,15 @@ def _offer_tables(workspace: Workspace) -> None:
     offer_upload(workspace)
     st.subheader("Or try a sample", anchor=False)
     samples(workspace)
+
+
+def _offer_way_out(alerts: DeltaGenerator, workspace: Workspace) -> None:
+    if (outer := workspace.outer) and (part := workspace.analysis.table.part):
+        row = alerts.container(key="inside", horizontal=True, vertical_alignment="center")
+        key = single_click_key("outside", outer.table.digest)
+        row.button("Back to all segments", key=key, icon=":material/arrow_back:", on_click=workspace.look_outside)
+        rows = f"{len(part.rows):,} of {count(len(outer.table.frame), 'row')}"
+        row.markdown(f"Inside **{plain(part.segment)}**: {rows}. What you do here leaves the whole table as it is.")
 
 
 def _offer_way_back(alerts: DeltaGenerator, workspace: Workspace, message: str, key: str = "refused") -> None:

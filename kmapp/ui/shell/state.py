@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.inside import settings_inside
 from kmapp.io import Table, read_table
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
@@ -15,7 +16,7 @@ from kmapp.settings.preparation import PER_COLUMN, TAILORING
 
 # Options that name a table's columns or answer a question about it, and so mean nothing once it has other columns.
 ABOUT_ONE_TABLE = (*PER_COLUMN, *TAILORING, *NO_LIMITS, "rules", "centers", "k", "max_k")
-ABOUT_ONE_SHEET = ("header_row", "header_height", "footer_rows", "number_columns", "text_columns")
+ABOUT_ONE_SHEET = ("header_row", "header_height", "footer_rows", "number_columns", "text_columns", "steps")
 
 Source = bytes | Path | None
 
@@ -27,9 +28,13 @@ class State:
     before: Analysis | None = None  # the last different result that was seen
     answered: frozenset[Hashable] = frozenset()  # the topics of questions
     sheets: dict[str | None, tuple[Settings, Edits]] = field(default_factory=dict)  # the work on each sheet left
+    outer: "State | None" = None  # that which this one looks inside a segment of
+    insides: dict[str, "State"] = field(default_factory=dict)  # the work inside each segment left, by its digest
 
     @property
     def holds_work(self) -> bool:
+        if any(other.holds_work for other in (self.outer, *self.insides.values()) if other):
+            return True
         return bool(self.analysis.edits.remarks or self.sheets) or not is_default(self.analysis.settings)
 
 
@@ -42,11 +47,30 @@ def changed_by(state: State, options: dict[str, Any]) -> State:
         return state
     if state.source is not None and new.reading.sheet != old.reading.sheet:
         return _on_another_sheet(state, new)
-    if new.shaping != old.shaping or (state.source is not None and new.reading != old.reading):
+    is_read_anew = state.source is not None and new.reading != old.reading
+    if not state.outer and (new.shaping != old.shaping or is_read_anew):
         return _on_another_table(state, new, options)
     changed = analysis.with_options(**options)
     differs = changed.fit.key != analysis.fit.key and analysis.fit.is_known
     return replace(state, analysis=changed, before=analysis if differs else state.before)
+
+
+def inside(state: State, segment: int) -> State:
+    """With the work that was done there before, if the segment still has the same rows."""
+    fresh = state.analysis.within(segment)
+    if not (left := state.insides.get(fresh.table.digest)):
+        return State(fresh, None, outer=state)
+    return replace(left, analysis=replace(left.analysis, table=fresh.table, outer=fresh.outer), outer=state)
+
+
+def back_outside(state: State) -> State:
+    if not (outer := state.outer):
+        return state
+    analysis = state.analysis
+    insides = outer.insides | {analysis.table.digest: replace(state, outer=None)}
+    if analysis.edits.is_empty and not state.insides and analysis.settings == settings_inside(outer.analysis.settings):
+        del insides[analysis.table.digest]  # so that it follows the whole table's settings next time
+    return replace(outer, insides=insides)
 
 
 def _leaving_a_start(settings: Settings, options: dict[str, Any]) -> dict[str, Any]:

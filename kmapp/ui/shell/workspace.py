@@ -13,7 +13,7 @@ from kmapp.model import Model
 from kmapp.reshape import open_table
 from kmapp.settings import Settings
 from kmapp.settings.questions import open_questions, options_for, topic_of
-from kmapp.ui.shell.state import Source, State, as_read, changed_by, is_default, with_defaults
+from kmapp.ui.shell.state import Source, State, as_read, back_outside, changed_by, inside, is_default, with_defaults
 
 UNDO_DEPTH = 20
 VIEWS_OF_NO_TABLE = ("model", "playground")  # a saved model may await the next table
@@ -86,6 +86,29 @@ class Workspace:
         if (changed := changed_by(state, options)) is not state:
             self._push(changed)
 
+    @property
+    def outer(self) -> Analysis | None:
+        """The analysis that the open one looks inside a segment of."""
+        outer = self._present().outer
+        return outer.analysis if outer else None
+
+    @property
+    def whole(self) -> State:
+        """The work on the whole table, wherever inside it the present work is."""
+        state = self._present()
+        while state.outer:
+            state = state.outer
+        return state
+
+    def look_inside(self, segment: int) -> None:
+        self._push(inside(self._present(), segment))
+        self._forget_views()
+
+    def look_outside(self) -> None:
+        if self.outer:
+            self._push(back_outside(self._present()))
+            self._forget_views()
+
     def unanswered(self, notices: Iterable[Notice]) -> list[Notice]:
         state = self._present()
         return [one for one in open_questions(notices, state.analysis.settings) if topic_of(one) not in state.answered]
@@ -110,7 +133,9 @@ class Workspace:
         """Take up a saved analysis on the open table, whose cells are read again as the model reads them."""
         table, source = self.analysis.table, self.source
         overrides = self.analysis.settings.reading.model_dump(exclude_defaults=True)
-        self._push(State(restore(model, source or table, name=table.name, **overrides), source))
+        self._push(
+            State(restore(model, source or table, name=table.name, **overrides), source, outer=self._present().outer)
+        )
         self.view.pop("model", None)
 
     def reset(self) -> None:

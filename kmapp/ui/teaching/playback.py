@@ -38,7 +38,10 @@ def animation(analysis: Analysis, clustering: Clustering | None = None, init: st
     """The analysis's own fit; or another `clustering` of the same features, which the initializer `init` started."""
     if clustering is None:
         fitting = analysis.settings.fitting
-        clustering, init = analysis.fit.clustering, fitting.init if fitting.method == "kmeans" else fitting.method
+        clustering, init = (
+            analysis.fit.clustering.original,
+            fitting.init if fitting.method == "kmeans" else fitting.method,
+        )
     return _packed(analysis.prepared, _Run(analysis, clustering, init))
 
 

@@ -10,6 +10,7 @@ from kmapp.analysis.explaining import examples_of
 from kmapp.phrases import count, percent
 from kmapp.segments.cards import Card, firmness, stability_text
 from kmapp.segments.naming.portraits import Trait
+from kmapp.ui.editors.shaping import shaping_menu
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.views.overview import badge, bar, styles
@@ -35,6 +36,7 @@ def card_view(workspace: Workspace) -> None:
                 st.html(_card(analysis, card))
                 if st.button(EDIT, f"edit:{card.cluster}", EDIT, icon=":material/edit:", type="tertiary"):
                     _editor(workspace, card)
+                shaping_menu(workspace, card)
 
 
 def _card(analysis: Analysis, card: Card) -> str:

@@ -34,26 +34,29 @@ def kind_title(analysis: Analysis) -> str | None:
 def kind_view(workspace: Workspace, brief: bool = False) -> None:
     """`brief` is for a first look, beside a list of the segments."""
     analysis, found = workspace.analysis, workspace.analysis.fit.profiles.particulars
+    colors = analysis.fit.profiles.colors
     if isinstance(found, Palette):
         _image(analysis, found)
     elif isinstance(found, Places):
         _places(analysis, found, brief)
     else:
         if isinstance(found, Topics):
-            chart(figures.term_bars(found, analysis.titles, 3, 5 if brief else 8), config=STILL)
+            chart(figures.term_bars(found, analysis.titles, 3, 5 if brief else 8, colors), config=STILL)
             told = "The share of each segment's texts that use a term. The diamond marks its share of all texts."
         else:
             curves = typical_series(analysis.features, analysis.fit.clustering)
-            chart(figures.typical_curves(*curves, analysis.features.encoder.sources, analysis.titles, 3), config=STILL)
+            steps = analysis.features.encoder.sources
+            chart(figures.typical_curves(*curves, steps, analysis.titles, 3, colors), config=STILL)
             told = "Each segment's typical curve over some of its series, in standard deviations from their own mean."
-        st.caption(f"{told} The {figures.MOST_PANELS} largest are shown." if analysis.k > figures.MOST_PANELS else told)
+        st.caption(f"{told} The first {figures.MOST_PANELS} are shown." if analysis.k > figures.MOST_PANELS else told)
 
 
 def _places(analysis: Analysis, places: Places, brief: bool) -> None:
     features, shown = analysis.features, analysis.fit.shown(MOST_SHOWN["pca"])
     degrees, labels = degrees_of(features, features.rows[shown]), analysis.fit.clustering.labels[shown]
     height, names = 400 if brief else 540, analysis.prepared.row_names(shown)
-    chart(figures.place_map(places, degrees, labels, analysis.titles, names, height, legend=not brief))
+    colors = analysis.fit.profiles.colors
+    chart(figures.place_map(places, degrees, labels, analysis.titles, names, height, not brief, colors))
     st.caption(f"The numbers mark the centres, and each ring holds 90% of its segment. {sample_note(analysis, shown)}")
     if not brief:
         st.dataframe(places.table(analysis.titles))

@@ -1,7 +1,7 @@
 """The result at a glance: the verdict, the map and the segments' sizes."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -71,16 +71,21 @@ def _brief(column: str) -> str:
     return quoted(item(column), 32)[1:-1]
 
 
+def segment_lines(analysis: Analysis, clusters: Iterable[int]) -> None:
+    profiles = analysis.fit.profiles
+    lines = (
+        f'<div class="segment-line">{badge(at, profiles.colors)}<span>{html.escape(analysis.names[at])}</span>'
+        f"<small>{profiles.size_text(at)}</small>{bar(at, profiles.shares[at], profiles.colors)}</div>"
+        for at in clusters
+    )
+    st.html("".join(lines))
+
+
 def _segment_list(analysis: Analysis) -> DeltaGenerator:
     """Returns the row of links under it."""
     shown = analysis.description.cards if analysis.k <= MOST_LISTED + 1 else analysis.description.cards[:MOST_LISTED]
     profiles = analysis.fit.profiles
-    lines = (
-        f'<div class="segment-line">{badge(card.cluster, profiles.colors)}<span>{html.escape(card.name)}</span>'
-        f"<small>{profiles.size_text(card.cluster)}</small>{bar(card.cluster, card.share, profiles.colors)}</div>"
-        for card in shown
-    )
-    st.html("".join(lines))
+    segment_lines(analysis, range(len(shown)))
     features, total = analysis.features, len(analysis.segments)
     told = [f"Built on {listed(map(_brief, features.fitted), quote='')}."]
     if unused := [name for name in features.plan if name not in features.fitted and name != features.label_column]:
@@ -89,7 +94,7 @@ def _segment_list(analysis: Analysis) -> DeltaGenerator:
         told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
     if profiles.weighting_note:
         told.append(profiles.weighting_note)
-    more = f"And {analysis.k - MOST_LISTED:,} smaller segments. " if analysis.k > len(shown) else ""
+    more = f"And {analysis.k - MOST_LISTED:,} more segments. " if analysis.k > len(shown) else ""
     st.caption(plain(more + " ".join(told)))
     links = st.container(horizontal=True)
     links.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")

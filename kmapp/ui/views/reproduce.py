@@ -1,11 +1,15 @@
 """The script and the command that give an analysis again."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from kmapp.analysis import Analysis
+from kmapp.analysis.inside import settings_inside
 from kmapp.model import Model
 from kmapp.samples import SAMPLES
 from kmapp.settings import Settings
-from kmapp.settings.spelling import command_line, script
+from kmapp.settings.spelling import Within, command_line, script
 from kmapp.ui.editors.opening import PASTED
 from kmapp.ui.shell.workspace import Workspace
 
@@ -19,8 +23,9 @@ def reproduce_model(model: Model, _: Workspace) -> None:
 
 
 def reproduce_analysis(workspace: Workspace) -> None:
-    analysis, source = workspace.analysis, workspace.source
-    file = (analysis.table.origin or analysis.table).name
+    analysis, source = workspace.analysis, workspace.whole.source
+    whole, withins = _way_in(analysis)
+    file = (whole.table.origin or whole.table).name
     sample = next((key for key, one in SAMPLES.items() if one.title == file and source is None), None)
     if file == PASTED and isinstance(source, bytes):
         file = PASTED_FILE
@@ -31,12 +36,31 @@ def reproduce_analysis(workspace: Workspace) -> None:
         cluster + 1: {field: text for field, text in (("name", remark.name), ("note", remark.note)) if text}
         for cluster, remark in sorted(analysis.description.remarks.items())
     }
-    _show(analysis.settings, file, remarks, sample)
+    _show(whole.fit.settings_in_effect, file, remarks, sample, withins)
 
 
-def _show(settings: Settings, file: str, remarks: dict[int, dict[str, str]], sample: str | None = None) -> None:
+def _way_in(analysis: Analysis) -> tuple[Analysis, list[Within]]:
+    """The analysis of the whole table, and each look inside that leads from it to this one."""
+    if not (outer := analysis.outer):
+        return analysis, []
+    whole, withins = _way_in(outer.analysis)
+    return whole, [
+        *withins,
+        Within.of(outer.segment, settings_inside(outer.analysis.settings), analysis.fit.settings_in_effect),
+    ]
+
+
+def _show(
+    settings: Settings,
+    file: str,
+    remarks: dict[int, dict[str, str]],
+    sample: str | None = None,
+    withins: Sequence[Within] = (),
+) -> None:
     st.markdown("**In Python**")
-    st.code(script(settings, file, remarks, sample), "python")
-    if not sample:
+    st.code(script(settings, file, remarks, sample, withins), "python")
+    if not all(within.has_flags for within in withins):
+        st.caption("A setting was cleared inside the segment, which a command cannot do. Use the script.")
+    elif not sample:
         st.markdown("**In a terminal**, with the suggested names")
-        st.code(command_line(settings, file), "bash", wrap_lines=True)
+        st.code(command_line(settings, file, withins), "bash", wrap_lines=True)
