@@ -72,7 +72,7 @@ def labelled(description: Description, distances: bool = False) -> pd.DataFrame:
         values[features.rows] = measured
         columns |= per_segment(prefix, values)
     columns = with_derived(columns, fit.prepared.table.frame, fit.prepared.frame)
-    return with_added(fit.prepared.table, pd.DataFrame(columns, copy=False))
+    return with_added(fit.prepared.table, pd.DataFrame(columns, copy=False), fit.prepared.settings.preparation.labels)
 
 
 def _plain(value: float) -> float | None:

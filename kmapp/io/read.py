@@ -16,6 +16,7 @@ from kmapp.io.formats import read_content
 from kmapp.io.formats.picture import is_picture, read_picture
 from kmapp.io.grid import Grid
 from kmapp.io.layout import Layout, find_layout, layout_notices, with_totals
+from kmapp.io.schema.codebook import codebook_of
 from kmapp.io.schema.fields import Schema
 from kmapp.io.schema.parse import parse
 from kmapp.io.schema.raw import RawColumn, Source
@@ -120,7 +121,9 @@ def _drained(stream: Any) -> bytearray:
 def _read_again(table: Table, reading: Reading, schema: Schema) -> Table:
     """Numbers have lost their spelling by now, so they stay as they are. Text has not."""
     read = table.origin or table
-    again = read_table(read.as_typed(), reading, name=read.name, schema=schema, footer_rows=0)
+    cells, decisions = read.as_typed(), Decisions(codebook=codebook_of(read.schema))
+    again = _from_frame(cells, read.name, decisions, reading, schema)
+    again = replace(again, digest=frames.digest_of(again, cells.index))
     return replace(again, index=read.index, totals=read.totals, units=read.units | again.units)
 
 

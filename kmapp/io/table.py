@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.errors import InputError, Notice
+from kmapp.io.schema.codebook import Entry
 from kmapp.io.schema.fields import Schema
 from kmapp.lexicon.cells import MISSING_WORDS
 from kmapp.phrases import listed
@@ -53,6 +54,7 @@ class Decisions:
     empty_rows: int = 0
     unread: dict[str, Unread] = field(default_factory=dict)
     other_units: dict[str, tuple[int, ...]] = field(default_factory=dict)  # rows in another unit than a saved Schema's
+    codebook: dict[str, Entry] = field(default_factory=dict, repr=False)  # what the file says its columns mean
 
     @property
     def code_page(self) -> str | None:

@@ -15,6 +15,7 @@ NO_ANSWER = re.compile(
     r"|vet (ej|ikke)|nie wiem|trudno powiedzieć|не знаю|затрудняюсь.*|bilmiyorum|不知道|不清楚|不适用|わからない"
     r"|無回答|모름"
 )
+UNSURE = re.compile(r"not sure.*|unsure|.*(don['’]?t know|refused|no answer).*|missing|blank")  # at a scale's end only
 
 
 def _any_of(words: str, unspaced: str) -> re.Pattern[str]:
@@ -49,6 +50,18 @@ MILD = _any_of(
     "比较|有点|不太|有时|やや|あまり|다소|별로",
 )
 MIDDLE = _any_of(r"neither|neutr\w+|undecided|weder|teils|ni|né|noch|ani|ни|kararsızım", "一般|中立|どちら|普通|보통")
+
+# A scale's words, for saying what its two top steps amount to.
+DEGREE = re.compile(
+    r"\b(strongly|very|extremely|completely|totally|definitely|somewhat|slightly|fairly|quite|rather|moderately|mostly"
+    r"|tend to|a little|a lot|at all|too|so)\b"
+)
+STANCES = ("agree", "disagree", "support", "oppose", "favor", "favour", "approve", "disapprove", "like", "dislike")
+OPINION = re.compile(
+    rf"{'|'.join(STANCES)}|(not |dis)?(important|satisfied|likely|happy|interested|useful|familiar|concerned|confident"
+    r"|worried|appealing|favou?rable|good|bad|poor|easy|difficult|true|safe|effective|helpful|comfortable)"
+)
+ATTITUDE = re.compile(r"(?i)agree|important|describes|like me|stimme|wichtig|acuerdo|accord|同意")  # in a scale's steps
 
 
 def _two_sided(low: str, high: str) -> list[str]:

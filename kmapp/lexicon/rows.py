@@ -21,4 +21,5 @@ NOTE = (
     r"|(generated|exported|printed|created|downloaded|last updated|copyright|confidential)\b"
 )
 UNIT = r"years?|days?|hours?|units?|count|pcs"
+SOLE_ANSWER = ("Response", "Open-Ended Response")  # what SurveyMonkey puts under a question that has no items
 IMPORT_ID = r"\{.ImportId"

@@ -9,6 +9,7 @@ from kmapp.prepare.cells import code_text
 from kmapp.prepare.encoding.encoder import CategoryColumn, NumberColumn
 from kmapp.prepare.encoding.estimate import CLIP_SDS
 from kmapp.prepare.features import Features
+from kmapp.prepare.questionnaire.notices import battery_notices, no_answer_notices
 from kmapp.prepare.questions import about, by_scale, questions_for, scale_notice
 from kmapp.prepare.roles import plan as decided
 from kmapp.prepare.roles.plan import ColumnPlan
@@ -36,7 +37,13 @@ _BY_DECISION = {
     decided.BACKGROUND: f"[is|are] about the respondent, {_ONLY_DESCRIBES}",
     decided.SURVEY: "[is a yes/no question|are yes/no questions], fitted as unscaled 0 or 1.",
     decided.BY_KIND["rating"]: "[is|are] on a rating scale and fitted as numbers.",
+    decided.PART_OF_SAMPLE: f"[was|were] asked of only part of the sample, {_ONLY_DESCRIBES}",
     decided.LAST_RESORT: "[is|are] fitted because the table has no ordinary measurements.",
+}
+_BATTERIES = (decided.MAIN_BATTERY, decided.CHOSEN_BATTERY)
+_WHY_WEIGHTED = {
+    decided.WEIGHT: ", which is named like a weight and has a mean of 1",
+    decided.DECLARED_WEIGHT: ", as the file declares",
 }
 
 
@@ -45,6 +52,7 @@ def notices_for(features: Features, preparation: Preparation) -> tuple[Notice, .
     asked = {name for question in questions if question.option != "missing_codes" for name in question.columns}
     return (
         *questions,
+        *battery_notices(features.plan),
         *_roles(features, asked),
         *_scales(features, asked),
         *_missing_codes(features, preparation),
@@ -67,7 +75,7 @@ def _roles(features: Features, asked: set[str]) -> Iterator[Notice]:
         yield Notice(about(names, predicate), code="role", columns=names, option="roles")
     if weight := features.weight_column:
         guessed = features.plan[weight].automatic
-        why = ", which is named like a weight and has a mean of 1" if guessed else ""
+        why = _WHY_WEIGHTED.get(features.plan[weight].decision, "")
         yield Notice(
             f"Rows are weighted by '{weight}'{why}.",
             code="rows-weighted",
@@ -78,7 +86,7 @@ def _roles(features: Features, asked: set[str]) -> Iterator[Notice]:
 
 
 def _fate(column: ColumnPlan) -> str:
-    if column.role == "fit" and column.order_found:
+    if column.role == "fit" and (column.order_found or column.decision in _BATTERIES):
         return ""
     if column.decision in _BY_DECISION:
         return _BY_DECISION[column.decision]
@@ -91,11 +99,13 @@ def _fate(column: ColumnPlan) -> str:
 
 def _missing_codes(features: Features, preparation: Preparation) -> Iterator[Notice]:
     coded = defaultdict(list)
+    yield from no_answer_notices(features.plan)
     for name, column in features.plan.items():
-        if column.codes and column.role != "ignore":
+        if column.codes and column.role != "ignore" and not column.value_labels:
             is_date = features.values[name].dtype.kind == "M"
             codes = tuple(code_text(code, is_date) for code in column.codes)
-            coded[codes, name not in preparation.missing_codes].append(name)
+            is_given = column.declares_codes or name in preparation.missing_codes or name in preparation.scales
+            coded[codes, not is_given].append(name)
     for (codes, guessed), names in coded.items():
         why = ", because it stands apart from the other values" if guessed else ""
         yield Notice(

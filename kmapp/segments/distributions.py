@@ -8,7 +8,7 @@ import numpy as np
 from kmapp.engine.contingency import cross_counts
 from kmapp.prepare import Features
 from kmapp.segments import weighting
-from kmapp.segments.measures import Measure, as_numbers, level_codes
+from kmapp.segments.measures import Measure, as_numbers, level_codes, polarity
 from kmapp.segments.profiles import Profiles
 
 _MOST_UNBINNED = 20  # distinct values
@@ -41,13 +41,14 @@ def distribution(features: Features, profiles: Profiles, segments: np.ndarray, c
         edges, labels = _bins(numbers[known], None if weights is None else weights[known], measures[0])
         codes = np.where(known, np.searchsorted(edges, numbers, side="right"), -1)
     else:
-        codes, labels = level_codes(features.values[column], weights)
+        codes, labels = level_codes(features.values[column], weights, features.plan[column].value_labels)
     table = np.zeros((len(profiles.sizes), len(labels)))
     found = cross_counts(segments, codes, len(table), weights)[1:, 1:]
     table[:, : found.shape[1]] = found
     table = np.vstack([table, table.sum(axis=0)])
     totals = table.sum(axis=1, keepdims=True)
-    return Distribution(heading, labels, table / np.where(totals > 0, totals, 1), ordered)
+    way = polarity(measures[0].steps)
+    return Distribution(heading, labels[::way], table[:, ::way] / np.where(totals > 0, totals, 1), ordered)
 
 
 def _bins(known: np.ndarray, weights: np.ndarray | None, measure: Measure) -> tuple[np.ndarray, list[str]]:

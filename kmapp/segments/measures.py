@@ -1,7 +1,7 @@
 """One column by segment: plain group-bys of the original values, weighted if the rows are."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,19 +9,20 @@ import numpy as np
 import pandas as pd
 
 from kmapp.engine.contingency import cross_counts
+from kmapp.io.layout.header import unique_names
 from kmapp.phrases import as_written, number, percent
 from kmapp.prepare import ColumnPlan, Features
 from kmapp.prepare.cells import as_scores
 from kmapp.prepare.kinds.geometry import middle_meridian, unwrapped
 from kmapp.prepare.roles.answers import YES_NO
 from kmapp.segments import weighting
+from kmapp.segments.naming.opinions import ScaleEnd, scale_end
 from kmapp.segments.naming.topics import ON_A_CARD, Topics
 from kmapp.segments.naming.wording import ColumnName
 
 MOST_LEVELS, MOST_TERMS = 12, 32
 DEGREES = "°"
 OTHER = "(other)"
-_FEWEST_STEPS = 3
 PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 P5, P25, MEDIAN, P75, P95 = range(5)  # the lines of `Measure.quantiles`
 FIRST_YEAR, LAST_YEAR = 1800, 2100  # a plain number between these is written without a separator
@@ -43,7 +44,9 @@ class Measure:
     is_yes: bool = False  # the yes of a yes/no column, which then has no other measure
     is_date: bool = False  # values are seconds since 1970
     unit: str = ""
-    steps: tuple[tuple[float, str], ...] = ()  # of a worded scale: each score and its answer, from low to high
+    steps: tuple[tuple[float, str], ...] = ()  # of a scale: each value and its answer, from low to high in meaning
+    top: ScaleEnd | None = None  # of a survey's scale
+    bottom: ScaleEnd | None = None
     relative: np.ndarray | None = None  # under a view that sets size aside: the value for each row of the table
     is_term: bool = False  # `level` is then a word that the text may use, along with any of the others
 
@@ -82,11 +85,14 @@ class Measure:
         In a skewed column a segment can be above the median and still hold less than its share of the total.
         """
         side = int(np.sign(self.effect_size[cluster]))
-        by_mean = side * (self.mean[cluster] - self.mean[-1]) > 0
+        if self.top:
+            return side if side * (self.top.shares[cluster] - self.top.shares[-1]) > 0 else 0
+        upwards = side * polarity(self.steps)
+        by_mean = upwards * (self.mean[cluster] - self.mean[-1]) > 0
         own, overall = self.typical[[cluster, -1]]
         if own == overall:  # as on a short scale; most members must then be beyond the average
             overall = self.mean[-1]
-        return side if by_mean and side * (own - overall) > 0 else 0
+        return side if by_mean and upwards * (own - overall) > 0 else 0
 
     @property
     def spread(self) -> np.ndarray:
@@ -110,6 +116,15 @@ class Measure:
             return f"{value:.3f}°"
         return f"{value:.0f}" if self.holds_years else number(value, self.unit)
 
+    def figure(self, at: int) -> str:
+        """What is typical of a cluster, or of all at -1. For a survey's scale, the share in its top two steps."""
+        return percent(self.top.shares[at]) if self.top else self.text(self.typical[at])
+
+    @property
+    def figure_heading(self) -> str:
+        """To head a line of `figure`s."""
+        return f"{self.heading}: {self.top.answer}" if self.top else self.heading
+
     @property
     def holds_years(self) -> bool:
         if self.quantiles is None or self.unit:
@@ -131,13 +146,17 @@ def is_categorical(features: Features, column: str) -> bool:
 
 def is_worded_scale(features: Features, column: str) -> bool:
     """Its answers have an order, so it is measured like a number and told in its own words."""
-    plan = features.plan[column]
-    return features.values[column].dtype.kind not in "ifbM" and len(set(plan.scores.values())) >= _FEWEST_STEPS
+    return bool(features.plan[column].steps)
+
+
+def polarity(steps: Sequence[tuple[float, str]]) -> int:
+    """-1 for a scale whose top has the lowest number. Its effect sizes go by the meaning, its means by the numbers."""
+    return -1 if steps and steps[0][0] > steps[-1][0] else 1
 
 
 def as_numbers(values: pd.Series, scores: Mapping[str, float] | None = None) -> np.ndarray:
     """Answers become their scores, and dates seconds since 1970: by way of microseconds, as nanoseconds end in 2262."""
-    if scores and values.dtype.kind not in "ifbM":
+    if scores and values.dtype.kind not in "bM":
         return as_scores(values, scores)
     if values.dtype.kind == "M":
         moments = values.dt.tz_localize(None).to_numpy("datetime64[us]")
@@ -145,10 +164,12 @@ def as_numbers(values: pd.Series, scores: Mapping[str, float] | None = None) -> 
     return values.to_numpy(float, na_value=np.nan)
 
 
-def level_codes(values: pd.Series, weights: np.ndarray | None) -> tuple[np.ndarray, list[str]]:
+def level_codes(
+    values: pd.Series, weights: np.ndarray | None, value_labels: Mapping[float, str] | None = None
+) -> tuple[np.ndarray, list[str]]:
     """A code per row (-1 if it is missing), and the levels as text: the commonest, with the rest pooled."""
     codes, levels = pd.factorize(values, sort=True)
-    names = list(map(as_written, levels))
+    names = unique_names([(value_labels or {}).get(level) or as_written(level) for level in levels])
     if len(names) <= MOST_LEVELS:
         return codes, names
     kept = np.argsort(-np.bincount(codes + 1, weights)[1:], kind="stable")[: MOST_LEVELS - 1]
@@ -165,14 +186,15 @@ def row_values(features: Features, measure: Measure) -> np.ndarray:
         return features.mentions.counts[:, [features.mentions.terms.index(measure.level)]].toarray()[:, 0].clip(0, 1)
     if measure.level is None:
         return as_numbers(features.values[measure.column], features.plan[measure.column].scores)
-    codes, levels = level_codes(features.values[measure.column], weighting.table_weights(features))
+    labels = features.plan[measure.column].value_labels
+    codes, levels = level_codes(features.values[measure.column], weighting.table_weights(features), labels)
     return np.where(codes < 0, np.nan, codes == levels.index(measure.level))
 
 
 def of_levels(
-    name: ColumnName, fitted: bool, values: pd.Series, segments: np.ndarray, k: int, weights: np.ndarray | None
+    name: ColumnName, plan: ColumnPlan, values: pd.Series, segments: np.ndarray, k: int, weights: np.ndarray | None
 ) -> Measured:
-    codes, levels = level_codes(values, weights)
+    codes, levels = level_codes(values, weights, plan.value_labels)
 
     def by_level(weights: np.ndarray | None) -> np.ndarray:
         table = cross_counts(segments, codes, k, weights)[1:, 1:]
@@ -182,11 +204,11 @@ def of_levels(
     weighed = rows if weights is None else by_level(weights)
     counts, totals = rows.sum(axis=1), weighed.sum(axis=1)
     shares = weighed / np.where(totals > 0, totals, np.nan)[:, None]
-    effects, yes = np.nan_to_num(shares[:-1] - shares[-1]), _yes_among(levels, values)
+    effects, yes = np.nan_to_num(shares[:-1] - shares[-1]), _yes_among(levels, values, plan)
     measures = tuple(
         Measure(
             name,
-            fitted,
+            plan.role == "fit",
             counts,
             totals,
             shares[:, code],
@@ -200,8 +222,10 @@ def of_levels(
     return Measured(measures, _separation_of_shares(totals, shares))
 
 
-def _yes_among(levels: list[str], values: pd.Series) -> int | None:
-    """In a column that is coded 1 and 2, neither is a yes."""
+def _yes_among(levels: list[str], values: pd.Series, plan: ColumnPlan) -> int | None:
+    """In a column that is coded 1 and 2, neither is a yes unless its label says so."""
+    if plan.yes is not None and len(levels) == 2:
+        return levels.index(plan.value_labels[plan.yes])
     if len(levels) != 2 or (values.dtype.kind in "if" and levels != ["0", "1"]):
         return None
     return next((code for code, level in enumerate(levels) if YES_NO.get(level.lower())), None)
@@ -267,11 +291,11 @@ def of_scale(
 ) -> Measured:
     scored = pd.Series(as_numbers(values, plan.scores))
     (measure,), separation = of_numbers(name, plan.role == "fit", scored, members, weights, "")
-    answers = pd.Series(sorted(values.dropna().unique(), key=str), dtype="str")
-    steps = answers.groupby(as_scores(answers, plan.scores)).first()
-    return Measured(
-        (replace(measure, steps=tuple(zip(steps.index.tolist(), steps.tolist(), strict=True))),), separation
-    )
+    measure = replace(measure, steps=plan.steps, effect_size=polarity(plan.steps) * measure.effect_size)
+    if plan.battery or plan.value_labels:
+        top, bottom = (scale_end(plan.steps[::way], scored.to_numpy(), members, weights) for way in (1, -1))
+        measure = replace(measure, top=top, bottom=bottom)
+    return Measured((measure,), separation)
 
 
 def of_longitudes(

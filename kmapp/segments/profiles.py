@@ -15,9 +15,10 @@ from kmapp.segments.measures import DEGREES, Measure, Measured, is_categorical, 
 from kmapp.segments.naming.colours import Palette, palette
 from kmapp.segments.naming.places import Places, places
 from kmapp.segments.naming.portraits import EMPTY, Portrait, Trait
+from kmapp.segments.naming.questions import named_columns
 from kmapp.segments.naming.shapes import shape_portraits
 from kmapp.segments.naming.topics import Topics, topics
-from kmapp.segments.naming.wording import ColumnName, column_names
+from kmapp.segments.naming.wording import ColumnName
 from kmapp.segments.relative import Relative, relative_columns
 from kmapp.settings.shaping import DataKind
 
@@ -98,7 +99,7 @@ def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, s
     totals = squares = sizes.astype(float)
     if weights is not None:
         totals, squares = (np.bincount(segments + 1, sums, k + 1)[1:] for sums in (weights, np.square(weights)))
-    columns, names = [*features.fitted, *features.described], column_names(features.plan)
+    columns, names = [*features.fitted, *features.described], named_columns(features.plan)
     series = [features.values[column] for column in columns]
     particulars = _particulars(features, segments, members, weights)
 
@@ -113,7 +114,7 @@ def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, s
         if is_worded_scale(features, column):
             return measures.of_scale(name, features.plan[column], values, members, weights)
         if is_categorical(features, column):
-            return measures.of_levels(name, fitted, values, segments, k, weights)
+            return measures.of_levels(name, features.plan[column], values, segments, k, weights)
         unit = DEGREES if fitted and features.kind == "geo" else units.get(column, "")
         return measures.of_numbers(name, fitted, values, members, weights, unit)
 
@@ -172,6 +173,8 @@ def profile_table(profiles: Profiles, titles: tuple[str, ...], statistic: str = 
     if profiles.weight_column:
         lines.insert(0, ("Share (weighted)", [percent(share) for share in (*profiles.shares, 1)]))
     for measure in profiles.listed():
-        values = measure.typical if statistic == "median" else measure.mean
-        lines.append((measure.heading, [measure.text(value) for value in values]))
+        if statistic == "median":
+            lines.append((measure.figure_heading, [measure.figure(at) for at in range(len(titles) + 1)]))
+        else:
+            lines.append((measure.heading, [measure.text(value) for value in measure.mean]))
     return pd.DataFrame([cells for _, cells in lines], [name for name, _ in lines], [*titles, "Overall"])

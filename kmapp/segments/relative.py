@@ -30,6 +30,8 @@ def relative_columns(features: Features, names: dict[str, ColumnName], units: di
         return []
     mixed = np.count_nonzero(encoder.projection.components, axis=1) > 1
     columns = [source for source, is_mixed in zip(encoder.sources, mixed, strict=True) if is_mixed]
+    if any(features.plan[column].steps for column in columns):  # told by the shares that agree, as ever
+        return []
     cells = np.stack([as_numbers(features.values[column], features.plan[column].scores) for column in columns])
     missing, medians = np.isnan(cells), [_median(features, values) for values in cells]
     cells = np.where(missing, np.array(medians)[:, None], cells)

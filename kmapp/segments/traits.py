@@ -8,8 +8,9 @@ import numpy as np
 from kmapp.lexicon import naming as words
 from kmapp.phrases import percent
 from kmapp.reshape.transactions import RFM
-from kmapp.segments.measures import OTHER, P5, P25, P75, Measure
+from kmapp.segments.measures import OTHER, P5, P25, P75, Measure, polarity
 from kmapp.segments.naming.customers import customer_portrait
+from kmapp.segments.naming.opinions import share_sentence
 from kmapp.segments.naming.portraits import Portrait, Trait
 from kmapp.segments.profiles import Profiles
 
@@ -112,10 +113,14 @@ def _trait(measure: Measure, cluster: int) -> Trait | None:
         holds = ": yes" if measure.is_yes else f" is “{measure.level}”"
         sentence = f"{topic}{holds} for {percent(measure.mean[cluster])}, against {percent(measure.mean[-1])} overall."
         return Trait(measure.column, higher, sentence, "share", measure.level)
+    if measure.top:
+        sentence = share_sentence(topic, measure.top, cluster)
+        differs = measure.direction(cluster) and measure.figure(cluster) != measure.figure(-1)
+        return Trait(measure.column, higher, sentence, "share") if differs else None
 
     def shows(values: np.ndarray, higher: bool) -> bool:
         own, overall = values[[cluster, -1]]
-        return measure.text(own) != measure.text(overall) and (own > overall) == higher
+        return measure.text(own) != measure.text(overall) and (polarity(measure.steps) * (own - overall) > 0) == higher
 
     assert measure.quantiles is not None
     relative = measure.relative is not None

@@ -75,6 +75,8 @@ class Options(TypedDict, total=False):
     """Rows that were picked on the map, as the Reproduce tab writes them."""
     columns: str | Iterable[str] | None
     """Fit exactly these columns."""
+    batteries: str | Iterable[str]
+    """Fit these batteries, each named by one of its columns."""
     roles: Mapping[str, Role]
     """fit, describe, label, weight or ignore."""
     transforms: Mapping[str, Transform]
@@ -86,7 +88,9 @@ class Options(TypedDict, total=False):
     missing_codes: Mapping[str, Sequence[float]]
     """Values that mean missing, as in 'age=-1,999', in place of those found."""
     scales: Mapping[str, Sequence[str]]
-    """Worded answers from low to high, as in 'Q1=never,sometimes,often'."""
+    """Answers from low to high, as in 'Q1=never,sometimes,often'."""
+    labels: Mapping[str, str]
+    """What to call a column, as in 'Q1=Age'."""
     find_codes: bool
     """Take values such as -999 as they are, not as missing."""
     drop_duplicates: bool

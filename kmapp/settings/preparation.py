@@ -20,7 +20,8 @@ LassoAction = Literal["leave-out", "keep-only"]
 ViewName = Literal["auto", "plain", "categories", "mix", "level", "columns", "balanced", "learned"]
 
 # The options that name a table's columns, and so mean nothing for another table.
-PER_COLUMN = ("columns", "roles", "transforms", "column_weights", "treat_as", "missing_codes", "scales")
+BY_COLUMN = ("roles", "transforms", "column_weights", "treat_as", "missing_codes", "scales", "labels")
+PER_COLUMN = ("columns", "batteries", *BY_COLUMN)
 TAILORING = ("derive", "where", "lassos")  # likewise, but they decide which columns and rows there are
 
 _LASSO = re.compile(r"(leave-out|keep-only):([A-Za-z0-9_-]{8})+")
@@ -35,6 +36,7 @@ class Preparation(Record):
         default=(), repr=False, description="Rows that were picked on the map, as the Reproduce tab writes them."
     )
     columns: tuple[str, ...] | None = Field(default=None, description="Fit exactly these columns.")
+    batteries: tuple[str, ...] = Field(default=(), description="Fit these batteries, each named by one of its columns.")
     roles: dict[str, Role] = Field(default_factory=dict, description="fit, describe, label, weight or ignore.")
     transforms: dict[str, Transform] = Field(default_factory=dict, description="One column's transform.")
     column_weights: dict[str, PositiveFloat] = Field(default_factory=dict, description="How much a column counts.")
@@ -43,8 +45,9 @@ class Preparation(Record):
         default_factory=dict, description="Values that mean missing, as in 'age=-1,999', in place of those found."
     )
     scales: dict[str, tuple[str, ...]] = Field(
-        default_factory=dict, description="Worded answers from low to high, as in 'Q1=never,sometimes,often'."
+        default_factory=dict, description="Answers from low to high, as in 'Q1=never,sometimes,often'."
     )
+    labels: dict[str, str] = Field(default_factory=dict, description="What to call a column, as in 'Q1=Age'.")
     find_codes: bool = Field(default=True, description="Take values such as -999 as they are, not as missing.")
     drop_duplicates: bool = Field(default=False, description="Set aside rows that repeat an earlier one.")
     transform: Transform = Field(default="auto", description="For skewed columns.")
@@ -80,7 +83,7 @@ class Preparation(Record):
             raise ValueError("Draw it on the map, and copy it whole from the Reproduce tab")
         return lassos
 
-    @field_validator("columns", mode="before")
+    @field_validator("columns", "batteries", mode="before")
     @classmethod
     def _as_names(cls, columns: Any) -> Any:
         """One name alone will do, and so will a DataFrame's numeric labels, which the reader turns into text."""

@@ -13,6 +13,8 @@ _FLAGS = {
     "transforms": "column-transform",
     "treat_as": "treat",
     "missing_codes": "missing-code",
+    "batteries": "battery",
+    "labels": "column-label",
     "scales": "answer-order",
 }
 

@@ -26,6 +26,7 @@ SIGNATURES = {
     "packed": rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d1AY|\xfd7zXZ",  # passes on a workbook, which is a zip file too
     "parquet": rb"PAR1\x15",
     "workbook": rb"\xd0\xcf\x11\xe0",
+    "statistics": rb"\$FL[23]@|<stata_dta>|[n-s][\x01\x02]\x01\0|\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}",
     "foreign": b"|".join(foreign.FORMATS.values()),
     "records": _BLANK + rb'(\{[\0\s]*"|\[[\0\s]*[\[{])',
     "markup": _BLANK + rb"<(\0|[!?]|(?i:html|head|meta|body|style|div|table|h\d|p)[\s>])",

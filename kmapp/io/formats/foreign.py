@@ -9,9 +9,6 @@ from kmapp.settings import Reading
 FORMATS = {
     "a PDF document": rb"%PDF-",
     "an RTF document": rb"\{\\rtf",
-    "an SPSS file": rb"\$FL[23]@",
-    "a Stata file": rb"<stata_dta>|[n-s][\x01\x02]\x01\0",
-    "a SAS file": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}",
     "an R data file": rb"RD[AXB][23]\n|X\n\0\0\0",
     "a MATLAB file": rb"MATLAB \d\.\d MAT",
     "a NumPy array": rb"\x93NUMPY",

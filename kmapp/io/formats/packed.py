@@ -19,7 +19,7 @@ from kmapp.settings import Reading
 
 _STREAMS: dict[bytes, Callable[..., Any]] = {b"\x1f": gzip.open, b"B": bz2.open, b"\xfd": lzma.open}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_TABLE = re.compile(r"(?i)\.([ct]sv|dat|data|tab|xls[xmb]?|ods|parquet|jsonl?|arff)$")
+_TABLE = re.compile(r"(?i)\.([ct]sv|dat|data|tab|xls[xmb]?|ods|parquet|jsonl?|arff|z?sav|dta|sas7bdat|xpt)$")
 _HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)|/$")
 
 

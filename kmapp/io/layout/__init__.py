@@ -14,8 +14,10 @@ from kmapp.io.layout.header import LOOKED_AT, Row, column_names, find_header, ho
 from kmapp.io.layout.neighbours import one_table
 from kmapp.io.layout.notes import find_interruptions, find_notes
 from kmapp.io.layout.notices import layout_notices, naming_notices, total_question
+from kmapp.io.layout.questions import question_texts
 from kmapp.io.layout.totals import Totals, find_totals
 from kmapp.io.layout.uneven import has_row_names, misaligned_rows
+from kmapp.io.schema.codebook import Entry
 from kmapp.io.table import Decisions, Skipped, Table
 from kmapp.phrases import count, listed
 from kmapp.settings import Reading
@@ -74,6 +76,9 @@ def find_layout(
     kept = [j for j, name in enumerate(names) if (name and headers[j].strip()) or not body.blank(j).all()]
     final = unique_names([names[j] or f"Column {at}" for at, j in enumerate(kept, 1)])
     notices += naming_notices([names[j] for j in kept], final)
+    questions = question_texts(header_rows, naming)
+    codebook = {name: Entry(questions[j]) for j, name in zip(kept, final, strict=True) if questions.get(j)}
+    decisions = replace(decisions, codebook=codebook)
     named_units = {name: units[j] for j, name in zip(kept, final, strict=True) if j in units}
     misaligned = np.searchsorted(body.lines, misaligned)
     return Layout(final, [headers[j] for j in kept], body.select(kept), named_units, misaligned, decisions, notices)

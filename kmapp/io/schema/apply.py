@@ -52,8 +52,13 @@ def _numbers(field: NumberField, column: RawColumn) -> Applied:
     values, lower = numbers.read(field), pc.ascii_lower(column.present)
     for word, value in FLAGS.items():
         values[pc.equal(lower, word).fill_null(False).to_numpy(zero_copy_only=False)] = value
-    applied = _with_unread(column, values, np.isnan(values), (numbers.limit | numbers.duration)[numbers.rows])
-    other_unit = np.flatnonzero(numbers.in_other_unit(field)[numbers.rows])
+    lossy, is_label = (numbers.limit | numbers.duration)[numbers.rows], np.zeros(len(values), bool)
+    if field.value_labels:
+        codes = pd.Series(pc.utf8_trim_whitespace(column.written), dtype="str").map(field.codes_by_label)
+        is_label = codes.notna().to_numpy()
+        values[is_label] = codes[is_label]
+    applied = _with_unread(column, values, np.isnan(values), lossy | is_label)
+    other_unit = np.flatnonzero(numbers.in_other_unit(field)[numbers.rows] & ~is_label)
     return Applied(_whole_if_all_are(values), applied.typed, applied.unread, tuple(other_unit.tolist()))
 
 

@@ -1,5 +1,6 @@
 """The Schema: for each column, how one cell is read, whatever the other cells hold."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -32,6 +33,15 @@ class NumberField(_Named):
     multiples: str = ""  # the letters of KMB that multiply even where a cell alone leaves that open, as in 12B
     whole: bool = False  # no value had a fraction
     plain: bool = True  # every cell was stored as a number, or spelt as a program would
+    value_labels: dict[float, str] = Field(default_factory=dict)  # the answer that each code stands for
+    missing_codes: tuple[float, ...] = ()  # that the file declares. They are read as they are; preparing blanks them.
+    is_weight: bool = False  # the file says that its rows are weighted by this column
+
+    @property
+    def codes_by_label(self) -> dict[str, float]:
+        """A cell that is a label, once trimmed, is read as its code. One that is a plain number is a code already."""
+        labelled = reversed(self.value_labels.items())  # so that the first of two codes with one label wins
+        return {label: code for code, label in labelled if not re.fullmatch(r"-?\d+(\.\d*)?", label)}
 
 
 class DateField(_Named):

@@ -14,6 +14,7 @@ from kmapp.errors import Notice
 from kmapp.io.cells import quoted
 from kmapp.io.schema import locale
 from kmapp.io.schema.apply import apply_field
+from kmapp.io.schema.codebook import with_entry
 from kmapp.io.schema.fields import ColumnField, DateField, Schema
 from kmapp.io.schema.infer import infer_field
 from kmapp.io.schema.raw import RawColumn
@@ -34,11 +35,15 @@ def parse(name: str, columns: list[RawColumn], decisions: Decisions, reading: Re
     known = {there: own[name] for name, there in found.items()}
     old = [(column, known[column.name].changed(name=column.name)) for column in columns if column.name in known]
     new = [column for column in columns if column.name not in known]
-    guesses = _each(lambda column: infer_field(column, reading), new)
+    texts = [name for name, entry in decisions.codebook.items() if entry.is_text and name not in reading.number_columns]
+    as_declared = reading.changed(text_columns=(*reading.text_columns, *texts))
+    guesses = _each(lambda column: infer_field(column, as_declared), new)
     guessed, doubts = locale.inferred([(c, f) for c, (f, _) in zip(new, guesses, strict=True)], reading, not saved)
     fields = {field.name: field for field in (*guessed, *(locale.adopted(old, saved, reading) if saved else ()))}
+    entries = {name: entry for name, entry in decisions.codebook.items() if name in fields and name not in known}
+    labelled = fields | {name: with_entry(fields[name], entry) for name, entry in entries.items()}
     schema = Schema(
-        fields=tuple(fields[column.name] for column in columns),
+        fields=tuple(labelled[column.name] for column in columns),
         separator=decisions.separator,
         code_page=decisions.code_page,
     )

@@ -1,7 +1,8 @@
-"""Tables out: CSV, Excel and Parquet."""
+"""Tables out: CSV, Excel, Parquet and SPSS."""
 
 import codecs
 import io
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,27 +18,30 @@ from kmapp.io.layout.header import unique_names
 from kmapp.io.table import Table
 from kmapp.io.write.excel import table_block, workbook
 from kmapp.io.write.guard import guarded
+from kmapp.io.write.spss import sav, with_codebook
 from kmapp.io.write.together import write_together
 
 FORMATS = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "parquet": "application/vnd.apache.parquet",
+    "sav": "application/x-spss-sav",
 }
 
 
-def with_added(table: Table, added: pd.DataFrame) -> pd.DataFrame:
+def with_added(table: Table, added: pd.DataFrame, labels: Mapping[str, str] | None = None) -> pd.DataFrame:
     """Every input row and column, in order, then the added columns (one row each, by position)."""
     names = unique_names(list(added.columns), taken=table.frame.columns, pattern="{}_{}")
     frame = pd.concat([table.as_typed(), added.set_axis(names, axis=1).set_axis(table.frame.index)], axis=1)
-    return frame if table.index is None else frame.set_axis(table.index)
+    frame = frame if table.index is None else frame.set_axis(table.index)
+    return with_codebook(frame, table.schema, labels or {})
 
 
 def format_of(path: str | Path) -> str:
     """Refuses an unknown ending, so that a caller can ask before the work is done."""
     format = Path(path).suffix.lower().lstrip(".")
     if format not in FORMATS:
-        raise InputError(f"'{Path(path).name}' cannot be written. End the name in .csv, .xlsx or .parquet.")
+        raise InputError(f"'{Path(path).name}' cannot be written. End the name in .csv, .xlsx, .parquet or .sav.")
     return format
 
 
@@ -46,6 +50,8 @@ def to_bytes(frame: pd.DataFrame, format: str) -> bytes:
     format = format_of(f"table.{format.lstrip('.')}")
     if format == "xlsx":
         return workbook(table_block("Table", frame))
+    if format == "sav":
+        return sav(frame)
     buffer = io.BytesIO()
     if format == "csv":
         buffer.write(codecs.BOM_UTF8)  # without it Excel assumes the local code page
@@ -66,7 +72,7 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     frame : DataFrame
         Its index is not written.
     path : str or Path
-        Its ending chooses the format: .csv, .xlsx or .parquet.
+        Its ending chooses the format: .csv, .xlsx, .parquet or .sav, which keeps the labels of `labelled()`.
 
     Examples
     --------

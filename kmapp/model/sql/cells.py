@@ -48,6 +48,9 @@ def read_cells(
         unread = {at: sql(":v IS NULL AND :c IS NOT NULL", v=column(f"r{at}"), c=column(f"c{at}")) for at in numbers}
         source = _join_parsed(query, source, "number", unread, number_steps(numbers))
         values |= {f"r{at}": sql("COALESCE(:v, :p)", v=column(f"r{at}"), p=column(f"p{at}")) for at in numbers}
+        for at, field in numbers.items():
+            if codes := field.codes_by_label:
+                values[f"r{at}"] = case(codes.items(), values[f"r{at}"], of=trimmed(query, column(f"c{at}")))
     if dates:
         unread = {at: sql(":c IS NOT NULL", c=column(f"c{at}")) for at in dates}
         source = _join_parsed(query, source, "date", unread, date_steps(dates))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from kmapp.errors import InputError
 from kmapp.io.table import Table, require_columns
 from kmapp.prepare.kinds.recipes import with_kind
+from kmapp.prepare.questionnaire import batteries
 from kmapp.prepare.roles import plan as decided
 from kmapp.prepare.roles.answers import is_number
 from kmapp.prepare.roles.context import examined
@@ -22,6 +23,7 @@ MOST_MISSING_LABELS = 0.2
 NEARLY_ALL = 0.95
 
 _BY_PURPOSE = {
+    "declared weight": decided.DECLARED_WEIGHT,
     "weight": decided.WEIGHT,
     "likely weight": decided.LIKELY_WEIGHT,
     "bookkeeping": decided.BOOKKEEPING,
@@ -40,10 +42,15 @@ def plan_columns(table: Table, preparation: Preparation) -> Plan:
         )
     if table.totals:  # they would hide codes, and pass for a repeat or an outlier
         frame = frame.drop(index=list(table.totals))
-    columns, relations = examined(frame, preparation)
+    columns, relations = examined(frame, table.schema, preparation)
     decisions = _with_one_weight(_decide(columns, relations, len(frame)), preparation)
-    survey = is_survey(columns, relations)
+    found = batteries.find_batteries(columns)
+    if survey := batteries.is_questionnaire(columns, found, is_survey(columns, relations)):
+        decisions |= batteries.questionnaire_decisions(decisions, columns, found)
+    if preparation.batteries:
+        decisions |= batteries.chosen_decisions(decisions, found, preparation.batteries)
     plan = {column.name: _planned(column, decisions[column.name], survey, preparation) for column in columns}
+    plan |= {one.name: replace(plan[one.name], battery=first) for first, battery in found.items() for one in battery}
     plan = _with_choices(with_kind(plan, table, preparation), preparation)
     return _with_binary(_with_label(plan, columns), columns, preparation)
 
@@ -94,13 +101,17 @@ def _alone(column: ColumnSummary, rows: int, battery: bool) -> Decision:
         return decided.DOMINATED
     if column.kind == "rating" and not battery:
         return decided.LONE_RATING
-    return decided.CODED if column.kind == "category" and column.numeric else decision
+    is_coded = column.kind == "category" and column.numeric and not column.value_labels
+    return decided.CODED if is_coded else decision
 
 
 def _with_one_weight(decisions: dict[str, Decision], preparation: Preparation) -> dict[str, Decision]:
-    """Among several weights, or beside the user's own, none is used unasked."""
+    """Among several weights, none is used unasked. The user's own, and then the file's, comes before any other."""
     found = [name for name, decision in decisions.items() if decision == decided.WEIGHT]
-    if len(found) > 1 or "weight" in preparation.roles.values():
+    declared = [name for name, decision in decisions.items() if decision == decided.DECLARED_WEIGHT]
+    if "weight" in preparation.roles.values():
+        return decisions | dict.fromkeys(found + declared, decided.LIKELY_WEIGHT)
+    if len(found) > 1 or declared:
         return decisions | dict.fromkeys(found, decided.LIKELY_WEIGHT)
     return decisions
 
@@ -113,12 +124,17 @@ def _planned(column: ColumnSummary, decision: Decision, survey: bool, preparatio
         encoding=_encoding(column, decision, preparation),
         codes=column.codes,
         scores=column.scores,
-        shown_as_scores=column.kind == "rating" and any(map(is_number, column.scores)),
+        shown_as_scores=column.kind == "rating" and not column.numeric and any(map(is_number, column.scores)),
         order_found=column.order_found,
         blank_is_zero=column.blank_is_zero,
         is_share=column.is_share,
         spare=decision in _SPARE and not survey,
         doubt="weight" if decision == decided.LIKELY_WEIGHT else column.doubt,
+        label=preparation.labels.get(column.name, column.label),
+        value_labels=column.value_labels,
+        declares_codes=column.declares_codes,
+        yes=column.yes,
+        steps=column.steps,
     )
 
 
@@ -138,7 +154,13 @@ def _encoding(column: ColumnSummary, decision: Decision, preparation: Preparatio
 def _encoding_of_codes(column: ColumnSummary, preparation: Preparation) -> Encoding:
     """A few steps from 0 or 1 may well be in order, and so may short numbers that the user chose to fit."""
     header = column.header
-    if header.groups or header.identifies or header.names_entity or column.low >= 10 ** (SHORTEST_POSTCODE - 1):
+    if (
+        column.value_labels
+        or header.groups
+        or header.identifies
+        or header.names_entity
+        or column.low >= 10 ** (SHORTEST_POSTCODE - 1)
+    ):
         return "category"
     chosen = column.name in (preparation.columns or ()) or preparation.roles.get(column.name) == "fit"
     return "number" if column.high <= HIGHEST_SMALL_CODE or (chosen and column.doubt) else "category"

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from kmapp.io.schema.fields import Schema
 from kmapp.lexicon import columns as lexicon
-from kmapp.prepare.cells import each, is_flat
+from kmapp.prepare.cells import each, is_flat, is_numeric
+from kmapp.prepare.questionnaire import labels
+from kmapp.prepare.questionnaire.steps import with_worded_steps
 from kmapp.prepare.roles import nominal, scales, surveys, wholes
 from kmapp.prepare.roles.answers import normalised
 from kmapp.prepare.roles.headers import added_by_export
@@ -22,15 +25,16 @@ Recogniser = Callable[[list[ColumnSummary], Relations], Iterable[ColumnSummary]]
 _UNNAMED = re.compile(r"Column \d+")  # as the reader names a column that has no header
 
 
-def examined(frame: pd.DataFrame, preparation: Preparation) -> tuple[list[ColumnSummary], Relations]:
+def examined(frame: pd.DataFrame, schema: Schema, preparation: Preparation) -> tuple[list[ColumnSummary], Relations]:
     """Derived columns come last. They are known to be amounts, and are no evidence about the others."""
     derived = [_derived(name, frame[name], preparation) for name in preparation.derive]
-    columns = _each_alone(frame.drop(columns=list(preparation.derive)), preparation)
+    columns = _each_alone(frame.drop(columns=list(preparation.derive)), schema, preparation)
     relations = Relations(columns, frame)
     for recognise in _RECOGNISERS:
         found = {column.name: column for column in recognise(columns, relations)}
         columns = [found.get(column.name, column) for column in columns]
     columns = [_with_blanks_read(_with_given_scale(column, preparation), frame, preparation) for column in columns]
+    columns = with_worded_steps(columns, frame, preparation.scales)
     return columns + derived, relations
 
 
@@ -39,21 +43,28 @@ def _derived(name: str, cells: pd.Series, preparation: Preparation) -> ColumnSum
     return replace(column, kind="constant") if column.distinct and is_flat(column.low, column.high) else column
 
 
-def _each_alone(frame: pd.DataFrame, preparation: Preparation) -> list[ColumnSummary]:
+def _each_alone(frame: pd.DataFrame, schema: Schema, preparation: Preparation) -> list[ColumnSummary]:
     cells = {str(name): column for name, column in frame.items()}
-    unless_given = None if preparation.find_codes else ()
+    fields = schema.by_name
+    told = {name: labels.missing_codes(fields.get(name), cells[name]) for name in cells}
+    # Where the user or the file says what is missing, or what every code means, nothing is guessed.
+    known = {name: codes for name, codes in told.items() if codes or labels.has_answers(fields.get(name))}
+    for name, steps in preparation.scales.items():
+        if steps and name in cells and is_numeric(cells[name]):
+            known[name] = labels.off_the_scale(name, steps, fields.get(name), cells[name])
+    known |= preparation.missing_codes
 
     def look_at(name: str) -> ColumnSummary:
-        return _alone(name, cells[name], preparation.missing_codes.get(name, unless_given))
+        return _alone(name, cells[name], known.get(name, None if preparation.find_codes else ()))
 
     columns = {column.name: column for column in each(look_at, list(cells), len(frame))}
     if preparation.find_codes:
-        searched = [column for name, column in columns.items() if name not in preparation.missing_codes]
+        searched = [column for name, column in columns.items() if name not in known]
         columns |= {name: _alone(name, cells[name], codes) for name, codes in surveys.shared_codes(searched).items()}
     for name, role in preparation.roles.items():  # any weight above zero is possible, and one below it is a code
         if role == "weight" and name not in preparation.missing_codes:
             columns[name] = _alone(name, cells[name], tuple(code for code in columns[name].codes if code < 0))
-    return list(columns.values())
+    return [labels.with_labels(column, fields.get(name)) for name, column in columns.items()]
 
 
 def _alone(name: str, cells: pd.Series, codes: tuple[float, ...] | None) -> ColumnSummary:
@@ -63,8 +74,10 @@ def _alone(name: str, cells: pd.Series, codes: tuple[float, ...] | None) -> Colu
 
 def _with_given_scale(column: ColumnSummary, preparation: Preparation) -> ColumnSummary:
     steps = preparation.scales.get(column.name)
-    if steps is None or column.numeric:
+    if steps is None:
         return column
+    if column.numeric:
+        return labels.with_steps(column, list(labels.codes_of(steps, column.value_labels).items()))
     scores = {normalised(step): float(score) for score, step in enumerate(steps, 1)}
     return replace(column, kind="rating" if scores else "category", scores=scores, order_found=False, doubt=None)
 

@@ -39,11 +39,16 @@ MOSTLY_MISSING = Decision("describe", "Over half of the values are missing")
 DOMINATED = Decision("describe", "One value in 80% of rows or more")
 LONE_RATING = Decision("describe", "A worded rating on its own")
 WEIGHT = Decision("weight", "A survey weight, with a mean of 1")
+DECLARED_WEIGHT = Decision("weight", "The weight that the file declares")
 LIKELY_WEIGHT = Decision("describe", "Looks like a survey weight")
 BOOKKEEPING = Decision("ignore", "Recorded by the survey tool")
 BACKGROUND = Decision("describe", "About the respondent, not an answer")
 SURVEY = Decision("fit", "A question in a yes/no survey")
 BESIDE_SURVEY = Decision("describe", "Would outweigh the yes/no answers")
+MAIN_BATTERY = Decision("fit", "In the main battery of questions")
+CHOSEN_BATTERY = Decision("fit", "In a battery that you chose")
+OTHER_QUESTION = Decision("describe", "Outside the main battery")
+PART_OF_SAMPLE = Decision("describe", "Asked of only part of the sample")
 SPARSE = Decision("fit", "A count in a sparse table")
 LAST_RESORT = Decision("fit", "The best that this table has")
 NOT_NAMED = Decision("describe", "Not among the columns you chose")
@@ -67,6 +72,12 @@ class ColumnPlan:
     # It only describes, but a view may fit it. Never an outcome, a date, a weight, or a survey's demographics.
     spare: bool = False
     doubt: Doubt | None = None
+    label: str = ""  # what the column means, such as the text of a question
+    value_labels: dict[float, str] = field(default_factory=dict)  # the answer that each code stands for
+    declares_codes: bool = False  # the file says which are missing
+    yes: float | None = None  # the code for yes, in a labelled yes/no question
+    steps: tuple[tuple[float, str], ...] = ()  # of a scale: each value and its answer, from low to high in meaning
+    battery: str = ""  # the first of the questions that share its scale
 
     @property
     def decision(self) -> Decision:

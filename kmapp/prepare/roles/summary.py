@@ -16,7 +16,7 @@ from kmapp.prepare.roles.missing_codes import find_codes, find_date_codes, zero_
 from kmapp.prepare.roles.plan import Doubt, Kind
 from kmapp.prepare.roles.tally import Tally
 
-Purpose = Literal["weight", "likely weight", "bookkeeping", "background"]
+Purpose = Literal["declared weight", "weight", "likely weight", "bookkeeping", "background"]
 
 FEW_ROWS = 20  # on fewer, patterns in the values are as likely to be chance
 FEW_LEVELS = 30
@@ -53,6 +53,12 @@ class ColumnSummary:
     # Of text:
     answers: frozenset[str] = frozenset()  # the levels, if there are few
     scores: dict[str, float] = field(default_factory=dict)  # the number for each worded answer
+    # From the file's codebook:
+    label: str = ""
+    value_labels: dict[float, str] = field(default_factory=dict)
+    declares_codes: bool = False
+    yes: float | None = None  # the code that is labelled yes, where the only other is no
+    steps: tuple[tuple[float, str], ...] = ()  # of a scale: each value and its answer, from low to high in meaning
     # Found in the company of the other columns:
     order_found: bool = False
     purpose: Purpose | None = None
@@ -62,7 +68,7 @@ class ColumnSummary:
 
     @property
     def yes_no(self) -> bool:
-        return self.kind == "flag" and (bool(self.scores) or (self.low, self.high) == (0, 1))
+        return self.kind == "flag" and (bool(self.scores) or self.yes is not None or (self.low, self.high) == (0, 1))
 
 
 def summarise(name: str, cells: pd.Series, codes: tuple[float, ...] | None) -> ColumnSummary:

@@ -8,7 +8,7 @@ import numpy as np
 
 from kmapp.lexicon import columns as lexicon
 from kmapp.lexicon.answers import YES_NO
-from kmapp.prepare.roles.answers import HIGHEST_RATING
+from kmapp.prepare.roles.answers import HIGHEST_RATING, normalised
 from kmapp.prepare.roles.missing_codes import find_codes
 from kmapp.prepare.roles.relations import Relations, numbers_of
 from kmapp.prepare.roles.scales import SMALLEST_BATTERY
@@ -40,6 +40,8 @@ def tick_boxes(columns: list[ColumnSummary], relations: Relations) -> Iterator[C
     boxes = []
     for column in columns:
         ticks = {"1", "1.0"} if column.numeric and column.low == 1 else column.answers
+        if column.numeric and 1 in column.value_labels:  # new rows may hold the label
+            ticks = {*ticks, normalised(column.value_labels[1])}
         says_yes = ticks and all(YES_NO.get(tick) != 0 for tick in ticks)
         if column.kind == "constant" and column.missing >= FEWEST_UNTICKED and says_yes:
             scores = YES_NO | dict.fromkeys(sorted(ticks), 1.0) | {"": 0.0}
@@ -177,6 +179,7 @@ def named_bookkeeping(columns: list[ColumnSummary], relations: Relations) -> Ite
 
 def weights(columns: list[ColumnSummary], relations: Relations) -> Iterator[ColumnSummary]:
     """Survey weights are positive and mostly scaled to a mean of 1. The plainer the name, the nearer it must be."""
+    columns = [column for column in columns if column.purpose != "declared weight"]
     named = {column.name for column in columns if _names_weight(column)}
     positive = [column for column in columns if column.kind == "number" and column.low >= 0]
     candidates = [c for c in positive if c.name in named or _has_mean_one(c, NEARLY) or _names_sampling_weight(c)]
@@ -237,5 +240,8 @@ def background(columns: list[ColumnSummary], relations: Relations) -> Iterator[C
             could_be_answer = True  # a slider, unless it is an age or a time taken under a name that is not listed
         else:
             continue
-        if not (could_be_answer and (column.scores or relations.strongest(column, answers) > PART_OF_BATTERY)):
+        if not (
+            could_be_answer
+            and (column.scores or column.steps or relations.strongest(column, answers) > PART_OF_BATTERY)
+        ):
             yield replace(column, purpose="background")

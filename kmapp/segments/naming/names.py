@@ -9,7 +9,8 @@ import numpy as np
 
 from kmapp.lexicon import naming as words
 from kmapp.lexicon.answers import YES_NO
-from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
+from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure, polarity
+from kmapp.segments.naming.opinions import opinion
 from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.traits import CANDIDATES, NOTABLE, portraits_of, same_figures, share_words, strength
@@ -174,8 +175,10 @@ def _level_phrase(measure: Measure, cluster: int) -> str:
 
 def _answer(measure: Measure, cluster: int) -> str:
     """The typical answer on a worded scale, since "low" may be either end of it. Between two, the one nearer to all."""
+    if measure.top and measure.bottom and (direction := measure.direction(cluster)):
+        return opinion(measure.name.subject, measure.top, measure.bottom, cluster, direction > 0)
     median, side = measure.typical[cluster], np.sign(measure.effect_size[cluster])
-    _, answer = min(measure.steps, key=lambda step: (abs(step[0] - median), side * step[0]))
+    _, answer = min(measure.steps, key=lambda step: (abs(step[0] - median), side * polarity(measure.steps) * step[0]))
     return f"{measure.name.subject}: {answer}"
 
 

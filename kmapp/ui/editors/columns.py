@@ -13,7 +13,7 @@ from kmapp.prepare.cells import code_text
 from kmapp.prepare.roles.plan import having
 from kmapp.segments.naming.wording import item
 from kmapp.settings import Preparation
-from kmapp.settings.preparation import PER_COLUMN
+from kmapp.settings.preparation import BY_COLUMN, PER_COLUMN
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.widgets import attempt
 
@@ -120,7 +120,7 @@ def edited_options(
 ) -> dict[str, Any]:
     """The settings after the editor's `edits`: cells by row number and heading. An emptied cell is automatic."""
     names = list(plan)
-    options: dict[str, Any] = {option: dict(getattr(preparation, option)) for option in PER_COLUMN[1:]}
+    options: dict[str, Any] = {option: dict(getattr(preparation, option)) for option in BY_COLUMN}
     for row, cells in edits.items():
         name = names[int(row)]
         for heading, cell in cells.items():

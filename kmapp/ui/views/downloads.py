@@ -15,7 +15,7 @@ from kmapp.io import Table
 from kmapp.io.write import FORMATS, to_bytes
 from kmapp.io.write.excel import MAX_COLUMNS, MAX_ROWS
 
-TITLES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+TITLES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "sav": "SPSS"}
 _ADDED_COLUMNS = 384  # room for those that come with the segment
 
 

@@ -127,7 +127,6 @@ def database():
     ("data", "seen"),
     [
         (b"%PDF-1.7\n", "a PDF"),
-        (b"$FL2@(#) IBM SPSS", "an SPSS"),
         (database(), "an SQLite"),
         (pickle.dumps([1]), "a Python pickle"),
         (zipped(**{"word/document.xml": "<a/>"}), "a Word"),

@@ -1,0 +1,38 @@
+"""Columns that have labels, called by their questions: in the questions' words, without what a battery repeats."""
+
+from collections import Counter
+from dataclasses import replace
+
+from kmapp.prepare.questionnaire.batteries import battery_members
+from kmapp.prepare.questionnaire.questions import stem_and_items, without_number
+from kmapp.prepare.roles.plan import Plan
+from kmapp.segments.naming.wording import ColumnName, column_names
+
+_SHORT_STEM = 40  # characters
+
+
+def named_columns(plan: Plan) -> dict[str, ColumnName]:
+    """No two are said alike: they fall back on the whole question, and then add the column's name."""
+    names = column_names(plan)
+    whole = {name: without_number(column.label) for name, column in plan.items() if column.label}
+    short = dict(whole)
+    for members in battery_members(plan).values():
+        stem, items = stem_and_items([plan[name].label or name for name in members])
+        for name, item in zip(members, items, strict=True):
+            # A scale's words say what was asked. A tick or a number needs its question.
+            if name in whole and stem and plan[name].steps:
+                short[name] = item
+            elif name in whole and len(stem) > _SHORT_STEM:
+                short[name] = f"{item} – {stem}"
+    said = {name: short.get(name, names[name].spoken) for name in plan}
+    for fuller in (whole, {name: f"{question} ({name})" for name, question in whole.items()}):
+        times = Counter(text.casefold() for text in said.values())
+        said |= {name: fuller[name] for name in whole if times[said[name].casefold()] > 1}
+    return names | {name: _as_name(name, said[name]) for name in whole}
+
+
+def _as_name(column: str, question: str) -> ColumnName:
+    """A label of a word or two, such as "Age", reads as a column of that name would."""
+    if len(question.split()) <= 2:
+        return replace(column_names([question])[question], column=column, spoken=question)
+    return ColumnName(column, question, question, f"{question}: low", f"{question}: high")
