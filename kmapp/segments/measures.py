@@ -16,7 +16,7 @@ from kmapp.prepare.cells import as_scores
 from kmapp.prepare.kinds.geometry import middle_meridian, unwrapped
 from kmapp.prepare.roles.answers import YES_NO
 from kmapp.segments import weighting
-from kmapp.segments.naming.opinions import ScaleEnd, scale_end
+from kmapp.segments.naming.scale_ends import ScaleEnd, scale_end
 from kmapp.segments.naming.topics import ON_A_CARD, Topics
 from kmapp.segments.naming.wording import ColumnName
 

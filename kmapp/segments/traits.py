@@ -10,8 +10,9 @@ from kmapp.phrases import percent
 from kmapp.reshape.transactions import RFM
 from kmapp.segments.measures import OTHER, P5, P25, P75, Measure, polarity
 from kmapp.segments.naming.customers import customer_portrait
-from kmapp.segments.naming.opinions import share_sentence
 from kmapp.segments.naming.portraits import Portrait, Trait
+from kmapp.segments.naming.scale_ends import share_sentence
+from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import Profiles
 
 NOTABLE = 0.25  # a contrast that a reader would notice
@@ -111,6 +112,8 @@ def _trait(measure: Measure, cluster: int) -> Trait | None:
     topic, higher = measure.name.headed, bool(measure.effect_size[cluster] > 0)
     if measure.level is not None:
         holds = ": yes" if measure.is_yes else f" is “{measure.level}”"
+        if topic.endswith("?"):
+            holds = f" “{capitalised(measure.level)}”"
         sentence = f"{topic}{holds} for {percent(measure.mean[cluster])}, against {percent(measure.mean[-1])} overall."
         return Trait(measure.column, higher, sentence, "share", measure.level)
     if measure.top:

@@ -104,8 +104,13 @@ def test_a_worded_scale_keeps_its_order_and_its_words():
     analysis = kmapp.analyze(frame, k=2, scales=dict.fromkeys(questions, tuple(steps)))
     agreeing = analysis.segments[1]
     # No one answer is given by most of a segment, and yet it has a typical one.
-    assert analysis.names[agreeing].count(": Stimme zu") == analysis.names[1 - agreeing].count(": Stimme nicht zu") == 2
-    assert "typically “Stimme zu”, against “Neutral” overall" in analysis.description.cards[agreeing].traits[0].sentence
+    assert analysis.names[agreeing].endswith(": Stimme zu") and analysis.names[1 - agreeing].endswith(
+        ": Stimme nicht zu"
+    )
+    trait = analysis.description.cards[agreeing].traits[0]
+    top = scores[trait.column] >= 3
+    own = top[analysis.segments == agreeing].mean()
+    assert f"{own:.0%} “Stimme zu” or “Stimme voll zu”, against {top.mean():.0%} overall" in trait.sentence
     spread = distribution(analysis.features, analysis.fit.profiles, analysis.segments, questions[0])
     assert spread.labels == [f"“{step}”" for step in steps]
     assert spread.shares[-1] == pytest.approx(np.bincount(scores[questions[0]]) / 200)

@@ -10,7 +10,7 @@ import numpy as np
 from kmapp.lexicon import naming as words
 from kmapp.lexicon.answers import YES_NO
 from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure, polarity
-from kmapp.segments.naming.opinions import opinion
+from kmapp.segments.naming.opinions import are_opinions, opinion, opinion_names
 from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.traits import CANDIDATES, NOTABLE, portraits_of, same_figures, share_words, strength
@@ -35,6 +35,8 @@ def suggested_names(profiles: Profiles) -> tuple[str, ...]:
     if portraits := portraits_of(profiles):
         times = Counter(portrait.name for portrait in portraits)
         parts = [[one.name, one.detail] if times[one.name] > 1 and one.detail else [one.name] for one in portraits]
+    elif are_opinions(fitted := profiles.telling(True)):
+        parts = [[name] for name in opinion_names(fitted, len(profiles.sizes))]
     else:
         parts = _parts_from_columns(profiles)
     names = [capitalised(", ".join(own)) or "Close to average" for own in parts]
@@ -175,8 +177,8 @@ def _level_phrase(measure: Measure, cluster: int) -> str:
 
 def _answer(measure: Measure, cluster: int) -> str:
     """The typical answer on a worded scale, since "low" may be either end of it. Between two, the one nearer to all."""
-    if measure.top and measure.bottom and (direction := measure.direction(cluster)):
-        return opinion(measure.name.subject, measure.top, measure.bottom, cluster, direction > 0)
+    if measure.top and measure.direction(cluster):
+        return str(opinion(measure, cluster))
     median, side = measure.typical[cluster], np.sign(measure.effect_size[cluster])
     _, answer = min(measure.steps, key=lambda step: (abs(step[0] - median), side * polarity(measure.steps) * step[0]))
     return f"{measure.name.subject}: {answer}"

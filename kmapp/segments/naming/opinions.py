@@ -1,75 +1,116 @@
-"""Answers on a scale as a researcher reports them: the share in the top two steps, in the scale's own words."""
+"""Names that say what people think, for segments that are built on a survey's scales or tick boxes."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from kmapp.lexicon import answers as lexicon
-from kmapp.phrases import percent
-from kmapp.prepare.questionnaire.steps import Step, wording
-from kmapp.segments import weighting
+from kmapp.lexicon.answers import STANCES
+from kmapp.segments.measures import Measure
+from kmapp.segments.naming.wording import capitalised
 
-_TWO_FROM = 4  # steps; on a shorter scale, two would take in the middle
-_MOST = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class ScaleEnd:
-    """The two steps at one end of a scale."""
-
-    values: tuple[float, ...]
-    answer: str  # what they amount to: "agree", "important", "“Often” or “Always”"
-    shares: np.ndarray  # of those who answered: per cluster, then the overall
-
-    @property
-    def words(self) -> str:
-        """To follow a share: 72% "agree", or "say important"."""
-        stands_alone = self.answer in lexicon.STANCES or not self.answer[0].isalpha()
-        return self.answer if stands_alone else f"say {self.answer}"
+_MOST = 0.5  # of a segment; a view that fewer hold is only commoner there
+_LEAST_GAP = 0.08  # between a segment's share and the overall one
+_HELD_OVER_REJECTED = 1.5  # what people think says more than what they do not
+_OUTDONE = 0.6  # what is left of a view that another segment holds more
+_PER_LETTER = 0.995  # a short question makes a better name
+_LONGEST, _USUAL_PARTS, _MOST_PARTS = 60, 2, 3  # letters; parts
+_BOARD_QUESTIONS, _BOARD_SHARE = 6, 0.85
 
 
-def scale_end(
-    steps: Sequence[Step], numbers: np.ndarray, members: list[np.ndarray], weights: np.ndarray | None
-) -> ScaleEnd:
-    """For the end that `steps` run to. `numbers` and `weights` are for every row of the table."""
-    end = steps[-2:] if len(steps) >= _TWO_FROM else steps[-1:]
-    values = tuple(value for value, _ in end)
-    chosen, groups = np.isin(numbers, values), (*members, np.concatenate(members))
-    answered = (rows[np.isfinite(numbers[rows])] for rows in groups)
-    shares = [weighting.mean(chosen[rows], None if weights is None else weights[rows]) for rows in answered]
-    return ScaleEnd(values, _shared_answer(end, steps[: -len(end)]), np.array(shares))
+class Opinion(NamedTuple):
+    """Those with the same words before and after are said together: "price and speed important"."""
+
+    before: str
+    item: str
+    after: str = ""
+
+    def __str__(self) -> str:
+        return "".join(self)
 
 
-def _shared_answer(end: Sequence[Step], others: Sequence[Step]) -> str:
-    """One word for "Strongly agree" and "Agree a little", unless a third step says it too."""
-    cores = {_core(answer) for _, answer in end}
-    if len(cores) == 1 and all(cores) and cores.isdisjoint(_core(answer) for _, answer in others):
-        return cores.pop()
-    return " or ".join(f"“{answer}”" for _, answer in end)
+def are_opinions(measures: Sequence[Measure]) -> bool:
+    return bool(measures) and all(measure.top or (measure.is_yes and measure.name.stem) for measure in measures)
 
 
-def _core(answer: str) -> str:
-    words = wording(answer)
-    core = " ".join(lexicon.DEGREE.sub(" ", words).split())
-    core = re.sub(r"^un", "not ", core)  # "Unimportant" goes with "Not at all important"
-    return core if lexicon.OPINION.fullmatch(core) else ""
+def opinion_names(measures: Sequence[Measure], k: int) -> list[str]:
+    """Empty for a segment that is close to the average. A name grows past its usual length only to be distinct."""
+    views = [_views(measures, cluster) for cluster in range(k)]
+    lengths = [_USUAL_PARTS if len(_joined(own[:_USUAL_PARTS])) <= _LONGEST else 1 for own in views]
+    names = [_across_the_board(measures, at) or _joined(views[at][: lengths[at]]) for at in range(k)]
+    for length in range(_USUAL_PARTS, _MOST_PARTS + 1):
+        times = Counter(names)
+        names = [name if times[name] == 1 else _joined(own[:length]) for name, own in zip(names, views, strict=True)]
+    return names
 
 
-def share_sentence(topic: str, top: ScaleEnd, cluster: int) -> str:
-    return f"{topic}: {percent(top.shares[cluster])} {top.words}, against {percent(top.shares[-1])} overall."
+def _shares(measure: Measure) -> np.ndarray:
+    return measure.top.shares if measure.top else measure.mean
 
 
-def opinion(topic: str, top: ScaleEnd, bottom: ScaleEnd, cluster: int, higher: bool) -> str:
-    """A part of a name. It states a view outright only if most of the segment hold it."""
-    end = top if higher else bottom
+def _gap(measure: Measure, cluster: int) -> float:
+    return float(np.nan_to_num(_shares(measure)[cluster] - _shares(measure)[-1]))
+
+
+def _views(measures: Sequence[Measure], cluster: int) -> list[Opinion]:
+    """The most telling first."""
+
+    def merit(measure: Measure) -> float:
+        gap, shares = _gap(measure, cluster), _shares(measure)
+        worth = abs(gap) * _PER_LETTER ** len(measure.name.item or measure.name.subject)
+        if gap > 0 and shares[cluster] > _MOST:
+            worth *= _HELD_OVER_REJECTED
+        if (np.sign(gap) * (shares[:-1] - shares[cluster]) > _LEAST_GAP).any():
+            worth *= _OUTDONE
+        return round(worth, 12)
+
+    telling = [m for m in measures if abs(_gap(m, cluster)) >= _LEAST_GAP and m.direction(cluster)]
+    telling.sort(key=lambda measure: (-merit(measure), measure.column))
+    return [opinion(measure, cluster) for measure in telling[:_MOST_PARTS]]
+
+
+def opinion(measure: Measure, cluster: int) -> Opinion:
+    """It states a view outright only if most of the segment hold it."""
+    higher, topic = _gap(measure, cluster) > 0, measure.name.subject
+    if not (measure.top and measure.bottom):
+        share = measure.mean[cluster]
+        hedges = ("", "more often ") if higher else ("not ", "less often ")
+        by_most = share > _MOST if higher else share < _MOST
+        return Opinion(f"{measure.name.stem}: ", hedges[0 if by_most else 1] + measure.name.item)
+    top, end = measure.top, measure.top if higher else measure.bottom
     if end.shares[cluster] > _MOST:
-        if end.answer in lexicon.STANCES:
-            return f"“{topic}”" if end.answer == "agree" else f"{end.answer}: “{topic}”"
-        return f"{topic} {end.answer}" if end.answer[0].isalpha() else f"{topic}: {end.answer}"
-    if top.answer in lexicon.STANCES:
-        return f"{'more' if higher else 'fewer'} {top.answer}: “{topic}”"
-    if top.answer[0].isalpha():
-        return f"{topic} {'more' if higher else 'less'} {top.answer}"
-    return f"{topic}: {'more' if higher else 'fewer'} say {top.answer}"
+        if end.answer == "agree":
+            return Opinion("", capitalised(topic))
+        if end.answer in STANCES:
+            return Opinion(f"{end.answer}: ", f"“{topic}”")
+        if end.is_one_word:
+            return Opinion("", topic, f" {end.answer}")
+        _, typical = min(measure.steps, key=lambda step: abs(step[0] - measure.typical[cluster]))
+        return Opinion("", topic, f": {typical}")
+    if top.answer in STANCES:
+        return Opinion(f"{'more' if higher else 'fewer'} {top.answer}: ", f"“{topic}”")
+    if top.is_one_word:
+        return Opinion("", topic, f" {'more' if higher else 'less'} {top.answer}")
+    return Opinion("", topic, f": {'more' if higher else 'fewer'} say {top.answer}")
+
+
+def _joined(views: Sequence[Opinion]) -> str:
+    parts = []
+    for (before, after), alike in groupby(views, lambda view: (view.before, view.after)):
+        between = " and " if after else ", " if before else "; "
+        parts.append(before + between.join(view.item for view in alike) + after)
+    return "; ".join(parts)
+
+
+def _across_the_board(measures: Sequence[Measure], cluster: int) -> str:
+    """Some people say yes, or no, to nearly everything. Any two of their answers would mislead."""
+    questions = {measure.top.words if measure.top else measure.name.stem for measure in measures}
+    if len(measures) < _BOARD_QUESTIONS or len(questions) > 1:
+        return ""
+    gaps, (question,) = np.array([_gap(measure, cluster) for measure in measures]), questions
+    for side, word in ((1, "more"), (-1, "fewer")):
+        if np.mean(side * gaps >= _LEAST_GAP) >= _BOARD_SHARE:
+            return f"{word} {question} across the board" if measures[0].top else f"{question}: {word} across the board"
+    return ""

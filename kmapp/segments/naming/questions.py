@@ -15,10 +15,11 @@ def named_columns(plan: Plan) -> dict[str, ColumnName]:
     """No two are said alike: they fall back on the whole question, and then add the column's name."""
     names = column_names(plan)
     whole = {name: without_number(column.label) for name, column in plan.items() if column.label}
-    short = dict(whole)
+    short, parts = dict(whole), {}
     for members in battery_members(plan).values():
         stem, items = stem_and_items([plan[name].label or name for name in members])
         for name, item in zip(members, items, strict=True):
+            parts[name] = (stem, item) if stem else ("", "")
             # A scale's words say what was asked. A tick or a number needs its question.
             if name in whole and stem and plan[name].steps:
                 short[name] = item
@@ -28,11 +29,12 @@ def named_columns(plan: Plan) -> dict[str, ColumnName]:
     for fuller in (whole, {name: f"{question} ({name})" for name, question in whole.items()}):
         times = Counter(text.casefold() for text in said.values())
         said |= {name: fuller[name] for name in whole if times[said[name].casefold()] > 1}
-    return names | {name: _as_name(name, said[name]) for name in whole}
+    names |= {name: _as_name(name, said[name], in_battery=name in parts) for name in whole}
+    return names | {name: replace(names[name], stem=stem, item=item) for name, (stem, item) in parts.items()}
 
 
-def _as_name(column: str, question: str) -> ColumnName:
+def _as_name(column: str, question: str, in_battery: bool) -> ColumnName:
     """A label of a word or two, such as "Age", reads as a column of that name would."""
-    if len(question.split()) <= 2:
+    if len(question.split()) <= 2 and not in_battery:
         return replace(column_names([question])[question], column=column, spoken=question)
     return ColumnName(column, question, question, f"{question}: low", f"{question}: high")

@@ -21,6 +21,8 @@ class ColumnName:
     subject: str  # for a segment's name: "web visits"
     low: str  # what to call a segment that is low in it: "few web visits"
     high: str
+    stem: str = ""  # of an item in a survey's battery: the question, such as "Would consider"...
+    item: str = ""  # ...and the item, such as a brand
 
     @property
     def headed(self) -> str:

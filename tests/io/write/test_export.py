@@ -24,7 +24,7 @@ def labelled():
     return with_added(read_table(frame), pd.DataFrame({"segment": pd.array([1, None] * 5, "Int64")}))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", ["csv", "xlsx", "parquet"])  # SPSS has rules for names, and no flags
 def test_an_export_reads_back_equal(format, labelled, values):
     assert values(read_table(to_bytes(labelled, format))) == values(labelled)
 

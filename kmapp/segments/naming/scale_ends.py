@@ -1,0 +1,66 @@
+"""Answers on a scale as a researcher reports them: the share in the top two steps, in the scale's own words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kmapp.lexicon import answers as lexicon
+from kmapp.phrases import percent
+from kmapp.prepare.questionnaire.steps import Step, wording
+from kmapp.segments import weighting
+
+_TWO_FROM = 4  # steps; on a shorter scale, two would take in the middle
+
+
+@dataclass(frozen=True, eq=False)
+class ScaleEnd:
+    """The two steps at one end of a scale."""
+
+    values: tuple[float, ...]
+    answer: str  # what they amount to: "agree", "important", "“Often” or “Always”"
+    shares: np.ndarray  # of those who answered: per cluster, then the overall
+
+    @property
+    def is_one_word(self) -> bool:
+        """As opposed to the steps themselves, quoted."""
+        return self.answer[0].isalpha()
+
+    @property
+    def words(self) -> str:
+        """To follow a share: 72% "agree", or "say important"."""
+        stands_alone = self.answer in lexicon.STANCES or not self.is_one_word
+        return self.answer if stands_alone else f"say {self.answer}"
+
+
+def scale_end(
+    steps: Sequence[Step], numbers: np.ndarray, members: list[np.ndarray], weights: np.ndarray | None
+) -> ScaleEnd:
+    """For the end that `steps` run to. `numbers` and `weights` are for every row of the table."""
+    end = steps[-2:] if len(steps) >= _TWO_FROM else steps[-1:]
+    values = tuple(value for value, _ in end)
+    chosen, groups = np.isin(numbers, values), (*members, np.concatenate(members))
+    answered = (rows[np.isfinite(numbers[rows])] for rows in groups)
+    shares = [weighting.mean(chosen[rows], None if weights is None else weights[rows]) for rows in answered]
+    return ScaleEnd(values, _shared_answer(end, steps[: -len(end)]), np.array(shares))
+
+
+def _shared_answer(end: Sequence[Step], others: Sequence[Step]) -> str:
+    """One word for "Strongly agree" and "Agree a little", unless a third step says it too."""
+    cores = {_core(answer) for _, answer in end}
+    if len(cores) == 1 and all(cores) and cores.isdisjoint(_core(answer) for _, answer in others):
+        return cores.pop()
+    return " or ".join(f"“{answer}”" for _, answer in end)
+
+
+def _core(answer: str) -> str:
+    words = wording(answer)
+    core = " ".join(lexicon.DEGREE.sub(" ", words).split())
+    core = re.sub(r"^un", "not ", core)  # "Unimportant" goes with "Not at all important"
+    return core if lexicon.OPINION.fullmatch(core) else ""
+
+
+def share_sentence(topic: str, top: ScaleEnd, cluster: int) -> str:
+    colon = "" if topic.endswith("?") else ":"
+    return f"{topic}{colon} {percent(top.shares[cluster])} {top.words}, against {percent(top.shares[-1])} overall."
