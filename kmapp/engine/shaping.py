@@ -160,8 +160,8 @@ class Shaped(Record):
         def parts(whole: np.ndarray, split: Split) -> list[np.ndarray]:
             return list(whole + split.geometry.log_memberships(X, np.array(split.centers), missing).T)
 
-        own = list(fitted.log_memberships(X, np.array(self.centers), missing).T)
-        return np.column_stack(self.carried(own, np.logaddexp, parts))
+        own: list[np.ndarray] = list(fitted.log_memberships(X, np.array(self.centers), missing).T)
+        return np.column_stack(self.carried(own, lambda a, b: np.logaddexp(a, b), parts))
 
     def _shortfalls(self, fitted: "Geometry", X: np.ndarray) -> np.ndarray:
         """By how much each segment lost the choices that lead to it; 0 for the one that a row goes to."""
@@ -173,7 +173,8 @@ class Shaped(Record):
         def parts(whole: np.ndarray, split: Split) -> list[np.ndarray]:
             return list(whole + behind_the_best(split.geometry, split.centers))
 
-        return np.column_stack(self.carried(list(behind_the_best(fitted, self.centers)), np.minimum, parts))
+        own: list[np.ndarray] = list(behind_the_best(fitted, self.centers))
+        return np.column_stack(self.carried(own, lambda a, b: np.minimum(a, b), parts))
 
     def place(
         self, fitted: "Geometry", X: np.ndarray, labels: np.ndarray | None, missing: np.ndarray | None

@@ -68,6 +68,9 @@ class Verdict:
     def meaning(self) -> str:
         if self._too_few:
             return f"Under {_FEWEST_ROWS} rows, even wide gaps can be chance. Judge the segments by eye."
+        if self._misses_groups and self.by_hand:
+            own = f"The table has {self.suggestion.k} clear groups of its own."
+            return f"{own} Where these segments join or divide them, that is a choice and not a discovery."
         if self._misses_groups:
             return "The rows do bunch together, but not along these borders. The suggested segments follow them better."
         if self.structure.level == "clear" and self.structure.parted:

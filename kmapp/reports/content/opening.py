@@ -72,7 +72,7 @@ def sizes(voice: Voice) -> Iterator[Slide]:
         return
     most, lead = max(max(card.share, voice.value_share(card) or 0) for card in findings.cards), []
     if findings.k > MOST_SEGMENTS:
-        lead.append(f"The {MOST_SEGMENTS} largest of {findings.k:,} segments.")
+        lead.append(f"The first {MOST_SEGMENTS} of {findings.k:,} segments.")
     if voice.is_weighted:
         lead.append("Shares are weighted; n is the unweighted count.")
     if findings.value_column:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from kmapp.phrases import number, percent
+from kmapp.phrases import count, number, percent
 from kmapp.prepare.tailoring.lassos import described
 from kmapp.settings import Fitting
 from kmapp.settings.fitting import NO_LIMITS, conditions_in
@@ -15,7 +15,7 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, notices, single_click_key
 
-_LONGEST_LABEL = 64
+_LONGEST_LABEL = 90
 _MOST_FORMULAS = 3  # that are listed one by one
 _SHOWN_HERE = ("shaped", "inside-segment")  # the codes of notices that the history and the way back make needless
 
@@ -32,6 +32,8 @@ def history_and_notices(workspace: Workspace) -> None:
             st.caption("Shaped by", width="content")
             for at, entry in enumerate(found):
                 _chip(entry, at)
+            if (fitted := workspace.analysis.fit.clustering.original.k) != workspace.analysis.k:
+                st.caption(f"k = {fitted} became {count(workspace.analysis.k, 'segment')}.", width="content")
     notices(notice for notice in workspace.analysis.description.notices if notice.code not in _SHOWN_HERE)
 
 
