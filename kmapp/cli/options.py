@@ -1,6 +1,7 @@
 """An option for every setting, made from the settings' own fields, so the two cannot drift apart."""
 
 import csv
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Literal, get_args, get_origin
@@ -13,6 +14,7 @@ from kmapp.reports.options import ReportOptions
 from kmapp.settings import FIELDS, Settings
 from kmapp.settings.spelling import flag
 
+_PAIR = re.compile(r'(.*?)=((?:"[^"]*"|[^=])*+)', re.DOTALL)  # at the last = that is not inside a formula's quotes
 _SECTIONS = {
     "Reports": ReportOptions.model_fields,
     **{title.capitalize(): type(group).model_fields for title, group in reversed(list(Settings()))},
@@ -90,7 +92,7 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pair(text: str, listing: bool) -> tuple[str, Any]:
-    column, sign, value = text.rpartition("=")
-    if not sign:
+    if not (found := _PAIR.fullmatch(text)):
         raise InputError(f"'{text}' must be written as COLUMN=VALUE.")
+    column, value = found.groups()
     return column, tuple(filter(None, next(csv.reader([value])))) if listing else value

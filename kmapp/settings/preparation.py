@@ -67,7 +67,7 @@ class Preparation(Record):
     def _named_formulas(cls, formulas: dict[str, str]) -> dict[str, str]:
         if not all(name.strip() and formula.strip() for name, formula in formulas.items()):
             raise ValueError("Give each derived column a name and a formula")
-        return {name.strip(): formula.strip() for name, formula in formulas.items()}
+        return {name.strip(): formula.strip().lstrip("= ") for name, formula in formulas.items()}
 
     @field_validator("where")
     @classmethod

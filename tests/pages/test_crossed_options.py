@@ -15,6 +15,8 @@ from pptx import Presentation
 import kmapp
 from kmapp.io.write import to_bytes
 from kmapp.methods import METHODS
+from kmapp.prepare.tailoring.formulas import quoted
+from kmapp.prepare.tailoring.lassos import REASONS, lasso
 from kmapp.reports import build_report, render
 from kmapp.settings import fitting, preparation
 from kmapp.ui.text import told
@@ -47,7 +49,8 @@ PAGES = {
 }
 # Tabs that only some methods have.
 SOMETIMES = {"Convergence", "Dendrogram"}
-WEIGHT = "households"
+WEIGHT, DERIVED = "households", "made up"
+LIMITS = {"min_size": [0.15, 2], "max_size": [0.55, 50], "equal_sizes": [True]}
 NAMES = [
     "spend",
     "Age",
@@ -113,10 +116,25 @@ def odd_options(rng, frame):
     return always | {name: pick(rng, values) for name, values in choices.items() if rng.random() < 0.4}
 
 
+def odd_tailoring(rng, frame):
+    """Derived columns, filters and size limits."""
+    table = kmapp.read_table(frame).frame
+    limit, picked = pick(rng, list(LIMITS)), np.arange(0, len(table), 3)
+    choices = {limit: LIMITS[limit], "lassos": [[lasso(action, table, picked)] for action in REASONS]}
+    if numbers := [name for name in table.select_dtypes("number") if table[name].notna().any()]:
+        a, b, tested = (pick(rng, numbers) for _ in range(3))
+        choices["derive"] = [
+            {DERIVED: form.format(quoted(a), quoted(b))} for form in ("{} / {}", "share({0}, {0} + {1})")
+        ]
+        choices["where"] = [f'"{tested}" >= {table[tested].quantile(0.2)}']
+        choices["size_by"] = [a]
+    return {name: pick(rng, values) for name, values in choices.items() if rng.random() < 0.3}
+
+
 def odd_case(case):
     rng = np.random.default_rng(case)
     frame = odd_table(rng)
-    options = odd_options(rng, frame)
+    options = odd_options(rng, frame) | odd_tailoring(np.random.default_rng([case, 1]), frame)
     try:
         return rng, frame, options, kmapp.analyze(frame, **options)
     except kmapp.InputError as error:
@@ -145,7 +163,9 @@ def check_result(analysis, frame):
     assert np.bincount(segment, minlength=fit.k + 1)[1:].tolist() == [one["size"] for one in summary["segments"]]
     assert labelled["not_clustered"].isna().tolist() == (segment > 0).tolist()
     assert len(set(analysis.names)) == fit.k and np.isfinite(summary["inertia"])
-    check_shares_and_means(analysis, frame, segment)
+    check_shares_and_means(analysis, frame.join(labelled.filter([DERIVED])), segment)
+    if limits := analysis.fit.job.limits:
+        assert limits.are_met_by(fit.labels, fit.k) or (limits.equal and limits.column)
     if fit.by_centers:
         distances = labelled.filter(regex="^distance_to_")[segment > 0]
         assert labelled["distance"][segment > 0].tolist() == pytest.approx(distances.min(axis=1).tolist())
@@ -215,6 +235,7 @@ def test_a_right_result_or_the_same_refusal_on_the_pages(open_page, case):
         app.workspace.look_inside(inside.outer.segment)
     for page, views in PAGES.items():
         app.workspace.view = chosen = {name: pick(rng, values) for name, values in views.items()}
+        app.session_state[f"panel:{pick(rng, ['filter', 'derive', 'sizes'])}"] = True
         app.switch_page(f"pages/{page}.py").run()
         if page in ("data", "clusters", "profiles", "compare", "present"):
             assert [error.value for error in app.error] == refusals, page

@@ -76,7 +76,7 @@ def _tokens(formula: str, columns: Iterable[str]) -> Iterator[Token]:
         rf'\s*(?:"(?P<quoted>(?:[^"]|"")*)"|(?P<date>\d{{4}}-\d\d-\d\d){_ENDS}|(?P<number>{_NUMBER}){_ENDS}'
         rf'|(?P<known>{"|".join(map(re.escape, names))}){_ENDS}|(?P<sign>[-+*/(),×÷−])|(?P<word>[^-+*/(),×÷−"]+))'
     )
-    formula, at = formula.strip().removeprefix("="), 0
+    at = 0
     while at < len(formula):
         if not (found := pattern.match(formula, at)):
             raise InputError(f"A quote is not closed. {_HINT}")

@@ -14,6 +14,7 @@ from kmapp.ui.editors.opening import PASTED
 from kmapp.ui.shell.workspace import Workspace
 
 PASTED_FILE = "pasted-cells.txt"
+LONGEST_COMMAND = 100_000  # characters; Linux takes 128 KB in one argument
 
 
 def reproduce_model(model: Model, _: Workspace) -> None:
@@ -61,6 +62,8 @@ def _show(
     st.code(script(settings, file, remarks, sample, withins), "python")
     if not all(within.has_flags for within in withins):
         st.caption("A setting was cleared inside the segment, which a command cannot do. Use the script.")
+    elif len(command := command_line(settings, file, withins)) > LONGEST_COMMAND:
+        st.caption("So many rows were picked that no terminal would take the command. Use the script.")
     elif not sample:
         st.markdown("**In a terminal**, with the suggested names")
-        st.code(command_line(settings, file, withins), "bash", wrap_lines=True)
+        st.code(command, "bash", wrap_lines=True)
