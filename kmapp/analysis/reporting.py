@@ -35,6 +35,7 @@ def gather(description: Description) -> Findings:
         profiles=profiles,
         settings=fit.settings_in_effect,
         plan=features.plan,
+        sizes_limited=bool(fit.clustering.geometry.prices),
         conditions=tuple(requirement.text for requirement in features.tailoring.requirements),
         view=features.view,
         value_column=description.value_column,

@@ -76,6 +76,9 @@ def test_a_lasso_reaches_the_rows_that_are_not_drawn(tab, tmp_path):
     expect(page.get_by_text("8,000 rows selected")).to_be_visible()
     saved = pd.read_csv(tab.settle().click("Download these rows").download(re.compile("^CSV")))
     assert len(saved) == 8000 and saved["segment"].nunique() == 1
+    page.keyboard.press("Escape")
+    tab.click("Leave these out").go("Prepare")
+    expect(page.get_by_text("8,000 of 16,000 rows")).to_be_visible()
 
 
 def test_a_lasso_lists_exactly_its_rows_and_a_change_shows_who_moved(tab, tmp_path):

@@ -1,10 +1,14 @@
 """Derived columns and filters hold in a saved model, its SQL and a restored analysis."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from starlette.testclient import TestClient
 
 import kmapp
+from kmapp.service import application
 from tests.model.conftest import HOSTILE
 
 QUOTED = '"' + HOSTILE.replace('"', '""') + '"'
@@ -69,3 +73,9 @@ def test_levels_that_differ_only_in_case_stay_apart(database):
     assert np.count_nonzero(result.segments >= 0) == 10
     assert (result.model.score(frame).placement.labels == result.segments).all()
     assert database.load(frame).segments(result.model) == (result.segments + 1).tolist()
+
+
+def test_the_service_takes_raw_columns(result, model, rows):
+    sent = json.loads(rows[:40].to_json(orient="records", date_format="iso"))
+    answer = TestClient(application(model), base_url="http://127.0.0.1").post("/predict", json={"rows": sent}).json()
+    assert [one["segment"] or 0 for one in answer["results"]] == (result.segments[:40] + 1).tolist()

@@ -31,6 +31,7 @@ class Findings:
     plan: dict[str, ColumnPlan]
     conditions: tuple[str, ...] = ()  # of the filter, in words that name no row
     view: str = "plain"  # the one in use
+    sizes_limited: bool = False  # whether size limits moved the borders
     value_column: str = ""
     left_out: dict[str, int] = field(default_factory=dict)  # why rows are in no segment -> how many
     verdict: Verdict | None = None

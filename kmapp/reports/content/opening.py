@@ -43,7 +43,17 @@ def takeaways(voice: Voice) -> list[Line]:
     lines += [
         Line(for_audience(notice, voice.options.show_rows)) for notice in findings.notices if notice.code == "view"
     ]
-    if (missing := findings.rows - findings.clustered) > _MANY_LEFT_OUT * findings.rows:
+    if findings.sizes_limited:
+        lines.append(Line("The sizes of the segments were set within limits, and are not a finding."))
+    missing = findings.rows - findings.clustered
+    if findings.conditions:
+        met = " and ".join(findings.conditions)
+        lines.append(
+            Line(
+                f"These figures cover {findings.clustered:,} of {findings.rows:,} {voice.noun}: those that meet {met}."
+            )
+        )
+    elif missing > _MANY_LEFT_OUT * findings.rows:
         some = f"{missing:,}" if voice.is_weighted else f"{percent(missing / findings.rows)} of"
         lines.append(Line(f"These figures leave out the {some} {voice.noun} in no segment."))
     if findings.verdict:

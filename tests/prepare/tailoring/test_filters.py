@@ -1,12 +1,16 @@
 import json
+import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import kmapp
+from kmapp.cli import main
 from kmapp.prepare.tailoring.lassos import lasso
 from kmapp.reports import build_report, render
+from kmapp.settings.spelling import command_line
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +101,14 @@ def test_keeping_only_a_lasso(frame):
     assert (kmapp.restore(result.model, frame).segments == result.segments).all()
     with pytest.raises(kmapp.InputError, match="only for the table that it was drawn on"):
         kmapp.analyze(frame[200:], lassos=entries)
+
+
+def test_the_command_that_is_written_out_gives_the_same(frame, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame.rename(columns={"Visits": "a=b"}).to_csv("t.csv", index=False)
+    entry = lasso("leave-out", kmapp.read_table("t.csv").frame, np.arange(30))
+    options = {"derive": {"x=y": '=Spend / "a=b"'}, "where": '"x=y" > 1.5', "lassos": [entry], "size_by": "Spend"}
+    result = kmapp.analyze("t.csv", k=3, min_size=0.25, **options)
+    outcome = CliRunner().invoke(main, shlex.split(command_line(result.settings, "t.csv"))[1:])
+    assert outcome.exit_code == 0 and result.model.geometry.prices
+    assert pd.read_csv("segments.csv")["segment"].fillna(0).tolist() == (result.segments + 1).tolist()
