@@ -165,7 +165,7 @@ def check_result(analysis, frame):
     assert len(set(analysis.names)) == fit.k and np.isfinite(summary["inertia"])
     check_shares_and_means(analysis, frame.join(labelled.filter([DERIVED])), segment)
     if limits := analysis.fit.job.limits:
-        assert limits.are_met_by(fit.labels, fit.k) or (limits.equal and limits.column)
+        assert limits.are_met_by(fit.original.labels, fit.original.k) or (limits.equal and limits.column)
     if fit.by_centers:
         distances = labelled.filter(regex="^distance_to_")[segment > 0]
         assert labelled["distance"][segment > 0].tolist() == pytest.approx(distances.min(axis=1).tolist())
