@@ -2,6 +2,7 @@
 
 The sheet may come back after a refit has renumbered the segments, or after they were renamed. So each row carries a
 key, from which the number and the name that its segment had at the time can be told, though not by eye.
+A sheet with no keys, as version 0.2.0 wrote them, is read by today's numbers and names.
 """
 
 import hashlib
@@ -88,7 +89,7 @@ def score_review(sheet: pd.DataFrame, frame: pd.DataFrame, segments: np.ndarray,
     """An answer is a segment's number or its name, as they were on the sheet. Blank ones are counted and left out."""
     from sklearn.metrics import cohen_kappa_score
 
-    if absent := [column for column in (ROW, ANSWER, KEY) if column not in sheet]:
+    if absent := [column for column in (ROW, ANSWER) if column not in sheet]:
         raise InputError(
             f"This is not a review sheet: it has no '{absent[0]}' column. Return the one downloaded here.",
             code="missing-column",
@@ -96,18 +97,19 @@ def score_review(sheet: pd.DataFrame, frame: pd.DataFrame, segments: np.ndarray,
         )
     sheet = sheet[sheet[ROW].notna() | sheet[ANSWER].notna()]
     rows = _rows_of(sheet, frame)
-    then, digests = _read_keys(sheet[KEY], rows)
-    successors = _successors(then, segments[rows], len(names))
-    meanings = {_plain(name): cluster for cluster, name in enumerate(names)}
-    meanings |= {str(earlier + 1): cluster for earlier, cluster in successors.items()}
-
     typed = sheet[ANSWER].astype("str").fillna("").str.strip().str.removesuffix(".0")
     answered = ~typed.isin(_NO_ANSWER).to_numpy()
-    examples = np.unique(then, return_index=True)[1].tolist()  # a row of each segment tells what it was called
-    for answer in typed[answered].map(_plain).unique().tolist():
-        for at in examples:
-            if not answer.isdecimal() and _name_digest(rows[at], answer) == digests[at]:
-                meanings[answer] = successors[then[at]]
+    meanings = {_plain(name): cluster for cluster, name in enumerate(names)}
+    successors = {cluster: cluster for cluster in range(len(names))}
+    if KEY in sheet:
+        then, digests = _read_keys(sheet[KEY], rows)
+        successors = _successors(then, segments[rows], len(names))
+        examples = np.unique(then, return_index=True)[1].tolist()  # a row of each segment tells what it was called
+        for answer in typed[answered].map(_plain).unique().tolist():
+            for at in examples:
+                if not answer.isdecimal() and _name_digest(rows[at], answer) == digests[at]:
+                    meanings[answer] = successors[then[at]]
+    meanings |= {str(earlier + 1): cluster for earlier, cluster in successors.items()}
     answers = typed[answered].map(_plain).map(meanings)
     if answers.isna().any():
         unknown = listed(typed[answered][answers.isna()].unique())

@@ -14,7 +14,7 @@ from kmapp.prepare import Features, prepare
 from kmapp.prepare.encoding.neighbours import filled_from_neighbours
 from kmapp.prepare.tailoring.formulas import derivable
 from kmapp.reshape import reshaped
-from kmapp.settings import Reading, Settings
+from kmapp.settings import Preparation, Reading, Settings
 from kmapp.settings.preparation import PER_COLUMN
 
 
@@ -27,14 +27,18 @@ def saved_table(model: SavedModel, source: Any, name: str | None, overrides: dic
         if reading == Reading.of(**overrides) or hasattr(source, "read"):
             raise
         table = _opened(model, source, reading := Reading.of(**overrides), name)
-    chosen = model.settings.preparation
+    return table, model.settings.changed(reading=reading, preparation=applying_to(model.settings.preparation, table))
+
+
+def applying_to(chosen: Preparation, table: Table) -> Preparation:
+    """Without what it says of columns that the table lacks."""
     kept: dict[str, Any] = {"derive": derivable(chosen.derive, table.frame.columns)}
     present = {*table.frame.columns, *kept["derive"]}
     for option in filter(lambda option: getattr(chosen, option), PER_COLUMN):
         given = getattr(chosen, option)
         names = [name for name in given if name in present]
         kept[option] = {name: given[name] for name in names} if isinstance(given, dict) else names
-    return table, model.settings.changed(reading=reading, preparation=chosen.changed(**kept))
+    return chosen.changed(**kept)
 
 
 def _opened(model: SavedModel, source: Any, reading: Reading, name: str | None) -> Table:

@@ -119,9 +119,9 @@ class Tab:
 
 
 @contextmanager
-def serving(*arguments, cwd=ROOT, base="", **environment):
+def serving(*arguments, cwd=ROOT, base="", port=0, **environment):
     """Run `python ARGUMENTS` with {port} filled in, and give its address once it answers."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}{base}"
     command = [sys.executable, *(str(argument).replace("{port}", str(port)) for argument in arguments)]
@@ -165,12 +165,20 @@ def start_server(browser):
 
 
 @pytest.fixture
+def serve(browser):
+    """`serving` itself, for a test that ends its server midway."""
+    return serving
+
+
+@pytest.fixture
 def new_tab(browser, request, tmp_path):
     """Makes a tab for another person. A request to another host or an exception on screen fails the test."""
     tabs = []
 
-    def new_tab(theme="light", url=None, width=1366, height=768):
-        context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
+    def new_tab(theme="light", url=None, width=1366, height=768, beside=None):
+        """With `beside`, it is one more tab of that tab's browser."""
+        looks = {"viewport": {"width": width, "height": height}, "color_scheme": theme}
+        context = beside.page.context if beside else browser.new_context(**looks)
         tabs.append(Tab(context.new_page(), url or request.getfixturevalue("server"), tmp_path))
         return tabs[-1]
 

@@ -21,11 +21,12 @@ from kmapp.ui.shell.tab import find_workspace
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
 from kmapp.ui.views.downloads import take_download_refusal
+from kmapp.ui.views.kept import kept_work_line, kept_work_menu
 from kmapp.ui.widgets import attempt, samples, single_click_key
 
 EXPIRED = (
-    "Your earlier work in this tab has expired: it was idle for long, the server needed the memory, "
-    "or the app was restarted. Your own files are untouched; open the table again to go on."
+    "This tab's table has expired: it was idle for long, the server needed the memory, or the app was restarted. "
+    "Open it again, and the names, notes and settings that this browser has kept come back."
 )
 UNEXPECTED = (
     "kmapp ran into a fault of its own on this page. Your table and settings are kept; the details are in its log."
@@ -56,6 +57,8 @@ def page(title: str, question: str, *, needs_table: bool = True) -> Iterator[Wor
         _offer_tables(workspace)
         st.stop()
     if workspace.has_table:
+        kept_work_line(alerts, workspace)
+        kept_work_menu(st.sidebar, workspace)
         _offer_way_out(alerts, workspace)
     try:
         with progress.listening(_progress_bar(working)):

@@ -1,4 +1,4 @@
-"""Which workspace belongs to this browser tab."""
+"""Which workspace belongs to this browser tab, and the exchange with the browser's storage."""
 
 import re
 
@@ -26,7 +26,25 @@ def find_workspace() -> Workspace:
         state.expired = False
     state.had_table = workspace.has_table
     _mount(known=True, token=state.token, hasTable=workspace.has_table)
+    if workspace.has_table:
+        _keep_work(workspace)
     return workspace
+
+
+def _keep_work(workspace: Workspace) -> None:
+    """Before the page's own work, which may be long or fail. A new table waits for its kept settings."""
+
+    def hear() -> None:
+        if workspace.has_table and (reply := st.session_state.keep.reply):
+            workspace.hear_browser(reply)
+
+    must_wait = workspace.awaits_browser and "greeted" in st.session_state
+    if not must_wait:
+        workspace.keep()
+    component = st.components.v2.component("keep", js=asset("keep.js"))
+    component(key="keep", data=workspace.request_to_browser(), on_reply_change=hear)
+    if must_wait:
+        st.stop()
 
 
 def _mount(**data: bool | str) -> None:
@@ -37,7 +55,7 @@ def _mount(**data: bool | str) -> None:
 def _greet() -> None:
     hello = st.session_state.tab.hello
     if hello and re.fullmatch(r"[0-9a-f]{48}", str(hello["token"])):
-        st.session_state.update(token=_claim(hello["token"]), had_table=bool(hello["hadTable"]))
+        st.session_state.update(token=_claim(hello["token"]), had_table=bool(hello["hadTable"]), greeted=True)
 
 
 def _claim(token: str) -> str:

@@ -13,11 +13,12 @@ from kmapp.settings.fitting import NO_LIMITS, conditions_in
 from kmapp.ui.editors.tailoring import remove_columns
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
+from kmapp.ui.views.kept import lost_remarks
 from kmapp.ui.widgets import attempt, notices, single_click_key
 
 _LONGEST_LABEL = 90
 _MOST_FORMULAS = 3  # that are listed one by one
-_SHOWN_HERE = ("shaped", "inside-segment")  # the codes of notices that the history and the way back make needless
+_SHOWN_HERE = ("shaped", "inside-segment", "name-unmatched")  # the codes of notices that are shown in another way
 
 
 class Entry(NamedTuple):
@@ -35,6 +36,7 @@ def history_and_notices(workspace: Workspace) -> None:
             if (fitted := workspace.analysis.fit.clustering.original.k) != workspace.analysis.k:
                 st.caption(f"k = {fitted} became {count(workspace.analysis.k, 'segment')}.", width="content")
     notices(notice for notice in workspace.analysis.description.notices if notice.code not in _SHOWN_HERE)
+    lost_remarks(workspace)
 
 
 def _chip(entry: Entry, at: int) -> None:
