@@ -12,6 +12,7 @@ from kmapp.prepare.kinds.recipes import FIXED_RECIPE
 from kmapp.prepare.tailoring.tailor import tailored
 from kmapp.ui.editors.columns import TRANSFORMS, column_picker, column_table, reset_button
 from kmapp.ui.editors.kind import recognised
+from kmapp.ui.editors.survey import battery_picker, scale_editor, scales_of
 from kmapp.ui.editors.tailoring import filter_line, tailoring_controls
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
@@ -129,6 +130,7 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     except InputError:  # the page shows the message; the controls that can mend it must be there too
         plan = plan_columns(tailored(analysis.table, preparation).table, preparation)
         with picker:
+            battery_picker(workspace, plan)
             column_picker(workspace, plan)
         column_table(workspace, plan, {}, fixed)
         reset_button(workspace)
@@ -137,6 +139,7 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     rows = f"{len(features.rows):,} of {rows}" if features.excluded else f"all {rows}"
     headline.markdown(f"Segments are built on **{count(len(features.fitted), 'column')}** and **{rows}**.")
     with picker:
+        battery_picker(workspace, features.plan)
         column_picker(workspace, features.plan, analysis.prepared.plain_features.fitted)
         field, sentence = st.columns([1, 4], vertical_alignment="bottom")
         with field:
@@ -157,4 +160,6 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
 
     carried = {} if fixed else {"What carries the groups": show_carrying}
     drawn = {"Before and after": before_and_after} if not fixed and review.numeric_columns(features) else {}
-    lazy_tabs(workspace, "prepare", {"Every column": every_column, **carried, **drawn, "What was decided": decided})
+    scales = {"Scales": scale_editor} if scales_of(features) else {}
+    tabs = {"Every column": every_column, **scales, **carried, **drawn, "What was decided": decided}
+    lazy_tabs(workspace, "prepare", tabs)

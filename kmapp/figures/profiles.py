@@ -62,8 +62,8 @@ def _grid(values: np.ndarray, texts: list[list[str]], rows: list[str], columns: 
 def heatmap(measures: Sequence[Measure], titles: Sequence[str], colors: Colors = ()) -> go.Figure:
     """Each cell shows the median or share, and is coloured by how the segment ranks against all rows."""
     effect_sizes = np.array([[*measure.effect_size, 0] for measure in measures])
-    texts = [[measure.text(value) for value in measure.typical] for measure in measures]
-    rows, columns = [short(measure.heading) for measure in measures], [*segment_heads(titles, colors), "Overall"]
+    texts = [[measure.figure(at) for at in range(len(titles) + 1)] for measure in measures]
+    rows, columns = [short(measure.figure_heading) for measure in measures], [*segment_heads(titles, colors), "Overall"]
     return _grid(effect_sizes, texts, rows, columns, colorscale=_LOW_TO_HIGH, zmin=-0.8, zmax=0.8)
 
 
@@ -90,7 +90,7 @@ def profile_lines(measures: Sequence[Measure], titles: Sequence[str], colors: Co
             mode="lines+markers",
             name=short(title, 48),
             marker={"color": color(cluster, colors), "symbol": symbol(cluster), "size": 10},
-            text=[safe(f"{measure.heading}: {measure.text(measure.typical[cluster])}") for measure in measures],
+            text=[safe(f"{measure.figure_heading}: {measure.figure(cluster)}") for measure in measures],
             hoverinfo="text+name",
         )
         for cluster, title in enumerate(titles)

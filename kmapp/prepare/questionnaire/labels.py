@@ -100,9 +100,11 @@ def with_steps(column: ColumnSummary, steps: list[tuple[float, str]]) -> ColumnS
         return replace(column, kind="category", steps=(), scores={}, doubt=None)
     codes, scores = [code for code, _ in steps], {}
     if codes not in (sorted(codes), sorted(codes, reverse=True)):
-        for score, (code, answer) in zip(sorted(codes), steps, strict=True):
+        even = np.linspace(min(codes), max(codes), len(codes)).tolist()
+        dealt = even if set(even).isdisjoint(column.codes) else sorted(codes)  # no score may pass for "Don't know"
+        for score, (code, answer) in zip(dealt, steps, strict=True):
             scores |= {answer.lower(): score, level_text(code): score}
-        steps = [(score, answer) for score, (_, answer) in zip(sorted(codes), steps, strict=True)]
+        steps = [(score, answer) for score, (_, answer) in zip(dealt, steps, strict=True)]
     return replace(column, kind="rating", steps=tuple(steps), scores=scores, doubt=None)
 
 

@@ -48,7 +48,7 @@ def with_worded_steps(
     columns: list[ColumnSummary], frame: pd.DataFrame, given: Mapping[str, object]
 ) -> list[ColumnSummary]:
     """Questions on one worded scale share their steps, including those that nobody chose for one of them."""
-    worded = [c for c in columns if not c.numeric and len(set(c.scores.values())) >= FEWEST_STEPS]
+    worded = [c for c in columns if not (c.numeric or c.steps) and len(set(c.scores.values())) >= FEWEST_STEPS]
     used: dict[frozenset[tuple[str, float]], dict[float, str]] = defaultdict(dict)
     for column in sorted(worded, key=lambda column: column.name):
         for answer in sorted(map(str, frame[column.name].dropna().unique())):

@@ -1,5 +1,6 @@
 """Every column summarised, first alone and then in the company of the others."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -78,6 +79,12 @@ def _with_given_scale(column: ColumnSummary, preparation: Preparation) -> Column
         return column
     if column.numeric:
         return labels.with_steps(column, list(labels.codes_of(steps, column.value_labels).items()))
+    own = [column.scores.get(normalised(step), math.nan) for step in steps]
+    is_numbered = any(answer[:1].isdigit() for answer in column.scores)
+    if is_numbered and own and not any(map(math.isnan, own)) and own in (sorted(own), sorted(own, reverse=True)):
+        # Answers that carry their numbers keep them, whichever end is the top.
+        scores = {answer: score for answer, score in column.scores.items() if score in own}
+        return replace(column, scores=scores, steps=tuple(zip(own, steps, strict=True)), doubt=None)
     scores = {normalised(step): float(score) for score, step in enumerate(steps, 1)}
     return replace(column, kind="rating" if scores else "category", scores=scores, order_found=False, doubt=None)
 

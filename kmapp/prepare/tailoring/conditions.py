@@ -14,6 +14,7 @@ from kmapp.lexicon.answers import YES_NO
 from kmapp.phrases import as_written
 from kmapp.prepare.cells import as_days, as_levels
 from kmapp.prepare.encoding.encoder import CategoryColumn, NumberColumn
+from kmapp.prepare.roles.answers import is_number
 from kmapp.prepare.roles.plan import ColumnPlan, Plan
 from kmapp.prepare.tailoring.saved import Requirement
 from kmapp.settings.fitting import Condition
@@ -43,6 +44,10 @@ def requirement(condition: Condition, frame: pd.DataFrame, plan: Plan) -> Requir
         moment = typed_value(cells, condition.value)
         day, whole_days = as_days(pd.Series([moment]))[0], moment == moment.normalize()
         return Requirement(column=reader, comparison=comparison, value=day, whole_days=whole_days, text=text)
+    codes = {label.lower(): code for code, label in plan[name].value_labels.items()}
+    codes |= {answer.lower(): value for value, answer in plan[name].steps}
+    if not is_number(answer := written.strip().lower()) and answer in codes:
+        return _answering(reader, comparison, codes[answer], plan[name], text)
     if (score := reader.scores.get(written.strip().lower())) is not None:
         return Requirement(column=reader, comparison=comparison, value=score, text=text)
     if cells.dtype.kind in "iufb":
@@ -53,6 +58,15 @@ def requirement(condition: Condition, frame: pd.DataFrame, plan: Plan) -> Requir
         )
     levels = CategoryColumn(source=name, levels=_spellings(cells, written))
     return Requirement(column=levels, comparison=comparison, value=0, text=text)
+
+
+def _answering(reader: NumberColumn, comparison: Any, code: float, plan: ColumnPlan, text: str) -> Requirement:
+    """For an answer in words. "At least Agree" goes by the meaning, and "Don't know" can be asked for."""
+    if plan.steps and plan.steps[0][0] > plan.steps[-1][0]:
+        comparison = comparison.translate(str.maketrans("<>", "><"))
+    if code in reader.codes and comparison in ("=", "!="):
+        reader = reader.changed(codes=())
+    return Requirement(column=reader, comparison=comparison, value=code, text=text)
 
 
 def _spellings(cells: pd.Series, written: str) -> tuple[str, ...]:

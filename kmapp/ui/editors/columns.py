@@ -61,10 +61,14 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         hide_index=True,
         height=int(ROW_HEIGHT * (rows_shown + 1)) + BORDERS,
         placeholder="",
-        column_order=["Column", "Role", "Why", "Missing codes"] if roles_only else None,
+        column_order=["Column", "Label", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
         column_config={
             "Column": config.TextColumn(pinned=True, width=min(280, 30 + 8 * max(6, *map(len, plan)))),
+            "Label": config.TextColumn(
+                width=280 if any(column.label for column in plan.values()) else 70,
+                help="What names, charts and slides call the column, such as the text of a question.",
+            ),
             "Role": config.SelectboxColumn(
                 options=list(ROLES.values()), required=True, help="Only Fit shapes segments."
             ),
@@ -98,6 +102,7 @@ def _rows(
     rows = [
         {
             "Column": item(name),
+            "Label": column.label,
             "Role": ROLES[column.role],
             "Why": column.reason,
             "Share of distance": 100 * shares.get(name, float("nan")),
@@ -146,6 +151,8 @@ def _code(text: str) -> float:
 
 
 def _option(heading: str, cell: Any) -> tuple[str, Any]:
+    if heading == "Label":
+        return "labels", (cell or "").strip() or None
     if heading == "Weight":
         return "column_weights", None if cell == 1 else cell
     if heading == "Missing codes":

@@ -33,7 +33,7 @@ def offer_upload(workspace: Workspace) -> None:
     def arrived(name: str, data: bytes) -> None:
         workspace.view[_WAITING] = WaitingFile(name, data, Reading())
 
-    file_drop("A table as CSV, Excel, Parquet, JSON or another usual format, or an image", "upload", arrived)
+    file_drop("A table as CSV, Excel, Parquet, SPSS, JSON or another usual format, or an image", "upload", arrived)
 
 
 def load_ahead() -> None:

@@ -176,7 +176,13 @@ def test_parquet_keeps_its_types_and_index(values):
 
 def test_samples():
     shapes = {key: load_sample(key).frame.shape for key, sample in SAMPLES.items() if sample.kind == "auto"}
-    assert shapes == {"customers": (2000, 10), "iris": (150, 5), "wine": (178, 14), "gapminder": (142, 5)}
+    assert shapes == {
+        "customers": (2000, 10),
+        "iris": (150, 5),
+        "wine": (178, 14),
+        "gapminder": (142, 5),
+        "survey": (1200, 21),
+    }
     customers = load_sample("customers")
     assert "synthetic" in customers.name and customers.frame["Customer ID"].is_unique
     assert customers.frame["Yearly spend"].skew() > 2 and customers.frame["Age"].hasnans
