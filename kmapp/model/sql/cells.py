@@ -88,6 +88,8 @@ def _plain_number(query: Query, at: int, field: NumberField) -> Node:
     """Under a decimal comma, the text 1.234 is not plain, but a stored 1.234 is."""
     cell, text = column(f"c{at}"), column(f"t{at}")
     is_plain = sql(_IS_PLAIN, text=text)
+    if query.dialect.pads:
+        is_plain = sql(":plain AND :text NOT LIKE '% %'", plain=is_plain, text=text)
     if field.decimal == ",":
         is_plain = sql(":plain AND :text NOT LIKE '%.___'", plain=is_plain, text=text)
     value = sql("CAST(CASE WHEN :plain THEN :text END AS DOUBLE)", plain=is_plain, text=text)

@@ -20,6 +20,7 @@ class Dialect(NamedTuple):
     materializes: bool = True  # whether it can be told to compute a step once
     compiles: bool = False  # whether it spends long on compiling a query that it expects many rows of
     outer_join: str = "left"  # PostgreSQL never loops over a full join, however wrong its estimates are
+    pads: bool = False  # whether blanks at the end of a text are ignored when it is compared
     tells_case: bool = False  # whether two columns' names can differ only in case
 
 
@@ -67,6 +68,7 @@ DIALECTS: dict[str | None, Dialect] = {
         tested=False,
         text="CAST(:cell AS TEXT) COLLATE utf8mb4_bin",
         is_number="CHARSET(:cell) = 'binary'",
+        pads=True,
         materializes=False,
     ),
     "tsql": Dialect(
@@ -77,6 +79,7 @@ DIALECTS: dict[str | None, Dialect] = {
         text="CAST(:cell AS TEXT) COLLATE Latin1_General_100_BIN2",
         is_number="CAST(COALESCE(NULLIF(:cell, :cell), '00') AS TEXT) <> '00'",  # beside a number, '00' becomes 0
         number="TRY_CAST(CAST(:cell AS TEXT) AS DOUBLE)",
+        pads=True,
         materializes=False,
     ),
     "bigquery": Dialect(
