@@ -11,6 +11,7 @@ from sqlglot import exp
 
 from kmapp.io.schema.fields import ColumnField, DateField, NumberField, TextField
 from kmapp.model.sql.dates import date_steps
+from kmapp.model.sql.dialects import PORTABLE
 from kmapp.model.sql.numbers import LONGEST, number_steps
 from kmapp.model.sql.syntax import Node, Query, Step, any_of, case, column, replaced, selecting, sql
 
@@ -35,7 +36,7 @@ def read_cells(
     dates = {at: field for at, field in fields.items() if isinstance(field, DateField)}
     plain = {f"r{at}": _plain_number(query, at, field) for at, field in numbers.items()}
     texts = {f"t{at}": _unless_number(query, column(f"c{at}")) for at in numbers}
-    source = query.add("table", query.fenced(selecting(source, cells)))
+    source = query.add("table", selecting(source, cells))
     source = query.chain(source, {"texts": texts}, [*cells, *texts])
     rows = {"n": _row_number(query, fields), **{name: column(name) for name in cells}, **plain}
     source = query.add("rows", selecting(source, rows), once=True)
@@ -121,11 +122,22 @@ def _join_parsed(
     results = ["n", "j", "amount", *(["other_unit"] if kind == "number" else [])]
     named = {f"{kind}_{name}": step for name, step in steps.items()}
     parsed = query.chain(listed.where(sql("LENGTH(cell) BETWEEN 1 AND :most", most=LONGEST)), named, results)
+    if query.dialect is PORTABLE:
+        parsed = query.add(f"{kind}_parsed", _expected_to_be_many(parsed, results))
     wide = {f"p{at}": sql("MAX(CASE WHEN j = :at THEN amount END)", at=at) for at in unread}
     if kind == "number":
         wide["any_other_unit"] = sql("MAX(other_unit)")
     query.add(f"{kind}s", selecting(parsed, {f"{kind}_row": column("n"), **wide}).group_by("n"), once=True)
     return source.join(f"kmapp_{kind}s", on=f"{kind}_row = n", join_type=query.dialect.outer_join)
+
+
+def _expected_to_be_many(parsed: exp.Select, names: Sequence[str]) -> exp.Query:
+    """Adds no row, but PostgreSQL expects a third of the table. Expecting one, it would join by a quadratic loop.
+
+    Its own dialect has a full join instead, which on SQLite would be the quadratic one.
+    """
+    nothing = selecting(exp.Select().from_("kmapp_rows").where("n < 0"), {name: column("n") for name in names})
+    return exp.union(selecting(parsed, {name: column(name) for name in names}), nothing, distinct=False, copy=False)
 
 
 def _counted(numbers: Sequence[int]) -> exp.Query:

@@ -141,19 +141,21 @@ class Query:
             outputs.append(computed)
             read = (found.name for tree in computed.values() for found in tree.find_all(exp.Column, bfs=False))
             needed = list(dict.fromkeys(read))
-        for name, computed in zip(steps, reversed(outputs), strict=True):
-            source = self.add(name, self.fenced(selecting(source, computed)))
+        for position, (name, computed) in enumerate(zip(steps, reversed(outputs), strict=True)):
+            source = self.add(name, self._fenced(selecting(source, computed), discounted=position == 0))
         return source
 
-    def fenced(self, select: exp.Select) -> exp.Select:
+    def _fenced(self, select: exp.Select, discounted: bool) -> exp.Select:
         """A limit that no table reaches keeps a step's expressions out of the next step, without storing its rows.
 
-        Where the limit is a subquery, PostgreSQL expects a tenth of the rows. That keeps its estimate of the cost below
-        the point at which it compiles the query to machine code, which takes several times longer than running it.
+        Where the limit is a subquery, PostgreSQL expects a tenth of the rows. Once in each chain, that keeps its
+        estimate below the cost at which it compiles a query, which takes several times longer than running it. More
+        often, and it would expect so few rows as to join them by a quadratic loop.
         """
         if not self.dialect.inlines:
             return select
-        select = select.limit(sql("(SELECT :all)" if self.dialect.compiles else ":all", all=_ALL_ROWS), copy=False)
+        limit = "(SELECT :all)" if discounted and self.dialect.compiles else ":all"
+        select = select.limit(sql(limit, all=_ALL_ROWS), copy=False)
         return select if self.dialect.sqlglot == "tsql" else select.offset(0, copy=False)
 
 

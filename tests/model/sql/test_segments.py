@@ -1,5 +1,8 @@
 """The query gives the segments that Python does, for every kind of model, on each database."""
 
+import functools
+import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -118,15 +121,39 @@ def test_older_models_on_their_files_loaded_as_text(database, name):
     assert database.segments(model) == scored(model, file.read_bytes())
 
 
-def test_a_wide_model_is_quick_and_postgresql_does_not_compile_it(database):
+def test_a_wide_model_is_planned_without_compiling_or_a_quadratic_join(database):
     rows = pd.DataFrame(np.random.default_rng(0).gamma(1, 100, (300, 40))).add_prefix("amount_")
-    analysis = kmapp.analyze(rows, k=12)
-    query = analysis.model.sql("t")
-    assert database.load(rows).run(query)["segment"].tolist() == (analysis.segments + 1).tolist()
+    wide, narrow = (kmapp.analyze(part, k=12, view="plain") for part in (rows, rows[["amount_0"]]))
+    assert database.load(rows).run(wide.model.sql("t"))["segment"].tolist() == (wide.segments + 1).tolist()
     if database.dialect == "postgres":
         database.connection.execute("INSERT INTO t SELECT t.* FROM t, generate_series(1, 100); ANALYZE t")
-        [plan] = database.run(f"EXPLAIN (FORMAT JSON) {query}").iat[0, 0]
-        assert plan["Plan"]["Total Cost"] < float(database.run("SHOW jit_above_cost").iat[0, 0])
+    for analysis, dialect in itertools.product((wide, narrow), (None, database.dialect)):
+        query = analysis.model.sql("t", dialect=dialect)
+        if database.dialect == "postgres":
+            plan = database.run(f"EXPLAIN {query}")["QUERY PLAN"]
+            cost = float(re.search(r"cost=\S+\.\.(\S+)", plan[0])[1])
+            assert cost < float(database.run("SHOW jit_above_cost").iat[0, 0])
+            assert plan.str.contains("(?:Hash|Merge) (?:Left|Right|Full) Join").sum() == 1
+        elif database.dialect == "sqlite":
+            plan = database.run(f"EXPLAIN QUERY PLAN {query}")["detail"]
+            assert plan.str.match("SEARCH .*kmapp_numbers USING AUTOMATIC").sum() == 1
+
+
+@pytest.mark.parametrize("view", ["categories", "mix", "level", "columns", "balanced", "learned"])
+def test_every_view(database, view):
+    rows, analysis = viewed(view)
+    assert analysis.model.encoder.view == view
+    assert database.load(rows).segments(analysis.model) == scored(analysis.model, rows)
+
+
+@functools.cache
+def viewed(view):
+    """Amounts that grow together and differ in their mix, beside noise and a category."""
+    rng, group = np.random.default_rng(0), np.arange(300) % 3
+    amounts = rng.lognormal(0, 0.15, (300, 4)) * rng.lognormal(4, 1, (300, 1)) * (1 + 4 * np.eye(4)[group])
+    rows = pd.DataFrame(amounts.round(2)).add_prefix("Spend on ").assign(Score=rng.normal(50, 5, 300).round(1))
+    rows = rows.assign(Plan=np.array(["Gold", "Silver", "Core"])[group])
+    return rows.mask(rng.random(rows.shape) < 0.1), kmapp.analyze(rows, k=3, view=view)
 
 
 def test_what_is_too_large_is_refused_with_its_size():
