@@ -23,3 +23,12 @@ def test_a_saved_model_can_be_opened_when_the_table_cannot_be_fitted(open_page):
     app.workspace.change(k=4)
     assert "only 3 distinct rows" in app.run().error[0].value
     assert len(app.get("file_uploader")) == 1
+
+
+def test_the_query_follows_the_dialect_and_the_names_that_are_given(open_page):
+    app = open_page("score", pd.DataFrame({"Spend": [1.5, 2.5, 9.5, 10.5, 11]}), k=2)
+    app.workspace.view["tabs:score"] = "SQL"
+    assert 't."Spend"' in app.run().code[0].value and not app.warning
+    app.selectbox(key="view:sql_dialect").set_value("tsql").run()
+    app.text_input(key="sql_name:Spend").set_value("total").run()
+    assert "t.[total]" in app.code[0].value and "only generated" in app.warning[0].value

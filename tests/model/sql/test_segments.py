@@ -1,6 +1,5 @@
 """The query gives the segments that Python does, for every kind of model, on each database."""
 
-import functools
 import itertools
 import re
 from pathlib import Path
@@ -140,20 +139,12 @@ def test_a_wide_model_is_planned_without_compiling_or_a_quadratic_join(database)
 
 
 @pytest.mark.parametrize("view", ["categories", "mix", "level", "columns", "balanced", "learned"])
-def test_every_view(database, view):
-    rows, analysis = viewed(view)
-    assert analysis.model.encoder.view == view
-    assert database.load(rows).segments(analysis.model) == scored(analysis.model, rows)
-
-
-@functools.cache
-def viewed(view):
-    """Amounts that grow together and differ in their mix, beside noise and a category."""
-    rng, group = np.random.default_rng(0), np.arange(300) % 3
-    amounts = rng.lognormal(0, 0.15, (300, 4)) * rng.lognormal(4, 1, (300, 1)) * (1 + 4 * np.eye(4)[group])
-    rows = pd.DataFrame(amounts.round(2)).add_prefix("Spend on ").assign(Score=rng.normal(50, 5, 300).round(1))
-    rows = rows.assign(Plan=np.array(["Gold", "Silver", "Core"])[group])
-    return rows.mask(rng.random(rows.shape) < 0.1), kmapp.analyze(rows, k=3, view=view)
+def test_every_view(database, hidden, view):
+    rows, _ = hidden("mix" if view == "balanced" else view, rows=300)
+    model = kmapp.analyze(rows, k=3, view=view).model
+    rows = rows.mask(np.random.default_rng(0).random(rows.shape) < 0.1)
+    assert model.encoder.view == view
+    assert database.load(rows).run(model.sql("t"))["segment"].astype(float).fillna(0).tolist() == scored(model, rows)
 
 
 def test_what_is_too_large_is_refused_with_its_size():
