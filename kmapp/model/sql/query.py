@@ -28,6 +28,7 @@ from kmapp.settings.shaping import Rollup
 MOST_COLUMNS = 300  # a step has up to four values for each, and PostgreSQL takes 1,664
 MOST_DIMENSIONS = 1000
 MOST_TERMS = 15_000  # of the distances; a term is about 60 characters
+CHEBYSHEV_TERMS = 5  # that each difference counts as, since finding the largest repeats it
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,7 @@ def _writable(scoring: Scoring) -> list[Encoded]:
     k = len(geometry.shaped.centers) + sum(len(split.centers) for split in splits) if geometry.shaped else k
     gaussians = [*geometry.gaussians, *(gaussian for split in splits for gaussian in split.geometry.gaussians)]
     terms = k * dimensions + (dimensions * len(encoder.sources) if encoder.projection else 0)
+    terms += (CHEBYSHEV_TERMS - 1) * k * dimensions if geometry.metric == "chebyshev" else 0
     terms += sum(np.count_nonzero(gaussian.whitener) for gaussian in gaussians)
     terms += len(encoder.columns) ** 2 // 2 if encoder.whole_row == "shape" else 0
     for size, most, what in (
@@ -187,4 +189,20 @@ def _header(scoring: Scoring, dialect: Dialect, headers: Mapping[str, str]) -> I
             yield f"The row label had no header, so it is not returned. To get it, name the column for '{field.name}'."
         elif field.name in headers and field.header == "":
             yield f'"{headers[field.name]}" had no header in the file.'
+        if field.name in headers:
+            yield from _cautions(field, f'"{headers[field.name]}"', dialect)
     yield from scoring.caveats
+
+
+def _cautions(field: ColumnField, header: str, dialect: Dialect) -> Iterator[str]:
+    """Where a query cannot do what Python would, which is to look at the other rows or to know every letter's case."""
+    if field.type == "date" and field.order is None:
+        yield f"{header} must have a date type, the year first or the month in words: 01/02/2024 counts as missing."
+    elif field.type == "number" and field.decimal == ",":
+        yield f"As text, {header} has a decimal comma: 1.234 is over a thousand."
+    elif field.type == "text" and dialect.sqlglot in ("sqlite", "postgres") and any(map(_has_other_case, field.levels)):
+        yield f"Beyond A to Z, the levels of {header} may match only as fitted, or in lower, upper or title case."
+
+
+def _has_other_case(level: str) -> bool:
+    return any(not letter.isascii() and letter.lower() != letter.upper() for letter in level)

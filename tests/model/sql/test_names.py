@@ -113,3 +113,10 @@ def test_bad_arguments_are_refused(line, options, code):
 def test_sqlglot_is_imported_only_on_use():
     program = "import sys, kmapp.model.sql; assert 'sqlglot' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_header_says_how_doubtful_text_is_read():
+    file = "day;size;town\n" + "".join(f"2024-01-{at + 10};{at},5;{'ÅB'[at % 2]}re\n" for at in range(12))
+    header = kmapp.analyze(file.encode(), k=2, columns=["day", "size", "town"]).model.sql().split("\nWITH ")[0]
+    assert '"day" must have a date type' in header and '"size" has a decimal comma' in header
+    assert 'the levels of "town"' in header
