@@ -15,7 +15,7 @@ def test_a_battery_is_picked_as_a_whole(open_page):
 
 def test_a_scale_is_reversed_and_a_slip_in_it_changes_nothing(open_page):
     app = open_page("prepare", "survey", k=3, view="plain")
-    app.workspace.view["prepare"] = "Scales"
+    app.workspace.view["tabs:prepare"] = "Scales"
     app.run().button(key=single_click_key("reverse", ITEMS)).click().run()
     field = app.text_input(key=single_click_key("scale", ITEMS))
     assert field.value.startswith("Very important; Quite important")
