@@ -41,7 +41,7 @@ def silhouettes(workspace: Workspace) -> None:
 
 
 with page("Clusters", "What did it find?") as workspace:
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    bar = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
     fit_controls(workspace, bar)
     start_options(workspace)
 

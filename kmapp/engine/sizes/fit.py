@@ -14,7 +14,7 @@ from kmapp.engine.lloyd import default_max_iter, run_lloyd
 from kmapp.engine.rows import Rows, row_cost
 from kmapp.engine.seeding.initializers import start_centers
 from kmapp.engine.sizes.limits import Limits
-from kmapp.engine.sizes.rows import LimitedRows
+from kmapp.engine.sizes.rows import LimitedRows, squared_distances
 from kmapp.engine.trace import Step, Trace
 from kmapp.progress import report
 from kmapp.settings import Fitting
@@ -135,7 +135,18 @@ def _best_start(problem: Problem, free_centers: np.ndarray, fitting: Fitting, st
 
     found = each(tried, list(enumerate(rng.spawn(starts))))
     best = min(found, key=lambda one: one.inertia)
-    return None if best is found[0] and fine is problem else best
+    if best is found[0] and fine is problem:
+        return None
+    return _numbered_like(free_centers, best)
+
+
+def _numbered_like(centers: np.ndarray, found: _Found) -> _Found:
+    """So that a replay shows only the rows that really move."""
+    from scipy.optimize import linear_sum_assignment
+
+    assert found.prices is not None
+    order = linear_sum_assignment(squared_distances(centers, found.centers))[1]
+    return _Found(found.centers[order], found.prices[order], found.inertia)
 
 
 def _improved(problem: Problem, start: _Found, tol: float) -> _Found:

@@ -1,7 +1,6 @@
 """Rows that Lloyd's loop can assign, as `Rows` are, but within size limits."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from kmapp.engine.compiled.kernels import ARRIVED, COUNT, EXTRAS, INERTIA, MASS
 from kmapp.engine.compiled.threads import kernel
@@ -64,7 +63,7 @@ class LimitedRows:
                 return found.labels
             wanted = max(_WIDENING * wanted, _FEWEST_CANDIDATES + int(_CANDIDATES_A_MOVE * moves))
             rows, reach = _nearest_a_border(found.margin * (found.margin + 2 * found.distance), wanted)
-            costs = cdist(self.X[rows], centers, "sqeuclidean")
+            costs = squared_distances(self.X[rows], centers)
             held = np.zeros_like(costs)
             held[np.arange(len(rows)), found.labels[rows]] = amounts[rows]
             if transport(network(costs, held, self.prices, sizes, self._low, self._high), reach) or reach == np.inf:
@@ -99,7 +98,7 @@ class LimitedRows:
         room = np.full((k, k), most)  # how much dearer cluster b is for the row of a that minds least
         for first in range(0, len(self.X), step):
             own = self.labels[first : first + step]
-            costs = cdist(self.X[first : first + step], centers, "sqeuclidean") + self.prices
+            costs = squared_distances(self.X[first : first + step], centers) + self.prices
             dearer = costs - costs[np.arange(len(own)), own][:, None]
             rows, others = np.nonzero(dearer < most)
             np.minimum.at(room, (own[rows], others), dearer[rows, others].clip(0))
@@ -107,6 +106,12 @@ class LimitedRows:
         for via in range(k):  # Floyd and Warshall
             np.minimum(room, room[:, [via]] + room[via], out=room)
         return (room.mean(axis=1) - room.mean(axis=0)) / 2
+
+
+def squared_distances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    from scipy.spatial.distance import cdist  # here, or every first result would wait for it
+
+    return cdist(X, centers, "sqeuclidean")
 
 
 def _nearest_a_border(dearer: np.ndarray, wanted: int) -> tuple[np.ndarray, float]:
