@@ -43,7 +43,7 @@ def to_format_3(saved: dict[str, Any]) -> dict[str, Any]:
         "kmapp_model": 3,
         "settings": settings,
         "table_schema": Schema(fields=tuple(map(field_of, columns)), separator=UNKNOWN),
-        "rollup": Rollup(fold_emails=rules > 1) if rolled_up else None,
+        "rollup": Rollup(by_names_of_format=rules) if rolled_up else None,
         "segments": [_with_radius(**segment) for segment in saved["segments"]],
         "fingerprint": {"in_order": saved["fingerprint"]},
     }

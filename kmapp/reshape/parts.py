@@ -33,7 +33,7 @@ UNIX_SECONDS = (3e8, 4e9)
 
 def find_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
     """The column for each part that has one: as the user named it, or else as its name and values suggest."""
-    found = _chosen(frame, shaping)
+    found = chosen_parts(frame, shaping)
     lines = _Lines(frame, found)
     for part, find in (("customer", lines.customer), ("order", lines.order), ("date", lines.date)):
         if part not in found and (name := find()) is not None:
@@ -84,7 +84,7 @@ def _is_numeric(cells: pd.Series) -> bool:
     return cells.dtype.kind in "iuf"
 
 
-def _chosen(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
+def chosen_parts(frame: pd.DataFrame, shaping: Shaping) -> dict[str, str]:
     chosen = {part: name for part in PARTS if (name := getattr(shaping, f"{part}_column")) is not None}
     require_columns(frame, chosen.values())
     for part, name in chosen.items():

@@ -12,6 +12,7 @@ from kmapp.io.layout.header import unique_names
 from kmapp.lexicon.cells import NOBODY
 from kmapp.phrases import count, listed, number, percent
 from kmapp.reshape.parts import as_dates, find_parts, lacking, spend_formula
+from kmapp.reshape.parts_by_name import parts_by_name
 from kmapp.reshape.statuses import marked, status_notices, with_statuses
 from kmapp.settings.shaping import Rollup, Shaping
 
@@ -31,7 +32,9 @@ def is_rolled_up(table: Table) -> bool:
 def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Table:
     """What a `saved` Rollup recorded is not decided again."""
     frame, rollup = table.frame, saved or Rollup()
-    parts = find_parts(frame, shaping.changed(**{f"{part}_column": name for part, name in rollup.parts.items()}))
+    shaping = shaping.changed(**{f"{part}_column": name for part, name in rollup.parts.items()})
+    by_names = rollup.by_names_of_format
+    parts = parts_by_name(frame, shaping, by_names) if by_names else find_parts(frame, shaping)
     if absent := lacking(parts):
         options = listed((f"--{part}-column" for part in absent), quote="")
         options += ", or --price-column and --quantity-column" if "amount" in absent else ""

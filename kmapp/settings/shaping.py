@@ -37,4 +37,9 @@ class Rollup(Record):
     facts: tuple[str, ...] = ()  # columns that belong to the customer
     uncounted: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # a column's levels that void a line
     returns: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # and those that make it a return
-    fold_emails: bool = True  # whether an address is one customer in any case
+    by_names_of_format: Literal[1, 2] | None = None  # those saved no parts; see reshape/parts_by_name.py
+
+    @property
+    def fold_emails(self) -> bool:
+        """Whether an address is one customer in any case."""
+        return self.by_names_of_format != 1

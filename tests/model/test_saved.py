@@ -101,6 +101,17 @@ def test_format_one_reads_its_tables_by_the_rules_that_it_was_fitted_with():
             assert result["distance"].tolist() == pytest.approx(saved["distance"].tolist())
 
 
+def test_format_two_rolls_up_the_columns_that_it_was_fitted_on():
+    """It took freight_value for the amount, where the values now choose price. Its results are those first saved."""
+    model, saved = kmapp.load_model(HERE / "format-2-orders.json"), pd.read_csv(HERE / "format-2-orders.csv")
+    lines = saved.drop(columns=["segment", "distance"])
+    expected = saved.groupby("customer_id").first()
+    for opened in (model, kmapp.load_model(model.to_json().encode())):
+        for result in (opened.score(lines).labelled(), kmapp.restore(opened, lines).labelled()):
+            assert result["segment"].tolist() == expected["segment"].tolist()
+            assert result["distance"].tolist() == pytest.approx(expected["distance"].tolist(), abs=1e-6)
+
+
 @pytest.mark.parametrize("format", [1, 2])
 def test_every_format_keeps_opening(format):
     model, table = kmapp.load_model(HERE / f"format-{format}.json"), pd.read_csv(HERE / "format-1.csv")
