@@ -1,6 +1,7 @@
 """Would another method or an earlier run say something else?"""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -133,7 +134,7 @@ with page("Compare", "Would another method or an earlier run say something else?
     st.info(judgement(results, has_groups), icon=":material/lightbulb:")
     if settings.fitting.steps:
         st.caption("Another method takes your merges and splits too, wherever it finds the same segments.")
-    tabs = {
+    tabs: dict[str, Callable[[Workspace], None]] = {
         "Maps": partial(maps, entries),
         OTHER_WAYS: show_alternatives,
         "Scores": partial(scores, results),

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.analysis import outputs
-from kmapp.analysis.alternatives import alternatives
+from kmapp.analysis.alternatives import alternative_options
 from kmapp.analysis.choice import Choice
 from kmapp.analysis.description import Description
 from kmapp.analysis.fit import Fit
@@ -315,7 +315,8 @@ class Analysis:
         >>> other.summary()["view"], other.k
         ('learned', 3)
         """
-        return alternatives(self)
+        chosen = alternative_options(self.fit, lambda options: self.with_options(**options).fit)
+        return tuple(self.with_options(**options) for options in chosen)
 
     def summary(self) -> dict[str, Any]:
         """The result in plain values, ready for JSON.

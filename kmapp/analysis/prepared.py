@@ -56,17 +56,22 @@ class Prepared:
 
     @property
     def features(self) -> Features:
-        return self._given_features or self._features()
+        if given := self._given_features:
+            return given
+        plain = self.plain_features
+        is_plain = not self.view and self.settings.preparation.view in ("auto", "plain")
+        return plain if is_plain and not self._reshapes(plain) else self._changed_features()
+
+    def _reshapes(self, features: Features) -> bool:
+        return self.settings.fitting.metric in RESHAPING or features.natural_metric == "cosine"
 
     @remembered
-    def _features(self) -> Features:
-        view, metric = self.view, self.settings.fitting.metric
-        features = (
-            viewed(self.table, self.settings.preparation, self.plain_features, view) if view else self.plain_features
-        )
-        if told := view_notices(self.search, self.settings, view):
-            features = replace(features, notices=(*told, *features.notices))
-        return embedded(features, metric) if metric in RESHAPING or features.natural_metric == "cosine" else features
+    def _changed_features(self) -> Features:
+        features, view = self.plain_features, self.view
+        if view:
+            features = viewed(self.table, self.settings.preparation, features, view)
+        features = replace(features, notices=(*view_notices(self.search, self.settings, view), *features.notices))
+        return embedded(features, self.settings.fitting.metric) if self._reshapes(features) else features
 
     @property
     def plain_features(self) -> Features:
@@ -83,7 +88,7 @@ class Prepared:
     @property
     def search(self) -> Search:
         key = self._plain_key(self.settings)
-        return self.memory.get(Search, key, lambda: Search(self.plain_features, self.settings.preparation))
+        return self.memory.get(Search, key, lambda: Search.of(self.plain_features, self.settings.preparation))
 
     @property
     def view(self) -> View | None:

@@ -19,7 +19,7 @@ from kmapp.settings import Fitting
 
 Level = Literal["clear", "weak", "none"]
 
-SOME_EXCESS = 0.05  # of the silhouette over that of structureless copies
+SOME_EXCESS = 0.03  # of the silhouette over that of structureless copies
 
 _CLEAR_EXCESS, _EXCESS_SDS = 0.1, 2.5
 _COPIES, _COPY_ROWS, _COPY_DIMENSIONS = 5, 1000, 60

@@ -45,7 +45,7 @@ def sweep(
     """
     matrix = checked_matrix(X)
     weights, fitting = checked_weights(sample_weight, len(matrix)), Fitting.of(seed=random_state)
-    wanted = [int(k) if k > len(matrix) else Fitting.of(k=k).k or 0 for k in ks]
+    wanted = [_checked_k(k, len(matrix)) for k in ks]
     supported = distinct_rows(matrix, weights, max((k for k in wanted if k <= len(matrix)), default=1))
     sample = search_sample(matrix, weights, supported, np.random.default_rng(random_state), _EFFORT)
     points: dict[int, dict[str, Any]] = {}
@@ -60,16 +60,21 @@ def sweep(
     return pd.DataFrame([points.get(k, missing) for k in wanted], pd.Index(wanted, name="k"), COLUMNS)
 
 
+def _checked_k(k: int, rows: int) -> int:
+    """One that is too large for these rows gets NaN; any other must be a valid setting."""
+    if k <= rows:
+        Fitting.of(k=k)
+    return int(k)
+
+
 def curve_point(fit: Clustering, measured: Silhouette, weights: np.ndarray | None) -> dict[str, Any]:
     masses = fit.sizes if weights is None else np.bincount(fit.labels + 1, weights, fit.k + 1)[1:]
     shares = masses / masses.sum()
-    return dict(
-        zip(COLUMNS, [fit.inertia, measured.mean, measured.error, shares.min(), shares.max(), fit.centers], strict=True)
-    )
+    values = [fit.inertia, measured.mean, measured.error, shares.min(), shares.max(), fit.centers]
+    return dict(zip(COLUMNS, values, strict=True))
 
 
 def with_point(curves: pd.DataFrame, k: int, point: dict[str, Any]) -> pd.DataFrame:
     """The curves with the final fit in the place of the lighter one."""
-    return pd.concat(
-        [curves.drop(index=k, errors="ignore"), pd.DataFrame([point], pd.Index([k], name="k"))]
-    ).sort_index()
+    others = curves.drop(index=k, errors="ignore")
+    return pd.concat([others, pd.DataFrame([point], pd.Index([k], name="k"))]).sort_index()

@@ -56,6 +56,8 @@ class Verdict:
             return f"{segments}, but too few rows to tell whether they are natural groups"
         if level == "clear":
             return f"{self.method + ' finds' if self.method else 'This table has'} {self.k} clear groups{view}"
+        if self.k == 1 and level != "none":
+            return "1 segment, although the rows do bunch into groups"
         if self._misses_groups:
             return f"{segments}{by_method}: a practical choice, which splits or joins the table's own groups"
         if level == "weak":

@@ -20,13 +20,13 @@ FEWEST_BLOCK_ROWS = 2000
 
 
 class NumberColumn(Record):
-    """One dimension: (clip(curve(x, or `fill` for a gap), `bounds`) - `center`) / `scale` * `weight`."""
+    """One dimension: (clip(curve(x, or `fill` if it is missing), `bounds`) - `center`) / `scale` * `weight`."""
 
     type: Literal["number"] = "number"
     source: str
     date: bool = False  # x is then days since 1970-01-01
     scores: dict[str, float] = Field(default_factory=dict)  # x for each worded answer, trimmed and in lower case
-    codes: tuple[float, ...] = ()  # values that are gaps
+    codes: tuple[float, ...] = ()  # values that mean missing
     blank_is_zero: bool = False  # an empty cell is then 0, and not missing
     fill: float = 0.0
     curve: Curve | None = None
@@ -45,7 +45,7 @@ class NumberColumn(Record):
         return (np.array(self.bounds or (-np.inf, np.inf)) - self.center) / (self.scale / self.weight)
 
     def read(self, cells: pd.Series) -> np.ndarray:
-        """x for each cell; not finite for a gap."""
+        """x for each cell; not finite if it is missing."""
         if self.date:
             days = as_days(cells)
             return np.where(np.isin(np.floor(days), self.codes), np.nan, days) if self.codes else days
@@ -76,12 +76,13 @@ class NumberColumn(Record):
 class CategoryColumn(Record):
     """A dimension per level, worth `height` * `weight` on the rows that have it, and one more if levels were pooled.
 
-    A level never seen joins the pool. With no pool it is zero throughout, as a gap is: equally far from every level.
+    A level never seen joins the pool. With no pool it is zero throughout, like a missing value:
+    equally far from every level.
     """
 
     type: Literal["category"] = "category"
     source: str
-    codes: tuple[float, ...] = ()  # values that are gaps
+    codes: tuple[float, ...] = ()  # values that mean missing
     levels: tuple[str, ...] = ()
     pooled: bool = False
     rare: tuple[str, ...] | None = ()  # the pooled levels, or None if too many to keep
@@ -93,7 +94,7 @@ class CategoryColumn(Record):
         return tuple(f"{self.source}: {level}" for level in self.levels + ("(other)",) * self.pooled)
 
     def read(self, cells: pd.Series) -> np.ndarray:
-        """Each cell's position in `levels`; one past the end for any other level, and -1 for a gap."""
+        """Each cell's position in `levels`; one past the end for any other level, and -1 if it is missing."""
         positions, found = self.found_in(cells)
         known = {level: at for at, level in enumerate(self.levels)}
         return np.array([*(known.get(level, len(known)) for level in found), -1], np.int32)[positions]
@@ -188,8 +189,8 @@ class Encoder(Record):
             return np.where(geometry.on_earth(*read), 0, 2)
         counts = np.zeros(len(read[0]), np.int32)
         for column, values in zip(self.columns, read, strict=True):
-            if (gaps := column.gaps(values)).any():
-                counts += gaps
+            if (missing := column.gaps(values)).any():
+                counts += missing
         return counts
 
     def missing_cells(self, read: list[np.ndarray]) -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """Which columns carry the segments, and which only add noise to the distances."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,11 +29,13 @@ def carrying(plain: Features, in_use: Features, sample: Sample, segments: np.nda
     """
     rows = in_use.rows[sample.positions]
     rows = rows[segments[rows] >= 0]
-    cells, shares = in_use.values.iloc[rows], {}
+    cells = in_use.values.iloc[rows]
+    shares: dict[Hashable, float] = {}
     for features in (plain, in_use):
         X = features.encoder.apply(cells, reduce=False)
         if features.view in ("mix", "level") and (mapping := features.encoder.projection):
-            X = X @ np.array(mapping.components).T if len(mapping.components) == X.shape[1] else X
+            components = np.array(mapping.components)
+            X = X @ components.T if len(components) == X.shape[1] else X  # Mahalanobis may have dropped some
         variances, sources = X.var(axis=0), list(features.encoder.sources)
         parts = pd.DataFrame({"between": variances * explained_shares(X, segments[rows]), "all": variances})
         totals = parts.groupby(sources, sort=False).sum()

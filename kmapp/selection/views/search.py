@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -32,12 +33,18 @@ _ONE_COLUMN = 0.7  # the share of a column's variance from which two clusters ar
 class Search:
     """Everything is worked out on first use, from a sample of the plainly prepared rows."""
 
-    features: Features
+    features: Features  # of the sampled rows alone, so that a search holds little memory
+    sample: Sample
     preparation: Preparation
 
-    @cached_property
-    def sample(self) -> Sample:
-        return Sample.of(self.features)
+    @classmethod
+    def of(cls, features: Features, preparation: Preparation) -> Self:
+        sample = Sample.of(features)
+        rows = features.rows[sample.positions]
+        used = [name for name, column in features.plan.items() if column.role == "fit" or column.spare]
+        cells = features.values[used if features.X.shape[1] <= MOST_DIMENSIONS else []].iloc[rows]
+        sampled = Features(sample.X, rows, None, {}, cells, features.plan, features.encoder, kind=features.kind)
+        return cls(sampled, sample, preparation)
 
     @property
     def applies(self) -> bool:

@@ -1,4 +1,7 @@
-"""Each view of a sample of the prepared rows. A function returns None where its view has no meaning."""
+"""Each view of a sample of the prepared rows. A function returns None where its view has no meaning.
+
+`features` is of the sampled rows alone, in the sample's order.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -54,7 +57,7 @@ def with_categories(features: Features, sample: Sample, preparation: Preparation
     spare = [name for name in spare if plan[name].kind != "number"]
     if not spare:
         return None
-    cells = features.values[spare].iloc[features.rows[sample.positions]]
+    cells = features.values
     readers = (reader_for(name, cells[name], replace(plan[name], encoding="category"), preparation) for name in spare)
     varied = tuple(reader.changed(weight=CATEGORY_WEIGHT) for reader in readers if len(reader.names) > 1)
     if not varied or sum(len(reader.names) for reader in varied) > MOST_DIMENSIONS:
@@ -80,7 +83,7 @@ def _related(categories: Encoder, cells: pd.DataFrame, sample: Sample) -> list[E
 
 def by_mix(features: Features, sample: Sample) -> View | None:
     """Each amount against the geometric mean of the row's amounts (Aitchison's centred log-ratio)."""
-    cells = features.values[list(features.fitted)].iloc[features.rows[sample.positions]]
+    cells = features.values
     logged = {}
     for column, values in zip(features.encoder.columns, features.encoder.read(cells), strict=True):
         if isinstance(column, NumberColumn) and features.plan[column.source].kind == "number":

@@ -3,8 +3,9 @@
 from kmapp.phrases import count, listed
 from kmapp.selection.views.search import Search
 from kmapp.selection.views.spaces import View
+from kmapp.settings.preparation import ViewName
 
-TITLES = {
+TITLES: dict[ViewName, str] = {
     "auto": "Automatic",
     "plain": "On the columns as they are",
     "categories": "With the categories",

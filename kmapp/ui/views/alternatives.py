@@ -29,7 +29,7 @@ def show_alternatives(workspace: Workspace) -> None:
 
 
 def _card(workspace: Workspace, other: Analysis) -> None:
-    about, projection = described(other, workspace.analysis), other.fit.projection("pca", MOST_POINTS)
+    about, projection = described(other.fit, workspace.analysis.fit), other.fit.projection("pca", MOST_POINTS)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{about.title}**", width="stretch")
         adopt = attempt(workspace.change, **other.settings.options())
