@@ -40,7 +40,7 @@ class Recipe:
         frame = self.tailoring.extended(frame)
         read, filtered = self.encoder.read(frame), self.tailoring.failing(frame)
         weights = row_weights(frame[self.weight_column], self.weight_codes) if self.weight_column else None
-        kept = usable_rows(self.encoder, self.encoder.gap_counts(read), weights, self.drop_gaps, filtered)
+        kept = usable_rows(self.encoder, self.encoder.missing_counts(read), weights, self.drop_gaps, filtered)
         X = self.encoder.encode(read, kept.rows if kept.excluded else None)
         return Prepared(X, None if weights is None else weights[kept.rows], kept.rows, kept.excluded)
 

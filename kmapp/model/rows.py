@@ -121,7 +121,7 @@ def require_usable(model: SavedModel, rows: NewRows) -> None:
             odd = typed[cells.isna()[typed.index] & typed.notna() & ~typed.str.lower().isin(NO_VALUE)]
             if 2 * len(odd) > size:
                 raise _unreadable(name, odd.iloc[0], model.table_schema.by_name[name].type == "date")
-        if cells.isna().all() and column.gaps(column.read(cells[:1])).all():  # an empty tick box is an answer
+        if cells.isna().all() and column.is_missing(column.read(cells[:1])).all():  # an empty tick box is an answer
             told = f"'{name}' has no values, and the model needs it. Fill it in, or check that it is the right column."
             raise InputError(told, code="empty-column", column=name)
 

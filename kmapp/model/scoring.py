@@ -84,9 +84,9 @@ def score(model: SavedModel, rows: NewRows) -> Scores:
     filtered, wanted = model.tailoring.failing(frame), np.ones(len(frame), bool)
     for positions in filtered.values():
         wanted[positions] = False
-    gaps = (one.gaps(values) & wanted for one, values in zip(encoder.columns, read, strict=True))
+    gaps = (one.is_missing(values) & wanted for one, values in zip(encoder.columns, read, strict=True))
     missing = dict(zip(model.fitted, map(np.flatnonzero, gaps), strict=True))
-    excluded = {too_empty_reason(encoder): np.flatnonzero(encoder.too_empty(encoder.gap_counts(read))), **filtered}
+    excluded = {too_empty_reason(encoder): np.flatnonzero(encoder.too_empty(encoder.missing_counts(read))), **filtered}
     for name in filter(decisions.other_units.__contains__, model.columns):
         excluded[f"'{name}' is in another unit"] = np.array(decisions.other_units[name])
     reasons = np.full(len(frame), -1, np.int32)

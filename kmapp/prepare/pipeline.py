@@ -104,7 +104,7 @@ def _by_recipe(kind: DataKind, table: Table, values: pd.DataFrame, plan: Plan, p
         read = [text.placed(mentions)]
     else:
         read = encoder.read(values)
-    weights, missing = _weights(values, plan), encoder.gap_counts(read)
+    weights, missing = _weights(values, plan), encoder.missing_counts(read)
     kept = _usable(table, values, plan, missing, encoder, weights, preparation.changed(missing="median"))
     metric: Metric = "dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean"
     features = _encoded(encoder, read, kept, missing, weights, values, plan)
@@ -118,7 +118,7 @@ def _measured(table: Table, values: pd.DataFrame, plan: Plan, preparation: Prepa
     encoder = Encoder(columns=tuple(reader_for(name, cells[name], plan[name], preparation, weights) for name in cells))
     _check_width(encoder, len(values))
     read = [column.read(cells[column.source]) for column in encoder.columns]
-    missing = encoder.gap_counts(read)
+    missing = encoder.missing_counts(read)
     kept = _usable(table, values, plan, missing, encoder, weights, preparation)
 
     def estimated() -> tuple[Encoder, dict[str, Overshoot]]:

@@ -65,7 +65,8 @@ def sampled_rows(order: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     if weights is None:
         return order[:MOST_ROWS]
     chances = weights[order] / weights[order].sum()
-    drawn = np.random.default_rng(0).choice(len(order), min(MOST_ROWS, np.count_nonzero(chances)), False, chances)
+    size = min(MOST_ROWS, int(np.count_nonzero(chances)))
+    drawn = np.random.default_rng(0).choice(len(order), size, replace=False, p=chances)
     return order[np.sort(drawn)]
 
 

@@ -127,7 +127,7 @@ def _parted_neighbours(X: np.ndarray, labels: np.ndarray) -> tuple[float, float]
     labels = labels[clustered][between[:, clustered].argmin(axis=1)]  # a moat of noise is no valley
     np.fill_diagonal(between, np.inf)
     neighbours = np.argpartition(between, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]
-    rival = _quick_labels(X, np.count_nonzero(sizes))
+    rival = _quick_labels(X, int(np.count_nonzero(sizes)))
     if np.count_nonzero(rival[neighbours] != rival[:, None]) < _FEWEST_CUT:
         return None
 

@@ -7,6 +7,7 @@ from kmapp.phrases import count, listed, number, percent
 from kmapp.selection.choose import Suggestion
 from kmapp.selection.structure import SOME_EXCESS, Structure
 from kmapp.selection.valleys import Valleys
+from kmapp.settings.preparation import ViewName
 
 _FEWEST_ROWS = 20
 _NOTICEABLE = 0.005  # of the silhouette
@@ -32,7 +33,7 @@ class Verdict:
     structure: Structure
     k: int  # of the segments that it is about
     method: str = ""  # the title of the method that made them, unless that is k-means
-    view: str = "plain"
+    view: ViewName = "plain"
     groups_elsewhere: bool = False  # there are none in this view, but another shows some
     by_hand: bool = False  # the segments have been merged or split
 

@@ -158,7 +158,7 @@ def test_derived_columns_and_a_filter_give_the_in_memory_result(shop_file, sched
 
 @pytest.mark.parametrize("view", ["mix", "categories"])
 def test_a_view_found_on_the_sample_holds_for_every_row(scheduler, small_sample, hidden, tmp_path, view):
-    frame, group = hidden(view, rows=3000)
+    frame, group = hidden(view, rows=3000, seed=77)  # with seed 0, the draw of the sample repeats that of the groups
     frame.to_parquet(tmp_path / "in.parquet")
     result = run(tmp_path / "in.parquet", scheduler, tmp_path / "out.csv")
     segments = pd.read_csv(tmp_path / "out.csv")["segment"]

@@ -55,7 +55,7 @@ class NumberColumn(Record):
             cells = pd.Series(as_numbers(cells)).fillna(0.0)
         return without_codes(cells, self.codes)
 
-    def gaps(self, read: np.ndarray) -> np.ndarray:
+    def is_missing(self, read: np.ndarray) -> np.ndarray:
         return ~np.isfinite(read)
 
     def shaped(self, read: np.ndarray) -> np.ndarray:
@@ -102,7 +102,7 @@ class CategoryColumn(Record):
     def found_in(self, cells: pd.Series) -> tuple[np.ndarray, list[str]]:
         return as_levels(cells.mask(np.isin(as_numbers(cells), self.codes)) if self.codes else cells)
 
-    def gaps(self, read: np.ndarray) -> np.ndarray:
+    def is_missing(self, read: np.ndarray) -> np.ndarray:
         return read < 0
 
     def unseen(self, cells: pd.Series) -> np.ndarray:
@@ -172,24 +172,24 @@ class Encoder(Record):
         """rows x dimensions, C-contiguous float64. Columns are matched by name, and others are passed over."""
         return self.encode(self.read(frame), clip=clip, reduce=reduce)
 
-    def too_empty(self, gap_counts: np.ndarray) -> np.ndarray:
+    def too_empty(self, missing_counts: np.ndarray) -> np.ndarray:
         """Which rows lack over half of the fitted columns."""
-        return 2 * gap_counts > len(self.columns)
+        return 2 * missing_counts > len(self.columns)
 
     def read(self, frame: pd.DataFrame) -> list[np.ndarray]:
-        """An array per column, for `encode` and `gap_counts`."""
+        """An array per column, for `encode` and `missing_counts`."""
         if absent := [column.source for column in self.columns if column.source not in frame.columns]:
             raise InputError(
                 f"The table lacks {listed(absent)}, which the segments are built on. Add or rename to match."
             )
         return [column.read(frame[column.source]) for column in self.columns]
 
-    def gap_counts(self, read: list[np.ndarray]) -> np.ndarray:
+    def missing_counts(self, read: list[np.ndarray]) -> np.ndarray:
         if self.whole_row == "sphere":  # half a place is no place
             return np.where(geometry.on_earth(*read), 0, 2)
         counts = np.zeros(len(read[0]), np.int32)
         for column, values in zip(self.columns, read, strict=True):
-            if (missing := column.gaps(values)).any():
+            if (missing := column.is_missing(values)).any():
                 counts += missing
         return counts
 
@@ -197,7 +197,7 @@ class Encoder(Record):
         """rows x columns; None if the prepared dimensions mix the columns, so that no cell can be left out."""
         if self.whole_row or self.projection or self.unit_rows or self.columns[0].type == "text":
             return None
-        return np.column_stack([column.gaps(values) for column, values in zip(self.columns, read, strict=True)])
+        return np.column_stack([column.is_missing(values) for column, values in zip(self.columns, read, strict=True)])
 
     def encode(
         self, read: list[np.ndarray], rows: np.ndarray | None = None, *, clip: bool = True, reduce: bool = True

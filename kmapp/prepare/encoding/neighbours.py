@@ -19,7 +19,9 @@ def filled_from_neighbours(
 
     Nearness is the mean squared difference over the prepared dimensions that both rows have, as in KNNImputer.
     """
-    missing = np.column_stack([column.gaps(values[rows]) for column, values in zip(encoder.columns, read, strict=True)])
+    missing = np.column_stack(
+        [column.is_missing(values[rows]) for column, values in zip(encoder.columns, read, strict=True)]
+    )
     numbers = [
         at for at, column in enumerate(encoder.columns) if isinstance(column, NumberColumn) and missing[:, at].any()
     ]

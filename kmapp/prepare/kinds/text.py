@@ -96,7 +96,7 @@ class TextColumn(Record):
         places[~places.any(axis=1)] = np.nan
         return places
 
-    def gaps(self, read: np.ndarray) -> np.ndarray:
+    def is_missing(self, read: np.ndarray) -> np.ndarray:
         return np.isnan(read[:, 0])
 
     def write(self, read: np.ndarray, out: np.ndarray, clip: bool) -> None:

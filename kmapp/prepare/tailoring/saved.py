@@ -101,7 +101,7 @@ class Requirement(Record):
     def met(self, frame: pd.DataFrame) -> np.ndarray:
         read = self.column.read(frame[self.column.source])
         values = np.floor(read) if self.whole_days else read
-        return _COMPARE[self.comparison](values, self.value) & ~self.column.gaps(read)
+        return _COMPARE[self.comparison](values, self.value) & ~self.column.is_missing(read)
 
 
 class Tailoring(Record):

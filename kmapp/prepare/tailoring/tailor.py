@@ -182,7 +182,7 @@ def _undefined(column: Derived, frame: pd.DataFrame) -> int:
     """The rows that have every input, and yet no value."""
     lacking = np.isnan(as_numbers(frame[column.name]))
     for reader in column.inputs if lacking.any() else ():
-        lacking &= ~reader.gaps(reader.read(frame[reader.source]))
+        lacking &= ~reader.is_missing(reader.read(frame[reader.source]))
     return int(lacking.sum())
 
 

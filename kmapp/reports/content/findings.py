@@ -15,6 +15,7 @@ from kmapp.segments.profiles import Profiles
 from kmapp.segments.rules import SegmentRule
 from kmapp.selection.verdict import Verdict
 from kmapp.settings import Settings
+from kmapp.settings.preparation import ViewName
 
 COMPASS = ("the east", "the north")
 
@@ -30,7 +31,7 @@ class Findings:
     settings: Settings
     plan: dict[str, ColumnPlan]
     conditions: tuple[str, ...] = ()  # of the filter, in words that name no row
-    view: str = "plain"  # the one in use
+    view: ViewName = "plain"  # the one in use
     sizes_limited: bool = False  # whether size limits moved the borders
     value_column: str = ""
     left_out: dict[str, int] = field(default_factory=dict)  # why rows are in no segment -> how many

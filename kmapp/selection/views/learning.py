@@ -92,7 +92,8 @@ def learn(X: np.ndarray) -> Learned | None:
     """From dequantised rows. None if there are too few of them, or no second cluster can be kept."""
     X, rng = X - X.mean(axis=0), np.random.default_rng(0)
     variances, axes = (part[..., ::-1] for part in np.linalg.eigh(X.T @ X / len(X)))
-    kept = min(np.count_nonzero(variances > 1e-8 * variances[0]), len(X) // _ROWS_PER_COMPONENT, _MOST_COMPONENTS)
+    rank = int(np.count_nonzero(variances > 1e-8 * variances[0]))
+    kept = min(rank, len(X) // _ROWS_PER_COMPONENT, _MOST_COMPONENTS)
     most_k = min(_MOST_CLUSTERS, len(X) // _ROWS_PER_CLUSTER)
     if kept < 2 or most_k < 2:
         return None

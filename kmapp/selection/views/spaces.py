@@ -70,7 +70,7 @@ def with_categories(features: Features, sample: Sample, preparation: Preparation
     return View("categories", X, smooth, tuple(reader.source for reader in related), encoder)
 
 
-def _related(categories: Encoder, cells: pd.DataFrame, sample: Sample) -> list[EncodedColumn]:
+def _related(categories: Encoder, cells: pd.DataFrame, sample: Sample) -> tuple[EncodedColumn, ...]:
     """The categories that go with some other column. One that goes with none could only split the rows by itself."""
     X = np.hstack([categories.apply(cells), sample.X])
     sources = np.array([*categories.sources, *sample.sources], object)
@@ -78,7 +78,7 @@ def _related(categories: Encoder, cells: pd.DataFrame, sample: Sample) -> list[E
     X /= np.maximum(np.linalg.norm(X, axis=0), 1e-300)
     strongest = np.where(sources[:, None] == sources, 0, np.abs(X.T @ X)).max(axis=1)
     related = set(sources[strongest >= max(_LEAST_CORRELATION, _LEAST_Z / np.sqrt(len(X)))])
-    return [column for column in categories.columns if column.source in related]
+    return tuple(column for column in categories.columns if column.source in related)
 
 
 def by_mix(features: Features, sample: Sample) -> View | None:
@@ -125,7 +125,7 @@ def _against_own_mean(
     name: ViewName, encoder: Encoder, sample: Sample, block: np.ndarray, units: np.ndarray | float = 1.0
 ) -> View | None:
     """`units` turns the block's dimensions back to a common scale. The differences are standardised afresh."""
-    size = np.count_nonzero(block)
+    size = int(block.sum())
     contrasts = (np.eye(size) - 1 / size) * units
     spreads = (sample.X[:, block] @ contrasts.T).std(axis=0)
     if spreads.min() <= 1e-6 * sample.X[:, block].std(axis=0).max():
@@ -171,6 +171,6 @@ def explained_shares(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _mapped(name: ViewName, encoder: Encoder, sample: Sample, components: np.ndarray, names: list[str]) -> View:
     mean = sample.X.mean(axis=0)
-    mapping = LinearMap(mean=mean.tolist(), components=components.tolist(), names=names)
+    mapping = LinearMap(mean=mean.tolist(), components=components.tolist(), names=tuple(names))
     X, smooth = ((rows - mean) @ components.T for rows in (sample.X, sample.smooth))
     return View(name, X, smooth, encoder=encoder.changed(projection=mapping))

@@ -65,7 +65,7 @@ def test_rare_levels_are_pooled_and_unseen_ones_join_them(prepared):
     assert encoder.names == ("plan: basic", "plan: gold", "plan: (other)")
     assert encoder.apply(new).tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 0]]
     assert encoder.columns[0].unseen(new["plan"]).tolist() == [False, False, True, False]
-    assert encoder.too_empty(encoder.gap_counts(encoder.read(new))).tolist() == [False, False, False, True]
+    assert encoder.too_empty(encoder.missing_counts(encoder.read(new))).tolist() == [False, False, False, True]
 
 
 def test_a_difference_in_category_counts_as_an_average_difference_in_a_number(prepared, rng):
