@@ -2,7 +2,7 @@
 
 The sheet may come back after a refit has renumbered the segments, or after they were renamed. So each row carries a
 key, from which the number and the name that its segment had at the time can be told, though not by eye.
-A sheet with no keys, as version 0.2.0 wrote them, is read by today's numbers and names.
+A sheet with no keys, as version 0.2.0 wrote them, has only its guide's numbers and names to go by.
 """
 
 import hashlib
@@ -22,7 +22,7 @@ from kmapp.phrases import count, listed, percent
 from kmapp.segments.cards import Card
 
 ROW, ANSWER, KEY = "review_row", "your_segment", "review_key"
-ROWS_SHEET = "Rows to sort"
+ROWS_SHEET, GUIDE_SHEET = "Rows to sort", "Segments"
 MOST_PER_SEGMENT = 100
 AGREED = 0.6  # in kappa
 _SAME_SEGMENTS = 0.8  # the share of the sheet's rows that must still be in their segment
@@ -38,12 +38,15 @@ class Review:
     blank: int
     counts: np.ndarray  # the segment by the colleague's answer, both as they are numbered now
     renumbered: bool  # since the sheet was made
+    assumed: bool = False  # that its numbers are today's: it has no keys, and not today's names
 
     @property
     def sentence(self) -> str:
         same = f"{int(np.trace(self.counts)):,} of {count(self.answered, 'answer')} match (kappa {self.kappa:.2f})"
         if self.kappa >= AGREED:
             return f"{same}: the segments match how the business sees these rows."
+        if self.assumed:
+            return f"{same}. The sheet has no '{KEY}', so check that the segments are still numbered as it has them."
         return f"{same}. Under {AGREED}, the segments do not match how the business sees these rows."
 
 
@@ -72,8 +75,8 @@ def review_workbook(sheet: pd.DataFrame, cards: Sequence[Card]) -> bytes:
     wrapped = {name: {"wrap_text": True, "align_vertical": "top"} for name in guide.columns}
     return wrapped_workbook(
         table_block(ROWS_SHEET, sheet),
-        table_block("Segments", guide, column_widths={0: 12, 1: 40, 2: 80, 3: 50}, column_formats=wrapped),
-        Block(pd.DataFrame([how]), "Segments", {"startrow": len(guide) + 2, "header": False}),
+        table_block(GUIDE_SHEET, guide, column_widths={0: 12, 1: 40, 2: 80, 3: 50}, column_formats=wrapped),
+        Block(pd.DataFrame([how]), GUIDE_SHEET, {"startrow": len(guide) + 2, "header": False}),
     )
 
 
@@ -82,6 +85,11 @@ def read_review(data: bytes, name: str) -> pd.DataFrame:
     table = read_table(data, name=name, footer_rows=0, text_columns=(ANSWER,))
     if ROWS_SHEET in table.decisions.sheets:
         table = read_table(data, name=name, sheet=ROWS_SHEET, footer_rows=0, text_columns=(ANSWER,))
+    if KEY not in table.frame and GUIDE_SHEET in table.decisions.sheets:
+        guide = read_table(data, name=name, sheet=GUIDE_SHEET, header_row=1, header_height=1, footer_rows=0).frame
+        if {"Number", "Name"} <= set(guide):
+            numbered = guide.assign(Number=pd.to_numeric(guide["Number"], errors="coerce")).dropna(subset="Number")
+            table.frame.attrs["guide"] = numbered.sort_values("Number")["Name"].astype("str").fillna("").tolist()
     return table.frame
 
 
@@ -100,8 +108,12 @@ def score_review(sheet: pd.DataFrame, frame: pd.DataFrame, segments: np.ndarray,
     typed = sheet[ANSWER].astype("str").fillna("").str.strip().str.removesuffix(".0")
     answered = ~typed.isin(_NO_ANSWER).to_numpy()
     meanings = {_plain(name): cluster for cluster, name in enumerate(names)}
-    successors = {cluster: cluster for cluster in range(len(names))}
-    if KEY in sheet:
+    guide = [_plain(name) for name in sheet.attrs.get("guide", ())]
+    is_assumed = KEY not in sheet and set(guide) != meanings.keys()
+    if KEY not in sheet:
+        successors = _successors_by_name(guide, list(map(_plain, names)))
+        meanings |= {name: successors[earlier] for earlier, name in enumerate(guide)}
+    else:
         then, digests = _read_keys(sheet[KEY], rows)
         successors = _successors(then, segments[rows], len(names))
         examples = np.unique(then, return_index=True)[1].tolist()  # a row of each segment tells what it was called
@@ -124,7 +136,8 @@ def score_review(sheet: pd.DataFrame, frame: pd.DataFrame, segments: np.ndarray,
     counts = np.zeros((len(names), len(names)), int)
     np.add.at(counts, (truth, given), 1)
     renumbered = any(earlier != cluster for earlier, cluster in successors.items())
-    return Review(float(cohen_kappa_score(truth, given)), len(truth), int((~answered).sum()), counts, renumbered)
+    kappa = float(cohen_kappa_score(truth, given))
+    return Review(kappa, len(truth), int((~answered).sum()), counts, renumbered, is_assumed)
 
 
 def _plain(name: str) -> str:
@@ -161,6 +174,20 @@ def _successors(then: np.ndarray, now: np.ndarray, k: int) -> dict[int, int]:
             code="segments-changed",
         )
     return {int(earlier[position]): cluster for position, cluster in pairs.items()}
+
+
+def _successors_by_name(then: list[str], now: list[str]) -> dict[int, int]:
+    """A segment whose name is still in use has that number now. The others are taken to have kept their order."""
+    if then and len(then) != len(now):
+        raise InputError(
+            f"The segments have changed since this sheet was made: it had {len(then):,}, and there are now "
+            f"{len(now):,}. Go back to those settings, or download a new sheet.",
+            code="segments-changed",
+        )
+    named = {earlier: now.index(name) for earlier, name in enumerate(then) if name in now}
+    unnamed = (earlier for earlier in range(len(now)) if earlier not in named)
+    free = (cluster for cluster in range(len(now)) if cluster not in named.values())
+    return named | dict(zip(unnamed, free, strict=False))
 
 
 def _rows_of(sheet: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:

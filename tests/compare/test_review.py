@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,3 +61,17 @@ def test_a_sheet_of_other_segments_is_refused_rather_than_failed(shoppers):
         with pytest.raises(kmapp.InputError) as refusal:
             score_review(filled_in(shoppers, "csv"), shoppers, segments, NAMES[: segments.max() + 1])
         assert refusal.value.code == "segments-changed"
+
+
+def test_a_sheet_that_version_0_2_0_wrote_is_scored_by_its_numbers_and_names(shoppers):
+    """It has no keys. It was filled in perfectly: every third row by name, and the others by number."""
+    sheet = read_review(Path(__file__).with_name("review-0.2.0.xlsx").read_bytes(), "review.xlsx")
+    assert KEY not in sheet
+    swapped = np.array([1, 0, 2])[SEGMENTS]
+    for segments, names in [(SEGMENTS, NAMES), (SEGMENTS, ("A", "B", "C")), (swapped, ("B", "Savers", "C"))]:
+        review = score_review(sheet, shoppers, segments, names)
+        assert (review.kappa, review.answered, review.renumbered) == (1, 30, segments is swapped)
+    assert "still numbered" in score_review(sheet, shoppers, swapped, ("A", "B", "C")).sentence
+    assert score_review(read_review(to_bytes(sheet, "csv"), "review.csv"), shoppers, SEGMENTS, NAMES).kappa == 1
+    with pytest.raises(kmapp.InputError, match="it had 3, and there are now 2"):
+        score_review(sheet, shoppers, SEGMENTS.clip(max=1), NAMES[:2])

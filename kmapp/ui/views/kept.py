@@ -28,7 +28,7 @@ def kept_work_line(slot: DeltaGenerator, workspace: Workspace) -> None:
         box = slot.container(key="storage", horizontal=True, vertical_alignment="center")
         box.warning(f"{TROUBLES[trouble]} Save the model on the Score page before you close this tab.")
         if trouble == "full":
-            box.button("Forget all other kept work", "make_room", on_click=workspace.forget_other_work)
+            _forget_others(box.popover("Make room"), workspace, "full")
     if not (news := workspace.keeper.news):
         return
     with slot.container(key="news", border=True, horizontal=True, vertical_alignment="center"):
@@ -56,12 +56,16 @@ def kept_work_menu(slot: DeltaGenerator, workspace: Workspace) -> None:
                 st.markdown(f"**{plain(work.name)}**, {_age(work)}: {work.contents}", width="stretch")
                 st.button("Use", single_click_key("use", work.key), on_click=attempt(workspace.take_up, work))
                 st.button("Forget", single_click_key("forget", work.key), on_click=partial(workspace.forget, work))
-        hint = "On this table and on every other. Only what is open now stays. It cannot be undone."
-        st.button("Forget all other kept work", "forget_all", hint, workspace.forget_other_work, type="tertiary")
+        _forget_others(st.expander("Forget all other work"), workspace, "menu")
+
+
+def _forget_others(slot: DeltaGenerator, workspace: Workspace, place: str) -> None:
+    slot.caption("Removes the work on every table from this browser, but for what is open now. It cannot be undone.")
+    slot.button("Forget it all", f"{place}:forget_all", on_click=workspace.forget_other_work)
 
 
 def _ways_out(workspace: Workspace, place: str) -> None:
-    hint = "Back to the defaults. This work stays under Earlier work, in the sidebar."
+    hint = "Back to the defaults. This work stays in the browser, and the sidebar offers it."
     st.button("Start afresh", f"{place}:afresh", hint, attempt(workspace.start_afresh))
     hint = "Back to the defaults, and remove this work from the browser."
     st.button("Forget this work", f"{place}:forget", hint, attempt(workspace.start_afresh, forget=True))
@@ -69,7 +73,10 @@ def _ways_out(workspace: Workspace, place: str) -> None:
 
 def _age(work: KeptWork) -> str:
     seconds = time.time() - work.saved
-    return next((f"{count(int(seconds // span), unit)} ago" for unit, span in _SPANS.items() if seconds >= span), "now")
+    for unit, span in _SPANS.items():
+        if seconds >= span:
+            return f"{count(int(seconds // span), unit)} ago"
+    return "just now"
 
 
 def lost_remarks(workspace: Workspace) -> None:
