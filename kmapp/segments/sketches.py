@@ -73,7 +73,7 @@ class Sketcher:
             table=self.rows,
             minhash=_packed(self.keys[members]),
             share=round(float(members.mean()), 4),
-            ranks=means[telling].round(2).to_dict(),
+            ranks={str(name): round(float(means[name]), 2) for name in telling},
         )
 
     def similarities(self, sketches: list[Sketch], segments: np.ndarray, k: int) -> np.ndarray:
@@ -94,7 +94,7 @@ class Sketcher:
         if ranks.shape[1] <= len(sketch.ranks) / 2:
             return np.zeros(k)
         clusters = ranks.groupby(segments[ranks.index])
-        offsets = clusters.mean().reindex(range(k)) - [sketch.ranks[name] for name in ranks]
+        offsets = clusters.mean().reindex(range(k)) - [sketch.ranks[str(name)] for name in ranks]
         distances = np.linalg.norm(offsets.fillna(1), axis=1)
         spreads = np.sqrt(clusters.var().reindex(range(k)).sum(axis=1).to_numpy())
         runner_up = np.sort(distances)[1] if k > 1 else np.inf

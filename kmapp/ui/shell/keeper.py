@@ -89,9 +89,14 @@ class Keeper:
         table = state.identity_as_opened
         if work.is_about(table) and not refused:
             self.forget(restored, [work.key])
-        elsewhere = "" if work.opened == table else f" It was done on '{work.name}', whose rows were not all the same."
-        left = f" These do not apply here, or only in part: {listed(refused)}." if refused else ""
-        self.news = News(f"Your work is back from this browser: {work.contents}.{elsewhere}{left}", restored=True)
+        told = [f"Your work is back from this browser: {work.contents}."]
+        if work.opened != table:
+            told.append(f"It was done on '{work.name}', whose rows were not all the same.")
+        if refused:
+            told.append(f"These do not apply here, or only in part: {listed(refused)}.")
+        if work.from_model:
+            told.append("The segments are fitted anew; restore your saved model to get exactly its own.")
+        self.news = News(" ".join(told), restored=True)
         return restored
 
     def welcome(self, state: State) -> State:

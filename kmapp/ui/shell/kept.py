@@ -32,7 +32,7 @@ class Identity(Record):
     rows: Rows
 
     @classmethod
-    def of(cls, analysis: Analysis) -> Self:
+    def taken(cls, analysis: Analysis) -> Self:
         table = as_read(analysis.table)
         return cls(columns=column_hashes(table), rows=analysis.prepared.sketcher(table).rows)
 
@@ -62,7 +62,7 @@ class KeptSheet(Record):
         return replace(edits, remarks=tuple(one for one in remarks if one.written))
 
     @classmethod
-    def of(cls, analysis: Analysis, insides: tuple["KeptInside", ...]) -> Self:
+    def taken(cls, analysis: Analysis, insides: tuple["KeptInside", ...]) -> Self:
         settings = analysis.settings
         groups = settings.model_dump(mode="json", exclude_defaults=True).values()
         options = {name: value for group in groups for name, value in group.items()}
@@ -92,6 +92,7 @@ class KeptWork(Record):
     table: Identity  # as it was read for this work
     present: KeptSheet
     sheets: dict[str, KeptSheet] = Field(default_factory=dict, max_length=_MOST_SHEETS)  # the others
+    from_model: bool = False  # whether the segments were a saved model's, whose centres are not kept
 
     @property
     def key(self) -> str:
@@ -127,7 +128,7 @@ def as_read(table: Table) -> Table:
 
 
 def column_hashes(table: Table) -> tuple[str, ...]:
-    hashes = (hashlib.sha256(name.encode(errors="replace")).hexdigest()[:4] for name in table.frame)
+    hashes = (hashlib.sha256(str(name).encode(errors="replace")).hexdigest()[:4] for name in table.frame)
     return tuple(sorted(hashes)[:_MOST_COLUMNS])
 
 

@@ -14,7 +14,7 @@ from kmapp.io import Table, read_table
 from kmapp.model.restoring import applying_to
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
-from kmapp.settings import Reading, Settings, Shaping
+from kmapp.settings import Preparation, Reading, Settings, Shaping
 from kmapp.settings.fitting import NO_LIMITS
 from kmapp.settings.preparation import PER_COLUMN, TAILORING
 from kmapp.ui.shell.kept import LONGEST_FILE_NAME, Identity, KeptInside, KeptSheet, KeptWork, as_read
@@ -58,16 +58,17 @@ class State:
 
     @cached_property
     def identity_as_opened(self) -> Identity:
-        return self.opened or Identity.of(self.analysis)
+        return self.opened or Identity.taken(self.analysis)
 
     def kept(self) -> KeptWork:
         analysis = self.analysis
         return KeptWork(
             name=as_read(analysis.table).name[:LONGEST_FILE_NAME],
             opened=self.identity_as_opened,
-            table=Identity.of(analysis),
-            present=KeptSheet.of(analysis, self.insides),
+            table=Identity.taken(analysis),
+            present=KeptSheet.taken(analysis, self.insides),
             sheets=self.sheets,
+            from_model=analysis.fit.given is not None,
         )
 
 
@@ -99,7 +100,7 @@ def inside(state: State, segment: int) -> State:
         return State(fresh, None, outer=state)
     settings, edits, _ = left.work.checked()
     settings = fresh.settings.changed(
-        preparation=applying_to(settings.preparation, fresh.table), search=settings.search, fitting=settings.fitting
+        preparation=_applicable(settings, fresh.table), search=settings.search, fitting=settings.fitting
     )
     outer = replace(state, insides=tuple(one for one in state.insides if one is not left))
     return State(replace(fresh, settings=settings, edits=edits), None, outer=outer, insides=left.work.insides)
@@ -112,7 +113,7 @@ def back_outside(state: State) -> State:
     has_no_edits = vars(analysis.edits) == vars(Edits(value_column=outer.analysis.edits.value_column))
     if has_no_edits and not state.insides and analysis.settings == settings_inside(outer.analysis.settings):
         return outer  # so that it follows the whole table's settings next time
-    left = KeptInside(rows=analysis.prepared.sketcher().rows, work=KeptSheet.of(analysis, state.insides))
+    left = KeptInside(rows=analysis.prepared.sketcher().rows, work=KeptSheet.taken(analysis, state.insides))
     return replace(outer, insides=(*outer.insides, left))
 
 
@@ -129,7 +130,7 @@ def _on_another_sheet(state: State, new: Settings) -> State:
     analysis, was = state.analysis, as_read(state.analysis.table)
     settings = _reset(new, ABOUT_ONE_SHEET)
     table = read_table(state.source, settings.reading, name=was.name)
-    sheets = state.sheets | {was.decisions.sheet or "": KeptSheet.of(analysis, state.insides)}
+    sheets = state.sheets | {was.decisions.sheet or "": KeptSheet.taken(analysis, state.insides)}
     edits, insides = Edits(), tuple[KeptInside, ...]()
     if left := sheets.pop(table.decisions.sheet or "", None):
         plain, insides = settings.reading, left.insides
@@ -201,8 +202,14 @@ def _analysis_under(state: State, settings: Settings, edits: Edits) -> Analysis:
     analysis = replace(state.analysis, given=None)
     if (settings.reading, settings.shaping) != (old.reading, old.shaping):
         analysis = Analysis(open_table(_read(state, settings.reading), settings))
-    preparation = applying_to(settings.preparation, analysis.table)
-    return replace(analysis, settings=settings.changed(preparation=preparation), edits=edits)
+    return replace(analysis, settings=settings.changed(preparation=_applicable(settings, analysis.table)), edits=edits)
+
+
+def _applicable(settings: Settings, table: Table) -> Preparation:
+    try:
+        return applying_to(settings.preparation, table)
+    except InputError:  # a formula that cannot be read
+        return applying_to(settings.preparation.changed(derive={}), table)
 
 
 def _read(state: State, reading: Reading) -> Table:

@@ -85,7 +85,7 @@ def _editor(workspace: Workspace, card: Card) -> None:
 
     with st.form("segment", border=False):
         st.text_input("Name", card.name, LONGEST_NAME, "segment_name", help="Clear it to get the suggestion back.")
-        st.text_area("Note", card.note, max_chars=1000, key="segment_note")
+        st.text_area("Note", card.note, max_chars=max(1000, len(card.note)), key="segment_note")
         row = st.container(horizontal=True)
         pressed = (
             row.form_submit_button("Save", type="primary", on_click=attempt(save)),

@@ -99,6 +99,8 @@ def save_model(model: Model, workspace: Workspace) -> None:
         f"Saves the **{count(len(model.segments), 'segment')}** of {plain(source)}: the settings, the preparation, "
         "the centres, and your names and notes. The model holds no rows."
     )
+    if workspace.has_table and workspace.analysis.description.lost:
+        st.warning("It leaves out the names and notes that have lost their segment. Profiles lists them.")
     for caveat in model.caveats:
         st.caption(plain(caveat))
     st.download_button(

@@ -216,6 +216,7 @@ def test_a_restored_model_is_confirmed_and_brings_the_decks_title(tab, shoppers,
     later.restore(kmapp.load_model(tab.analysis.model.to_json().encode()))
     assert_back(later.show())
     assert "is restored" in later.news and "1 deck option" in later.news
+    assert "fitted anew" in Tab(later.storage).upload(shoppers).news
     later.analysis.report(tmp_path / "deck.html")
     assert "Spring review" in (tmp_path / "deck.html").read_text(encoding="utf-8")
 
@@ -229,11 +230,12 @@ def altered(tab, change):
 def test_an_invalid_option_is_named_and_costs_nothing_else(tab, shoppers):
     def change(record):
         record["present"]["options"] |= {"seed": -1, "self": 1, "rules": [7], "transforms": {"absent": "none"}}
+        record["present"]["options"]["derive"] = {"Half": '"spend / 2'}
         record["present"]["edits"]["deck"]["leave_out"] = 3
 
     later = altered(tab, change).upload(shoppers)
     assert_back(later)
-    assert all(f"'{name}'" in later.news for name in ("seed", "self", "rules", "transforms", "leave_out"))
+    assert all(f"'{name}'" in later.news for name in ("seed", "self", "rules", "transforms", "derive", "leave_out"))
 
 
 @pytest.mark.parametrize(
