@@ -11,6 +11,7 @@ from kmapp.analysis.fit import Fit
 from kmapp.analysis.outputs import labelled
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.silhouette import Silhouette
+from kmapp.errors import Notice
 from kmapp.maps.projection import Projection
 from kmapp.phrases import count, number
 from kmapp.prepare import Features
@@ -28,6 +29,7 @@ def gather(description: Description) -> Findings:
     several, projection = len(description.cards) > 1, _projection(fit)
     left_out = {reason: len(rows) for reason, rows in features.excluded.items()}
     left_out["far from every segment"] = int(np.count_nonzero(labels < 0))
+    by_hand = [notice for notice in description.notices if notice.code == "shaped"]  # no automatic decisions
     return Findings(
         source=table.name,
         rows=len(table.frame),
@@ -47,8 +49,8 @@ def gather(description: Description) -> Findings:
         map_weights=None if features.weights is None else features.weights[projection.shown],
         rules=rules_of(fit),
         reading_notices=table.notices,
-        notices=(*features.notices, *description.notices),
-        fit=_fit_sentences(fit.clustering, fit.silhouette),
+        notices=(*features.notices, *(notice for notice in description.notices if notice not in by_hand)),
+        fit=_fit_sentences(fit.clustering, fit.silhouette, by_hand),
         examples=tuple(tuple(fit.prepared.row_names(typical[:3])) for typical, _ in examples_of(fit)),
         curves=_curves(features, fit.clustering) if features.kind == "series" else None,
         labelled=partial(labelled, description),
@@ -69,14 +71,12 @@ def _curves(features: Features, clustering: Clustering) -> pd.DataFrame:
     return pd.DataFrame(typical_series(features, clustering)[0], columns=list(features.encoder.sources))
 
 
-def _fit_sentences(clustering: Clustering, silhouette: Silhouette) -> tuple[str, ...]:
+def _fit_sentences(clustering: Clustering, silhouette: Silhouette, by_hand: list[Notice]) -> tuple[str, ...]:
     original = clustering.original
     told = [convergence(original.trace, original.inertia)] if original.trace else []
-    if clustering.unshaped:
-        told.append(
-            f"Its {count(original.k, 'segment')} became {clustering.k} by hand. The figures are for those, "
-            "and stability repeats the merges and splits on every refit."
-        )
+    if by_hand:
+        told += [f"The fit gave {count(original.k, 'segment')}.", *by_hand]
+        told.append("The figures are for the shaped segments, and stability repeats those steps on every refit.")
     scores = f"The inertia is {number(clustering.inertia)}"
     if np.isfinite(silhouette.mean):
         scores += f" and the mean silhouette is {silhouette.mean:.2f} ({silhouette_band(silhouette.mean)})"

@@ -11,6 +11,7 @@ from kmapp.analysis.inside import evidence_inside
 from kmapp.distributed.search import require_supported
 from kmapp.figures.style import color
 from kmapp.methods import METHODS
+from kmapp.reports.content.appendix import stated_settings
 
 PLAIN = {"scale": "none", "transform": "none", "outliers": "keep", "view": "plain"}
 MIDDLES, SIZES = [(0, 0), (30, 0), (0, 40), (45, 45), (90, 10)], [90, 70, 50, 40, 30]
@@ -137,6 +138,13 @@ def test_stability_and_the_verdict_are_of_the_shaped_segments(five):
     assert merged.fit.stability.min() > 0.95, "the merge is repeated on each refit"
     assert halved.fit.stability[1:5].min() > 0.95 and 0.4 < halved.fit.stability[[0, 5, 6]].mean() < 0.9
     assert merged.fit.verdict.structure.level != "clear" and "by hand" in merged.fit.verdict.headline
+
+
+def test_a_report_states_the_steps_as_the_users_own(five):
+    findings = five.with_edits(2, name="East").merge(2, 4).split(1).findings
+    assert "merge 'East' and" in " ".join(findings.fit) and not any("by hand" in one for one in findings.notices)
+    stated = stated_settings(findings)
+    assert (stated["k"], stated["steps"]) == ("5, before the steps", "merge 2 4; split 1 into 2")
 
 
 def test_evidence_tells_a_segment_with_groups_inside_from_one_without(five):

@@ -123,7 +123,7 @@ def test_files_that_are_no_parts_of_one_table(shop, shop_file, scheduler, tmp_pa
 
 @pytest.mark.parametrize("ending", ["parquet", "csv"])
 def test_scoring_equals_scoring_in_memory(shop, scheduler, tmp_path, small_sample, ending):
-    model = kmapp.analyze(shop, k=3, columns=["spend", "visits", "region"]).model
+    model = kmapp.analyze(shop, k=3, columns=["spend", "visits", "region"]).split(1).merge(2, 4).model
     shop.loc[5, "spend"], shop.loc[2000, "region"], shop.loc[7, ["spend", "visits"]] = 900, "West", np.nan
     path = tmp_path / f"new.{ending}"
     shop[:2100].to_csv(path, index=False) if ending == "csv" else shop[:2100].to_parquet(path, row_group_size=700)

@@ -76,7 +76,7 @@ def stated_settings(findings: Findings, show_rows: bool = True) -> dict[str, str
     if "steps" in stated:
         steps = [Step.read(step) for step in options["steps"]]
         stated["steps"] = "; ".join(step.words for step in steps)
-        stated["k"] = f"{findings.k - sum(step.added for step in steps)}, and {findings.k} after the steps"
+        stated["k"] = f"{findings.k - sum(step.added for step in steps)}, before the steps"
     if "lassos" in stated:
         stated["lassos"] = "; ".join(map(described, options["lassos"]))
     if "where" in stated and not show_rows:
