@@ -55,7 +55,8 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
     else:
         st.caption(plain(entry.refusal))
     with st.container(horizontal=True):
-        adopt = attempt(workspace.change, **entry.settings.options())
+        steps = {} if entry.is_pinned else {"steps": workspace.analysis.settings.fitting.steps}
+        adopt = attempt(workspace.change, **entry.settings.options() | steps)
         key = single_click_key("adopt", entry.settings, entry.is_pinned)
         st.button("Use this", key=key, on_click=adopt, disabled=at == 0 or not found)
         if entry.is_pinned:
@@ -65,14 +66,12 @@ def card(workspace: Workspace, at: int, entry: Entry, points: np.ndarray, rows: 
 
 def outcome(found: Contender, fitting: Fitting, in_use: bool) -> str:
     told, source_of_k = count(found.k, "segment"), METHODS[fitting.method].k
-    if source_of_k == "found" or (source_of_k == "chosen" and fitting.k is None):
+    if not fitting.steps and (source_of_k == "found" or (source_of_k == "chosen" and fitting.k is None)):
         told += " by its own count"
     if found.noise:
         told += f", {percent(found.noise)} noise"
     if fitting.limits_sizes and not METHODS[fitting.method].keeps_sizes:
         told += ", without the size limits"
-    if fitting.steps and in_use:
-        told += ", shaped by hand"
     return told if in_use else f"{told} · {percent(found.moves.share)} of rows move"
 
 
@@ -133,7 +132,9 @@ with page("Compare", "Would another method or an earlier run say something else?
     has_groups = workspace.analysis.fit.verdict.structure.level != "none"
     st.info(judgement(results, has_groups), icon=":material/lightbulb:")
     if settings.fitting.steps:
-        st.caption("Another method takes your merges and splits too, wherever it finds the same segments.")
+        st.caption(
+            "Other methods are shown without your merges and splits. *Use this* takes along those that still apply."
+        )
     tabs: dict[str, Callable[[Workspace], None]] = {
         "Maps": partial(maps, entries),
         OTHER_WAYS: show_alternatives,

@@ -29,9 +29,9 @@ class Entry:
 
 def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> list[Entry]:
     """The result in use comes first. A method that refuses this table says why, and the rest still run."""
-    anchored = [one.step.text for one in analysis.fit.steps]  # another method numbers its segments differently
-    settings, own = analysis.settings.with_options(steps=anchored), analysis.settings.fitting.method
-    wanted = [Entry(METHODS[own].title, analysis.settings)]
+    settings, own = analysis.settings.with_options(steps=()), analysis.settings.fitting.method
+    shaped = ", shaped by hand" if analysis.fit.clustering.unshaped else ""
+    wanted = [Entry(METHODS[own].title + shaped, analysis.settings)]
     wanted += [
         Entry(METHODS[name].title, settings.with_options(**switching_to(settings, name)))
         for name in methods

@@ -89,7 +89,7 @@ def _in_words(step: Step, names: tuple[str, ...]) -> str:
     if names:
         which = listed([names[number - 1] for number in step.segments])
     else:
-        which = f"{'segment' if step.into else 'segments'} {listed(step.segments, quote='')}"
+        which = f"{'what was segment' if step.into else 'what were segments'} {listed(step.segments, quote='')}"
     return f"split {which} into {step.into}" if step.into else f"merge {which}"
 
 

@@ -69,3 +69,13 @@ def test_the_script_and_the_command_repeat_steps_outside_and_inside(open_page, s
     (tmp_path / "segments.csv").unlink()
     assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
     assert pd.read_csv("segments.csv")[["name", "segment"]].to_numpy().tolist() == expected
+
+
+def test_compare_shows_other_methods_unshaped_and_takes_the_steps_along(open_page, shoppers):
+    app = open_page("profiles", shoppers, k=3, steps=["merge 1 3"])
+    app.workspace.view["methods"] = ["agglomerative"]
+    app.switch_page("pages/compare.py").run()
+    assert any(caption.value.startswith("3 segments") for caption in app.caption)
+    [button for button in app.button if button.label == "Use this"][1].click().run()
+    analysis = app.workspace.analysis
+    assert analysis.settings.fitting.method == "agglomerative" and analysis.fit.clustering.sizes.tolist() == [200, 100]
