@@ -53,14 +53,14 @@ class Database:
         cursor = self.connection.execute(query)
         return pd.DataFrame(cursor.fetchall(), columns=[one[0] for one in cursor.description])
 
-    def segments(self, model, table="t", **options):
+    def segments(self, model, table="t", dialects=None, **options):
         """0 for a row that has none. The portable query and the database's own must agree."""
-        portable, own = (
+        found = [
             self.run(model.sql(table, dialect=dialect, **options)).iloc[:, -2].astype(float).fillna(0).tolist()
-            for dialect in (None, self.dialect)
-        )
-        assert portable == own
-        return own
+            for dialect in dialects or (None, self.dialect)
+        ]
+        assert found[0] == found[-1]
+        return found[0]
 
 
 def postgres_programs():

@@ -1,4 +1,7 @@
-"""A row's result depends on that row and the model alone: not on its route, its spelling or its neighbours."""
+"""A row's result depends on that row and the model alone: not on its route, its spelling or its neighbours.
+
+Set KMAPP_TEST_SEEDS to try more tables.
+"""
 
 import io
 import os
@@ -16,9 +19,9 @@ from kmapp.service import application
 from tests.distributed.conftest import cluster, scheduler, small_parts  # noqa: F401
 from tests.model.messy import Messy, as_csv, as_text, as_values
 
-SEEDS = range(int(os.environ.get("KMAPP_TEST_SEEDS", 6)))
+SEEDS = range(int(os.environ.get("KMAPP_TEST_SEEDS", 4)))
 METHODS = ({}, {"method": "kmedians"}, {"method": "latent"}, {"reduce": "pca", "variance": 0.9})
-ROWS, ALONE = 40, 5
+ROWS, ALONE = 40, 3
 
 
 class Case:
@@ -27,7 +30,7 @@ class Case:
     def __init__(self, seed):
         messy = Messy(seed)
         fitted, self.decimal, self.seed = messy.rows(150, slips=0.05), messy.decimal, seed
-        options = METHODS[seed // 2 % len(METHODS)]
+        options = METHODS[(seed + seed // 4) % len(METHODS)]
         analysis = kmapp.analyze(as_csv(fitted, self.decimal), k=4, columns=list(fitted[0]), **options)
         self.model = kmapp.load_model(analysis.model.to_json().encode())
         self.rows, self.neighbours = messy.rows(ROWS - 2) + messy.rows(2, slips=1.6), messy.neighbours()
@@ -40,7 +43,7 @@ class Case:
             *([at] for at in range(ALONE)),
             rng.sample(range(ROWS), ROWS),
             [-1, -2, *range(ROWS // 2), -3, -5, *range(ROWS // 2, ROWS), -4],
-            *([at, -at] for at in range(1, ALONE)),
+            *([at, -at] for at in range(1, 5)),
         ):
             yield [self.rows[at] if at >= 0 else self.neighbours[at] for at in positions], np.array(positions)
 

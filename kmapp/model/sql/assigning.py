@@ -11,6 +11,8 @@ from kmapp.model.sql.syntax import Node, Step, all_of, case, column, node, sql, 
 from kmapp.prepare import Encoder
 
 _HEAT = 6  # compared in one expression, which takes half of their square in comparisons
+# A product is quicker than POWER, but DuckDB's time to plan its repeated factors grows with k × dimensions².
+_MOST_REPEATS = 100_000
 _DECADES = 280  # a power stays between 1e-280 and 1e280, since PostgreSQL raises an error beyond a float's range
 
 
@@ -42,7 +44,8 @@ def _choice(encoder: Encoder, geometry: Geometry, centers: np.ndarray) -> dict[s
         differences = [[sql("ABS(:x - :c)", x=x, c=c) for x, c in zip(xs, one, strict=True)] for one in centers]
         steps, costs = _extremes("farthest", differences, ">=")
     else:
-        costs = [total([_term(geometry, x, c) for x, c in zip(xs, one, strict=True)]) for one in centers]
+        wide = len(centers) * len(xs) ** 2 > _MOST_REPEATS
+        costs = [total([_term(geometry, x, c, wide) for x, c in zip(xs, one, strict=True)]) for one in centers]
     if geometry.prices:
         costs = [total([cost, node(price)]) for cost, price in zip(costs, geometry.prices, strict=True)]
     if geometry.metric == "minkowski":
@@ -62,13 +65,13 @@ def _tolerance(geometry: Geometry) -> float:
     return float(power * geometry.tie_tolerance)
 
 
-def _term(geometry: Geometry, x: Node, center: float) -> Node:
+def _term(geometry: Geometry, x: Node, center: float, wide: bool) -> Node:
     if geometry.metric == "manhattan":
         return sql("ABS(:x - :c)", x=x, c=center)
     if geometry.metric == "minkowski":
         tiny = 10 ** (-_DECADES / geometry.p)
         return sql("POWER(ABS(:x - :c) + :tiny, :p)", x=x, c=center, tiny=tiny, p=float(geometry.p))
-    return sql("(:x - :c) * (:x - :c)", x=x, c=center)
+    return sql("POWER(:x - :c, 2)" if wide else "(:x - :c) * (:x - :c)", x=x, c=center)
 
 
 def _unlikelihood(xs: Sequence[Node], center: np.ndarray, gaussian: Gaussian) -> Node:

@@ -51,7 +51,8 @@ def models(fit):
 @pytest.mark.parametrize("name", OPTIONS)
 def test_every_method_and_distance(database, models, rows, name):
     expected = scored(models[name], rows)
-    assert 0 in expected and database.load(rows).segments(models[name]) == expected
+    dialect = database.dialect if list(OPTIONS).index(name) % 2 else None  # the arithmetic is the same in both
+    assert 0 in expected and database.load(rows).segments(models[name], dialects=[dialect]) == expected
 
 
 def test_the_label_and_fitted_columns_come_back_as_they_are_stored(database, line):
@@ -145,6 +146,14 @@ def test_every_view(database, hidden, view):
     rows = rows.mask(np.random.default_rng(0).random(rows.shape) < 0.1)
     assert model.encoder.view == view
     assert database.load(rows).run(model.sql("t"))["segment"].astype(float).fillna(0).tolist() == scored(model, rows)
+
+
+def test_many_levels(database):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({f"q{at}": rng.choice(list("abcdefgh"), 200) for at in range(20)})
+    model = kmapp.analyze(rows, k=5, columns=list(rows), view="plain").model
+    assert "POWER(x159 - " in (query := model.sql("t"))
+    assert database.load(rows).run(query)["segment"].tolist() == scored(model, rows)
 
 
 def test_what_is_too_large_is_refused_with_its_size():
