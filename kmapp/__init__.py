@@ -10,6 +10,7 @@ _HOMES = {
     "restore": "analysis",
     "Model": "model",
     "load_model": "model",
+    "TypingTool": "typing_tool.tool",
     "load_sample": "samples",
     "write_table": "io.write",
     "read_table": "data",
@@ -48,6 +49,7 @@ if TYPE_CHECKING:  # what editors and type checkers see
     from kmapp.selection.sweep import sweep as sweep
     from kmapp.settings import Settings as Settings
     from kmapp.settings.options import Options as Options
+    from kmapp.typing_tool.tool import TypingTool as TypingTool
 else:
     __all__ = list(_HOMES)
 

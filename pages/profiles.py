@@ -7,6 +7,7 @@ from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
 from kmapp.ui.views.cards import card_view
+from kmapp.ui.views.crosstab import crosstab_view
 from kmapp.ui.views.downloads import table_download
 from kmapp.ui.views.history import history_and_notices
 from kmapp.ui.views.overview import verdict_line
@@ -33,6 +34,9 @@ with page("Profiles", "Who is in each segment?") as workspace:
     history_and_notices(workspace)
     if weighted := analysis.fit.profiles.weighting_note:
         st.caption(plain(weighted))
-    tabs = {"Cards": card_view, "Side by side": side_by_side, "Distributions": distributions}
+    tabs = {"Cards": card_view, "Side by side": side_by_side}
+    if analysis.features.kind not in ("image", "series"):
+        tabs["Crosstab"] = crosstab_view
+    tabs["Distributions"] = distributions
     tabs |= {"Rules and drivers": drivers_and_rules, "Rows": rows_view, "Validate": validation_view}
     lazy_tabs(workspace, "profiles", tabs)

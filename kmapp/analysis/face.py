@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 import pandas as pd
 
-from kmapp.analysis import outputs
+from kmapp.analysis import outputs, surveys
 from kmapp.analysis.alternatives import alternative_options
 from kmapp.analysis.choice import Choice
 from kmapp.analysis.description import Description
@@ -32,6 +32,7 @@ from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
 from kmapp.settings import Options, Settings
 from kmapp.settings.steps import Step
+from kmapp.typing_tool.tool import TypingTool
 
 LONGEST_NAME = 80
 
@@ -352,6 +353,42 @@ class Analysis:
         [['setosa', 2], ['virginica', 1]]
         """
         return outputs.labelled(self.description, distances)
+
+    def crosstab(self) -> pd.DataFrame:
+        """Every column that is fitted or described, by segment: a row for each answer and segment.
+
+        Returns
+        -------
+        DataFrame
+            `column`, `level` and `segment` say what a row is about. `value` is a weighted share from 0 to 1, or a
+            mean, and `index` is 100 × value / `overall`. `differs` is 1 or -1 where the segment is above or below the
+            other rows by more than chance, else 0, and missing for a fitted column. There are also `label`,
+            `statistic`, the uncorrected `p`, and the base: `n` and `effective_n`.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> table = kmapp.analyze(kmapp.load_sample("iris"), k=2).crosstab()
+        >>> table.query("level == 'setosa'")[["segment", "value", "index", "differs"]].round().values.tolist()
+        [[1, 0.0, 0.0, -1], [2, 1.0, 300.0, 1]]
+        """
+        return surveys.crosstab_of(self.fit).frame()
+
+    def typing_tool(self, questions: int | None = None) -> TypingTool:
+        """The few fitted columns that best predict the segment, as a classifier and as an Excel workbook.
+
+        Parameters
+        ----------
+        questions : int, optional
+            How many to ask, at most. By default, the fewest that come within three points of the best accuracy.
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> kmapp.analyze(kmapp.load_sample("iris"), k=2).typing_tool(questions=1).columns
+        ('Petal length (cm)',)
+        """
+        return surveys.typing_tool(self.description, questions)
 
     def report(self, path: str | Path, **options: Any) -> None:
         """Write slides or a workbook.

@@ -9,6 +9,7 @@ from kmapp.analysis.description import Description
 from kmapp.analysis.explaining import examples_of, rules_of
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.outputs import labelled
+from kmapp.analysis.surveys import crosstab_of
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.silhouette import Silhouette
 from kmapp.errors import Notice
@@ -54,6 +55,7 @@ def gather(description: Description) -> Findings:
         examples=tuple(tuple(fit.prepared.row_names(typical[:3])) for typical, _ in examples_of(fit)),
         curves=_curves(features, fit.clustering) if features.kind == "series" else None,
         labelled=partial(labelled, description),
+        crosstab=partial(crosstab_of, fit),
     )
 
 

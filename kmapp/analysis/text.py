@@ -10,6 +10,7 @@ from kmapp.phrases import count, listed, number, percent, printable
 from kmapp.selection.verdict import silhouette_band
 from kmapp.settings.questions import open_questions
 from kmapp.settings.spelling import as_flags
+from kmapp.typing_tool.tool import TypingTool
 
 
 def scores_line(inertia: float, silhouette: float) -> str:
@@ -49,6 +50,16 @@ def readable_scores(summary: dict[str, Any]) -> str:
         shares = f"{percent(one['share'])} (was {percent(one['fitted_share'])})"
         lines.append(f"{one['id']}. {one['name']}: {count(one['size'], 'row')}, {shares}")
     return "\n".join(map(printable, lines + _notice_lines(summary["notices"])))
+
+
+def readable_typing_tool(tool: TypingTool) -> str:
+    by_segment = (f"{percent(share)} in {segment}" for segment, share in tool.by_segment["accuracy"].items())
+    lines = [
+        f"The typing tool asks {listed(tool.columns, most=len(tool.columns))}.",
+        f"It gives the right segment {percent(tool.accuracy)} of the time: {listed(by_segment, '', most=12)}.",
+        tool.base,
+    ]
+    return "\n".join(map(printable, lines))
 
 
 def _notice_lines(notices: Sequence[str]) -> list[str]:

@@ -109,6 +109,11 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
 @click.option(
     "--report", "reports", type=FILE, multiple=True, help="Write a report: .html, .pptx or .xlsx. Repeatable."
 )
+@click.option("--typing-tool", type=FILE, help="Write a workbook that gives a segment from a few questions: .xlsx.")
+@click.option(
+    "--questions", type=int, metavar="N", help="How many the typing tool asks; by default, as few as do well."
+)
+@click.option("--crosstab", type=FILE, help="Write every question by segment, unformatted: .csv, .xlsx or .parquet.")
 @click.option(
     "--within",
     type=int,
@@ -126,6 +131,9 @@ def cluster(
     distances: bool,
     model: Path | None,
     reports: tuple[Path, ...],
+    typing_tool: Path | None,
+    questions: int | None,
+    crosstab: Path | None,
     within: list[tuple[int, dict[str, Any]]],
     as_json: bool,
     scheduler: str | None,
@@ -133,14 +141,15 @@ def cluster(
 ) -> None:
     """Segment the table in FILE and print a summary. With --scheduler, FILE may be a folder or a quoted glob."""
     with _working():
-        _refuse_overwriting([file], [out, model, *reports])
+        _refuse_overwriting([file], [out, model, typing_tool, crosstab, *reports])
         given = chosen(options)
         about = ReportOptions.of(**{name: given.pop(name) for name in ReportOptions.model_fields if name in given})
         settings = Settings().with_options(**given)
         withins = [Within(segment, chosen(inside)) for segment, inside in within]
         from kmapp.cli.clustering import Wanted, run
 
-        printed = run(file, settings, Wanted(out, distances, model, reports, about, as_json), scheduler, withins)
+        wanted = Wanted(out, distances, model, reports, about, as_json, typing_tool, questions, crosstab)
+        printed = run(file, settings, wanted, scheduler, withins)
     click.echo(printed)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.saving import cannot_score
-from kmapp.analysis.text import readable_summary
+from kmapp.analysis.text import readable_summary, readable_typing_tool
 from kmapp.errors import InputError
 from kmapp.io.write import format_of, to_bytes
 from kmapp.io.write.excel import require_room
@@ -21,6 +21,7 @@ from kmapp.reports.report import Report
 from kmapp.reshape import open_table
 from kmapp.settings import Settings
 from kmapp.settings.spelling import Within
+from kmapp.typing_tool.tool import require_workbook
 
 if TYPE_CHECKING:
     from kmapp.distributed.result import Result
@@ -34,6 +35,9 @@ class Wanted:
     reports: tuple[Path, ...]
     about: ReportOptions
     as_json: bool
+    typing_tool: Path | None = None
+    questions: int | None = None
+    crosstab: Path | None = None
 
     @property
     def picture(self) -> bool:
@@ -47,6 +51,12 @@ def run(file: Path, settings: Settings, wanted: Wanted, scheduler: str | None, w
             raise InputError(f"The report '{path.name}' cannot be written. End the name in .html, .pptx or .xlsx.")
     if wanted.model and not withins and not METHODS[settings.fitting.method].scores:
         raise InputError(cannot_score(settings), option="method")
+    if wanted.typing_tool:
+        require_workbook(wanted.typing_tool)
+    elif wanted.questions is not None:
+        raise InputError("--questions is for a typing tool. Name its file too: --typing-tool tool.xlsx.")
+    if scheduler and (wanted.typing_tool or wanted.crosstab):
+        raise InputError("A typing tool or a crosstab file is not made on a scheduler. Leave out --scheduler.")
     if withins and scheduler:
         raise InputError("--within cannot run on a scheduler. Write the rows with --out, and cluster that segment's.")
     return _on_dask(file, settings, wanted, scheduler) if scheduler else _in_memory(file, settings, wanted, withins)
@@ -54,6 +64,7 @@ def run(file: Path, settings: Settings, wanted: Wanted, scheduler: str | None, w
 
 def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence[Within]) -> str:
     format = format_of(wanted.out) if wanted.out and not wanted.picture else None
+    crosstab_format = format_of(wanted.crosstab) if wanted.crosstab else ""
     analysis = Analysis(open_table(file, settings), settings)
     for segment, options in withins:
         analysis = analysis.within(segment, **options)
@@ -64,6 +75,16 @@ def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence
     files = _model_and_reports(wanted, lambda: analysis.model, lambda: build_report(analysis, wanted.about))
     if wanted.out:
         files[wanted.out] = to_bytes(analysis.labelled(wanted.distances), format) if format else _picture(analysis)
+    if wanted.crosstab:
+        files[wanted.crosstab] = to_bytes(analysis.crosstab(), crosstab_format)
+    if wanted.typing_tool:
+        tool = analysis.typing_tool(wanted.questions)
+        files[wanted.typing_tool] = tool.to_excel()
+        if wanted.as_json:
+            asked = {"columns": tool.columns, "accuracy": tool.accuracy}
+            printed = json.dumps(summary | {"typing_tool": asked}, indent=2)
+        else:
+            printed += f"\n\n{readable_typing_tool(tool)}"
     write_together(files)
     return printed
 

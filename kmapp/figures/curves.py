@@ -140,3 +140,22 @@ def _bands(k: int, shares: np.ndarray, left: np.ndarray, right: np.ndarray, fill
         fill = {"fill": "toself", "fillcolor": fills[source], "opacity": 0.35}
         traces.append(go.Scatter(x=xs, y=ys, mode="none", hoverinfo="skip", **fill))
     return traces
+
+
+def accuracy_curve(accuracy: pd.Series, chosen: int) -> go.Figure:
+    """Of a typing tool, against the number of its questions."""
+    line = go.Scatter(
+        x=accuracy.index.tolist(),
+        y=accuracy.tolist(),
+        mode="lines+markers",
+        line={"color": ACCENT, "width": 2.5},
+        marker={"size": [15 if questions == chosen else 7 for questions in accuracy.index], "opacity": 1},
+        hovertemplate="%{x}: %{y:.0%}<extra></extra>",
+    )
+    return figure(
+        line,
+        title="Typed rightly, by number of questions",
+        height=320,
+        xaxis={"title": "Questions", "dtick": 1, "fixedrange": True},
+        yaxis={"tickformat": ".0%", "range": [0, 1.04], "fixedrange": True},
+    )

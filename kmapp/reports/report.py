@@ -131,6 +131,7 @@ class Part(NamedTuple):
     frame: pd.DataFrame
     formats: dict[str | int, str]
     is_prose: bool = False  # then the frame is one column of sentences
+    marks: pd.DataFrame | None = None  # for some of the columns: 1 or -1 where a cell is significantly high or low
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,3 +144,4 @@ class Report:
     sheets: dict[str, tuple[Part, ...]]
     rows: int
     labelled: Callable[[], pd.DataFrame] | None
+    crosstab: Callable[[], tuple[Part, ...]] = tuple  # a sheet that is made only if a workbook is

@@ -11,6 +11,7 @@ from kmapp.errors import Notice
 from kmapp.maps.projection import Projection
 from kmapp.prepare.roles.plan import ColumnPlan
 from kmapp.segments.cards import Card
+from kmapp.segments.crosstab import Crosstab
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.rules import SegmentRule
 from kmapp.selection.verdict import Verdict
@@ -48,6 +49,7 @@ class Findings:
     examples: tuple[tuple[str, ...], ...] = ()  # per cluster, the labels of typical rows
     curves: pd.DataFrame | None = None  # for series: each cluster's typical shape, with a column per step
     labelled: Callable[[], pd.DataFrame] | None = None  # every row with its segment
+    crosstab: Callable[[], Crosstab] | None = None
 
     @property
     def k(self) -> int:

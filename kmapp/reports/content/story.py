@@ -1,10 +1,11 @@
 """The order of the slides. A section is a module with `slides(voice)`, listed here and in `options.SECTIONS`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePath
 
 from kmapp.phrases import count
-from kmapp.reports.content import appendix, comparison, density, opening, segments, sheets, trust
+from kmapp.reports.content import appendix, comparison, crosstab, density, opening, segments, sheets, trust
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import Voice
 from kmapp.reports.layout.typeset import clean, cut
@@ -39,6 +40,7 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
         sheets=sheets.sheets(voice, [finding, *(line.text for line in opening.takeaways(voice))]),
         rows=findings.rows,
         labelled=findings.labelled,
+        crosstab=partial(crosstab.sheet, findings),
     )
 
 

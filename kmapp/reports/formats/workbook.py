@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from kmapp.figures.style import color
+from kmapp.figures.style import ABOVE, BELOW, color
 from kmapp.io.write import excel
 from kmapp.io.write.wrapped import wrapped_workbook
 from kmapp.reports.content.sheets import SEGMENT, sentences
 from kmapp.reports.layout.marks import INK, NAVY, RULE, WHITE, ink_on
 from kmapp.reports.layout.typeset import paragraphs, width
 from kmapp.reports.report import Part, Report
+from kmapp.segments.crosstab import MARKS
 
 Look = dict[str, Any]
 
@@ -44,6 +45,8 @@ def render(report: Report) -> bytes:
         elif name == "Method" and isinstance(rows, pd.DataFrame):
             blocks.append(excel.table_block("Rows", rows))
         blocks += _sheet(name, report, parts)
+        if name == "Profiles" and (crosstab := report.crosstab()):
+            blocks += _sheet("Crosstab", report, crosstab)
     return wrapped_workbook(*blocks)
 
 
@@ -102,12 +105,22 @@ def _table(part: Part, colors: tuple[str, ...]) -> Iterator[SheetRow]:
     if names[0] == SEGMENT:
         sides[0] = {"align_horizontal": "center"}
     yield SheetRow(names, [_HEAD | side for side in sides])
+    marks = None if part.marks is None else part.marks.reindex(columns=names, fill_value=0).to_numpy()
     for position, values in enumerate(part.frame.itertuples(index=False, name=None)):
         codes = [part.formats.get(name) or part.formats.get(position, "General") for name in names]
         looks = [_CELL | side | {"num_format": code} for side, code in zip(sides, codes, strict=True)]
         if names[0] == SEGMENT:
             looks[0] |= {"bg_color": color(position, colors), "font_color": ink_on(color(position, colors))}
+        if marks is not None:
+            looks = [_marked(look, mark) for look, mark in zip(looks, marks[position].tolist(), strict=True)]
         yield SheetRow(list(values), looks)
+
+
+def _marked(look: Look, mark: int) -> Look:
+    """The arrow is part of the format, so that the cell stays a number."""
+    if not mark:
+        return look
+    return look | {"num_format": f'"{MARKS[mark]} "{look["num_format"]}', "bg_color": ABOVE if mark > 0 else BELOW}
 
 
 def _cleaned(value: Any) -> Any:
