@@ -86,4 +86,4 @@ def _read(model: Model, column: NumberColumn | CategoryColumn, texts: list[str])
     frame = pd.DataFrame(dict.fromkeys(model.columns, texts), dtype="str")
     read = column.read(read_rows(model, frame).values.frame[column.source])
     values = read + 1 if isinstance(column, CategoryColumn) else read
-    return np.where(column.gaps(read), np.nan, values)
+    return np.where(column.is_missing(read), np.nan, values)

@@ -89,7 +89,7 @@ def sample(
     picked = features.order[segments[features.rows[features.order]] >= 0][:most]
     positions = features.rows[picked]
     read = encoder.read(features.values[[column.source for column in encoder.columns]].iloc[positions])
-    missing = np.column_stack([column.gaps(values) for column, values in zip(encoder.columns, read, strict=True)])
+    missing = np.column_stack([column.is_missing(values) for column, values in zip(encoder.columns, read, strict=True)])
     weights = np.ones(len(picked)) if features.weights is None else features.weights[picked]
     return Rows(encoder.encode(read), segments[positions], weights), missing
 
