@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _LEAST_VARIANCE = 0.01  # of a level, so that a very rare one does not outrank a
 _HAS_OVER_LACKS = 1.15
 _PER_REPEAT = 0.75  # the interest that is left in a column that shares a word with one already told
 _SHORT_NAME, _PER_LETTER = 20, 0.99
+_NEARLY_ALL = 0.9
 _NOTABLE_SPREAD = 1.15  # the ratio of two interquartile ranges
 
 
@@ -47,7 +49,15 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
         waiting = [m for m in waiting if m.column != best.column and not same_figures(m, best)]
     if fitted and not told:
         return tuple(_spreads(profiles, cluster))[:most]
-    return tuple(found[measure] for measure in told)
+    return tuple(_with_base(found[measure], measure, profiles, cluster) for measure in told)
+
+
+def _with_base(trait: Trait, measure: Measure, profiles: Profiles, cluster: int) -> Trait:
+    """A survey's question that many were not asked has a base of its own."""
+    answered = measure.counts[cluster]
+    if not measure.name.is_label or answered >= _NEARLY_ALL * profiles.sizes[cluster]:
+        return trait
+    return replace(trait, sentence=f"{trait.sentence.removesuffix('.')} ({answered:,} answered).")
 
 
 def portraits_of(profiles: Profiles) -> tuple[Portrait, ...]:

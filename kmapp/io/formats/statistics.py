@@ -23,7 +23,7 @@ _READERS: dict[bytes, tuple[str, Any]] = {
 _WEIGHT_AT = slice(76, 80)  # in an SPSS file's header
 _LAYOUT_AT = 64  # a small number, which shows the byte order
 _LONGEST_TEXT, _SEGMENT, _SLOT = 255, 252, 8  # bytes
-_LIST_OF_CODES = r"\d{1,2}(, ?\d{1,2}){2,},?|(\d{1,2}, ?)+"  # 1,2,5 or 1,2, and never 1,5 alone
+_LIST_OF_CODES = r"^\d{1,2}, ?\d{1,2}\b"  # in a column that the file calls text, 1,5 is two answers
 _MOST_IN_RANGE = 100  # a range of missing codes is listed in full up to this many
 
 
@@ -45,7 +45,7 @@ def read(data: bytes, reading: Reading) -> Content:
     for name, cells in frame.items():
         answers = {code: text.strip() for code, text in about.variable_value_labels.get(name, {}).items()}
         missing = _missing_codes(about.missing_ranges.get(name, ()), cells)
-        lists_codes = cells.dtype == "str" and cells.str.fullmatch(_LIST_OF_CODES).any()
+        lists_codes = cells.dtype == "str" and cells.str.contains(_LIST_OF_CODES).any()
         codebook[str(name)] = Entry(labels[str(name)], answers, missing, name == weight, bool(lists_codes))
     return frame, Decisions(program, codebook=codebook)
 

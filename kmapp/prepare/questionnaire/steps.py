@@ -30,6 +30,8 @@ def direction_of(steps: list[Step]) -> list[Step]:
     words = [wording(answer) for _, answer in steps]
     if all(words) and (listed := answers.scale_of(frozenset(words))) is not None:
         return sorted(steps, key=lambda step: SCALES[listed][wording(step[1])])
+    if answers.has_yes_and_no(frozenset(words)):  # with a third choice that is neither more nor less
+        return []
     tones = np.array([answers.tone(word) for word in words])
     worded = np.array([bool(word) for word in words])
     known = (tones != 0) | [answers.is_middle(word) for word in words]

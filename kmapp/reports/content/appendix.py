@@ -110,7 +110,9 @@ def _data(findings: Findings) -> Iterator[Slide]:
     """Those that formed the segments on the left, and the others on the right."""
     groups = defaultdict(list)
     for name, column in findings.plan.items():
-        groups[column.role, column.reason].append(cut(item(name), 1, _NAME, 1))
+        groups[column.role, column.reason].append(
+            cut(findings.profiles.names[name].spoken if column.label else item(name), 1, _NAME, 1)
+        )
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
     told = data_sentences(findings)

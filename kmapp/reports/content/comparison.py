@@ -8,12 +8,12 @@ import numpy as np
 
 from kmapp.figures.style import SHADING
 from kmapp.lexicon import naming as words
-from kmapp.phrases import listed
-from kmapp.reports.content import curves
+from kmapp.phrases import listed, percent
+from kmapp.reports.content import battery, curves
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import cut, width
 from kmapp.reports.report import BarList, Cell, Line, Series, Slide, SlideColumn, Tabulation
-from kmapp.segments.measures import OTHER, Measure
+from kmapp.segments.measures import OTHER, Measure, polarity
 from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.traits import NOTABLE, is_outcome, same_figures
 
@@ -30,6 +30,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
     title = f"The segments differ most in {separators(voice)}"
     if voice.findings.curves is not None:
         yield from curves.slides(voice, title)
+    elif battery.applies(voice):
+        yield from battery.slides(voice, title)
     elif voice.findings.profiles.kind not in _NO_TABLE and (fitted := _best_terms(voice) or _telling(voice, True)):
         yield from _tables(voice, fitted, title)
     charted = outcomes(voice)
@@ -50,7 +52,9 @@ def outcomes(voice: Voice) -> list[Measure]:
     """Columns such as churn, in which some segment stands out."""
     findings = voice.findings
     notable = {measure for card in findings.cards for _, measure in voice.told(card.outcomes, card.cluster)}
-    found = [m for m in findings.profiles.measures(False) if m in notable and is_outcome(m) and not m.is_date]
+    found = [
+        m for m in findings.profiles.measures(False) if m in notable and is_outcome(m) and not (m.is_date or m.steps)
+    ]
     return found[:_MOST_OUTCOMES]
 
 
@@ -117,13 +121,14 @@ def _subjects(measures: list[Measure]) -> str:
 
 
 def _tables(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide]:
-    by_mean = [m for m in measures if m.level is None and len(set(map(m.text, m.typical))) == 1]  # medians all equal
-    header = ("Segment", *(f"{m.heading} (average)" if m in by_mean else m.heading for m in measures))
+    numbers = [m for m in measures if m.level is None and not m.top]
+    by_mean = [m for m in numbers if len(set(map(m.text, m.typical))) == 1]  # medians all equal
+    header = ("Segment", *(f"{m.heading} (average)" if m in by_mean else m.figure_heading for m in measures))
 
     def cells(at: int) -> tuple[Cell, ...]:
         return tuple(_cell(voice, m, m.mean if m in by_mean else m.typical, at) for m in measures)
 
-    shown = dict.fromkeys("typical values" if m.level is None else f"shares of {voice.noun}" for m in measures)
+    shown = dict.fromkeys("typical values" if m in numbers else f"shares of {voice.noun}" for m in measures)
     notes = [f"Typical means the median: half of the {voice.noun} are above it, and half below."]
     for measure in measures:
         high, low = int(np.argmax(measure.effect_size)) + 1, int(np.argmin(measure.effect_size)) + 1
@@ -140,8 +145,11 @@ def _tables(voice: Voice, measures: list[Measure], title: str) -> Iterator[Slide
 def _cell(voice: Voice, measure: Measure, values: np.ndarray, at: int) -> Cell:
     if not voice.may_tell(measure, at):
         return Cell("–")
-    text, side = measure.text(values[at]), np.sign(values[at] - values[-1])
-    return Cell(text) if text == measure.text(values[-1]) else Cell(text, float(side * abs(measure.effect_size[at])))
+    values, written = (measure.top.shares, percent) if measure.top else (values, measure.text)
+    text, side = written(values[at]), np.sign(values[at] - values[-1])
+    if not measure.top:
+        side *= polarity(measure.steps)
+    return Cell(text) if text == written(values[-1]) else Cell(text, float(side * abs(measure.effect_size[at])))
 
 
 def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:

@@ -9,7 +9,7 @@ from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import cut, lines, paragraphs
 from kmapp.reports.report import Block, Contrast, Contrasts, Figure, Figures, Line, Points, Slide, SlideColumn, Swatch
 from kmapp.segments.cards import Card, firmness
-from kmapp.segments.measures import Measure
+from kmapp.segments.measures import Measure, polarity
 from kmapp.segments.naming.portraits import Trait
 from kmapp.segments.naming.wording import capitalised
 
@@ -104,19 +104,23 @@ def _contrasts(voice: Voice, cluster: int, traits: list[tuple[Trait, Measure]]) 
 
 def _hundred_percent(measure: Measure) -> int | None:
     """The value that stands for the whole, if the measure is a percentage."""
-    if measure.level is not None:
+    if measure.level is not None or measure.top:
         return 1
     return 100 if measure.unit == "%" or "%" in measure.column else None
 
 
 def _contrast(trait: Trait, measure: Measure, cluster: int) -> Contrast:
+    if measure.top:
+        shares = measure.top.shares[[cluster, -1]].tolist()
+        said = f"{percent(shares[0])} {measure.top.words}", f"{percent(shares[1])} overall"
+        return Contrast(measure.heading, tuple(shares), said, max(shares))
     by_mean = trait.statistic == "mean"
     own, overall = (measure.mean if by_mean else measure.typical)[[cluster, -1]].tolist()
     labels = measure.text(own), f"{measure.text(overall)} {'on average' if by_mean else 'overall'}"
     name = f"{'Average' if by_mean else 'Typical'} {measure.name.spoken}" if measure.level is None else measure.heading
     if measure.steps:  # the lowest answer is one step long, and a full bar is the highest
-        zero, top = measure.steps[0][0] - 1, measure.steps[-1][0]
-        return Contrast(measure.heading, (own - zero, overall - zero), labels, top - zero)
+        zero, top = measure.steps[0][0] - polarity(measure.steps), measure.steps[-1][0]
+        return Contrast(measure.heading, (abs(own - zero), abs(overall - zero)), labels, abs(top - zero))
     if measure.is_date or measure.holds_years or min(own, overall) < 0:  # a bar's length would mean nothing
         return Contrast(name, (), labels, 0.0)
     return Contrast(name, (own, overall), labels, max(own, overall))
@@ -136,8 +140,8 @@ def _without_traits(voice: Voice, card: Card) -> Points:
         told.append(f"With fewer than {FEWEST} members, exact figures would reveal individuals, and are left out.")
         return Points("Who they are", tuple(map(Line, told)))
     for measure in [m for m in profiles.telling(True) if voice.may_tell(m, card.cluster)][:_MOST_PLAIN_MEASURES]:
-        figure = measure.text(measure.typical[card.cluster])
-        told.append(f"{measure.heading}: {figure if measure.level else f'typically {figure}'}.")
+        figure = measure.figure(card.cluster)
+        told.append(f"{measure.figure_heading}: {figure if measure.level or measure.top else f'typically {figure}'}.")
     return Points("Close to the overall picture" if voice.findings.k > 1 else "Who they are", tuple(map(Line, told)))
 
 

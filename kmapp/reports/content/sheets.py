@@ -73,10 +73,20 @@ def _profiles(findings: Findings, heading: str, means: bool) -> Part:
     for measure in measures:
         values = (measure.mean if means else measure.typical).tolist()
         shown = map(measure.text, values) if measure.is_date or (measure.steps and not means) else values
-        rows.append([measure.title, appendix.ROLES["fit" if measure.fitted else "describe"], *shown])
+        rows.append([_title(findings, measure, means), appendix.ROLES["fit" if measure.fitted else "describe"], *shown])
     header = ["Column", "Role", *(f"{card.cluster + 1} · {card.name}" for card in findings.cards), "Overall"]
     heading = f"{heading} (weighted)" if _is_weighted(findings) else heading
     return Part(heading, pd.DataFrame(rows, columns=header, dtype=object), dict(enumerate(formats)))
+
+
+def _title(findings: Findings, measure: Measure, means: bool) -> str:
+    """A mean on a scale says nothing without the scale's ends."""
+    title = measure.title
+    if findings.plan[measure.column].label and measure.relative is None:
+        title = f"{measure.column}: {measure.heading}"
+    if means and measure.steps:
+        title += " ({:g} is {}, {:g} is {})".format(*min(measure.steps), *max(measure.steps))
+    return title
 
 
 def _number_format(measure: Measure) -> str:

@@ -33,7 +33,7 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
     slides = [slide for section in SECTIONS if section not in options.leave_out for slide in TELLERS[section](voice)]
     return Report(
         title=title,
-        footer=_footer(findings),
+        footer=_footer(voice),
         shares=tuple(card.share for card in findings.cards),
         colors=findings.profiles.colors,
         slides=(cover, *slides),
@@ -44,10 +44,12 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
     )
 
 
-def _footer(findings: Findings) -> str:
+def _footer(voice: Voice) -> str:
+    findings = voice.findings
     source, profiles = PurePath(findings.source).name, findings.profiles
     if not profiles.weight_column:
-        return f"Source: {source}"
+        base = f"Source: {cut(source, 1, _SOURCE, 1)} · Unweighted; n = {findings.clustered:,}"
+        return base if voice.is_survey else f"Source: {source}"
     return (
         f"Source: {cut(source, 1, _SOURCE, 1)} · Weighted by {cut(profiles.weight_column, 1, _WEIGHT, 1)}; "
         f"n = {findings.clustered:,}, effective n = {profiles.effective_rows[-1]:,.0f}"

@@ -14,6 +14,7 @@ from kmapp.reports.options import ReportOptions
 from kmapp.reports.report import Line
 from kmapp.segments.cards import Card
 from kmapp.segments.measures import Measure
+from kmapp.segments.naming.opinions import are_opinions
 from kmapp.segments.naming.portraits import Trait
 
 Item = TypeVar("Item")
@@ -40,7 +41,11 @@ class Voice:
         for column in naming:
             if found := re.fullmatch(words.ROW_NOUNS, profiles.names[column].spoken.lower()):
                 return re.sub("y$", "ie", found[1]) + "s"
-        return _NOUN_BY_KIND.get(profiles.kind, "records")
+        return "respondents" if self.is_survey else _NOUN_BY_KIND.get(profiles.kind, "records")
+
+    @cached_property
+    def is_survey(self) -> bool:
+        return are_opinions(self.findings.profiles.telling(True))
 
     @property
     def value(self) -> str:

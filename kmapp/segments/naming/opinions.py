@@ -46,19 +46,19 @@ def opinion_names(measures: Sequence[Measure], k: int) -> list[str]:
     return names
 
 
-def _shares(measure: Measure) -> np.ndarray:
+def shares_of(measure: Measure) -> np.ndarray:
     return measure.top.shares if measure.top else measure.mean
 
 
 def _gap(measure: Measure, cluster: int) -> float:
-    return float(np.nan_to_num(_shares(measure)[cluster] - _shares(measure)[-1]))
+    return float(np.nan_to_num(shares_of(measure)[cluster] - shares_of(measure)[-1]))
 
 
 def _views(measures: Sequence[Measure], cluster: int) -> list[Opinion]:
     """The most telling first."""
 
     def merit(measure: Measure) -> float:
-        gap, shares = _gap(measure, cluster), _shares(measure)
+        gap, shares = _gap(measure, cluster), shares_of(measure)
         worth = abs(gap) * _PER_LETTER ** len(measure.name.item or measure.name.subject)
         if gap > 0 and shares[cluster] > _MOST:
             worth *= _HELD_OVER_REJECTED

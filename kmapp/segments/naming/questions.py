@@ -37,4 +37,4 @@ def _as_name(column: str, question: str, in_battery: bool) -> ColumnName:
     """A label of a word or two, such as "Age", reads as a column of that name would."""
     if len(question.split()) <= 2 and not in_battery:
         return replace(column_names([question])[question], column=column, spoken=question)
-    return ColumnName(column, question, question, f"{question}: low", f"{question}: high")
+    return ColumnName(column, question, question, f"{question}: low", f"{question}: high", is_label=True)

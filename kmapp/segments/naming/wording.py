@@ -21,6 +21,7 @@ class ColumnName:
     subject: str  # for a segment's name: "web visits"
     low: str  # what to call a segment that is low in it: "few web visits"
     high: str
+    is_label: bool = False  # said in the words of its label
     stem: str = ""  # of an item in a survey's battery: the question, such as "Would consider"...
     item: str = ""  # ...and the item, such as a brand
 
@@ -33,7 +34,9 @@ class ColumnName:
     def is_statement(self) -> bool:
         """A survey's statement or question, which does not read as a noun within a sentence."""
         words = self.subject.split()
-        return len(words) >= _WORDS_OF_A_STATEMENT and (item(self.column) != self.column or "I" in words)
+        return len(words) >= _WORDS_OF_A_STATEMENT and (
+            self.is_label or item(self.column) != self.column or "I" in words
+        )
 
 
 def column_names(columns: Iterable[str]) -> dict[str, ColumnName]:

@@ -36,9 +36,15 @@ def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan], without_vie
         view = "plain" if set(fitted) != set(without_view or fitted) else preparation.view
         workspace.change(roles=roles, view=view)
 
+    def called(name: str) -> str:
+        """The label helps to find a column. Those in use stay short."""
+        return f"{name}: {plan[name].label}" if plan[name].label and name not in fitted else name
+
     if len(fitted) <= MOST_PICKED:
         st.session_state.fitted = list(fitted)
-        st.multiselect("Columns that shape the segments", list(plan), key="fitted", on_change=attempt(store))
+        st.multiselect(
+            "Columns that shape the segments", list(plan), key="fitted", format_func=called, on_change=attempt(store)
+        )
 
 
 def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict[str, float], roles_only: bool) -> None:

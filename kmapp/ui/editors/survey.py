@@ -32,7 +32,8 @@ def battery_picker(workspace: Workspace, plan: Plan) -> None:
         workspace.change(batteries=st.session_state.batteries, columns=None, roles=kept)
 
     def title(first: str) -> str:
-        return f"{battery_title(plan, batteries[first])} ({count(len(batteries[first]), 'question')} from {first})"
+        named = battery_title(plan, batteries[first])
+        return f"{named if first in named else f'{first}: {named}'} ({count(len(batteries[first]), 'question')})"
 
     fitted = [first for first, names in batteries.items() if any(plan[name].role == "fit" for name in names)]
     st.session_state.batteries = fitted
@@ -79,7 +80,5 @@ def _store_typed(workspace: Workspace, names: list[str], key: str) -> None:
 def _store(workspace: Workspace, names: list[str], answers: Answers) -> None:
     preparation = workspace.analysis.settings.preparation
     preparation = preparation.changed(scales=preparation.scales | dict.fromkeys(names, answers))
-    plan_columns(
-        tailored(workspace.analysis.table, preparation).table, preparation
-    )  # refuses a slip at once
+    plan_columns(tailored(workspace.analysis.table, preparation).table, preparation)  # refuses a slip at once
     workspace.change(scales=preparation.scales)
