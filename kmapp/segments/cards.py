@@ -53,7 +53,8 @@ def summable(profiles: Profiles) -> list[str]:
 
 def likely_value_column(profiles: Profiles) -> str:
     """The one column that is named like money; "" if none is, or if several are alike (spend per product)."""
-    names = {column: profiles.names[column].spoken.lower() for column in summable(profiles)}
+    known = filter(profiles.is_mostly_known, summable(profiles))
+    names = {column: profiles.names[column].spoken.lower() for column in known}
     names = {column: name for column, name in names.items() if not re.search(words.NOT_A_TOTAL, name)}
     for word in words.VALUES:
         matches = [column for column, name in names.items() if re.search(rf"\b{word}\b", name)]

@@ -71,7 +71,7 @@ class Measure:
         """With the column's spoken name."""
         if self.is_term:
             return f"Mentions “{self.level}”"
-        return self.name.headed if self.level is None or self.is_yes else f"{self.name.headed}: {self.level}"
+        return self.name.headed if self.level is None or self.is_yes else self.name.followed_by(self.level)
 
     @property
     def contrast(self) -> np.ndarray:
@@ -123,7 +123,7 @@ class Measure:
     @property
     def figure_heading(self) -> str:
         """To head a line of `figure`s."""
-        return f"{self.heading}: {self.top.answer}" if self.top else self.heading
+        return self.name.followed_by(self.top.answer) if self.top else self.heading
 
     @property
     def holds_years(self) -> bool:

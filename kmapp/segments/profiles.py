@@ -71,9 +71,14 @@ class Profiles:
         rows, share = count(int(self.sizes[cluster]), "row"), percent(self.shares[cluster])
         return f"{rows}{between}{share} weighted" if self.weight_column else f"{rows}{between}{share}"
 
+    def is_mostly_known(self, column: str) -> bool:
+        """A column that most rows lack speaks for few, and differs between segments by chance."""
+        return any(2 * measure.counts[-1] >= self.sizes.sum() for measure in self.by_column[column][:1])
+
     def measures(self, fitted: bool | None = None) -> list[Measure]:
-        """Those of the columns that separate best come first."""
-        ranked = (measure for column in self.separation for measure in self.by_column[column])
+        """Those of the columns that separate best come first, but after all that are mostly known."""
+        columns = sorted(self.separation, key=self.is_mostly_known, reverse=True)
+        ranked = (measure for column in columns for measure in self.by_column[column])
         return [measure for measure in ranked if fitted in (None, measure.fitted)]
 
     def telling(self, fitted: bool) -> list[Measure]:

@@ -154,7 +154,8 @@ def _worded(splits: list[Split], measures: list[Measure]) -> tuple[Clause, ...]:
 
 def _clause(measure: Measure, over: float | None, at_most: float | None) -> Clause:
     column = measure.column if measure.relative is None else measure.heading
-    return Clause(column, measure.name.spoken, _predicate(measure, over, at_most))
+    spoken = f"“{measure.name.headed}”" if measure.name.is_label else measure.name.spoken
+    return Clause(column, spoken, _predicate(measure, over, at_most))
 
 
 def _predicate(measure: Measure, over: float | None, at_most: float | None) -> str:

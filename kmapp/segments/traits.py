@@ -79,6 +79,8 @@ def same_figures(a: Measure, b: Measure) -> bool:
 
 def is_outcome(measure: Measure) -> bool:
     """Named like something that a business wants more or less of, which readers look for first."""
+    if measure.name.is_statement:  # a question that merely mentions it
+        return False
     return (measure.is_yes or measure.level is None) and bool(re.search(words.OUTCOMES, measure.name.spoken.lower()))
 
 
@@ -127,7 +129,7 @@ def _trait(measure: Measure, cluster: int) -> Trait | None:
         sentence = f"{topic}{holds} for {percent(measure.mean[cluster])}, against {percent(measure.mean[-1])} overall."
         return Trait(measure.column, higher, sentence, "share", measure.level)
     if measure.top:
-        sentence = share_sentence(topic, measure.top, cluster)
+        sentence = share_sentence(measure.name, measure.top, cluster)
         differs = measure.direction(cluster) and measure.figure(cluster) != measure.figure(-1)
         return Trait(measure.column, higher, sentence, "share") if differs else None
 

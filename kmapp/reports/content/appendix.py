@@ -110,9 +110,8 @@ def _data(findings: Findings) -> Iterator[Slide]:
     """Those that formed the segments on the left, and the others on the right."""
     groups = defaultdict(list)
     for name, column in findings.plan.items():
-        groups[column.role, column.reason].append(
-            cut(findings.profiles.names[name].spoken if column.label else item(name), 1, _NAME, 1)
-        )
+        called = findings.profiles.names[name].spoken if column.label else item(name)
+        groups[column.role, column.reason].append(cut(called, 1, _NAME, 1))
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
     told = data_sentences(findings)

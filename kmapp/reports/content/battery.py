@@ -11,8 +11,9 @@ from kmapp.reports.report import Cell, Line, Slide, SlideColumn, Tabulation
 from kmapp.segments.measures import Measure
 from kmapp.segments.naming.opinions import are_opinions, shares_of
 from kmapp.segments.naming.wording import capitalised
+from kmapp.segments.profiles import size_lines
 
-_MOST_SEGMENTS, _MOST_QUESTIONS, _PER_SLIDE = 8, 60, 13
+_MOST_SEGMENTS, _MOST_QUESTIONS, _PER_SLIDE = 8, 60, 11
 
 
 def applies(voice: Voice) -> bool:
@@ -26,12 +27,14 @@ def slides(voice: Voice, title: str) -> Iterator[Slide]:
     measures, everyone = findings.profiles.telling(True), [*range(findings.k), -1]
     asked = {f"Share who {one.top.words}" if one.top else f"{one.name.stem}: share who say yes" for one in measures}
     header = ("Question", *(f"{card.cluster + 1} · {card.name}" for card in findings.cards), "All")
-    base = Line("Base: n (effective n)" if voice.is_weighted else "Base")
+    sizes = size_lines(findings.profiles)
+    base_names = (Line("Base: n"), Line("Effective n"))[: len(sizes)]
+    bases = [tuple(Cell(f"{size:,.0f}") for size in line) for line in sizes.values()]
     lead = f"{min(asked) if len(asked) == 1 else 'Shares'}, of those who answered. {SHADING}"
     for some, part in pages(measures, _PER_SLIDE):
         names = (capitalised(one.name.item or one.heading) if len(asked) == 1 else one.figure_heading for one in some)
         cells = tuple(tuple(_cell(voice, measure, at) for at in everyone) for measure in some)
-        table = Tabulation(header, (*map(Line, names), base), (*cells, _bases(voice)))
+        table = Tabulation(header, (*map(Line, names), *base_names), (*cells, *bases))
         yield Slide("comparison", title + part, lead, (SlideColumn(1, (table,)),), tuple(map(_extremes, some)))
 
 
@@ -40,14 +43,6 @@ def _cell(voice: Voice, measure: Measure, at: int) -> Cell:
         return Cell("–")
     own, overall = shares_of(measure)[[at, -1]].tolist()
     return Cell(percent(own)) if percent(own) == percent(overall) else Cell(percent(own), own - overall)
-
-
-def _bases(voice: Voice) -> tuple[Cell, ...]:
-    profiles = voice.findings.profiles
-    sizes = np.append(profiles.sizes, profiles.sizes.sum())
-    if not voice.is_weighted:
-        return tuple(Cell(f"n = {size:,}") for size in sizes)
-    return tuple(Cell(f"{size:,} ({worth:,.0f})") for size, worth in zip(sizes, profiles.effective_rows, strict=True))
 
 
 def _extremes(measure: Measure) -> str:

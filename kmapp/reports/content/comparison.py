@@ -96,7 +96,8 @@ def _telling(voice: Voice, fitted: bool) -> list[Measure]:
     chosen: list[Measure] = []
     for column, of_column in groupby(profiles.telling(fitted), key=lambda measure: measure.column):
         measures = [measure for measure in of_column if measure.level != OTHER and voice.may_tell(measure, -1)]
-        if measures and voice.worth_telling(column) and (fitted or profiles.separation[column] >= _TELLING):
+        separates = profiles.separation[column] >= _TELLING and profiles.is_mostly_known(column)
+        if measures and voice.worth_telling(column) and (fitted or separates):
             best = max(measures, key=lambda measure: round(float(np.square(measure.effect_size) @ profiles.shares), 9))
             if not any(same_figures(best, earlier) for earlier in chosen):
                 chosen.append(best)

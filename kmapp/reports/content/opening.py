@@ -16,6 +16,7 @@ from kmapp.segments.naming.wording import capitalised
 _LOPSIDED = 0.08  # a share of value this far above the share of rows is worth a headline
 _MANY_LEFT_OUT = 0.01  # of the rows
 _FAR_ABOVE_AVERAGE = 1.2  # times
+_MOST_INTRODUCED = 6  # segments of a survey, each named on the first slide
 _ALIKE_IN_SIZE = 1.25  # the largest segment over the smallest
 
 
@@ -37,6 +38,8 @@ def takeaways(voice: Voice) -> list[Line]:
     if findings.k == 1:
         return [Line(f"With one segment, these slides describe all {voice.noun} together.")]
     lines = [Line(f"“{findings.cards[at].name}” {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
+    if voice.is_survey and findings.k <= _MOST_INTRODUCED:
+        lines = [Line(f"{card.name}: {percent(card.share)} of {voice.noun}.", card.cluster) for card in findings.cards]
     said_in_title = not (_richest(voice) or comparison.outcomes(voice))
     if not said_in_title and (mainly := comparison.separators(voice)):
         lines.append(Line(f"The segments differ most in {mainly}."))

@@ -13,7 +13,7 @@ from kmapp.segments.naming.wording import capitalised
 
 _MOST = 0.5  # of a segment; a view that fewer hold is only commoner there
 _LEAST_GAP = 0.08  # between a segment's share and the overall one
-_HELD_OVER_REJECTED = 1.5  # what people think says more than what they do not
+_HELD_OVER_REJECTED = 2.5  # what people think says more than what they do not
 _OUTDONE = 0.6  # what is left of a view that another segment holds more
 _PER_LETTER = 0.995  # a short question makes a better name
 _LONGEST, _USUAL_PARTS, _MOST_PARTS = 60, 2, 3  # letters; parts

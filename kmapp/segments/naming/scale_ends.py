@@ -10,6 +10,7 @@ from kmapp.lexicon import answers as lexicon
 from kmapp.phrases import percent
 from kmapp.prepare.questionnaire.steps import Step, wording
 from kmapp.segments import weighting
+from kmapp.segments.naming.wording import ColumnName
 
 _TWO_FROM = 4  # steps; on a shorter scale, two would take in the middle
 
@@ -61,6 +62,5 @@ def _core(answer: str) -> str:
     return core if lexicon.OPINION.fullmatch(core) else ""
 
 
-def share_sentence(topic: str, top: ScaleEnd, cluster: int) -> str:
-    colon = "" if topic.endswith("?") else ":"
-    return f"{topic}{colon} {percent(top.shares[cluster])} {top.words}, against {percent(top.shares[-1])} overall."
+def share_sentence(name: ColumnName, top: ScaleEnd, cluster: int) -> str:
+    return name.followed_by(f"{percent(top.shares[cluster])} {top.words}, against {percent(top.shares[-1])} overall.")

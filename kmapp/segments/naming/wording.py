@@ -30,10 +30,15 @@ class ColumnName:
         """To start a sentence, or to label a line of a table or chart."""
         return capitalised(self.spoken)
 
+    def followed_by(self, answer: str) -> str:
+        return f"{self.headed} {answer}" if self.headed.endswith("?") else f"{self.headed}: {answer}"
+
     @property
     def is_statement(self) -> bool:
         """A survey's statement or question, which does not read as a noun within a sentence."""
         words = self.subject.split()
+        if self.is_label and ":" in self.subject:
+            return True
         return len(words) >= _WORDS_OF_A_STATEMENT and (
             self.is_label or item(self.column) != self.column or "I" in words
         )

@@ -73,7 +73,9 @@ def _projected_map(workspace: Workspace, kind: MapKind) -> None:
     if projection.loadings is not None:
         left, right = left.columns([5, 2])
         with right:
-            chart(loadings_bars(projection.loadings), config={"displayModeBar": False})
+            names = analysis.fit.profiles.names
+            labels = {column: names[column].headed for column, plan in analysis.features.plan.items() if plan.label}
+            chart(loadings_bars(projection.loadings.rename(labels)), config={"displayModeBar": False})
     with left:
         if kind == "pca3":
             fitted_chart(drawn, "map")
