@@ -8,7 +8,7 @@ YES_NO = dict.fromkeys(NO.split(), 0.0) | dict.fromkeys(YES.split(), 1.0)
 
 NO_ANSWER = re.compile(
     r"|\?|-|n/?a|unknown|refused|skipped|no (opinion|answer|response)|not (applicable|answered|asked).*|does not apply"
-    r"|(i )?(don['’]?t|do not) know.*|(can['’]?t|cannot) say|(i )?prefer not to.*|dk(/.*)?|.*\(n/a\)"
+    r"|(i )?(don['’ ]?t|do not) know.*|(can['’]?t|cannot) say|(i )?prefer not to.*|dk(/.*)?|.*\(n/a\)"
     r"|i (don['’]?t|do not|did not|have not|haven['’]?t) (do|use|used|have|seen|heard|watch).*|never heard of.*"
     r"|(ich )?wei(ß|ss) (es )?nicht.*|keine angabe|k\. ?a\.|no (lo )?s[eé]|no sabe.*|no contesta|no aplica|ns/n[cr]"
     r"|(je )?ne sai[st] pas.*|sans (opinion|avis)|nsp|non (so|sa|risponde)|não (sei|sabe).*|weet (ik )?niet.*"
@@ -98,6 +98,7 @@ _SCALES = [
     *map(_one_sided, ("important", "satisfied", "likely", "interested", "useful", "familiar", "concerned")),
     ["never", "rarely|seldom|almost never", "occasionally", "sometimes", "often|frequently", "very often|usually",
      "always"],
+    ["hate", "dislike", "neutral|neither like nor dislike", "like", "love"],
     ["no", "maybe|not sure|unsure|perhaps", "yes"],
     ["never", "yearly", "monthly", "weekly", "daily"],
     ["very poor|very bad|terrible", "poor|bad", "fair|average|ok|okay|neutral", "good", "very good", "excellent"],

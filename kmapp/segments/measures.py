@@ -16,7 +16,7 @@ from kmapp.prepare.cells import as_scores
 from kmapp.prepare.kinds.geometry import middle_meridian, unwrapped
 from kmapp.prepare.roles.answers import YES_NO
 from kmapp.segments import weighting
-from kmapp.segments.naming.scale_ends import ScaleEnd, scale_end
+from kmapp.segments.naming.scale_ends import NOTABLE_GAP, ScaleEnd, scale_end
 from kmapp.segments.naming.topics import ON_A_CARD, Topics
 from kmapp.segments.naming.wording import ColumnName
 
@@ -79,14 +79,20 @@ class Measure:
         others = 1 - self.weights[:-1] / (self.weights[-1] or 1)
         return self.effect_size / np.where(others > 1e-12, others, np.inf)
 
+    def telling_end(self, cluster: int) -> ScaleEnd | None:
+        """The top of a survey's scale, unless the segment differs only at the bottom, as where hardly anyone agrees."""
+        if self.top and self.bottom and abs(self.top.gap(cluster)) < NOTABLE_GAP <= abs(self.bottom.gap(cluster)):
+            return self.bottom
+        return self.top
+
     def direction(self, cluster: int) -> int:
         """1 if the segment is high by every reading, -1 if it is low, and 0 if ranks, median and mean disagree.
 
         In a skewed column a segment can be above the median and still hold less than its share of the total.
         """
         side = int(np.sign(self.effect_size[cluster]))
-        if self.top:
-            return side if side * (self.top.shares[cluster] - self.top.shares[-1]) > 0 else 0
+        if end := self.telling_end(cluster):
+            return side if side * end.gap(cluster) * (1 if end is self.top else -1) > 0 else 0
         upwards = side * polarity(self.steps)
         by_mean = upwards * (self.mean[cluster] - self.mean[-1]) > 0
         own, overall = self.typical[[cluster, -1]]

@@ -110,7 +110,8 @@ def _is_notable(measure: Measure, cluster: int, worth_of_a_row: float) -> bool:
         return False
     contrasts = bool(abs(measure.contrast[cluster]) >= NOTABLE)
     if measure.fitted:
-        return contrasts
+        end = measure.telling_end(cluster)
+        return contrasts or (end is not None and abs(end.gap(cluster)) >= _NOTABLE_POINTS)
     if measure.level is None:
         return contrasts and difference > _CHANCE * _RANK_DEVIATION / np.sqrt(rows)
     overall = measure.mean[-1]
@@ -128,9 +129,9 @@ def _trait(measure: Measure, cluster: int) -> Trait | None:
             holds = f" “{capitalised(measure.level)}”"
         sentence = f"{topic}{holds} for {percent(measure.mean[cluster])}, against {percent(measure.mean[-1])} overall."
         return Trait(measure.column, higher, sentence, "share", measure.level)
-    if measure.top:
-        sentence = share_sentence(measure.name, measure.top, cluster)
-        differs = measure.direction(cluster) and measure.figure(cluster) != measure.figure(-1)
+    if end := measure.telling_end(cluster):
+        sentence = share_sentence(measure.name, end, cluster)
+        differs = measure.direction(cluster) and percent(end.shares[cluster]) != percent(end.shares[-1])
         return Trait(measure.column, higher, sentence, "share") if differs else None
 
     def shows(values: np.ndarray, higher: bool) -> bool:

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -84,7 +85,7 @@ def _storable(cells: pd.Series) -> pd.Series:
     return pd.Series(["" if missing else in_full(cell) for cell, missing in pairs], dtype=object)
 
 
-def _as_declared(codes: Sequence[float], cells: pd.Series) -> list[float | dict[str, float]]:
+def _as_declared(codes: Sequence[float], cells: pd.Series) -> list[Any]:
     """SPSS allows three codes, or a range and one code: the first, if answers lie above it, or else the last."""
     if len(codes) <= _MOST_CODES:
         return list(codes)

@@ -60,7 +60,7 @@ def questionnaire_decisions(
     fitted = [column for column in columns if decisions[column.name].role == "fit"]
     candidates = [battery for battery in batteries.values() if len(_asked_of_all(battery)) >= SMALLEST_SURVEY]
     if is_long and candidates:
-        main = max(candidates, key=lambda battery: (_merit(_asked_of_all(battery)), min(c.name for c in battery)))
+        main = max(candidates, key=lambda battery: (_merit(battery), min(column.name for column in battery)))
         return {column.name: decided.OTHER_QUESTION for column in fitted} | _fitting(main, decided.MAIN_BATTERY)
     if len(asked := _asked_of_all(fitted)) >= SMALLEST_SURVEY:
         names = {column.name for column in asked}
@@ -94,6 +94,7 @@ def _fitting(battery: Sequence[ColumnSummary], decision: Decision) -> dict[str, 
 
 def _merit(battery: Sequence[ColumnSummary]) -> tuple[int, float]:
     """Ratings before a list of yes/no questions, and that before a grid of them or amounts. Then the fullest."""
+    battery = _asked_of_all(battery) or battery
     first = battery[0]
     if first.kind == "rating" and _scale(first) != _AMOUNTS:
         is_attitude = any(ATTITUDE.search(answer) for _, answer in first.steps)

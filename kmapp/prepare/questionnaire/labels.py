@@ -16,7 +16,7 @@ from kmapp.prepare.questionnaire.questions import is_question_number, without_nu
 from kmapp.prepare.questionnaire.steps import FEWEST_STEPS, MOST_STEPS, direction_of, wording, yes_code
 from kmapp.prepare.roles.headers import Header
 from kmapp.prepare.roles.plan import Kind
-from kmapp.prepare.roles.summary import ColumnSummary
+from kmapp.prepare.roles.summary import MOST_LEVELS, WELL_FILLED, ColumnSummary
 
 LABELLED_SHARE = 0.95  # of the answers; the few that have no label are then slips
 MOST_SIDES = 2
@@ -88,7 +88,7 @@ def with_labels(column: ColumnSummary, field: ColumnField | None) -> ColumnSumma
     all_labelled = tally.counts[np.isin(tally.values, list(field.value_labels))].sum() >= LABELLED_SHARE * tally.total
     if steps := _steps(_answers(field), tally.values, all_labelled):
         return with_steps(column, steps)
-    if all_labelled:
+    if all_labelled and (column.distinct <= MOST_LEVELS or column.unique <= WELL_FILLED):
         kind: Kind = "flag" if column.distinct == MOST_SIDES else "category"
         return replace(column, kind=kind, yes=yes_code(_answers(field)), doubt=None)
     return column
@@ -98,7 +98,7 @@ def with_steps(column: ColumnSummary, steps: list[tuple[float, str]]) -> ColumnS
     """Codes that are not in the order of their steps, as when they follow the alphabet, are dealt out again."""
     if not steps:
         return replace(column, kind="category", steps=(), scores={}, doubt=None)
-    codes, scores = [code for code, _ in steps], {}
+    codes, scores = [code for code, _ in steps], dict[str, float]()
     if codes not in (sorted(codes), sorted(codes, reverse=True)):
         even = np.linspace(min(codes), max(codes), len(codes)).tolist()
         dealt = even if set(even).isdisjoint(column.codes) else sorted(codes)  # no score may pass for "Don't know"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 _NUMBERED = re.compile(r"[A-Za-z]{1,3}_?\d+[\w.]*")
 _PART_OF = re.compile(r"([A-Za-z]{1,3}\d+[A-Za-z]?(?=[_.#]\d)|[A-Za-z]{1,3}\d+(?=[_.#]?[A-Za-z]))[\w.#]+")
-_LEADING_NUMBER = re.compile(r"^[A-Z]{1,2}\d+[a-z]?(_\d+)*[.:)]? +(- +)?(?=\S)")
+_LEADING_NUMBER = re.compile(r"^[A-Z]{1,2}\d+[a-z]?(_\d+)*[.:)]? +(- +)?(?=\S)|(?<=: )Q\d+[a-z]?\. +(?=\S)")
 _GRID = re.compile(r"(.+?) ?\[[^\[\]]+\]")  # Google Forms: the question, then the item
 _BREAK = re.compile(r".*(?:[:?？：.…] +(?:- +)?| [-–] | ?\[)", re.DOTALL)  # up to the last one
 _EDGES = " -–:?？：[]"

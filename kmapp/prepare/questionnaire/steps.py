@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,11 @@ from kmapp.prepare.roles.summary import ColumnSummary
 FEWEST_STEPS, MOST_STEPS = 3, 11
 IN_ORDER = 0.75  # the correlation between the steps' places and the tone of their words
 
-_OWN_NUMBER = re.compile(r"^\(?[+-]?\d{1,2}(\s*[-–=:.)(]\s*(?=[^\W\d])|$)|\s*[-–(]\s*[+-]?\d{1,2}\)?$")
+_OWN_NUMBER = re.compile(
+    r"^\(?[+-]?\d{1,2}(\s*[-–=:.)(]\s*(?=[^\W\d])| +(?=[A-Z])|$)"  # 5 - Great, 5 Great, 5
+    r"|(?<=[^\W\d])(?<!than)(?<!nder)(?<!ver)(?<! to)(\s*[-–(]\s*| +)[+-]?\d{1,2}\)?$"  # Great (5), but not Over 5
+)
+_BRACKETED = re.compile(r"\(.*?\)")
 
 Step = tuple[float, str]
 
@@ -30,6 +35,8 @@ def direction_of(steps: list[Step]) -> list[Step]:
     words = [wording(answer) for _, answer in steps]
     if all(words) and (listed := answers.scale_of(frozenset(words))) is not None:
         return sorted(steps, key=lambda step: SCALES[listed][wording(step[1])])
+    if _are_amounts(steps, words):
+        return []
     if answers.has_yes_and_no(frozenset(words)):  # with a third choice that is neither more nor less
         return []
     tones = np.array([answers.tone(word) for word in words])
@@ -44,6 +51,13 @@ def direction_of(steps: list[Step]) -> list[Step]:
     if worded.all() and not two_ends:
         return []
     return steps[::-1] if tones[0] > tones[-1] else steps
+
+
+def _are_amounts(steps: list[Step], words: list[str]) -> bool:
+    """Bands such as "3 to 5", or numbers that do not go up by one, have an order but are nobody's opinion."""
+    numbers = [(at, int(answer)) for at, (_, answer) in enumerate(steps) if answers.is_number(answer)]
+    one_apart = all(abs(high - low) == later - at for (at, low), (later, high) in pairwise(numbers))
+    return not one_apart or any(re.search(r"\d", _BRACKETED.sub("", word)) for word in words)
 
 
 def with_worded_steps(

@@ -110,9 +110,9 @@ def _hundred_percent(measure: Measure) -> int | None:
 
 
 def _contrast(trait: Trait, measure: Measure, cluster: int) -> Contrast:
-    if measure.top:
-        shares = measure.top.shares[[cluster, -1]].tolist()
-        said = f"{percent(shares[0])} {measure.top.words}", f"{percent(shares[1])} overall"
+    if end := measure.telling_end(cluster):
+        shares = end.shares[[cluster, -1]].tolist()
+        said = f"{percent(shares[0])} {end.words}", f"{percent(shares[1])} overall"
         return Contrast(measure.heading, tuple(shares), said, max(shares))
     by_mean = trait.statistic == "mean"
     own, overall = (measure.mean if by_mean else measure.typical)[[cluster, -1]].tolist()

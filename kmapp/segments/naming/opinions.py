@@ -9,14 +9,15 @@ import numpy as np
 
 from kmapp.lexicon.answers import STANCES
 from kmapp.segments.measures import Measure
+from kmapp.segments.naming.scale_ends import NOTABLE_GAP
 from kmapp.segments.naming.wording import capitalised
 
 _MOST = 0.5  # of a segment; a view that fewer hold is only commoner there
-_LEAST_GAP = 0.08  # between a segment's share and the overall one
 _HELD_OVER_REJECTED = 2.5  # what people think says more than what they do not
 _OUTDONE = 0.6  # what is left of a view that another segment holds more
 _PER_LETTER = 0.995  # a short question makes a better name
 _LONGEST, _USUAL_PARTS, _MOST_PARTS = 60, 2, 3  # letters; parts
+_SHORT_TOPIC = 3  # words
 _BOARD_QUESTIONS, _BOARD_SHARE = 6, 0.85
 
 
@@ -51,6 +52,9 @@ def shares_of(measure: Measure) -> np.ndarray:
 
 
 def _gap(measure: Measure, cluster: int) -> float:
+    """How much more the segment leans to yes, or to the top of the scale, than all do."""
+    if end := measure.telling_end(cluster):
+        return end.gap(cluster) if end is measure.top else -end.gap(cluster)
     return float(np.nan_to_num(shares_of(measure)[cluster] - shares_of(measure)[-1]))
 
 
@@ -62,11 +66,11 @@ def _views(measures: Sequence[Measure], cluster: int) -> list[Opinion]:
         worth = abs(gap) * _PER_LETTER ** len(measure.name.item or measure.name.subject)
         if gap > 0 and shares[cluster] > _MOST:
             worth *= _HELD_OVER_REJECTED
-        if (np.sign(gap) * (shares[:-1] - shares[cluster]) > _LEAST_GAP).any():
+        if (np.sign(gap) * (shares[:-1] - shares[cluster]) > NOTABLE_GAP).any():
             worth *= _OUTDONE
         return round(worth, 12)
 
-    telling = [m for m in measures if abs(_gap(m, cluster)) >= _LEAST_GAP and m.direction(cluster)]
+    telling = [m for m in measures if abs(_gap(m, cluster)) >= NOTABLE_GAP and m.direction(cluster)]
     telling.sort(key=lambda measure: (-merit(measure), measure.column))
     return [opinion(measure, cluster) for measure in telling[:_MOST_PARTS]]
 
@@ -80,20 +84,23 @@ def opinion(measure: Measure, cluster: int) -> Opinion:
         by_most = share > _MOST if higher else share < _MOST
         return Opinion(f"{measure.name.stem}: ", hedges[0 if by_most else 1] + measure.name.item)
     top, end = measure.top, measure.top if higher else measure.bottom
+    joint = " " if len(topic.split()) <= _SHORT_TOPIC else ": "
     if end.shares[cluster] > _MOST:
         if end.answer == "agree":
             return Opinion("", capitalised(topic))
         if end.answer in STANCES:
             return Opinion(f"{end.answer}: ", f"“{topic}”")
-        if end.is_one_word:
-            return Opinion("", topic, f" {end.answer}")
+        if end.word:
+            return Opinion("", topic, joint + end.answer)
         _, typical = min(measure.steps, key=lambda step: abs(step[0] - measure.typical[cluster]))
         return Opinion("", topic, f": {typical}")
-    if top.answer in STANCES:
-        return Opinion(f"{'more' if higher else 'fewer'} {top.answer}: ", f"“{topic}”")
-    if top.is_one_word:
-        return Opinion("", topic, f" {'more' if higher else 'less'} {top.answer}")
-    return Opinion("", topic, f": {'more' if higher else 'fewer'} say {top.answer}")
+    told = measure.telling_end(cluster) or top
+    more = told.gap(cluster) > 0
+    if told.answer in STANCES:
+        return Opinion(f"{'more' if more else 'fewer'} {told.answer}: ", f"“{topic}”")
+    if top.word:
+        return Opinion("", topic, f"{joint}{'more' if higher else 'less'} {top.word}")
+    return Opinion("", topic, f": {'more' if more else 'fewer'} say {told.answer}")
 
 
 def _joined(views: Sequence[Opinion]) -> str:
@@ -106,11 +113,17 @@ def _joined(views: Sequence[Opinion]) -> str:
 
 def _across_the_board(measures: Sequence[Measure], cluster: int) -> str:
     """Some people say yes, or no, to nearly everything. Any two of their answers would mislead."""
-    questions = {measure.top.words if measure.top else measure.name.stem for measure in measures}
+    questions = {measure.top.answer if measure.top else measure.name.stem for measure in measures}
     if len(measures) < _BOARD_QUESTIONS or len(questions) > 1:
         return ""
     gaps, (question,) = np.array([_gap(measure, cluster) for measure in measures]), questions
-    for side, word in ((1, "more"), (-1, "fewer")):
-        if np.mean(side * gaps >= _LEAST_GAP) >= _BOARD_SHARE:
-            return f"{word} {question} across the board" if measures[0].top else f"{question}: {word} across the board"
-    return ""
+    higher, top = bool(np.median(gaps) > 0), measures[0].top
+    if np.mean((gaps if higher else -gaps) >= NOTABLE_GAP) < _BOARD_SHARE:
+        return ""
+    if not top:
+        return f"{question}: {'more' if higher else 'fewer'} across the board"
+    if top.word in STANCES:
+        return f"{top.word} {'more' if higher else 'less'} across the board"
+    if top.word:
+        return f"{'more' if higher else 'less'} {top.word} across the board"
+    return f"{'higher' if higher else 'lower'} ratings across the board"

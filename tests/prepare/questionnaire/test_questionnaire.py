@@ -54,6 +54,11 @@ def shoppers():
         (numbered(["1 - Poor", "2", "3", "4 - Great"]), None, [1, 2, 3, 4], ()),
         (numbered(["Student", "Not working", "Retired", "Full time"]) | {9: "Don't know"}, None, [], ()),
         (numbered(["Yes", "No", "Don't know"]), None, [], (3,)),
+        (numbered(["Don t Know", "Hate", "Dislike", "Like", "Love"]), None, [2, 3, 4, 5], (1,)),
+        (numbered(["Not at all Important 1", "2", "3", "Very Important 4"]), None, [1, 2, 3, 4], ()),
+        (numbered(["1", "2", "3 to 5", "More than 5"]), None, [], ()),
+        (numbered(["0", "5", "10", "lots!"]), None, [], ()),
+        (numbered(["Yes", "No", "Never on contract"]), None, [], ()),
         ({999: "Refused"}, [*range(18, 80), 999], [], (999,)),
     ],
 )
