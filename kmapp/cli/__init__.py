@@ -103,7 +103,9 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
 
 @main.command(cls=Nested)
 @click.argument("file", type=FILE)
-@click.option("--out", type=FILE, help="Write every row with its segment: .csv, .xlsx or .parquet; .png for an image.")
+@click.option(
+    "--out", type=FILE, help="Write every row with its segment: .csv, .xlsx, .parquet or .sav; an image: .png."
+)
 @click.option("--distances", is_flag=True, help="Add each row's distance to every centre to --out.")
 @click.option("--model", type=FILE, help="Save the model, to score new rows with: .json.")
 @click.option(
@@ -156,7 +158,7 @@ def cluster(
 @main.command(cls=Sectioned)
 @click.argument("model", type=FILE)
 @click.argument("file", type=FILE)
-@click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx or .parquet.")
+@click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx, .parquet or .sav.")
 @JSON
 @SCHEDULER
 @setting_options(Reading.model_fields)
