@@ -87,7 +87,7 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
     for name, pairs in given.items():
         if name in FIELDS and get_origin(annotation := FIELDS[name].annotation) is dict:
             listing = get_origin(get_args(annotation)[1]) is tuple
-            given[name] = dict(_pair(pair, listing, name == "labels") for pair in pairs)
+            given[name] = dict(_pair(pair, listing) for pair in pairs)
     return given
 
 
