@@ -10,8 +10,9 @@ from kmapp.prepare.checkup import review
 from kmapp.prepare.checkup.findings import CheckUp
 from kmapp.prepare.kinds.recipes import FIXED_RECIPE
 from kmapp.prepare.tailoring.tailor import tailored
-from kmapp.ui.editors.columns import TRANSFORMS, column_picker, column_table, reset_button
+from kmapp.ui.editors.columns import column_picker, column_table, reset_button
 from kmapp.ui.editors.kind import recognised
+from kmapp.ui.editors.preparation import preparation_controls
 from kmapp.ui.editors.survey import battery_picker, scale_editor, scales_of
 from kmapp.ui.editors.tailoring import filter_line, tailoring_controls
 from kmapp.ui.shell.page import page
@@ -22,57 +23,6 @@ from kmapp.ui.views.in_use import show_carrying, view_field, view_in_use
 from kmapp.ui.widgets import attempt, chart, notices, rows_table, setting, single_click_key, view
 
 SHOWN_AT_ONCE = 4
-CHOICES = {
-    "missing": (
-        "Missing values",
-        {"median": "Fill with median", "knn": "Fill from similar rows", "drop": "Drop the row"},
-        "A row that lacks over half of its values is never clustered.",
-    ),
-    "transform": (
-        "Transform",
-        TRANSFORMS,
-        "Auto puts a column on a log scale only where that at least halves a strong skew.",
-    ),
-    "outliers": (
-        "Outliers",
-        {
-            "clip": "Clip",
-            "keep": "Keep",
-            "sigma": "Set aside: 3 sigma",
-            "isolation-forest": "Set aside: Isolation Forest",
-            "lof": "Set aside: LOF",
-        },
-        "Clipping pulls values in to 4 standard deviations and keeps every row. Rows set aside stay in the export.",
-    ),
-    "scale": (
-        "Scaling",
-        {"standard": "Standard", "minmax": "Min-max", "robust": "Robust", "none": "None"},
-        "Without scaling, the column with the largest numbers decides the segments.",
-    ),
-    "reduce": (
-        "Reduction",
-        {"none": "None", "pca": "PCA", "svd": "Truncated SVD"},
-        "Clusters on a few combinations of the columns. It helps when there are many, or they repeat each other.",
-    ),
-}
-
-
-def controls(workspace: Workspace) -> None:
-    preparation = workspace.analysis.settings.preparation
-    slots = dict(zip(CHOICES, st.columns(len(CHOICES)), strict=True))
-    for name, (label, words, hint) in CHOICES.items():
-        with slots[name]:
-            setting(workspace, st.selectbox, name, label, options=list(words), format_func=words.get, help=hint)
-    with slots["outliers"]:
-        if preparation.outliers in ("isolation-forest", "lof"):
-            shares = sorted({0.001, 0.005, 0.01, 0.02, 0.05, 0.1, preparation.outlier_share})
-            as_percent = "{:.1%}".format
-            setting(workspace, st.selectbox, "outlier_share", "Share of rows", options=shares, format_func=as_percent)
-    with slots["reduce"]:
-        if preparation.reduce == "pca":
-            setting(workspace, st.slider, "variance", "Variance kept", min_value=0.01, max_value=1.0, format="percent")
-        if preparation.reduce == "svd":
-            setting(workspace, st.number_input, "components", "Components", min_value=1)
 
 
 def findings(workspace: Workspace, checked: CheckUp) -> None:
@@ -123,8 +73,9 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     filter_line(workspace)
     picker = st.container()
     fixed = recognised(workspace)[0] in FIXED_RECIPE
+    choices = st.container(horizontal=True)
     if not fixed:
-        controls(workspace)
+        preparation_controls(workspace, choices)
     try:
         features = analysis.features
     except InputError:  # the page shows the message; the controls that can mend it must be there too
@@ -141,11 +92,9 @@ with page("Prepare", "Which columns count, and how are they transformed?") as wo
     with picker:
         battery_picker(workspace, features.plan)
         column_picker(workspace, features.plan, analysis.prepared.plain_features.fitted)
-        field, sentence = st.columns([1, 4], vertical_alignment="bottom")
-        with field:
-            view_field(workspace)
-        with sentence:
-            view_in_use(workspace)
+        view_in_use(workspace)
+    with choices:
+        view_field(workspace)
     checked = CheckUp({}, ())
     if features.kind == "text":
         setting(workspace, st.number_input, "components", "Dimensions kept", min_value=1, max_value=300, width=200)

@@ -71,7 +71,7 @@ def test_repeated_and_per_column_options(tmp_path):
         (["--column", "nothing"], "nothing"),
         (["--role", "fit"], "COLUMN=VALUE"),
         (["--out", "{folder}/missing/out.csv"], "folder does not exist"),
-        (["--out", "{folder}/out.doc"], ".csv, .xlsx or .parquet"),
+        (["--out", "{folder}/out.doc"], ".csv, .xlsx, .parquet or .sav"),
         (["--out", "{file}"], "already read"),
     ],
 )

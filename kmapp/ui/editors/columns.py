@@ -76,10 +76,10 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
                 help="What names, charts and slides call the column, such as the text of a question.",
             ),
             "Role": config.SelectboxColumn(
-                options=list(ROLES.values()), required=True, help="Only Fit shapes segments."
+                options=list(ROLES.values()), required=True, width=105, help="Only Fit shapes segments."
             ),
-            "Why": config.TextColumn(width=235),
-            "Share of distance": config.ProgressColumn(width=125, min_value=0, max_value=100, format="%.0f%%"),
+            "Why": config.TextColumn(width=200),
+            "Share of distance": config.ProgressColumn(width=120, min_value=0, max_value=100, format="%.0f%%"),
             "Transform": config.SelectboxColumn(
                 options=list(TRANSFORMS.values()), help="Clear it to follow the table."
             ),
