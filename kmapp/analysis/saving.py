@@ -80,7 +80,8 @@ def _radii(fit: Fit) -> list[float]:
 @remembered
 def _schema(prepared: Prepared) -> Schema:
     features, rollup = prepared.features, prepared.table.rollup
-    others = [features.label_column, features.weight_column, *(rollup.parts.values() if rollup else ())]
+    of_lines = [*rollup.parts.values(), *rollup.uncounted, *rollup.returns] if rollup else []
+    others = [features.label_column, features.weight_column, *of_lines]
     return schema_of(prepared.table, features.encoder, others, _tailoring(features))
 
 

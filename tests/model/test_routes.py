@@ -20,6 +20,7 @@ from tests.distributed.conftest import cluster, scheduler, small_parts  # noqa: 
 from tests.model.messy import Messy, as_csv, as_text, as_values
 
 SEEDS = range(int(os.environ.get("KMAPP_TEST_SEEDS", 4)))
+SLIPS_ONCE_DECIDED = [9, 22]  # where a few odd cells in a plain column changed, or refused, the rest
 METHODS = ({}, {"method": "kmedians"}, {"method": "latent"}, {"reduce": "pca", "variance": 0.9})
 ROWS, ALONE = 40, 3
 
@@ -93,7 +94,7 @@ def test_the_cases_tell_rows_apart(seed):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *SLIPS_ONCE_DECIDED}))
 def test_files_and_frames(seed, source):
     case = case_of(seed)
     case.check(lambda rows: results(case.model.score(SOURCES[source](rows, case.decimal)).added()))

@@ -40,8 +40,9 @@ def evidence(column: RawColumn, field: ColumnField) -> Counter[Any]:
     if not column.plain.decimal:
         return Counter()
     # Judged by the sample, to keep the quick way quick.
-    unmarked = sum(map(bool, map(SHOWS_NO_MARK.fullmatch, column.sample))) / len(column.sample)
-    return Counter({column.plain.decimal: max(1, round((1 - unmarked) * (len(column.text) - column.text.null_count)))})
+    marked = [cell for cell in column.sample if column.plain.decimal in cell]
+    share = sum(not SHOWS_NO_MARK.fullmatch(cell.strip()) for cell in marked) / len(column.sample)
+    return Counter({column.plain.decimal: max(1, round(share * (len(column.text) - column.text.null_count)))})
 
 
 def doubtful_row(column: RawColumn, field: ColumnField) -> int | None:

@@ -48,7 +48,7 @@ def read_cells(
     if numbers:
         unread = {at: sql(":v IS NULL AND :c IS NOT NULL", v=column(f"r{at}"), c=column(f"c{at}")) for at in numbers}
         source = _join_parsed(query, source, "number", unread, number_steps(numbers))
-        values |= {f"r{at}": sql("COALESCE(:v, :p)", v=column(f"r{at}"), p=column(f"p{at}")) for at in numbers}
+        values |= {f"r{at}": _number(query, at, field) for at, field in numbers.items()}
         for at, field in numbers.items():
             if codes := field.codes_by_label:
                 values[f"r{at}"] = case(codes.items(), values[f"r{at}"], of=trimmed(query, column(f"c{at}")))
@@ -77,6 +77,16 @@ def stored_number(query: Query, cell: Node) -> Node:
     text = query.text(cell)
     stored = sql("(:plain) AND (:typed)", plain=sql(_IS_PLAIN, text=text), typed=sql(_IS_NUMBER, cell=cell))
     return sql("CAST(CASE WHEN :stored THEN :text END AS DOUBLE)", stored=stored, text=text)
+
+
+def number_if_plain(text: Node) -> Node:
+    return sql(f"CAST(CASE WHEN {_IS_PLAIN} AND :text NOT LIKE '% %' THEN :text END AS DOUBLE)", text=text)
+
+
+def _number(query: Query, at: int, field: NumberField) -> Node:
+    """As it was read in place, or the code of its label, or as it was parsed."""
+    labelled = [case(field.codes_by_label.items(), of=trimmed(query, column(f"c{at}")))] if field.codes_by_label else []
+    return sql("COALESCE(:plain, :others)", plain=column(f"r{at}"), others=[*labelled, column(f"p{at}")])
 
 
 def _unless_number(query: Query, cell: Node) -> Node:

@@ -31,7 +31,8 @@ def needed_fields(
             option="columns",
         )
     if rollup:
-        names = [*rollup.parts.values(), *(name for name in sources if name not in (*RFM, *EXTRAS))]
+        names = [*rollup.parts.values(), *rollup.uncounted, *rollup.returns]
+        names += [name for name in sources if name not in (*RFM, *EXTRAS)]
     else:
         label = known.get(label_column or "")
         names = [label.name] if label and (label.header != "" or label.name in given) else []

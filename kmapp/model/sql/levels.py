@@ -12,6 +12,7 @@ import pyarrow as pa
 from kmapp.io.schema.fields import TextField
 from kmapp.io.schema.levels import level_key, levels_by_key, read_text
 from kmapp.lexicon.cells import FLAGS
+from kmapp.model.sql.cells import number_if_plain
 from kmapp.model.sql.syntax import Node, among, case, sql
 from kmapp.prepare import CategoryColumn, NumberColumn
 
@@ -40,22 +41,33 @@ def level_value(field: TextField, encoded: NumberColumn | CategoryColumn, text: 
     def forms(word: str) -> list[str]:
         return [word] if field.verbatim else [word, unicodedata.normalize("NFD", word)]
 
-    def lowered(word: str) -> list[Node | str]:
-        """SQLite's LOWER knows only A to Z, so beyond those the usual cases are listed."""
-        if word.isascii():
-            return [word]
-        usual = (word, word.upper(), word.title(), word.capitalize(), by_key.get(word, word))
-        return [sql("LOWER(:form)", form=form) for cased in usual for form in forms(cased)]
+    def fitted(key: str) -> str:
+        return next((level for level in field.levels if level.lower() == key), key)
 
     branches = [(sql(":text IS NULL", text=text), value[None])]
     for found, spellings in _by_value(exact).items():
         branches.append((among(text, [form for word in spellings for form in forms(word)]), found))
     for found, spellings in _by_value(any_case).items():
-        lower = sql("LOWER(:text)", text=text)
-        branches.append((among(lower, [form for word in spellings for form in lowered(word)]), found))
+        branches.append((in_any_case(text, [form for word in spellings for form in forms(fitted(word))]), found))
     if stored:
         branches += [(sql(":stored = :level", stored=stored, level=float(one)), value[one]) for one in field.levels]
-    return case(branches, case(numbered.items(), value[_OTHER], of=sql(_NUMBER_KEY, text=text)))
+    other = _own_number(encoded, text) if answers else value[_OTHER]
+    return case(branches, case(numbered.items(), other, of=sql(_NUMBER_KEY, text=text)))
+
+
+def in_any_case(text: Node, words: Iterable[str]) -> Node:
+    """SQLite's LOWER knows only A to Z, so for a word with other letters the usual cases are listed."""
+    options: list[Node | str] = []
+    for word in words:
+        usual = (word, word.lower(), word.upper(), word.title(), word.capitalize())
+        options += [word.lower()] if word.isascii() else [sql("LOWER(:form)", form=form) for form in usual]
+    return among(sql("LOWER(:text)", text=text), options)
+
+
+def _own_number(encoded: NumberColumn | CategoryColumn, text: Node) -> Node:
+    """Among worded answers, a number stands for itself."""
+    number = number_if_plain(text)
+    return case([(among(number, encoded.codes), None)], number) if encoded.codes else number
 
 
 def needs_stored(field: TextField) -> bool:

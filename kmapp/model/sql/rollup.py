@@ -8,6 +8,7 @@ from kmapp.io.schema.fields import ColumnField, NumberField
 from kmapp.lexicon.cells import NOBODY
 from kmapp.model.sql.cells import finite, trimmed
 from kmapp.model.sql.dates import CALENDAR
+from kmapp.model.sql.levels import in_any_case
 from kmapp.model.sql.syntax import Node, Query, Step, among, case, column, selecting, sql, steps_from
 from kmapp.reshape.parts import SPREADSHEET_DAYS, UNIX_SECONDS, WRITTEN_DAYS
 from kmapp.reshape.transactions import AVERAGE, FREQUENCY, MONETARY, RECENCY, RETURNED, TENURE
@@ -55,6 +56,13 @@ def customers(
         "order_key": _key(query, parts["order"], fields) if "order" in parts else query.text(sql("NULL")),
         "spent": _spent({part: finite(column(f"r{at}")) for part, at in parts.items()}),
     }
+    statuses = [(rollup.uncounted, None), (rollup.returns, sql("-ABS(:spent)", spent=line["spent"]))]
+    marked = [
+        (in_any_case(trimmed(query, column(f"c{place[name]}")), levels), spent)
+        for by_column, spent in statuses
+        for name, levels in by_column.items()
+    ]
+    line["spent"] = case(marked, line["spent"])
     steps = {**steps, **_days(column(f"r{parts['date']}"), fields[parts["date"]]), "lines": line}
     source = query.chain(source, steps, ["n", "sale_day", *line, *facts])
 

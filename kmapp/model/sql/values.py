@@ -14,9 +14,11 @@ Encoded = NumberColumn | CategoryColumn
 
 
 def field_to_read(field: ColumnField, encoded: Encoded) -> NumberField | DateField | TextField:
-    """A flag is text with two levels; and text that the Encoder takes as numbers or dates is read as those."""
+    """A flag is text with two levels. Where the Encoder takes a column otherwise than its field does, it decides."""
     if isinstance(encoded, NumberColumn) and not encoded.scores and field.type in ("flag", "text"):
         return DateField(name=field.name) if encoded.date else NumberField(name=field.name)
+    if isinstance(encoded, NumberColumn) and encoded.scores and field.type == "number":
+        return TextField(name=field.name)
     return FLAG if isinstance(field, FlagField) else field
 
 
@@ -30,11 +32,7 @@ def value_of(field: NumberField | DateField | TextField, encoded: Encoded, read:
         known = [(level, at) for at, level in enumerate(levels.tolist()) if pd.notna(level)]
         absent = sql(":value IS NULL OR :coded", value=value, coded=among(read, encoded.codes))
         return case([(absent, None)], case(known, len(encoded.levels), of=read))
-    if "" in encoded.scores:  # a tick box that holds 1 or nothing
-        answers = as_numbers(pd.Series(list(encoded.scores), dtype="str")).tolist()
-        scored = [pair for pair in zip(answers, encoded.scores.values(), strict=True) if pd.notna(pair[0])]
-        value = case([(sql(":read IS NULL", read=read), encoded.scores[""])], case(scored, of=read))
-    elif encoded.blank_is_zero:
+    if encoded.blank_is_zero:
         value = sql("COALESCE(:value, 0)", value=value)
     if encoded.codes:
         return case([(among(sql("FLOOR(:day)", day=read) if encoded.date else read, encoded.codes), None)], value)

@@ -184,10 +184,17 @@ def test_flags(database, stored_as, cells):
     assert not differences([*cells, None], found, [1, 0, NO])
 
 
+def test_a_value_label_is_read_as_its_code(database):
+    field = NumberField(name="x", value_labels={1: "Never", 2: "5 months", 3: "7", 4: "It's " + "very " * 20 + "often"})
+    cells = [" Never", "5 months", "7", field.value_labels[4], "2", "never"]
+    assert not differences(cells, in_sql(database, cells, field), [1, 2, 7, 4, 2, NO])
+    assert not differences(cells, in_python(cells, field).values, [1, 2, 7, 4, 2, NO])
+
+
 def test_worded_answers_codes_and_blanks_that_are_zero(database):
     scale = NumberColumn(source="x", scores={"agree": 4, "très bien": 5, "2": 2, "refused": 99}, codes=[99])
-    cells = ["Agree ", "TRÈS BIEN", "2", "Refused", "maybe", None]
-    assert not differences(cells, in_sql(database, cells, TextField(name="x"), scale), [4, 5, 2, NO, NO, NO])
+    cells = ["Agree ", "TRÈS BIEN", "2", "Refused", "maybe", None, "3.0", "99"]
+    assert not differences(cells, in_sql(database, cells, TextField(name="x"), scale), [4, 5, 2, NO, NO, NO, 3, NO])
     cells, counts = ["3", "-999", "", None], NumberColumn(source="x", blank_is_zero=True, codes=[-999])
     assert not differences(cells, in_sql(database, cells, NumberField(name="x"), counts), [3, NO, 0, 0])
     cells, ends = ["9999-12-31 12:00", "1970-01-11"], NumberColumn(source="x", date=True, codes=[2932896])

@@ -54,6 +54,14 @@ def test_order_totals_count_once_and_dates_may_be_numbers(database, lines, days)
     assert_same_customers(database, analysis, lines)
 
 
+def test_cancelled_lines_are_void_and_returned_ones_come_off(database, lines):
+    status = np.random.default_rng(1).choice(["Shipped"] * 6 + ["Cancelled", " cancelled", "Return"], len(lines))
+    lines = lines.assign(Quantity=lines["Quantity"].abs(), Status=status)
+    analysis = kmapp.analyze(lines, kind="transactions", k=3, columns=ALL)
+    assert analysis.model.rollup.uncounted and analysis.model.rollup.returns
+    assert_same_customers(database, analysis, lines)
+
+
 def test_a_table_that_is_rolled_up_already(database, lines):
     analysis = kmapp.analyze(lines, kind="transactions", k=3)
     assert "must have a row per customer" in analysis.model.sql(rolled_up=True)
