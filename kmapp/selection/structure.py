@@ -12,6 +12,7 @@ from kmapp.engine.contingency import cross_counts
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.silhouette import silhouette
 from kmapp.progress import step
+from kmapp.segments.cards import FIRM
 from kmapp.selection.copies import structureless_copies
 from kmapp.selection.sample import Sample
 from kmapp.selection.valleys import Halves, Valleys, squared_distances
@@ -25,7 +26,6 @@ _CLEAR_EXCESS, _EXCESS_SDS = 0.1, 2.5
 _COPIES, _COPY_ROWS, _COPY_DIMENSIONS = 5, 1000, 60
 _USUAL_KS = (2, 3, 4, 6)
 _ROWS_FOR_VALLEYS = 60  # a cluster; with fewer, a lack of valleys says nothing
-_STABLE = 0.75
 _ALIKE = 0.8  # an adjusted Rand index
 
 _NEIGHBOURS, _NEIGHBOUR_ROWS = 8, 1500
@@ -50,20 +50,16 @@ def judge(sample: Sample, halves: Halves, k: int, least_stable: Callable[[], flo
     if rows < 4:
         return Structure("none", rows)
     if valleys.is_deep:
-        return Structure("clear" if _is_stable(least_stable()) else "weak", rows, valleys)
+        return Structure("clear" if least_stable() >= FIRM else "weak", rows, valleys)
     bunched = associated or valleys.found > 0 or halves.best.found > 0
     may_be_clear = 2 * valleys.found >= k - 1 or rows < _ROWS_FOR_VALLEYS * k
     if bunched and not may_be_clear:
         return Structure("weak", rows, valleys)
     excess = _excess(sample, [k] if bunched else {*_USUAL_KS, k})
     most = max(excess.values(), default=0.0)
-    if may_be_clear and excess.get(k, 0) >= _CLEAR_EXCESS and _is_stable(least_stable()):
+    if may_be_clear and excess.get(k, 0) >= _CLEAR_EXCESS and least_stable() >= FIRM:
         return Structure("clear", rows, valleys, most)
     return Structure("weak" if bunched or most >= SOME_EXCESS else "none", rows, valleys, most)
-
-
-def _is_stable(stability: float) -> bool:
-    return round(stability, 2) >= _STABLE
 
 
 def _excess(sample: Sample, wanted: Iterable[int]) -> dict[int, float]:

@@ -16,12 +16,13 @@ MOST_FITTED = 800  # rows; the rest of the sample is held out
 ROWS_PER_CLUSTER = 20  # with fewer, no valley could be told from chance
 MOST_K = 16
 
-_SPARE_CLUSTERS, _PATIENCE = 4, 4
+_SPARE_CLUSTERS = 4  # in the fine clustering, beyond the largest k
+_PATIENCE = 4  # values of k in a row with no further valley, after which a scan ends
 _BOTH_WAYS_UNDER = 2400  # rows; the halves then also change places, so that every row is counted
 _WINDOW = 1 / 6  # each side of a centre and of the midpoint, as a share of the distance between the centres
 _TUBE = 0.9  # the share of two clusters' rows that the tube around their axis holds
-_LEAST_Z = 3.0
-_SHALLOWEST = 0.6
+_LEAST_Z = 3.0  # standard errors by which the middle must be thinner
+_SHALLOWEST = 0.6  # a depth
 _DEEP, _DEEP_SHARE = 0.35, 0.9  # a depth, and the share of the borders that must have it
 _NO_VALLEY = -1.0  # what a border without a valley takes off the score
 
