@@ -93,7 +93,8 @@ with page("Choose k", "How many segments, and are they real?") as workspace:
     suggested = verdict.suggestion.k
     with st.container(border=True):
         st.subheader(verdict.headline, anchor=False, help=verdict.evidence)
-        question = f"Why would k-means take {suggested}?" if verdict.method else f"Why {suggested}?"
+        is_shown = verdict.k == suggested and not verdict.method
+        question = f"Why {suggested}?" if is_shown else f"For k-means, {suggested} segments are suggested."
         st.markdown(f"{verdict.meaning}\n\n**{question}** {verdict.suggestion.reason} {verdict.alternatives}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = METHODS[workspace.analysis.settings.fitting.method]

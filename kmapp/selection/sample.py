@@ -34,6 +34,10 @@ class Sample:
         sources = encoder.names if encoder.projection or features.kind != "table" else encoder.sources
         return cls(features.X[positions], encoder.names, sources, positions)
 
+    @property
+    def has_categories(self) -> bool:
+        return len(set(self.sources)) < len(self.sources)
+
     def narrowed(self, most: int = MOST_DIMENSIONS) -> Self:
         """Itself, or its leading principal components if it has over `most` dimensions."""
         if self.X.shape[1] <= most:

@@ -52,7 +52,8 @@ def judge(sample: Sample, halves: Halves, k: int, least_stable: Callable[[], flo
     if valleys.is_deep:
         return Structure("clear" if least_stable() >= FIRM else "weak", rows, valleys)
     bunched = associated or valleys.found > 0 or halves.best.found > 0
-    may_be_clear = 2 * valleys.found >= k - 1 or rows < _ROWS_FOR_VALLEYS * k
+    # Copies lose every tie between categories, so beating them shows association and not gaps.
+    may_be_clear = not sample.has_categories and (2 * valleys.found >= k - 1 or rows < _ROWS_FOR_VALLEYS * k)
     if bunched and not may_be_clear:
         return Structure("weak", rows, valleys)
     excess = _excess(sample, [k] if bunched else {*_USUAL_KS, k})
@@ -64,7 +65,7 @@ def judge(sample: Sample, halves: Halves, k: int, least_stable: Callable[[], flo
 
 def _excess(sample: Sample, wanted: Iterable[int]) -> dict[int, float]:
     """By k, how far the silhouette beats that of structureless copies; 0 where that may be chance."""
-    if len(set(sample.sources)) == len(sample.sources):
+    if not sample.has_categories:
         sample = sample.narrowed(_COPY_DIMENSIONS)
     by_name = np.argsort(np.array(sample.names, object))
     rows = np.ascontiguousarray(sample.X[:_COPY_ROWS, by_name])

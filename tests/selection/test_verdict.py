@@ -78,3 +78,10 @@ def test_the_adjusted_rand_index_is_scikit_learns():
     a, b = np.random.default_rng(0).integers(-1, 3, (2, 200))
     b[:120] = a[:120]
     assert adjusted_rand(a, b) == pytest.approx(adjusted_rand_score(a, b))
+
+
+def test_categories_that_only_go_together_are_not_clear_groups():
+    rng = np.random.default_rng(0)
+    common = rng.normal(size=(110, 1))
+    grades = np.array(["ant", "bee", "cat"])[np.digitize(common + 0.4 * rng.normal(size=(110, 6)), [-0.5, 0.5])]
+    assert kmapp.analyze(table(grades)).summary()["structure"] == "weak"
