@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from kmapp.errors import InputError
@@ -28,8 +28,13 @@ def drafted(files: Mapping[Path, bytes]) -> Iterator[None]:
 
 def _hidden_beside(target: Path, cleaning: ExitStack) -> Path:
     hidden = target.parent / f".kmapp-{secrets.token_hex(6)}.tmp"
-    cleaning.callback(lambda: hidden.exists() and hidden.unlink())
+    cleaning.callback(_discard, hidden)
     return hidden
+
+
+def _discard(hidden: Path) -> None:
+    with suppress(OSError):  # it has been renamed, or could never be made
+        hidden.unlink()
 
 
 def _write_draft(draft: Path, target: Path, data: bytes) -> None:
