@@ -88,7 +88,13 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
         if name in FIELDS and get_origin(annotation := FIELDS[name].annotation) is dict:
             listing = get_origin(get_args(annotation)[1]) is tuple
             given[name] = dict(_pair(pair, listing) for pair in pairs)
+    if "labels" in given:
+        given["labels"] = {column: _unquoted(label) for column, label in given["labels"].items()}
     return given
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
 def _pair(text: str, listing: bool) -> tuple[str, Any]:

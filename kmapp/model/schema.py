@@ -37,7 +37,9 @@ def schema_of(table: Table, encoder: Encoder, others: Iterable[str | None], tail
 
 
 def _bare(field: ColumnField) -> ColumnField:
-    """Spellings would put the names of people in the model."""
+    """Spellings and value labels would put the names of people in the model."""
+    if field.type == "number":
+        return field.changed(value_labels={})
     return field.changed(spellings={}) if field.type == "text" else field
 
 

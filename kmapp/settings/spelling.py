@@ -72,6 +72,8 @@ def as_flags(options: dict[str, Any]) -> str:
 def _flags(options: dict[str, Any]) -> list[str]:
     words = []
     for name, value in options.items():
+        if name == "labels":
+            value = {column: _quoted_if_needed(label) for column, label in value.items()}
         if isinstance(value, bool):
             words.append(f"--{'' if value else 'no-'}{flag(name, False)}")
         elif isinstance(value, dict):
@@ -82,6 +84,10 @@ def _flags(options: dict[str, Any]) -> list[str]:
         else:
             words.append(f"--{flag(name, False)}={value}")
     return words
+
+
+def _quoted_if_needed(label: str) -> str:
+    return '"' + label.replace('"', '""') + '"' if "=" in label or '"' in label else label
 
 
 def _output_beside(file: str) -> str:

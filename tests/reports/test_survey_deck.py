@@ -13,7 +13,7 @@ def test_the_deck_gives_every_fitted_question_by_segment_with_its_base():
     shown = {
         line.text: [cell.text for cell in cells]
         for table in tables
-        for line, cells in zip(*list(vars(table).values())[1:3], strict=True)
+        for line, cells in zip(table.lines, table.cells, strict=True)
     }
     groups = [*(frame[result.segments == cluster] for cluster in range(4)), frame]
     for column in result.features.fitted:

@@ -20,7 +20,7 @@ ATTITUDES_COUNT = 2  # times as much as other ratings, in choosing the main batt
 _MOST_BLANK = 0.75  # small numbers that are blank more often are counts, left blank where there is none
 _AMOUNTS = "amounts"
 
-Batteries = dict[str, list[ColumnSummary]]  # by the name of the first question
+Batteries = dict[str, list[ColumnSummary]]  # by the name that sorts first, however the columns are ordered
 
 
 def find_batteries(columns: Sequence[ColumnSummary]) -> Batteries:
@@ -33,7 +33,7 @@ def find_batteries(columns: Sequence[ColumnSummary]) -> Batteries:
             groups[key].append(column)
         elif column.kind == "rating" and scale != _AMOUNTS:
             groups["", scale].append(column)
-    return {group[0].name: group for group in groups.values() if len(group) >= SMALLEST_BATTERY}
+    return {min(one.name for one in group): group for group in groups.values() if len(group) >= SMALLEST_BATTERY}
 
 
 def _scale(column: ColumnSummary) -> Hashable | None:

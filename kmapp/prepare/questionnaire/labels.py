@@ -71,11 +71,12 @@ def _steps(answers: Mapping[float, str], values: np.ndarray, all_labelled: bool)
 
 
 def with_labels(column: ColumnSummary, field: ColumnField | None) -> ColumnSummary:
-    """A column that is called Q4 is judged by its question, such as "Age"."""
+    """A column that is called Q4, or "Age Response", is judged by its question: "Age"."""
     if field is None:
         return column
     if field.label:
-        header = Header(without_number(field.label)) if is_question_number(column.name) else column.header
+        says_more = is_question_number(column.name) or column.name.startswith(field.label)
+        header = Header(without_number(field.label)) if says_more else column.header
         column = replace(column, label=field.label, header=header)
     if not isinstance(field, NumberField):
         return column

@@ -77,7 +77,7 @@ class ColumnPlan:
     declares_codes: bool = False  # the file says which are missing
     yes: float | None = None  # the code for yes, in a labelled yes/no question
     steps: tuple[tuple[float, str], ...] = ()  # of a scale: each value and its answer, from low to high in meaning
-    battery: str = ""  # the first of the questions that share its scale
+    battery: str = ""  # of the questions that share its scale, the name that sorts first
 
     @property
     def decision(self) -> Decision:

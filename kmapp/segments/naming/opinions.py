@@ -66,6 +66,8 @@ def _views(measures: Sequence[Measure], cluster: int) -> list[Opinion]:
         worth = abs(gap) * _PER_LETTER ** len(measure.name.item or measure.name.subject)
         if gap > 0 and shares[cluster] > _MOST:
             worth *= _HELD_OVER_REJECTED
+        elif measure.telling_end(cluster) is not measure.top:  # "fewer disagree" is hard to read
+            worth *= _OUTDONE
         if (np.sign(gap) * (shares[:-1] - shares[cluster]) > NOTABLE_GAP).any():
             worth *= _OUTDONE
         return round(worth, 12)

@@ -21,8 +21,9 @@ def named_columns(plan: Plan) -> dict[str, ColumnName]:
         for name, item in zip(members, items, strict=True):
             if stem:
                 parts[name] = _cut(stem, _SHORT_STEM), item
-            # A scale's words say what was asked. A tick or a number needs its question.
-            if name in whole and stem and plan[name].steps:
+            # A scale's words say what was asked, as does the fit. A tick or an amount needs its question.
+            is_fitted_rating = plan[name].kind == "rating" and plan[name].role == "fit"
+            if name in whole and stem and (plan[name].steps or is_fitted_rating):
                 short[name] = item
             elif name in whole and len(stem) > _SHORT_STEM:
                 short[name] = f"{item} – {_cut(stem, _SHORT_STEM)}"

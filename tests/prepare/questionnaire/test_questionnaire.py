@@ -1,16 +1,20 @@
+import shlex
 import sqlite3
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import kmapp
+from kmapp.cli import main
 from kmapp.io import read_table
 from kmapp.io.schema.codebook import Entry, with_entry
 from kmapp.prepare import plan_columns
 from kmapp.prepare.roles.plan import having
 from kmapp.settings import Preparation
+from kmapp.settings.spelling import command_line
 
 AGREE = ["Strongly agree", "Agree a little", "Neither", "Disagree a little", "Strongly disagree"]
 ITEMS = [f"Q1_{number}" for number in range(1, 13)]
@@ -159,3 +163,24 @@ def test_a_model_scores_codes_and_labels_alike_by_every_route(alphabetical, tmp_
         rows.to_sql("people", database, index=False)
         assert pd.read_sql(model.sql("people"), database)["segment"].tolist() == expected
         database.close()
+
+
+def test_a_surveymonkey_export_is_told_by_its_items_and_described_by_age():
+    rng, items = np.random.default_rng(0), ["I cook", "I bake", "I jog", "I swim", "I read", "I sing"]
+    keen = rng.integers(0, 2, (120, 1)) == np.arange(6) // 3
+    body = pd.DataFrame(np.array(AGREE)[np.where(keen, 0, 2) + rng.integers(0, 3, keen.shape)])
+    body = body.assign(age=rng.integers(18, 70, 120)).to_csv(header=False)
+    head = f"Respondent ID,How far do you agree?,,,,,,What is your age?\n,{','.join(items)},Open-Ended Response\n"
+    result = kmapp.analyze((head + body).encode(), k=2, view="plain")
+    assert [result.fit.profiles.names[column].headed for column in result.features.fitted] == items
+    assert all(set(name.split("; ")) <= set(items) for name in result.names)
+
+
+def test_the_command_line_repeats_batteries_labels_and_scales(shoppers, tmp_path):
+    kmapp.write_table(shoppers.labelled().iloc[:200, :21], file := tmp_path / "wave.sav")
+    options = {"labels": {"Q1_1": 'Price (1=top), "low"'}, "scales": {"Q1_2": ("3", "Very important")}}
+    settings = kmapp.Settings().with_options(batteries=["Q1_3", "Q2_1"], k=2, view="plain", **options)
+    words = shlex.split(command_line(settings, str(file)))[1:-1]
+    ran = CliRunner().invoke(main, [*words, f"--model={tmp_path}/model.json", f"--out={tmp_path}/out.sav"])
+    assert ran.exit_code == 0 and kmapp.load_model(tmp_path / "model.json").settings == settings
+    assert read_table(tmp_path / "out.sav").schema.by_name["Q1_1"].label == options["labels"]["Q1_1"]
