@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kmapp.segments.cards import summable
+from kmapp.ui.editors.stakes import outcome_offer, outcome_picker, value_picker
 from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
@@ -14,24 +14,16 @@ from kmapp.ui.views.overview import verdict_line
 from kmapp.ui.views.profiles import distributions, drivers_and_rules, side_by_side
 from kmapp.ui.views.rows import rows_view
 from kmapp.ui.views.validation import validation_view
-from kmapp.ui.widgets import attempt
 
 with page("Profiles", "Who is in each segment?") as workspace:
     analysis = workspace.analysis
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(f"**{verdict_line(analysis)}**", width="stretch")
-        st.session_state.value_column = analysis.description.value_column
-        st.selectbox(
-            "Value column",
-            ["", *summable(analysis.fit.profiles)],
-            format_func=lambda column: analysis.fit.profiles.names[column].headed if column else "None",
-            key="value_column",
-            on_change=attempt(lambda: workspace.edit(value_column=st.session_state.value_column)),
-            help="Such as revenue. Cards and slides then show each segment's share of its total.",
-            width=220,
-        )
+        outcome_picker(workspace)
+        value_picker(workspace)
         table_download(analysis.table, analysis.labelled, offer_distances=True)
     history_and_notices(workspace)
+    outcome_offer(workspace)
     if weighted := analysis.fit.profiles.weighting_note:
         st.caption(plain(weighted))
     tabs = {"Cards": card_view, "Side by side": side_by_side}

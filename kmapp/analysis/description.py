@@ -9,9 +9,11 @@ from kmapp.analysis.memory import remembered
 from kmapp.errors import Notice
 from kmapp.methods.starts import anchored_names
 from kmapp.phrases import listed
-from kmapp.segments.cards import Card, cards, likely_value_column, summable
+from kmapp.segments.cards import Card, cards
 from kmapp.segments.edits import Edits, Remark
 from kmapp.segments.naming.names import suggested_names
+from kmapp.segments.outcomes import Outcome, outcomes
+from kmapp.segments.value import Value, likely_value_column, value_columns, value_of
 from kmapp.settings.steps import Step
 
 
@@ -51,17 +53,28 @@ class Description:
     @cached_property
     def value_column(self) -> str:
         chosen, profiles = self.edits.value_column, self.fit.profiles
-        return chosen if chosen == "" or chosen in summable(profiles) else likely_value_column(profiles)
+        holds = chosen is not None and (chosen == "" or value_columns(profiles, chosen))
+        return str(chosen) if holds else likely_value_column(profiles)
+
+    @cached_property
+    def value(self) -> Value | None:
+        return value_of(self.fit.profiles, self.value_column)
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        return _outcomes(self.fit)
 
     @cached_property
     def cards(self) -> tuple[Card, ...]:
-        notes = tuple(self.remarks[at].note if at in self.remarks else "" for at in range(self.fit.k))
-        return cards(self.fit.profiles, self.names, notes, self.value_column)
+        return cards(self.fit.profiles, self.names, self.remarks, self.value)
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         """Those of the fit, then of names and notes that have lost their segment."""
-        which = (f"you named '{one.name}'" if one.name else f"with your note '{one.note[:40]}'" for one in self.lost)
+        which = (
+            f"you named '{one.name}'" if one.name else f"with your note '{(one.note or one.action)[:40]}'"
+            for one in self.lost
+        )
         told = (f"No segment now matches the one {said}; it is kept in case one does." for said in which)
         unmatched = (Notice(text, code="name-unmatched", advice=text) for text in told)
         return (*self.fit.notices, *self._shaping_notices(), *unmatched)
@@ -113,6 +126,11 @@ def _names_after_step(fit: Fit, before: list[str]) -> list[str]:
         if not names[cluster]:
             names[cluster] = f"{suggested} ({cluster + 1})" if suggested in names else suggested
     return names
+
+
+@remembered
+def _outcomes(fit: Fit) -> tuple[Outcome, ...]:
+    return outcomes(fit.features, fit.profiles, fit.segments)
 
 
 @remembered

@@ -1,5 +1,6 @@
 """An Analysis holds only a table, settings and the user's edits. All else is derived on first use, and remembered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +31,7 @@ from kmapp.reports import ReportOptions, build_report, render
 from kmapp.reports.content.findings import Findings
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
+from kmapp.segments.value import PLUS
 from kmapp.settings import Options, Settings
 from kmapp.settings.steps import Step
 from kmapp.typing_tool.tool import TypingTool
@@ -116,8 +118,9 @@ class Analysis:
         segment: int | None = None,
         name: str | None = None,
         note: str | None = None,
-        value_column: str | None = None,
+        value_column: str | Sequence[str] | None = None,
         deck: dict[str, Any] | None = None,
+        action: str | None = None,
     ) -> Self:
         """Name or annotate a segment, choose the column that measures value, or set the deck's options.
 
@@ -125,10 +128,11 @@ class Analysis:
         ----------
         segment : int, optional
             Its number, from 1.
-        name, note : str, optional
-            An empty text clears it.
-        value_column : str, optional
-            Such as revenue: cards and slides show each segment's share of its total. An empty text means none.
+        name, note, action : str, optional
+            An empty text clears it. Actions are gathered on the deck's closing slide.
+        value_column : str or list of str, optional
+            Such as revenue: cards and slides show each segment's share of its total. Several are added up, and an empty
+            text means none.
         deck : dict, optional
             Fields of `kmapp.reports.ReportOptions`, such as `title`. `report` starts from them, and a model keeps them.
 
@@ -141,7 +145,9 @@ class Analysis:
         """
         edits = self.edits if segment is None else self.description.attached
         if value_column is not None:
-            edits = replace(edits, value_column=value_column)
+            edits = replace(
+                edits, value_column=value_column if isinstance(value_column, str) else PLUS.join(value_column)
+            )
         if deck is not None:
             chosen = ReportOptions.of(**edits.deck | deck)
             edits = replace(edits, deck=chosen.model_dump(mode="json", exclude_defaults=True))
@@ -150,7 +156,7 @@ class Analysis:
             name = name and " ".join(name.split())[:LONGEST_NAME]
             if name and name in self.names[: segment - 1] + self.names[segment:]:
                 raise InputError(f"Another segment is already called '{name}'. Give each its own name.")
-            edits = edits.remarked(self.segments, segment - 1, name, note and note.strip())
+            edits = edits.remarked(self.segments, segment - 1, name, note and note.strip(), action and action.strip())
         return replace(self, edits=edits)
 
     def merge(self, first: int, second: int, *more: int) -> Self:

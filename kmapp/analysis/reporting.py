@@ -42,6 +42,7 @@ def gather(description: Description) -> Findings:
         conditions=tuple(requirement.text for requirement in features.tailoring.requirements),
         view=features.view,
         value_column=description.value_column,
+        outcomes=description.outcomes,
         left_out={reason: rows for reason, rows in left_out.items() if rows},
         verdict=fit.verdict,
         stability=fit.stability if several else None,

@@ -64,7 +64,7 @@ def restore(model: Model | str | Path, source: Any, *, name: str | None = None, 
     analysis, edits = Analysis(table, settings, given=given), Edits(value_column=model.value_column)
     for at, segment in enumerate(model.segments):
         if remark := segment.remark:
-            edits = edits.remarked(analysis.segments, at, remark.get("name", ""), segment.note)
+            edits = edits.remarked(analysis.segments, at, **remark)
     return replace(analysis, edits=edits).with_edits(deck=model.deck)
 
 

@@ -42,6 +42,7 @@ def model_of(description: Description) -> Model:
             name=card.name,
             named_by_user=at in description.remarks and bool(description.remarks[at].name),
             note=card.note,
+            action=card.action,
             size=card.size,
             weight=None if weights is None else weights[at] * card.size / max(clustering.sizes[at], 1),
             center=clustering.centers[at].tolist(),

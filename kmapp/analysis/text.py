@@ -33,8 +33,8 @@ def readable_summary(analysis: Analysis, summary: dict[str, Any], notices: Seque
         lines.append(profiles.weighting_note)
     for card in analysis.description.cards:
         size = profiles.size_text(card.cluster, ", ")
-        if card.value_share is not None:
-            size += f", {percent(card.value_share)} of {analysis.description.value_column}"
+        if card.value_share is not None and (value := analysis.description.value):
+            size += f", {percent(card.value_share)} of {value.columns[0] if len(value.columns) == 1 else value.name}"
         lines += ["", f"{card.cluster + 1}. {card.name} ({size})"]
         lines += [f"   {trait.sentence}" for trait in (*card.traits, *card.outcomes)]
     questions = open_questions(notices, analysis.settings)

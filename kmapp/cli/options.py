@@ -68,7 +68,8 @@ def _option(name: str, field: FieldInfo) -> Any:
         return click.option(switch, name, flag_value=not field.default, default=None, help=told)
     kind = next(part for part in (field.annotation, *get_args(field.annotation)) if _is_plain(part))
     if get_origin(kind) in (tuple, dict):
-        shape = "COLUMN=VALUE" if get_origin(kind) is dict else "TEXT"
+        pair = "SLIDE=TEXT" if name == "headlines" else "COLUMN=VALUE"
+        shape = pair if get_origin(kind) is dict else "TEXT"
         return click.option(f"--{flag(name, True)}", name, multiple=True, metavar=shape, help=f"{told} Repeatable.")
     told += "" if field.default in (None, "") else f" [default: {field.default}]"
     if get_origin(kind) is Literal:
@@ -85,7 +86,8 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, as keywords for `analyze`, which checks their values."""
     given = {name: value for name, value in options.items() if value is not None and value != ()}
     for name, pairs in given.items():
-        if name in FIELDS and get_origin(annotation := FIELDS[name].annotation) is dict:
+        field = FIELDS.get(name) or ReportOptions.model_fields.get(name)
+        if field and get_origin(annotation := field.annotation) is dict:
             listing = get_origin(get_args(annotation)[1]) is tuple
             given[name] = dict(_pair(pair, listing) for pair in pairs)
     if "labels" in given:

@@ -5,7 +5,11 @@ SPELT_OUT = {
     "avg": "average",
     "cust": "customer",
     "freq": "frequency",
+    "mnt": "spend on",
     "pct": "share",
+    "pop": "population",
+    "prc": "share",
+    "prods": "products",
     "qty": "quantity",
     "trx": "transactions",
     "txn": "transactions",
@@ -42,6 +46,7 @@ OUTCOMES = (
     r"\b(churn|attrit|cancel|exited|default|fraud|respon[ds]|conver[st]|renew|retained|surviv|outcome|target|satisf"
     r"|nps)"
 )
+BARE_OUTCOMES = {"y", "label", "class", "result", "subscribed", "signed", "bought", "purchased", "deposit", "left"}
 EVENTS = r"(churn|exit|default)ed$"
 
 # What a row is, from the column that names it.

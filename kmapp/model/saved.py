@@ -27,6 +27,7 @@ class Segment(Record):
     name: str
     named_by_user: bool = False
     note: str = ""
+    action: str = ""
     size: NonNegativeInt  # rows
     weight: NonNegativeFloat | None = None  # of those rows together, if they were weighted
     center: tuple[float, ...] = Field(repr=False)
@@ -35,7 +36,7 @@ class Segment(Record):
     @property
     def remark(self) -> dict[str, str]:
         """What the user wrote."""
-        written = {"name": self.name if self.named_by_user else "", "note": self.note}
+        written = {"name": self.name if self.named_by_user else "", "note": self.note, "action": self.action}
         return {key: text for key, text in written.items() if text}
 
 

@@ -1,7 +1,7 @@
 """A report as plain data: what each slide and sheet says, with nothing about where it goes or in which format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pandas as pd
@@ -106,7 +106,24 @@ class Swatch:
     color: str
 
 
-Block = Figures | Points | BarList | Contrasts | Tabulation | Map | Curves | Swatch
+class Position(NamedTuple):
+    cluster: int
+    share: float
+    value: float
+
+
+@dataclass(frozen=True)
+class Positions:
+    """Each segment's badge, by its share across and a value upwards."""
+
+    points: tuple[Position, ...]
+    across: str
+    upwards: str
+    overall: float
+    text: Callable[[float], str] = field(compare=False)  # writes a value
+
+
+Block = Positions | Figures | Points | BarList | Contrasts | Tabulation | Map | Curves | Swatch
 
 
 class SlideColumn(NamedTuple):
@@ -122,6 +139,7 @@ class Slide:
     columns: tuple[SlideColumn, ...] = ()
     notes: tuple[str, ...] = ()  # for the speaker
     cluster: int | None = None
+    key: str = ""  # what options call it
 
 
 class Part(NamedTuple):
@@ -145,3 +163,4 @@ class Report:
     rows: int
     labelled: Callable[[], pd.DataFrame] | None
     crosstab: Callable[[], tuple[Part, ...]] = tuple  # a sheet that is made only if a workbook is
+    unarranged: tuple[Slide, ...] = ()  # after the cover, before the presenter hid, moved or retitled any

@@ -1,15 +1,14 @@
 """Everything a reader needs about one segment, in one record."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from kmapp.lexicon import naming as words
-from kmapp.segments.measures import DEGREES
+from kmapp.segments.edits import Remark
 from kmapp.segments.naming.portraits import Trait
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.traits import traits
+from kmapp.segments.value import Value
 
 FIRM, LOOSE = 0.75, 0.6  # in stability
 _MOST_TRAITS, _MOST_OUTCOMES = 4, 3
@@ -26,6 +25,7 @@ class Card:
     value_share: float | None  # of the value column's weighted total
     traits: tuple[Trait, ...]  # from fitted columns
     outcomes: tuple[Trait, ...]  # from describe-only columns
+    action: str = ""
 
 
 def firmness(stability: float) -> tuple[str, str]:
@@ -44,45 +44,22 @@ def stability_text(stability: float) -> str:
     return f"{np.floor(round(100 * stability, 9)):.0f}%" if np.isfinite(stability) else "–"
 
 
-def summable(profiles: Profiles) -> list[str]:
-    """Columns whose total can be shared out: numbers, with no segment's total below zero."""
-    numbers = (m for found in profiles.by_column.values() for m in found if m.level is None and not m.is_date)
-    amounts = (m for m in numbers if m.unit != DEGREES and not m.steps and profiles.kind != "image")
-    return [m.column for m in amounts if m.mean[-1] > 0 and not (m.mean < 0).any()]
-
-
-def likely_value_column(profiles: Profiles) -> str:
-    """The one column that is named like money; "" if none is, or if several are alike (spend per product)."""
-    known = filter(profiles.is_mostly_known, summable(profiles))
-    names = {column: profiles.names[column].spoken.lower() for column in known}
-    names = {column: name for column, name in names.items() if not re.search(words.NOT_A_TOTAL, name)}
-    for word in words.VALUES:
-        matches = [column for column, name in names.items() if re.search(rf"\b{word}\b", name)]
-        whole = [column for column in matches if names[column] in (word, f"total {word}")]
-        if whole or len(matches) == 1:
-            return (whole or matches)[0]
-    return ""
-
-
-def value_shares(profiles: Profiles, column: str) -> np.ndarray:
-    measure = profiles.by_column[column][0]
-    totals = np.nan_to_num(measure.mean) * measure.weights
-    return totals[:-1] / totals[-1]
-
-
-def cards(profiles: Profiles, names: tuple[str, ...], notes: tuple[str, ...], value_column: str) -> tuple[Card, ...]:
-    values = value_shares(profiles, value_column).tolist() if value_column else [None] * len(names)
+def cards(
+    profiles: Profiles, names: tuple[str, ...], remarks: dict[int, Remark], value: Value | None
+) -> tuple[Card, ...]:
+    values = value.shares.tolist() if value else [None] * len(names)
     return tuple(
         Card(
             cluster=cluster,
             name=names[cluster],
-            note=notes[cluster],
+            note=remarks[cluster].note if cluster in remarks else "",
             size=int(profiles.sizes[cluster]),
             weight=float(profiles.weights[cluster]),
             share=share,
             value_share=values[cluster],
             traits=traits(profiles, cluster, fitted=True, most=_MOST_TRAITS),
             outcomes=traits(profiles, cluster, fitted=False, most=_MOST_OUTCOMES),
+            action=remarks[cluster].action if cluster in remarks else "",
         )
         for cluster, share in enumerate(profiles.shares.tolist())
     )

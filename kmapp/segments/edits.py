@@ -21,6 +21,7 @@ class Remark:
     name: str = ""
     note: str = ""
     cluster: int = 0  # when it was written: all that a remark on an empty segment can be placed by
+    action: str = ""  # what the business should do about the segment
 
     @property
     def written(self) -> dict[str, str]:
@@ -31,7 +32,7 @@ class Remark:
 @dataclass(frozen=True, eq=False)
 class Edits:
     remarks: tuple[Remark, ...] = ()
-    value_column: str | None = None  # None picks one by its name; "" means none
+    value_column: str | None = None  # None picks one by its name; "" means none; "A + B" is a sum
     deck: dict[str, Any] = field(default_factory=dict)  # the report's options that were chosen, as plain values
 
     @property
@@ -64,10 +65,18 @@ class Edits:
                 row[remark.cluster] = sizes[remark.cluster] == 0
         return {cluster: self.remarks[at] for at, cluster in best_pairs(similarity).items()}
 
-    def remarked(self, segments: np.ndarray, cluster: int, name: str | None, note: str | None) -> Self:
-        """With a cluster's name or note set; None leaves it as it is, and "" clears it."""
+    def remarked(
+        self,
+        segments: np.ndarray,
+        cluster: int,
+        name: str | None = None,
+        note: str | None = None,
+        action: str | None = None,
+    ) -> Self:
+        """With a cluster's name, note or action set; None leaves it as it is, and "" clears it."""
         old = self.placed(segments, cluster + 1).get(cluster, Remark(b""))
-        new = replace(old, name=old.name if name is None else name, note=old.note if note is None else note)
+        given: dict[str, Any] = {"name": name, "note": note, "action": action}
+        new = replace(old, **{field: text for field, text in given.items() if text is not None})
         return self.without(old)._with(new, segments, cluster)
 
     def given_to(self, segments: np.ndarray, cluster: int, remark: Remark) -> Self:

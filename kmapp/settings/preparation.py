@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, field_validator
 from kmapp.settings.base import Record
 from kmapp.settings.fitting import conditions_in
 
-Role = Literal["fit", "describe", "label", "weight", "ignore"]
+Role = Literal["fit", "describe", "outcome", "label", "weight", "ignore"]
 Transform = Literal["auto", "none", "log1p", "yeo-johnson"]
 Scale = Literal["standard", "minmax", "robust", "none"]
 Missing = Literal["median", "knn", "drop"]
@@ -37,7 +37,7 @@ class Preparation(Record):
     )
     columns: tuple[str, ...] | None = Field(default=None, description="Fit exactly these columns.")
     batteries: tuple[str, ...] = Field(default=(), description="Fit these batteries, each named by one of its columns.")
-    roles: dict[str, Role] = Field(default_factory=dict, description="fit, describe, label, weight or ignore.")
+    roles: dict[str, Role] = Field(default_factory=dict, description="fit, describe, outcome, label, weight or ignore.")
     transforms: dict[str, Transform] = Field(default_factory=dict, description="One column's transform.")
     column_weights: dict[str, PositiveFloat] = Field(default_factory=dict, description="How much a column counts.")
     treat_as: dict[str, Treatment] = Field(default_factory=dict, description="Fit a column as a number or a category.")

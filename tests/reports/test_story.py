@@ -51,7 +51,7 @@ def test_sizes_value_and_outcomes_equal_a_group_by_of_the_export(customers, find
     assert report.slides[1].title == headline
     churned = export["Churned"].astype(str).str.lower().isin(["yes", "true", "1"])
     churn = churned.groupby(export["segment"]).mean().sort_values(ascending=False)
-    (bars,) = blocks(report, "comparison", BarList)
+    (bars,) = blocks(report, "outcomes", BarList)
     assert [line.cluster + 1 for line in bars.lines[:-1]] == churn.index.tolist()
     assert bars.series[0].values == pytest.approx([*churn, churned.mean()])
 
@@ -198,5 +198,9 @@ def test_the_appendix_drops_advice_to_the_analyst(findings):
 def test_rings_are_not_said_to_differ_in_a_column():
     turns = np.exp(2j * np.pi * np.arange(300) / 300) * np.tile([1, 3], 150)
     report = build_report(kmapp.analyze(pd.DataFrame({"x": turns.real, "y": turns.imag}), method="dbscan", eps=0.3))
-    assert report.slides[1].title == "The records fall into 2 segments" and "is the largest" not in repr(report.slides)
+    assert report.slides[
+        1
+    ].title == "“Far from the centre” and “Near the centre” each hold 50% of records" and "is the largest" not in repr(
+        report.slides
+    )
     assert not blocks(report, "comparison", Tabulation)

@@ -174,6 +174,8 @@ def _with_choices(plan: Plan, preparation: Preparation) -> Plan:
     chosen: dict[str, Role] = dict.fromkeys(preparation.columns or (), "fit")
     for name, role in (chosen | preparation.roles).items():
         plan[name] = replace(plan[name], role=role, reason=decided.CHOSEN, automatic=False, spare=False)
+        if role == "outcome":
+            plan[name] = replace(plan[name], role="describe", outcome=True)
         if role == "fit" and plan[name].encoding == "number" and plan[name].doubt in ("identifier", "code"):
             plan[name] = replace(plan[name], kind="number")
     return plan

@@ -71,6 +71,7 @@ class ColumnPlan:
     is_share: bool = False  # with such parts, it adds up to 100%
     # It only describes, but a view may fit it. Never an outcome, a date, a weight, or a survey's demographics.
     spare: bool = False
+    outcome: bool = False  # the user gave it the role "outcome": it describes, and leads the story
     doubt: Doubt | None = None
     label: str = ""  # what the column means, such as the text of a question
     value_labels: dict[float, str] = field(default_factory=dict)  # the answer that each code stands for
@@ -82,6 +83,10 @@ class ColumnPlan:
     @property
     def decision(self) -> Decision:
         return Decision(self.role, self.reason)
+
+    @property
+    def shown_role(self) -> Role:
+        return "outcome" if self.outcome else self.role
 
     @property
     def is_tick_box(self) -> bool:

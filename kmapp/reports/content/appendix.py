@@ -23,6 +23,7 @@ from kmapp.settings.steps import Step
 ROLES = {
     "fit": "Formed the segments",
     "describe": "Only describes them",
+    "outcome": "The outcome, which only describes them",
     "label": "Labels the rows",
     "weight": "Weights the rows",
     "ignore": "Left out",
@@ -111,7 +112,7 @@ def _data(findings: Findings) -> Iterator[Slide]:
     groups = defaultdict(list)
     for name, column in findings.plan.items():
         called = findings.profiles.names[name].spoken if column.label else item(name)
-        groups[column.role, column.reason].append(cut(called, 1, _NAME, 1))
+        groups[column.shown_role, column.reason].append(cut(called, 1, _NAME, 1))
     fitted = sum(column.role == "fit" for column in findings.plan.values())
     title = f"{fitted:,} of {count(len(findings.plan), 'column')} formed the segments"
     told = data_sentences(findings)

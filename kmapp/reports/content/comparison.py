@@ -1,23 +1,22 @@
-"""The segments side by side: in what formed them, in their outcomes, and in the other columns."""
+"""The segments side by side: in what formed them, and in the other columns."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
 
+from kmapp.errors import InputError
 from kmapp.figures.style import SHADING
-from kmapp.lexicon import naming as words
 from kmapp.phrases import listed, percent
-from kmapp.reports.content import battery, curves
+from kmapp.reports.content import battery, curves, outcomes
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import cut, width
-from kmapp.reports.report import BarList, Cell, Line, Series, Slide, SlideColumn, Tabulation
+from kmapp.reports.report import Cell, Line, Slide, SlideColumn, Tabulation
 from kmapp.segments.measures import OTHER, Measure, polarity
 from kmapp.segments.naming.wording import capitalised
-from kmapp.segments.traits import NOTABLE, is_outcome, same_figures
+from kmapp.segments.traits import NOTABLE, same_figures
 
-_MOST_COLUMNS, _MOST_OUTCOMES = 5, 2
+_MOST_COLUMNS = 5
 _ONE_SUBJECT, _TWO_SUBJECTS = 26, 32  # ems of a title
 _NO_TABLE = ("geo", "image")  # degrees or channels tell an audience nothing
 _BY_KIND = {"text": "the words they use", "image": "colour", "geo": "location", "series": "the shape of their curves"}
@@ -27,6 +26,9 @@ _TELLING = 0.05  # the share of a column's variation that lies between segments
 def slides(voice: Voice) -> Iterator[Slide]:
     if voice.findings.k == 1:
         return
+    if voice.options.compare:
+        yield from _chosen(voice)
+        return
     title = f"The segments differ most in {separators(voice)}"
     if voice.findings.curves is not None:
         yield from curves.slides(voice, title)
@@ -34,10 +36,8 @@ def slides(voice: Voice) -> Iterator[Slide]:
         yield from battery.slides(voice, title)
     elif voice.findings.profiles.kind not in _NO_TABLE and (fitted := _best_terms(voice) or _telling(voice, True)):
         yield from _tables(voice, fitted, title)
-    charted = outcomes(voice)
-    for measure in charted:
-        yield from _outcome_bars(voice, measure)
-    others = [measure for measure in _telling(voice, fitted=False) if measure not in charted]
+    charted = {outcome.measure.column for outcome in outcomes.told(voice)}
+    others = [measure for measure in _telling(voice, fitted=False) if measure.column not in charted]
     if len(others) > 1:
         title = f"They also differ in {_subjects(others)}, which played no part in forming them"
         yield from _tables(voice, others, title)
@@ -48,44 +48,43 @@ def separators(voice: Voice) -> str:
     return _BY_KIND.get(voice.findings.profiles.kind) or _subjects(_telling(voice, fitted=True))
 
 
-def outcomes(voice: Voice) -> list[Measure]:
-    """Columns such as churn, in which some segment stands out."""
-    findings = voice.findings
-    notable = {measure for card in findings.cards for _, measure in voice.told(card.outcomes, card.cluster)}
-    found = [
-        m for m in findings.profiles.measures(False) if m in notable and is_outcome(m) and not (m.is_date or m.steps)
-    ]
-    return found[:_MOST_OUTCOMES]
+def widest_difference(voice: Voice) -> str:
+    """The column that separates best, with its figure at either end. Empty if no column says much."""
+    profiles = voice.findings.profiles
+    for measure in [] if profiles.kind in _BY_KIND else _telling(voice, fitted=True):
+        clusters = [at for at in range(voice.findings.k) if voice.may_tell(measure, at)]
+        figures = measure.top.shares if measure.top else measure.typical
+        ends = [measure.figure(at) for at in sorted(clusters, key=figures.__getitem__)]
+        if len(set(ends)) > 1:
+            subject = _subjects([measure])
+            if measure.top:
+                subject += f" (share who {measure.top.words})"
+            elif measure.level is not None and not measure.is_yes:
+                subject += f" (share “{measure.level}”)"
+            typically = "" if measure.top or measure.level is not None else "typically "
+            return f"The segments differ most in {subject}: {typically}{ends[0]} in one and {ends[-1]} in another"
+    return ""
 
 
-def highest(voice: Voice, measure: Measure) -> int:
-    return int(np.argmax(np.nan_to_num(_means(voice, measure)[:-1], nan=-np.inf)))
+def _chosen(voice: Voice) -> Iterator[Slide]:
+    """The presenter's own columns, in their order."""
+    profiles, measures = voice.findings.profiles, []
+    for column in voice.options.compare:
+        if column not in profiles.by_column:
+            told = f"The slides cannot compare '{column}': no column of that name is fitted or described."
+            raise InputError(told, option="compare")
+        if best := _best_of(voice, profiles.by_column[column]):
+            measures.append(best)
+    for some, _ in pages(measures, _MOST_COLUMNS):
+        ranked = sorted(some, key=lambda measure: -profiles.separation[measure.column])
+        yield from _tables(voice, list(some), f"Of these, the segments differ most in {_subjects(ranked[:1])}")
 
 
-def against_overall(measure: Measure, cluster: int) -> str:
-    own, overall = (measure.text(measure.mean[at]) for at in (cluster, -1))
-    return f"{own}, the same as overall" if own == overall else f"{own}, against {overall} overall"
-
-
-def outcome_peak(voice: Voice, measure: Measure) -> str:
-    return f"has the highest {outcome_name(measure)}: {against_overall(measure, highest(voice, measure))}"
-
-
-def outcome_range(voice: Voice, measure: Measure) -> str:
-    means = _means(voice, measure)[:-1]
-    low, high = measure.text(np.nanmin(means)), measure.text(np.nanmax(means))
-    return f"{capitalised(outcome_name(measure))} runs from {low} to {high} across {voice.findings.k} segments"
-
-
-def outcome_name(measure: Measure) -> str:
-    said = re.sub(words.EVENTS, r"\1", measure.name.spoken)
-    if not measure.is_yes:
-        return f"average {said}"
-    return f"share {said}" if said.endswith("ed") else f"{said} rate"
-
-
-def _means(voice: Voice, measure: Measure) -> np.ndarray:
-    return np.where([voice.may_tell(measure, at) for at in range(len(measure.mean))], measure.mean, np.nan)
+def _best_of(voice: Voice, of_column: Iterable[Measure]) -> Measure | None:
+    """The level of a category that differs most, of those that may be shown."""
+    measures = [measure for measure in of_column if measure.level != OTHER and voice.may_tell(measure, -1)]
+    shares = voice.findings.profiles.shares
+    return max(measures, key=lambda measure: round(float(np.square(measure.effect_size) @ shares), 9), default=None)
 
 
 def _telling(voice: Voice, fitted: bool) -> list[Measure]:
@@ -95,12 +94,11 @@ def _telling(voice: Voice, fitted: bool) -> list[Measure]:
         return []
     chosen: list[Measure] = []
     for column, of_column in groupby(profiles.telling(fitted), key=lambda measure: measure.column):
-        measures = [measure for measure in of_column if measure.level != OTHER and voice.may_tell(measure, -1)]
+        best = _best_of(voice, of_column)
         separates = profiles.separation[column] >= _TELLING and profiles.is_mostly_known(column)
-        if measures and voice.worth_telling(column) and (fitted or separates):
-            best = max(measures, key=lambda measure: round(float(np.square(measure.effect_size) @ profiles.shares), 9))
-            if not any(same_figures(best, earlier) for earlier in chosen):
-                chosen.append(best)
+        is_telling = voice.worth_telling(column) and (fitted or separates)
+        if best and is_telling and not any(same_figures(best, earlier) for earlier in chosen):
+            chosen.append(best)
         if len(chosen) == _MOST_COLUMNS:
             break
     return chosen
@@ -151,19 +149,3 @@ def _cell(voice: Voice, measure: Measure, values: np.ndarray, at: int) -> Cell:
     if not measure.top:
         side *= polarity(measure.steps)
     return Cell(text) if text == written(values[-1]) else Cell(text, float(side * abs(measure.effect_size[at])))
-
-
-def _outcome_bars(voice: Voice, measure: Measure) -> Iterator[Slide]:
-    means = _means(voice, measure)
-    if np.nanmin(means) < 0:
-        return
-    title = f"{capitalised(voice.named(highest(voice, measure)))} {outcome_peak(voice, measure)}"
-    notes = (
-        f"{outcome_range(voice, measure)}.",
-        f"{measure.heading} played no part in forming the segments. They show where it is high, not why.",
-    )
-    for clusters, part in pages(np.argsort(-means[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
-        values = tuple(means[[*clusters, -1]].tolist())
-        series = Series(capitalised(outcome_name(measure)), values, tuple(map(measure.text, values)))
-        bars = BarList((*map(voice.line, clusters), Line(f"All {voice.noun}")), (series,), float(np.nanmax(means)))
-        yield Slide("comparison", title + part, "", (SlideColumn(1, (bars,)),), notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -12,8 +13,10 @@ from kmapp.maps.projection import Projection
 from kmapp.prepare.roles.plan import ColumnPlan
 from kmapp.segments.cards import Card
 from kmapp.segments.crosstab import Crosstab
+from kmapp.segments.outcomes import Outcome
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.rules import SegmentRule
+from kmapp.segments.value import Value, value_of
 from kmapp.selection.verdict import Verdict
 from kmapp.settings import Settings
 from kmapp.settings.preparation import ViewName
@@ -35,6 +38,7 @@ class Findings:
     view: ViewName = "plain"  # the one in use
     sizes_limited: bool = False  # whether size limits moved the borders
     value_column: str = ""
+    outcomes: tuple[Outcome, ...] = ()
     left_out: dict[str, int] = field(default_factory=dict)  # why rows are in no segment -> how many
     verdict: Verdict | None = None
     stability: np.ndarray | None = None  # per cluster
@@ -54,6 +58,10 @@ class Findings:
     @property
     def k(self) -> int:
         return len(self.cards)
+
+    @cached_property
+    def value(self) -> Value | None:
+        return value_of(self.profiles, self.value_column)
 
     @property
     def clustered(self) -> int:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from kmapp.phrases import number, percent
-from kmapp.reports.content import comparison, segments, trust
+from kmapp.reports.content import comparison, outcomes, segments, trust
 from kmapp.reports.content.appendix import for_audience
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.report import BarList, Figure, Figures, Line, Points, Series, Slide, SlideColumn
 from kmapp.segments.cards import Card
 from kmapp.segments.naming.wording import capitalised
+from kmapp.segments.value import Value
 
 _LOPSIDED = 0.08  # a share of value this far above the share of rows is worth a headline
 _MANY_LEFT_OUT = 0.01  # of the rows
@@ -24,13 +25,19 @@ def main_finding(voice: Voice) -> str:
     findings, noun = voice.findings, voice.noun
     if findings.k == 1:
         return f"All {findings.clustered:,} {noun} are in one segment"
+    results = outcomes.told(voice)
+    if results and (results[0].marked or not _richest(voice)):
+        return outcomes.finding(voice, results[0])
     if card := _richest(voice):
         value = f"{percent(card.value_share or 0)} of {voice.value}"
         return f"One segment, with {percent(card.share)} of {noun}, accounts for {value}"
-    if outcomes := comparison.outcomes(voice):
-        return comparison.outcome_range(voice, outcomes[0])
-    finding, mainly = f"The {noun} fall into {findings.k} segments", comparison.separators(voice)
-    return f"{finding}, set apart mainly by {mainly}" if mainly else finding
+    if widest := comparison.widest_difference(voice):
+        return widest
+    largest, second = sorted(findings.cards, key=lambda card: -card.share)[:2]
+    size = f"{percent(largest.share)} of {noun}"
+    if percent(largest.share) == percent(second.share):
+        return f"{capitalised(voice.named(largest.cluster))} and {voice.named(second.cluster)} each hold {size}"
+    return f"{capitalised(voice.named(largest.cluster))} is the largest of {findings.k} segments, with {size}"
 
 
 def takeaways(voice: Voice) -> list[Line]:
@@ -40,7 +47,7 @@ def takeaways(voice: Voice) -> list[Line]:
     lines = [Line(f"“{findings.cards[at].name}” {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
     if voice.is_survey and findings.k <= _MOST_INTRODUCED:
         lines = [Line(f"{card.name}: {percent(card.share)} of {voice.noun}.", card.cluster) for card in findings.cards]
-    said_in_title = not (_richest(voice) or comparison.outcomes(voice))
+    said_in_title = not (_richest(voice) or outcomes.told(voice)) or findings.profiles.kind == "text"
     if not said_in_title and (mainly := comparison.separators(voice)):
         lines.append(Line(f"The segments differ most in {mainly}."))
     lines += [
@@ -70,7 +77,9 @@ def headline(voice: Voice) -> Iterator[Slide]:
         Figure(f"{findings.clustered:,}", f"{voice.noun}, unweighted" if voice.is_weighted else voice.noun),
         Figure(f"{findings.k:,}", "segment" if findings.k == 1 else "segments"),
     ]
-    if card := _richest(voice):
+    if marked := [one for one in outcomes.told(voice) if one.marked]:
+        figures.append(Figure(marked[0].text(marked[0].values[-1]), f"{marked[0].name}, overall"))
+    elif card := _richest(voice):
         figures.append(Figure(percent(card.value_share or 0), f"of {voice.value}, from one segment"))
     elif findings.k > 1:
         figures.append(Figure(percent(max(card.share for card in findings.cards)), "are in the largest segment"))
@@ -96,12 +105,22 @@ def sizes(voice: Voice) -> Iterator[Slide]:
     for cards, part in pages(findings.cards[:MOST_SEGMENTS]):
         labels = tuple(f"{percent(card.share)} ({counted}{card.size:,})" for card in cards)
         series = [Series(f"Share of {noun}", tuple(card.share for card in cards), labels)]
-        if findings.value_column:
+        if value := findings.value:
             shares = tuple(math.nan if share is None else share for share in map(voice.value_share, cards))
-            series.append(Series(f"Share of {voice.value}", shares, tuple(map(percent, shares))))
+            labels = tuple(_value_label(voice, value, card) for card in cards)
+            series.append(Series(f"Share of {voice.value}", shares, labels))
         bars = BarList(tuple(voice.line(card.cluster) for card in cards), tuple(series), most)
         notes = (f"Segment {card.cluster + 1}, {card.name}: {segments.size_and_value(voice, card)}." for card in cards)
         yield Slide("sizes", _size_finding(voice) + part, " ".join(lead), (SlideColumn(1, (bars,)),), tuple(notes))
+
+
+def _value_label(voice: Voice, value: Value, card: Card) -> str:
+    """With the amount, if it is money. A weighted total is in no currency."""
+    share = voice.value_share(card)
+    if share is None:
+        return "–"
+    is_money = value.unit not in ("", "%") and not voice.is_weighted
+    return f"{percent(share)} ({value.text(value.totals[card.cluster])})" if is_money else percent(share)
 
 
 def _richest(voice: Voice) -> Card | None:
@@ -114,7 +133,10 @@ def _standouts(voice: Voice) -> dict[int, list[str]]:
     """What to say of the segments that stand out, in the order in which to say it."""
     cards, said = voice.findings.cards, defaultdict[int, list[str]](list)
     largest, smallest = max(cards, key=lambda card: card.share), min(cards, key=lambda card: card.share)
-    richest = _richest(voice)
+    richest, results = _richest(voice), [one for one in outcomes.told(voice)[:1] if one.differs]
+    for outcome in results:
+        if outcome.marked:
+            said[outcomes.highest(voice, outcome)].append(outcomes.peak(voice, outcome))
     value = f"accounts for {percent(richest.value_share or 0)} of {voice.value}" if richest else ""
     if richest and richest is not largest:
         said[richest.cluster].append(f"{value} with {percent(richest.share)} of {voice.noun}")
@@ -123,8 +145,9 @@ def _standouts(voice: Voice) -> dict[int, list[str]]:
     said[largest.cluster].append(f"is {rank}, with {percent(largest.share)} of {voice.noun}")
     if richest is largest:
         said[largest.cluster].append(value)
-    for measure in comparison.outcomes(voice)[:1]:
-        said[comparison.highest(voice, measure)].append(comparison.outcome_peak(voice, measure))
+    for outcome in results:
+        if not outcome.marked:
+            said[outcomes.highest(voice, outcome)].append(outcomes.peak(voice, outcome))
     if len(said) == 1 and not math.isclose(smallest.share, largest.share):
         said[smallest.cluster].append(f"is the smallest, with {percent(smallest.share)}")
     return said
@@ -132,11 +155,13 @@ def _standouts(voice: Voice) -> dict[int, list[str]]:
 
 def _size_finding(voice: Voice) -> str:
     findings, noun = voice.findings, voice.noun
-    if findings.value_column:
-        measure = findings.profiles.by_column[findings.value_column][0]
-        best = comparison.highest(voice, measure)
-        times = measure.mean[best] / measure.mean[-1]
-        if voice.may_tell(measure, best) and times >= _FAR_ABOVE_AVERAGE:
+    if value := findings.value:
+        best = max(
+            range(findings.k),
+            key=lambda at: value.means[at] if value.counts[at] and voice.may_show(value.counts[at]) else -1,
+        )
+        times = value.means[best] / value.means[-1]
+        if voice.may_show(value.counts[best]) and times >= _FAR_ABOVE_AVERAGE:
             return f"{capitalised(voice.named(best))} has {number(round(times, 1))} times the average {voice.value}"
     shares = sorted((card.share for card in findings.cards), reverse=True)
     if shares[0] <= _ALIKE_IN_SIZE * shares[-1]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from kmapp.phrases import listed, percent
-from kmapp.reports.content import curves
-from kmapp.reports.content.comparison import against_overall, outcome_name, outcomes
+from kmapp.reports.content import curves, outcomes
 from kmapp.reports.content.voice import FEWEST, MOST_SEGMENTS, Voice, pages
 from kmapp.reports.layout.typeset import cut, lines, paragraphs
 from kmapp.reports.report import Block, Contrast, Contrasts, Figure, Figures, Line, Points, Slide, SlideColumn, Swatch
@@ -83,11 +82,9 @@ def _figures(voice: Voice, card: Card) -> Figures:
     if voice.is_weighted:
         whole += f", unweighted; effective n = {findings.profiles.effective_rows[card.cluster]:,.0f}"
     figures = [Figure(f"{card.size:,}", whole)]
-    if card.value_share is not None:
-        measure = findings.profiles.by_column[findings.value_column][0]
-        if voice.may_tell(measure, card.cluster):
-            overall = f", against {measure.text(measure.mean[-1])} overall" if findings.k > 1 else ""
-            figures.append(Figure(measure.text(measure.mean[card.cluster]), f"average {voice.value}{overall}"))
+    if (value := findings.value) and value.counts[card.cluster] and voice.may_show(value.counts[card.cluster]):
+        overall = f", against {value.text(value.means[-1])} overall" if findings.k > 1 else ""
+        figures.append(Figure(value.text(value.means[card.cluster]), f"average {value.name}{overall}"))
     if findings.stability is not None:
         word, fate = firmness(findings.stability[card.cluster])
         figures.append(Figure(word, f"it {fate} when the analysis is repeated"))
@@ -147,13 +144,14 @@ def _without_traits(voice: Voice, card: Card) -> Points:
 
 def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
     findings, cluster = voice.findings, card.cluster
-    results = [measure for measure in outcomes(voice) if voice.may_tell(measure, cluster)]
-    others = [trait.sentence for trait, measure in voice.told(card.outcomes, cluster) if measure not in results]
+    results = [one for one in outcomes.told(voice) if voice.may_tell(one.measure, cluster)]
+    charted = {one.measure.column for one in results}
+    others = [trait.sentence for trait, measure in voice.told(card.outcomes, cluster) if measure.column not in charted]
     examples = findings.examples[cluster] if voice.options.show_rows and findings.examples else ()
     room = _MOST_REMARKS - len(results) - sum(map(bool, (card.note, examples)))
     said = {
         NOTE: paragraphs(card.note) if _has_short_note(card) else [],
-        "Outcomes": [f"{capitalised(outcome_name(m))}: {against_overall(m, cluster)}." for m in results],
+        "Outcomes": [f"{capitalised(one.name)}: {outcomes.against_overall(one, cluster)}." for one in results],
         "Also notable": others[: max(0, room)],
         "How to spot them": _rule(voice, card),
         "Typical members": [listed((cut(name, 1, _ROW_LABEL, 1) for name in examples), quote="")] if examples else [],

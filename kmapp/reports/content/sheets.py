@@ -9,6 +9,7 @@ from kmapp.reports.content.voice import Voice
 from kmapp.reports.report import Part
 from kmapp.segments.cards import Card
 from kmapp.segments.measures import Measure
+from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import size_lines
 
 SEGMENT = "Segment"
@@ -18,7 +19,7 @@ _BY_SIZE = {10_000: _COUNT, 1: "0.00", 0.001: "0.0000"}
 
 def sheets(voice: Voice, takeaways: list[str]) -> dict[str, tuple[Part, ...]]:
     findings = voice.findings
-    columns = [(name, appendix.ROLES[column.role], column.reason) for name, column in findings.plan.items()]
+    columns = [(name, appendix.ROLES[column.shown_role], column.reason) for name, column in findings.plan.items()]
     settings = pd.DataFrame(appendix.stated_settings(findings).items(), columns=["Setting", "Value"])
     main = list(filter(None, [*takeaways, findings.profiles.weighting_note]))
     return {
@@ -53,11 +54,23 @@ def _summary(findings: Findings) -> Part:
     for heading, rows in sizes.items():
         frame[heading] = rows[:-1]
     frame[share] = [card.share for card in cards]
-    if findings.value_column:
+    if findings.value:
         frame[value] = [card.value_share for card in cards]
+        frame[f"Total {findings.value.unit}".strip()] = findings.value.totals[:-1].round(2)
     if findings.stability is not None:
         frame["Stability"] = findings.stability
     formats: dict[str | int, str] = {**dict.fromkeys(sizes, _COUNT), share: _SHARE, value: _SHARE, "Stability": "0%"}
+    for outcome in findings.outcomes:
+        name = capitalised(outcome.name)
+        for heading, figures in (
+            (name, outcome.values),
+            (f"{name}, 95% from", outcome.low),
+            (f"{name}, 95% to", outcome.high),
+        ):
+            frame[heading] = list(map(outcome.text, figures[:-1])) if outcome.measure.is_date else figures[:-1]
+            formats[heading] = _SHARE if outcome.is_share else _number_format(outcome.measure)
+    if any(card.action for card in cards):
+        frame["Action"] = [card.action for card in cards]
     return Part("Segments", frame, formats)
 
 

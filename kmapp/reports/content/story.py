@@ -5,7 +5,19 @@ from functools import partial
 from pathlib import PurePath
 
 from kmapp.phrases import count
-from kmapp.reports.content import appendix, comparison, crosstab, density, opening, segments, sheets, trust
+from kmapp.reports.content import (
+    actions,
+    appendix,
+    arranging,
+    comparison,
+    crosstab,
+    density,
+    opening,
+    outcomes,
+    segments,
+    sheets,
+    trust,
+)
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.content.voice import Voice
 from kmapp.reports.layout.typeset import clean, cut
@@ -14,11 +26,13 @@ from kmapp.reports.report import Report, Slide
 
 TELLERS: dict[Section, Callable[[Voice], Iterator[Slide]]] = {
     "headline": opening.headline,
+    "outcomes": outcomes.slides,
     "sizes": opening.sizes,
     "segments": segments.slides,
     "comparison": comparison.slides,
     "map": density.slides,
     "trust": trust.slides,
+    "actions": actions.slides,
     "appendix": appendix.slides,
 }
 _SOURCE, _WEIGHT = 24, 10  # ems of the footer, where their names must leave room for the sample's size
@@ -30,13 +44,15 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
     finding = f"{opening.main_finding(voice)}."
     script = f"We grouped {findings.clustered:,} {voice.noun} by how alike they are. {finding}"
     cover = Slide("", title, "Who they are, how they differ, and how far to trust the result", notes=(script,))
-    slides = [slide for section in SECTIONS if section not in options.leave_out for slide in TELLERS[section](voice)]
+    sections = [section for section in SECTIONS if section not in options.leave_out]
+    slides = arranging.keyed(slide for section in sections for slide in TELLERS[section](voice))
     return Report(
         title=title,
         footer=_footer(voice),
         shares=tuple(card.share for card in findings.cards),
         colors=findings.profiles.colors,
-        slides=(cover, *slides),
+        slides=(cover, *arranging.arranged(slides, options)),
+        unarranged=tuple(slides),
         sheets=sheets.sheets(voice, [finding, *(line.text for line in opening.takeaways(voice))]),
         rows=findings.rows,
         labelled=findings.labelled,

@@ -49,7 +49,7 @@ class Voice:
 
     @property
     def value(self) -> str:
-        return self.findings.profiles.names[self.findings.value_column].spoken
+        return self.findings.value.name if self.findings.value else ""
 
     @property
     def is_weighted(self) -> bool:
@@ -69,10 +69,8 @@ class Voice:
 
     def value_share(self, card: Card) -> float | None:
         """None also for a handful of rows, since their share of a total gives their figure away."""
-        if card.value_share is None:
-            return None
-        rows = self.findings.profiles.by_column[self.findings.value_column][0].counts[card.cluster]
-        return card.value_share if self.may_show(rows) else None
+        value = self.findings.value
+        return card.value_share if value and self.may_show(value.counts[card.cluster]) else None
 
     def may_tell(self, measure: Measure, cluster: int) -> bool:
         """Not the figure of a handful of rows, nor a level so rare that it names one."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kmapp.figures.style import ABOVE, BELOW, Colors, color
+from kmapp.phrases import percent
 from kmapp.reports.layout.marks import (
     ACCENT,
     GREY,
@@ -25,7 +26,7 @@ from kmapp.reports.layout.marks import (
     tint,
 )
 from kmapp.reports.layout.typeset import LEADING, clean, fit, lines, width
-from kmapp.reports.report import BarList, Cell, Contrasts, Curves, Dots, Map, Swatch, Tabulation
+from kmapp.reports.report import BarList, Cell, Contrasts, Curves, Dots, Map, Positions, Swatch, Tabulation
 
 HEADING = 24
 WIDE = 600  # a box that is most of the slide
@@ -154,6 +155,36 @@ def dot_map(block: Map, box: Box, colors: Colors) -> Iterator[Mark]:
     placed: list[tuple[float, float]] = []
     for cluster, (x, y) in block.middles.items():
         placed.append(spot := _free_spot(plot.x + x * plot.w, plot.y + (1 - y) * plot.h, plot, placed))
+        yield badge(cluster, colors, *spot, _BADGE + 4)._replace(ringed=True)
+
+
+def positions(block: Positions, box: Box, colors: Colors) -> Iterator[Mark]:
+    plot = box.inset(left=76, top=HEADING, bottom=40)
+    inner = plot.inset(top=22, right=30, bottom=22)
+    values = [point.value for point in block.points]
+    low, high = min(*values, block.overall), max(*values, block.overall)
+    widest = max(point.share for point in block.points)
+
+    def across(share: float) -> float:
+        return inner.x + inner.w * share / widest
+
+    def upwards(value: float) -> float:
+        return inner.y + inner.h * ((high - value) / (high - low) if high > low else 0.5)
+
+    yield heading(box, block.upwards)
+    yield Patch(plot, PANEL)
+    level, small = upwards(block.overall), range(10, 14)
+    yield Patch(Box(plot.x, level - 0.75, plot.w, 1.5), GREY)
+    yield text(Box(plot.x + 6, level - 18, 80, 16), "Overall", small, color=SOFT)
+    for value in (block.overall, *(end for end in (low, high) if abs(upwards(end) - level) > 16)):
+        yield text(Box(box.x, upwards(value) - 8, 70, 16), block.text(value), small, color=SOFT, align="right")
+    below = plot.y + plot.h + 3
+    for share in (0, widest / 2, widest):
+        yield text(Box(across(share) - 28, below, 56, 16), percent(share), small, color=SOFT, align="center")
+    yield text(Box(plot.x, below + 19, plot.w, 17), block.across, small, color=SOFT, align="center")
+    placed: list[tuple[float, float]] = []
+    for cluster, share, value in block.points:
+        placed.append(spot := _free_spot(across(share), upwards(value), plot, placed))
         yield badge(cluster, colors, *spot, _BADGE + 4)._replace(ringed=True)
 
 

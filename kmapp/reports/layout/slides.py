@@ -10,7 +10,19 @@ from kmapp.reports.layout.charts import HEADING, badge, heading, text
 from kmapp.reports.layout.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Patch, Text
 from kmapp.reports.layout.typeset import LEADING, clean, cut, fit, lines
 from kmapp.reports.options import SECTIONS, Section
-from kmapp.reports.report import BarList, Contrasts, Curves, Figures, Map, Points, Report, Slide, Swatch, Tabulation
+from kmapp.reports.report import (
+    BarList,
+    Contrasts,
+    Curves,
+    Figures,
+    Map,
+    Points,
+    Positions,
+    Report,
+    Slide,
+    Swatch,
+    Tabulation,
+)
 
 MARGIN, _GUTTER = 48, 28
 _BETWEEN = 0.4  # the least space between points, in ems
@@ -66,7 +78,7 @@ def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
 
 def _largest_size(slide: Slide, box: Box) -> int:
     """Of a list's text: small in a map's key, and large where the list is the slide's message."""
-    if slide.section == "map":
+    if slide.section == "map" or isinstance(slide.columns[0].blocks[0], Positions):
         return 16
     return 22 if box.w > _MAIN_COLUMN and slide.section != "appendix" else 18
 
@@ -141,5 +153,6 @@ _DRAW: dict[type, Any] = {
     Tabulation: charts.tabulation,
     Map: charts.dot_map,
     Curves: charts.curves,
+    Positions: charts.positions,
     Swatch: charts.swatch,
 }

@@ -17,7 +17,14 @@ from kmapp.settings.preparation import BY_COLUMN, PER_COLUMN
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.widgets import attempt
 
-ROLES = {"fit": "Fit", "describe": "Describe only", "label": "Row label", "weight": "Row weight", "ignore": "Left out"}
+ROLES = {
+    "fit": "Fit",
+    "describe": "Describe only",
+    "outcome": "Outcome",
+    "label": "Row label",
+    "weight": "Row weight",
+    "ignore": "Left out",
+}
 TRANSFORMS = {"auto": "Auto", "none": "None", "log1p": "log1p", "yeo-johnson": "Yeo-Johnson"}
 TREATMENTS = {"number": "Number", "category": "Category"}
 MOST_PICKED = 40  # past that, the picker's tags would fill the screen
@@ -109,7 +116,7 @@ def _rows(
         {
             "Column": item(name),
             "Label": column.label,
-            "Role": ROLES[column.role],
+            "Role": ROLES[column.shown_role],
             "Why": column.reason,
             "Share of distance": 100 * shares.get(name, float("nan")),
             "Transform": TRANSFORMS.get(preparation.transforms.get(name, shared if _is_measured(column) else "")),

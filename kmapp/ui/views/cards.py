@@ -48,8 +48,8 @@ def _card(analysis: Analysis, card: Card) -> str:
         f'<div class="share"><b>{percent(card.share)}</b> {size}</div>',
         bar(card.cluster, card.share, profiles.colors),
     ]
-    if card.value_share is not None:
-        value = html.escape(profiles.names[analysis.description.value_column].spoken)
+    if card.value_share is not None and analysis.description.value:
+        value = html.escape(analysis.description.value.name)
         parts.append(f'<div class="share"><b>{percent(card.value_share)}</b> of {value}</div>')
         parts.append(bar(card.cluster, card.value_share, profiles.colors))
     if card.note:

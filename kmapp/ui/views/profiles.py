@@ -58,9 +58,9 @@ def _sizes(workspace: Workspace) -> None:
     sizes = [profiles.size_text(cluster) for cluster in range(analysis.k)]
     title = "Weighted share" if profiles.weight_column else "Share of rows"
     chart(figures.share_bars(analysis.titles, profiles.shares.tolist(), sizes, title, profiles.colors))
-    if column := analysis.description.value_column:
+    if value := analysis.description.value:
         shares = [card.value_share or 0.0 for card in analysis.description.cards]
-        title = f"Share of {profiles.names[column].spoken}"
+        title = f"Share of {value.name}"
         chart(figures.share_bars(analysis.titles, shares, list(map(percent, shares)), title, profiles.colors))
 
 

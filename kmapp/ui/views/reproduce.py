@@ -33,10 +33,7 @@ def reproduce_analysis(workspace: Workspace) -> None:
         row = st.container(horizontal=True, vertical_alignment="center")
         row.download_button("Save the pasted cells", source, file, icon=":material/download:", on_click="ignore")
         row.markdown("Run either of these in the folder that you save them to.")
-    remarks = {
-        cluster + 1: {field: text for field, text in (("name", remark.name), ("note", remark.note)) if text}
-        for cluster, remark in sorted(analysis.description.remarks.items())
-    }
+    remarks = {cluster + 1: remark.written for cluster, remark in sorted(analysis.description.remarks.items())}
     _show(whole.fit.settings_in_effect, file, remarks, sample, withins)
 
 

@@ -1,0 +1,55 @@
+"""The Profiles page's choice of the outcome and of the columns that measure value."""
+
+import streamlit as st
+
+from kmapp.segments.value import summable
+from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain
+from kmapp.ui.widgets import attempt
+
+
+def outcome_picker(workspace: Workspace) -> None:
+    analysis = workspace.analysis
+    profiles, plan = analysis.fit.profiles, analysis.features.plan
+    likely = [one.measure.column for one in analysis.description.outcomes]
+    offered = dict.fromkeys([*likely, *analysis.features.described, *analysis.features.fitted])
+    st.session_state.outcome = next((column for column in offered if plan[column].outcome), "")
+    st.selectbox(
+        "Outcome",
+        ["", *offered],
+        format_func=lambda column: profiles.names[column].headed if column else "None",
+        key="outcome",
+        on_change=attempt(lambda: _mark(workspace, st.session_state.outcome)),
+        help="Such as churn or take-up. It leads the cards and slides, and never shapes the segments.",
+        width=170,
+    )
+
+
+def outcome_offer(workspace: Workspace) -> None:
+    for outcome in workspace.analysis.description.outcomes[:1]:
+        if not outcome.marked:
+            column, label = outcome.measure.column, f"Make “{plain(outcome.measure.name.headed)}” the outcome"
+            mark = attempt(_mark, workspace, column)
+            st.button(label, key="likely_outcome", icon=":material/flag:", type="tertiary", on_click=mark)
+
+
+def _mark(workspace: Workspace, column: str) -> None:
+    roles = workspace.analysis.settings.preparation.roles
+    others = {name: role for name, role in roles.items() if role != "outcome"}
+    workspace.change(roles=others | {column: "outcome"} if column else others)
+
+
+def value_picker(workspace: Workspace) -> None:
+    profiles, value = workspace.analysis.fit.profiles, workspace.analysis.description.value
+    name = "none" if value is None else value.name
+    with st.popover(f"Value: {plain(name)}", icon=":material/payments:"):
+        st.session_state.value_column = list(value.columns) if value else []
+        st.multiselect(
+            "Value columns",
+            summable(profiles),
+            format_func=lambda column: profiles.names[column].headed,
+            key="value_column",
+            on_change=attempt(lambda: workspace.edit(value_column=st.session_state.value_column)),
+            width=360,
+        )
+        st.caption("Such as revenue; several are added up. Cards and slides show each segment's share of the total.")
