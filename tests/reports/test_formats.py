@@ -87,7 +87,7 @@ def test_html_holds_no_markup_of_the_users(awkward):
 def test_the_workbook_equals_a_group_by_of_its_own_rows(customers, findings):
     data = io.BytesIO(render(build_report(findings), "xlsx"))
     book, rows = openpyxl.load_workbook(data), pd.read_excel(data, "Rows", engine="openpyxl")
-    assert book.sheetnames == ["Summary", "Profiles", "Rules", "Rows", "Method"]
+    assert book.sheetnames == ["Summary", "Profiles", "Crosstab", "Rules", "Rows", "Method"]
     assert rows["segment"].tolist() == customers.labelled()["segment"].tolist()
     groups = rows.groupby("segment")
     summary = [row for row in book["Summary"].values if isinstance(row[0], int)]

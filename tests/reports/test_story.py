@@ -198,9 +198,6 @@ def test_the_appendix_drops_advice_to_the_analyst(findings):
 def test_rings_are_not_said_to_differ_in_a_column():
     turns = np.exp(2j * np.pi * np.arange(300) / 300) * np.tile([1, 3], 150)
     report = build_report(kmapp.analyze(pd.DataFrame({"x": turns.real, "y": turns.imag}), method="dbscan", eps=0.3))
-    assert report.slides[
-        1
-    ].title == "“Far from the centre” and “Near the centre” each hold 50% of records" and "is the largest" not in repr(
-        report.slides
-    )
+    assert report.slides[1].title == "“Far from the centre” and “Near the centre” each hold 50% of records"
+    assert "is the largest" not in repr(report.slides)
     assert not blocks(report, "comparison", Tabulation)
