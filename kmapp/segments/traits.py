@@ -9,6 +9,7 @@ import numpy as np
 from kmapp.lexicon import naming as words
 from kmapp.phrases import percent
 from kmapp.reshape.transactions import RFM
+from kmapp.segments.bands import run_of_bands
 from kmapp.segments.measures import OTHER, P5, P25, P75, Measure, polarity
 from kmapp.segments.naming.customers import customer_portrait
 from kmapp.segments.naming.portraits import Portrait, Trait
@@ -37,6 +38,10 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
     worth_of_a_row = profiles.effective_rows[cluster] / max(profiles.sizes[cluster], 1)
     notable = (m for m in profiles.telling(fitted) if _is_notable(m, cluster, worth_of_a_row))
     found = {measure: trait for measure in notable if (trait := _trait(measure, cluster))}
+    for levels in () if fitted else profiles.by_column.values():
+        run = run_of_bands(levels, cluster)
+        if run and not run[0].fitted and _is_notable(run[0], cluster, worth_of_a_row):
+            found[run[0]] = run[1]
     waiting = sorted(found, key=lambda m: -_interest(m, cluster))[:CANDIDATES]
     told: list[Measure] = []
 

@@ -32,10 +32,10 @@ def named_columns(plan: Plan) -> dict[str, ColumnName]:
         times = Counter(text.casefold() for text in said.values())
         said |= {name: fuller[name] for name in whole if times[said[name].casefold()] > 1}
     names |= {name: _as_name(name, said[name], is_item=name in parts) for name in whole}
-    items = Counter(item for _, item in parts.values())
+    uses = Counter(item for _, item in parts.values())
     for name, (stem, item) in parts.items():
         names[name] = replace(names[name], stem=stem, item=item)
-        if name in whole and len(said[name]) > _SHORT_STEM and items[item] == 1:  # too long for a segment's name
+        if name in whole and len(said[name]) > _SHORT_STEM and uses[item] == 1:  # too long for a segment's name
             subject = _cut(item, _LONGEST_SUBJECT) if len(item) > 1 else name
             names[name] = replace(names[name], subject=subject, low=f"{subject}: low", high=f"{subject}: high")
     return names

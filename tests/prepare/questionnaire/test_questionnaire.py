@@ -184,3 +184,14 @@ def test_the_command_line_repeats_batteries_labels_and_scales(shoppers, tmp_path
     ran = CliRunner().invoke(main, [*words, f"--model={tmp_path}/model.json", f"--out={tmp_path}/out.sav"])
     assert ran.exit_code == 0 and kmapp.load_model(tmp_path / "model.json").settings == settings
     assert read_table(tmp_path / "out.sav").schema.by_name["Q1_1"].label == options["labels"]["Q1_1"]
+
+
+def test_bands_of_age_are_told_as_a_run():
+    rng, bands = np.random.default_rng(0), ["Under 20", "20-29", "30-39", "40-49", "50-59", "60 or over"]
+    young = np.arange(300) < 100
+    ages = np.where(young, rng.integers(1, 4, 300), rng.integers(3, 7, 300))
+    columns = {"x": rng.normal(9 * young), "y": rng.normal(9 * young), "S1": ages}
+    cards = kmapp.analyze(labelled(columns, {"S1": Entry("Age", numbered(bands))}), k=2, view="plain").description.cards
+    own, overall = np.mean(ages[~young] >= 4), np.mean(ages >= 4)
+    assert cards[0].outcomes[0].sentence == f"Age is “40-49” or above for {own:.0%}, against {overall:.0%} overall."
+    assert "or below" in cards[1].outcomes[0].sentence
