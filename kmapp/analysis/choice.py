@@ -14,7 +14,7 @@ from kmapp.methods import METHODS, job_for, metric_of
 from kmapp.methods.distances import euclidean_space
 from kmapp.methods.sizes import limits_of
 from kmapp.segments.naming.colours import colours_needed
-from kmapp.selection import choose
+from kmapp.selection import choose, topics
 from kmapp.selection.sample import Sample
 from kmapp.selection.stability import stability
 from kmapp.selection.structure import Structure, judge
@@ -46,6 +46,10 @@ class Choice:
         return metric_of(self.prepared.features, self.prepared.settings.fitting) == "dtw"
 
     @property
+    def _by_meaning(self) -> bool:
+        return self.prepared.features.encoder.columns[0].type == "sentences"
+
+    @property
     def space(self) -> Space:
         """Where values of k are compared, always by k-means."""
         return _space(self.prepared, self.by_shape)
@@ -59,7 +63,10 @@ class Choice:
     def sweep(self) -> pd.DataFrame:
         """Always with the default start and seed, so that the suggestion belongs to the table alone."""
         curves_for = partial(_sweep, self.prepared, self.by_shape)
-        return choose.search(curves_for, len(self.space[0]), self.prepared.settings.search.max_k, self.halves.scan)
+        rows, max_k = len(self.space[0]), self.prepared.settings.search.max_k
+        if self._by_meaning:
+            max_k = topics.widest_k(rows, max_k)
+        return choose.search(curves_for, rows, max_k, self.halves.scan)
 
     @property
     @remembered
@@ -88,6 +95,8 @@ class Choice:
         features = self.prepared.features
         yes_no = all(features.plan[column].kind == "flag" for column in features.fitted)
         max_k = self.prepared.settings.search.max_k
+        if self._by_meaning and (found := topics.suggest(self.sweep, len(self.space[0]), max_k)):
+            return found
         unsound = [] if self.by_shape else choose.isolating_filled_rows(self.sweep, features)
         return choose.suggest(self.sweep, len(self.space[0]), yes_no, max_k, self.halves.scan, unsound)
 

@@ -12,6 +12,7 @@ from kmapp.io.summary import summarise_columns
 from kmapp.segments import examples
 from kmapp.segments.distributions import Distribution, distribution
 from kmapp.segments.drivers import drivers
+from kmapp.segments.quotations import quotations
 from kmapp.segments.rules import SegmentRule, segment_rules
 from kmapp.segments.weighting import table_weights
 from kmapp.selection.scores import SCORES, Score, splits
@@ -30,6 +31,14 @@ def column_summary(prepared: Prepared) -> pd.DataFrame:
 def examples_of(fit: Fit) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each cluster, the positions in X of its typical and its borderline rows."""
     return examples.typical_and_borderline(fit.placement, fit.k)
+
+
+@remembered
+def quotations_of(fit: Fit) -> tuple[tuple[str, ...], ...]:
+    """For each cluster of texts, a few of them. Other kinds of data have none."""
+    if fit.features.kind != "text":
+        return ((),) * fit.k
+    return quotations(fit.features, fit.clustering.labels, fit.placement.distance, fit.k)
 
 
 @remembered

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kmapp.analysis.description import Description
-from kmapp.analysis.explaining import examples_of, rules_of
+from kmapp.analysis.explaining import examples_of, quotations_of, rules_of
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.outputs import labelled
 from kmapp.analysis.surveys import crosstab_of
@@ -54,6 +54,7 @@ def gather(description: Description) -> Findings:
         notices=(*features.notices, *(notice for notice in description.notices if notice not in by_hand)),
         fit=_fit_sentences(fit.clustering, fit.silhouette, by_hand),
         examples=tuple(tuple(fit.prepared.row_names(typical[:3])) for typical, _ in examples_of(fit)),
+        quotations=quotations_of(fit),
         curves=_curves(features, fit.clustering) if features.kind == "series" else None,
         labelled=partial(labelled, description),
         crosstab=partial(crosstab_of, fit),

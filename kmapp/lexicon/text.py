@@ -10,3 +10,22 @@ FILLERS = """don didn doesn isn wasn aren weren couldn wouldn won haven hasn jus
     не на что это как по но из за то все очень"""
 # scikit-learn's English list has these too, but in a review or a ticket they are the subject.
 TOPICAL = "bill call fire interest system amount computer empty full thin thick top bottom front side move name mill"
+
+# Saved models depend on the lists from here to CLAUSE_END.
+_LIKE_NOT = """not never hardly cannot cant dont doesnt didnt isnt wasnt arent werent wont wouldnt couldnt
+    hasnt havent"""
+_IN_OTHER_LANGUAGES = "nicht kein keine nie pas jamais nunca não niet geen не нет"
+# Each word that negates what follows, and how a negated term is spelt with it.
+NEGATORS = {
+    **dict.fromkeys(_LIKE_NOT.split(), "not"),
+    **dict.fromkeys(["no", "without"], "no"),
+    **{word: word for word in _IN_OTHER_LANGUAGES.split()},
+}
+_BETWEEN = """very so too really that as at all quite particularly especially overly exactly even yet ever always
+    a an the my any your our it me be been being to able have had get got
+    sehr so ganz très trop du tout muy tan es está muito tão é zo erg очень"""
+PASSED_OVER = frozenset(_BETWEEN.split())  # what may stand between a negator and the word that it negates
+NOT_NEGATED = frozenset({"only", "just", "nur", "seulement", "solo", "только"})  # as in "not only good but cheap"
+CLAUSE_END = re.compile(r"[.,;:!?()\n…–—，。！？]| - |\b(?:but|aber|mais|pero)\b")
+PARTICLES_OF_VERBS = frozenset({"up", "out", "off", "back", "down"})  # they may end a phrase, as in "top up"
+RATING_NAMES = r"\b(rating|stars?|score|nps|csat|satisf\w*|recommend\w*)\b"

@@ -12,6 +12,7 @@ from kmapp.model.rows import already_read, applied_schema, require_usable, under
 from kmapp.model.saved import SavedModel
 from kmapp.prepare import Features, prepare
 from kmapp.prepare.encoding.neighbours import filled_from_neighbours
+from kmapp.prepare.kinds.embedding import full_name
 from kmapp.prepare.tailoring.formulas import derivable
 from kmapp.reshape import reshaped
 from kmapp.settings import Preparation, Reading, Settings
@@ -27,7 +28,8 @@ def saved_table(model: SavedModel, source: Any, name: str | None, overrides: dic
         if reading == Reading.of(**overrides) or hasattr(source, "read"):
             raise
         table = _opened(model, source, reading := Reading.of(**overrides), name)
-    return table, model.settings.changed(reading=reading, preparation=applying_to(model.settings.preparation, table))
+    preparation = applying_to(model.settings.preparation, table).changed(text_model=_text_model(model))
+    return table, model.settings.changed(reading=reading, preparation=preparation)
 
 
 def applying_to(chosen: Preparation, table: Table) -> Preparation:
@@ -39,6 +41,15 @@ def applying_to(chosen: Preparation, table: Table) -> Preparation:
         names = [name for name in given if name in present]
         kept[option] = {name: given[name] for name in names} if isinstance(given, dict) else names
     return chosen.changed(**kept)
+
+
+def _text_model(model: SavedModel) -> str:
+    """Preparing downloads the text model that the settings name, so a saved one must be here already."""
+    column, named = model.encoder.columns[0], model.settings.preparation.text_model
+    if column.type != "sentences":
+        return "words"
+    column.embedder()
+    return named if full_name(named) == column.text_model else column.text_model
 
 
 def _opened(model: SavedModel, source: Any, reading: Reading, name: str | None) -> Table:

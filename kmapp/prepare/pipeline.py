@@ -17,7 +17,7 @@ from kmapp.prepare.encoding.reduction import projection_for
 from kmapp.prepare.features import Features, Metric
 from kmapp.prepare.kinds import recipes
 from kmapp.prepare.kinds.recognition import Offer
-from kmapp.prepare.kinds.text import TextColumn, mentions_in
+from kmapp.prepare.kinds.text import learn_phrases, mentions_in
 from kmapp.prepare.notices import notices_for
 from kmapp.prepare.roles.assigning import plan_columns
 from kmapp.prepare.roles.plan import ColumnPlan, Plan, having
@@ -99,11 +99,10 @@ def _with_categories(plan: Plan, preparation: Preparation) -> Plan:
 
 def _by_recipe(kind: DataKind, table: Table, values: pd.DataFrame, plan: Plan, preparation: Preparation) -> Features:
     encoder, mentions = recipes.encoder_for(kind, plan, table, preparation), None
-    if isinstance(text := encoder.columns[0], TextColumn):
-        mentions = mentions_in(values[text.source], text.terms)
-        read = [text.placed(mentions)]
-    else:
-        read = encoder.read(values)
+    if encoder.is_of_text:
+        source = encoder.columns[0].source
+        mentions = mentions_in(values[source], learn_phrases(source, values[source]))
+    read = encoder.read(values)
     weights, missing = _weights(values, plan), encoder.missing_counts(read)
     kept = _usable(table, values, plan, missing, encoder, weights, preparation.changed(missing="median"))
     metric: Metric = "dtw" if kind == "series" else "cosine" if encoder.unit_rows else "euclidean"

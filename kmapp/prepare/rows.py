@@ -61,6 +61,8 @@ def usable_rows(
 def too_empty_reason(encoder: Encoder) -> str:
     if encoder.whole_row == "sphere":
         return "the coordinates are missing, out of range or exactly 0, 0"
+    if encoder.columns[0].type == "sentences":
+        return "the text is empty or has no letters"
     if encoder.columns[0].type == "text":
         return "the text is empty or has none of the common words"
     return "over half of the values are missing"

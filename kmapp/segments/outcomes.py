@@ -13,7 +13,7 @@ from kmapp.segments import significance, weighting
 from kmapp.segments.measures import OTHER, Measure, row_values
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.significance import Sums
-from kmapp.segments.traits import is_outcome
+from kmapp.segments.traits import is_outcome, ratings
 
 _LEVEL = 0.05  # of the intervals, and of the test that any segment differs
 _SYMBOL = 2  # letters: a name as short as "y" is quoted
@@ -68,9 +68,11 @@ class Outcome:
 
 def likely_outcomes(features: Features, profiles: Profiles) -> list[str]:
     """Described columns that are named like an outcome. A bare name such as "y" counts for a yes or a no."""
+    rated = ratings(profiles)
 
     def looks_like_one(measure: Measure) -> bool:
         named_so = is_outcome(measure) or (measure.is_yes and features.plan[measure.column].decision == OUTCOME)
+        named_so = named_so or measure in rated
         return named_so or (measure.is_yes and measure.name.spoken.lower() in words.BARE_OUTCOMES)
 
     return [measure.column for measure in profiles.measures(False) if looks_like_one(measure) and not measure.is_date]

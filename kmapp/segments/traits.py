@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from kmapp.lexicon import naming as words
+from kmapp.lexicon.text import RATING_NAMES
 from kmapp.phrases import percent
 from kmapp.reshape.transactions import RFM
 from kmapp.segments.bands import run_of_bands
@@ -19,6 +20,7 @@ from kmapp.segments.profiles import Profiles
 
 NOTABLE = 0.25  # a contrast that a reader would notice
 CANDIDATES = 40
+_MOST_RATINGS = 2
 _NOTABLE_POINTS = 0.08  # the difference in a rate that a reader would notice...
 _FEWEST_POINTS, _NOTABLE_RATIO = 0.02, 0.5  # ...or this much, if it is also half of the overall rate
 _CHANCE = 2.5  # standard errors
@@ -54,6 +56,9 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
         waiting = [m for m in waiting if m.column != best.column and not same_figures(m, best)]
     if fitted and not told:
         return tuple(_spreads(profiles, cluster))[:most]
+    rated = [] if fitted else [measure for measure in ratings(profiles) if measure.counts[cluster]]
+    found |= {measure: _rating_trait(measure, cluster) for measure in rated}
+    told = list(dict.fromkeys([*rated, *told]))[:most]
     return tuple(_with_base(found[measure], measure, profiles, cluster) for measure in told)
 
 
@@ -63,6 +68,24 @@ def _with_base(trait: Trait, measure: Measure, profiles: Profiles, cluster: int)
     if not measure.name.is_label or answered >= _NEARLY_ALL * profiles.sizes[cluster]:
         return trait
     return replace(trait, sentence=f"{trait.sentence.removesuffix('.')} ({answered:,} answered).")
+
+
+def ratings(profiles: Profiles) -> list[Measure]:
+    """Beside texts, what their writers rated. Every topic states it, even if it is no different there."""
+    if profiles.kind != "text":
+        return []
+    numbers = (measure for measure in profiles.measures(False) if measure.level is None and not measure.is_date)
+    return [one for one in numbers if one.steps or re.search(RATING_NAMES, one.name.spoken.lower())][:_MOST_RATINGS]
+
+
+def _rating_trait(measure: Measure, cluster: int) -> Trait:
+    if measure.top:
+        higher = bool(measure.top.shares[cluster] >= measure.top.shares[-1])
+        sentence = f"{measure.heading}: {measure.figure(cluster)} {measure.top.words}, against {measure.figure(-1)}."
+        return Trait(measure.column, higher, sentence, "share")
+    own, overall = measure.mean[[cluster, -1]]
+    sentence = f"{measure.heading}: {measure.text(own)} on average, against {measure.text(overall)} overall."
+    return Trait(measure.column, bool(polarity(measure.steps) * (own - overall) >= 0), sentence, "mean")
 
 
 def portraits_of(profiles: Profiles) -> tuple[Portrait, ...]:

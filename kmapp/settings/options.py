@@ -111,6 +111,8 @@ class Options(TypedDict, total=False):
     """The share of the variance that pca keeps."""
     components: int
     """How many components svd keeps."""
+    text_model: str
+    """Text: words; or sentences, which downloads a 24 MB model once; or a model's name or folder."""
     view: ViewName
     """The space to cluster in; plain unless another is clearly better."""
 

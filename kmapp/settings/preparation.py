@@ -58,6 +58,11 @@ class Preparation(Record):
     reduce: Reduction = Field(default="none", description="Reduce the columns before clustering.")
     variance: float = Field(default=0.95, gt=0, le=1, description="The share of the variance that pca keeps.")
     components: int = Field(default=30, ge=1, description="How many components svd keeps.")
+    text_model: str = Field(
+        default="words",
+        min_length=1,
+        description="Text: words; or sentences, which downloads a 24 MB model once; or a model's name or folder.",
+    )
     view: ViewName = Field(
         default="auto", description="The space to cluster in; plain unless another is clearly better."
     )

@@ -135,7 +135,7 @@ def _of_lines(
 def _writable(scoring: Scoring) -> list[Encoded]:
     encoder, geometry = scoring.encoder, scoring.geometry
     k, dimensions = scoring.centers.shape
-    if text := next((one.source for one in encoder.columns if one.type == "text"), None):
+    if text := next((one.source for one in encoder.columns if one.type in ("text", "sentences")), None):
         raise InputError(
             f"The step that turns the text in '{text}' into topics is not written as SQL. Score with kmapp.",
             code="no-sql",

@@ -11,6 +11,7 @@ from kmapp.phrases import listed
 from kmapp.prepare.cells import as_days, as_levels, as_numbers, as_scores, each, without_codes
 from kmapp.prepare.encoding.transforms import Curve
 from kmapp.prepare.kinds import geometry
+from kmapp.prepare.kinds.sentences import SentenceColumn
 from kmapp.prepare.kinds.text import TextColumn
 from kmapp.settings.base import Record
 from kmapp.settings.preparation import ViewName
@@ -115,7 +116,7 @@ class CategoryColumn(Record):
         np.multiply(read == np.arange(len(out))[:, None], self.height * self.weight, out=out)
 
 
-EncodedColumn = NumberColumn | CategoryColumn | TextColumn
+EncodedColumn = NumberColumn | CategoryColumn | TextColumn | SentenceColumn
 
 
 class LinearMap(Record):
@@ -148,6 +149,10 @@ class Encoder(Record):
         if self.projection and len(self.projection.names) not in (0, len(self.projection.components)):
             raise ValueError("The projection needs a name for each component")
         return self
+
+    @property
+    def is_of_text(self) -> bool:
+        return self.columns[0].type in ("text", "sentences")
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -195,7 +200,7 @@ class Encoder(Record):
 
     def missing_cells(self, read: list[np.ndarray]) -> np.ndarray | None:
         """rows x columns; None if the prepared dimensions mix the columns, so that no cell can be left out."""
-        if self.whole_row or self.projection or self.unit_rows or self.columns[0].type == "text":
+        if self.whole_row or self.projection or self.unit_rows or self.is_of_text:
             return None
         return np.column_stack([column.is_missing(values) for column, values in zip(self.columns, read, strict=True)])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePath
 
 import pandas as pd
 
@@ -12,7 +13,8 @@ from kmapp.io.table import require_columns
 from kmapp.phrases import count, listed
 from kmapp.prepare.cells import is_numeric
 from kmapp.prepare.encoding.encoder import Encoder, NumberColumn
-from kmapp.prepare.kinds import recognition
+from kmapp.prepare.kinds import embedding, recognition
+from kmapp.prepare.kinds.sentences import SentenceColumn, learn_sentences
 from kmapp.prepare.kinds.text import TextColumn, fewest_texts, is_prose, learn_text
 from kmapp.prepare.roles.plan import BOOKKEEPING, LAST_RESORT, ROW_NAMES, ColumnPlan, Plan, having
 from kmapp.reshape.image import pixel_weights
@@ -116,7 +118,10 @@ def encoder_for(kind: DataKind, plan: Plan, table: Table, preparation: Preparati
                 code="wrong-columns",
                 option="columns",
             )
-        return Encoder(columns=(learn_text(fitted[0], frame[fitted[0]], preparation.components),), unit_rows=True)
+        name, text_model, components = fitted[0], preparation.text_model, preparation.components
+        if text_model == "words":
+            return Encoder(columns=(learn_text(name, frame[name], components),), unit_rows=True)
+        return Encoder(columns=(learn_sentences(name, frame[name], text_model, components),), unit_rows=True)
     if worded := [name for name in fitted if not is_numeric(frame[name])]:
         raise InputError(
             f"'{worded[0]}' does not hold numbers, so it cannot be fitted as {kind} data. Leave it out.",
@@ -183,6 +188,14 @@ def kind_notices(kind: DataKind, encoder: Encoder, table: Table, preparation: Pr
         yield Notice(
             f"'{first.source}' is clustered by topic: {count(len(first.terms), 'term')}, each in at least {fewest} "
             f"different texts, weighted by TF-IDF and reduced to {count(len(first.topics), 'dimension')}.",
+            code="kind",
+            columns=[first.source],
+        )
+    if isinstance(first, SentenceColumn):
+        size = embedding.required(first.text_model).megabytes
+        yield Notice(
+            f"'{first.source}' is clustered by meaning, with the text model {PurePath(first.text_model).name} "
+            f"({size:,} MB) run on this machine, and reduced to {count(len(first.names), 'dimension')}.",
             code="kind",
             columns=[first.source],
         )

@@ -1,10 +1,8 @@
 """Free text as a few dimensions: TF-IDF, then truncated SVD. The rows-by-terms matrix stays sparse throughout."""
 
-import re
-import unicodedata
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -13,8 +11,9 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from kmapp.errors import InputError
-from kmapp.lexicon.text import FILLERS, PARTICLES, TOPICAL
+from kmapp.lexicon.text import FILLERS, NEGATORS, PARTICLES_OF_VERBS, TOPICAL
 from kmapp.prepare.cells import as_levels, sample_of
+from kmapp.prepare.kinds.words import phrases_in, terms_in, terms_with_negation
 from kmapp.progress import report
 from kmapp.settings.base import Record
 
@@ -23,31 +22,11 @@ if TYPE_CHECKING:
 
 MOST_TERMS, MOST_TOPICS = 3000, 300
 MOST_LEARNT_FROM = 50_000  # distinct texts
-SHORTEST_WORD, LONGEST_WORD = 2, 30
+MOST_PHRASED = 10_000  # distinct texts in which the phrases are looked for
 TOO_COMMON = 0.9  # of the texts
 FEWEST_TEXTS, FEWEST_TERMS = 6, 4  # for prose: different texts, and terms in an average one
 VARIED = 0.3  # different texts over rows
 TEXTS_READ, CHARACTERS_READ = 200, 500  # to tell that
-
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, Japanese and Chinese
-_MARKS = "\u0300-\u036f\u0590-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs, which \w does not match
-_RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)(?:['’][a-z]{{1,2}}\b)?")
-_ADDRESS = re.compile(r"(?<![\w.+-])[a-z0-9._+-]{0,64}@[a-z0-9._-]+|(?:https?://|www\.)[!-~]+|</?[a-z]{1,9} ?/?>")
-
-
-def terms_in(text: str) -> list[str]:
-    """Words, and pairs of characters in scripts without spaces. Addresses and anything with a digit are passed over."""
-    found = []
-    for unspaced, word in _RUN.findall(_ADDRESS.sub(" ", unicodedata.normalize("NFKC", text).lower())):
-        if unspaced:
-            found += [part[at : at + 2] for part in PARTICLES.split(unspaced) for at in range(len(part) - 1)]
-        elif SHORTEST_WORD <= len(word) <= LONGEST_WORD and (word.isalpha() or not any(map(str.isdigit, word))):
-            found.append(word)
-    return found
-
-
-def is_pair(term: str) -> bool:
-    return bool(re.match(f"[{_UNSPACED}]", term))
 
 
 def is_prose(cells: pd.Series) -> bool:
@@ -64,6 +43,8 @@ def is_prose(cells: pd.Series) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
+    """Which words and phrases each text uses. They name and describe the segments, however those were found."""
+
     terms: tuple[str, ...]
     counts: "csr_array"  # table rows x terms
 
@@ -76,6 +57,7 @@ class TextColumn(Record):
     terms: tuple[str, ...] = Field(min_length=1, repr=False)
     vectors: tuple[tuple[float, ...], ...] = Field(repr=False)
     topics: tuple[str, ...] = Field(min_length=1)  # a name for each dimension
+    negation: bool = False  # whether "not good" is a term, and no use of "good"
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -88,13 +70,12 @@ class TextColumn(Record):
         return self.topics
 
     def read(self, cells: pd.Series) -> np.ndarray:
-        return self.placed(mentions_in(cells, self.terms))
-
-    def placed(self, mentions: Mentions) -> np.ndarray:
         """rows x topics; NaN for a text with no known term."""
-        places = _damped(mentions.counts) @ np.array(self.vectors)
+        positions, texts = as_levels(cells)
+        counts = _counted([*texts, ""], self.terms, terms_with_negation if self.negation else terms_in)
+        places = _damped(counts) @ np.array(self.vectors)
         places[~places.any(axis=1)] = np.nan
-        return places
+        return places[positions]
 
     def is_missing(self, read: np.ndarray) -> np.ndarray:
         return np.isnan(read[:, 0])
@@ -105,7 +86,20 @@ class TextColumn(Record):
 
 def mentions_in(cells: pd.Series, terms: tuple[str, ...]) -> Mentions:
     positions, texts = as_levels(cells)
-    return Mentions(terms, _counted([*texts, ""], terms)[positions])
+    return Mentions(terms, _counted([*texts, ""], terms, lambda text: map(" ".join, phrases_in(text)))[positions])
+
+
+def learn_phrases(name: str, cells: pd.Series) -> tuple[str, ...]:
+    """The widespread terms and phrases. A phrase starts and ends with a word that means something."""
+    texts, fillers = sorted(as_levels(cells)[1]), _fillers()
+    fewest, texts = fewest_texts(len(texts)), [texts[at] for at in sample_of(len(texts), MOST_PHRASED)]
+
+    def stands_alone(phrase: tuple[str, ...]) -> bool:
+        first, last = phrase[0].split()[-1], phrase[-1].split()[-1]
+        return first not in fillers and (last not in fillers or last in PARTICLES_OF_VERBS)
+
+    spread = Counter(" ".join(phrase) for text in texts for phrase in set(phrases_in(text)) if stands_alone(phrase))
+    return _widespread(name, spread, fewest, len(texts))
 
 
 def learn_text(name: str, cells: pd.Series, components: int) -> TextColumn:
@@ -116,7 +110,7 @@ def learn_text(name: str, cells: pd.Series, components: int) -> TextColumn:
     texts = sorted(as_levels(cells)[1])
     texts = [texts[at] for at in sample_of(len(texts), MOST_LEARNT_FROM)]
     terms = _vocabulary(name, texts)
-    counts = _counted(texts, terms)
+    counts = _counted(texts, terms, terms_with_negation)
     idf = 1 + np.log((1 + len(texts)) / (1 + np.bincount(counts.indices, minlength=len(terms))))
     report("Finding the topics")
     # With as many topics as texts or terms nothing is generalised, and all texts stay equally far apart.
@@ -128,7 +122,8 @@ def learn_text(name: str, cells: pd.Series, components: int) -> TextColumn:
         f"Topic {at} ({', '.join(terms[term] for term in np.argsort(-np.abs(line))[:2])})"
         for at, line in enumerate(loadings, 1)
     )
-    return TextColumn(source=name, terms=terms, vectors=(loadings * idf).T.round(4).tolist(), topics=topics)
+    vectors = (loadings * idf).T.round(4).tolist()
+    return TextColumn(source=name, terms=terms, vectors=vectors, topics=topics, negation=True)
 
 
 def fewest_texts(texts: int) -> int:
@@ -136,15 +131,21 @@ def fewest_texts(texts: int) -> int:
     return 2 if texts < 50 else 3 if texts < 1000 else 5
 
 
-def _vocabulary(name: str, texts: list[str]) -> tuple[str, ...]:
+def _fillers() -> frozenset[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+    return ENGLISH_STOP_WORDS.difference(TOPICAL.split()).union(FILLERS.split())
+
+
+def _vocabulary(name: str, texts: list[str]) -> tuple[str, ...]:
     report("Collecting the words")
-    fillers = ENGLISH_STOP_WORDS.difference(TOPICAL.split()).union(FILLERS.split())
-    spread, fewest = Counter(term for text in texts for term in set(terms_in(text))), fewest_texts(len(texts))
-    useful = [
-        term for term, held in spread.items() if fewest <= held <= TOO_COMMON * len(texts) and term not in fillers
-    ]
+    fillers = _fillers().difference(NEGATORS.values())
+    spread = Counter(term for text in texts for term in set(terms_with_negation(text)) - fillers)
+    return _widespread(name, spread, fewest_texts(len(texts)), len(texts))
+
+
+def _widespread(name: str, spread: Counter[str], fewest: int, texts: int) -> tuple[str, ...]:
+    useful = [term for term, held in spread.items() if fewest <= held <= TOO_COMMON * texts]
     if len(useful) < 2:
         raise InputError(
             f"The texts in '{name}' share too few words to be compared: a word counts once it is in {fewest} "
@@ -155,14 +156,14 @@ def _vocabulary(name: str, texts: list[str]) -> tuple[str, ...]:
     return tuple(sorted(sorted(useful, key=lambda term: (-spread[term], term))[:MOST_TERMS]))
 
 
-def _counted(texts: Sequence[str], terms: tuple[str, ...]) -> "csr_array":
+def _counted(texts: Sequence[str], terms: tuple[str, ...], split: Callable[[str], Iterable[str]]) -> "csr_array":
     from scipy.sparse import csr_array
 
     known, found, ends = {term: at for at, term in enumerate(terms)}, array("i"), array("i", [0])
     for done, text in enumerate(texts):
         if done % 5000 == 0:
             report("Counting the words", done / len(texts))
-        found.extend([known[term] for term in terms_in(text) if term in known])
+        found.extend([known[term] for term in split(text) if term in known])
         ends.append(len(found))
     counts = csr_array((np.ones(len(found), np.float32), np.array(found), np.array(ends)), (len(texts), len(terms)))
     counts.sum_duplicates()

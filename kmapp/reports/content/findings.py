@@ -51,6 +51,7 @@ class Findings:
     fit: tuple[str, ...] = ()  # technical sentences, for the appendix
     sample_rows: int | None = None  # set when all but sizes and means come from a sample of this many rows
     examples: tuple[tuple[str, ...], ...] = ()  # per cluster, the labels of typical rows
+    quotations: tuple[tuple[str, ...], ...] = ()  # per cluster of texts, typical ones
     curves: pd.DataFrame | None = None  # for series: each cluster's typical shape, with a column per step
     labelled: Callable[[], pd.DataFrame] | None = None  # every row with its segment
     crosstab: Callable[[], Crosstab] | None = None

@@ -18,6 +18,7 @@ _SIDE_LINE, _TITLE_NAME, _ROW_LABEL = 18, 48, 16  # in ems
 _PARAGRAPHS_PER_SLIDE = 14
 _USEFUL_RULE = 0.7  # in precision and in coverage
 _MOST_REMARKS, _MOST_PLAIN_MEASURES = 3, 4
+_MOST_QUOTED = 2
 
 
 def slides(voice: Voice) -> Iterator[Slide]:
@@ -148,12 +149,15 @@ def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
     charted = {one.measure.column for one in results}
     others = [trait.sentence for trait, measure in voice.told(card.outcomes, cluster) if measure.column not in charted]
     examples = findings.examples[cluster] if voice.options.show_rows and findings.examples else ()
-    room = _MOST_REMARKS - len(results) - sum(map(bool, (card.note, examples)))
+    quoted = findings.quotations[cluster][:_MOST_QUOTED] if voice.options.show_rows and findings.quotations else ()
+    examples = () if quoted else examples
+    room = _MOST_REMARKS - len(results) - sum(map(bool, (card.note, examples, quoted)))
     said = {
         NOTE: paragraphs(card.note) if _has_short_note(card) else [],
         "Outcomes": [f"{capitalised(one.name)}: {outcomes.against_overall(one, cluster)}." for one in results],
         "Also notable": others[: max(0, room)],
         "How to spot them": _rule(voice, card),
+        "In their words": list(quoted),
         "Typical members": [listed((cut(name, 1, _ROW_LABEL, 1) for name in examples), quote="")] if examples else [],
     }
     return tuple(Points(heading, tuple(map(Line, told))) for heading, told in said.items() if told)

@@ -8,6 +8,7 @@ from kmapp.prepare.kinds.recognition import Offer
 from kmapp.reshape.parts import PARTS, find_parts
 from kmapp.settings import Shaping
 from kmapp.settings.shaping import DataKind
+from kmapp.ui.editors.text import text_model_field
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, setting
@@ -54,6 +55,8 @@ def kind_offers(workspace: Workspace) -> None:
             st.markdown(TAKEN[kind], width="stretch")
             back = attempt(_take_as, workspace, "table")
             st.button("Use as a plain table", key="kind:table", icon=":material/undo:", on_click=back)
+        if kind == "text":
+            text_model_field(workspace)
     for offer in offers if kind == "table" else ():
         with st.container(**line):
             st.markdown(f":blue[:material/lightbulb:] {plain(offer.sentence)}", width="stretch")

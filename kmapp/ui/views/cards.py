@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import streamlit as st
 
 from kmapp.analysis import LONGEST_NAME, Analysis
-from kmapp.analysis.explaining import examples_of
+from kmapp.analysis.explaining import examples_of, quotations_of
 from kmapp.phrases import count, percent
 from kmapp.segments.cards import Card, firmness, stability_text
 from kmapp.segments.naming.portraits import Trait
@@ -55,6 +55,7 @@ def _card(analysis: Analysis, card: Card) -> str:
     if card.note:
         parts.append(f'<p class="note">{html.escape(card.note)}</p>')
     parts.append(_traits(card.traits) or "<ul><li>Close to the overall picture.</li></ul>")
+    parts += [f'<p class="note">{html.escape(text)}</p>' for text in quotations_of(analysis.fit)[card.cluster]]
     if card.outcomes:
         parts += ['<div class="also">Also, from columns that did not shape the segments</div>', _traits(card.outcomes)]
     parts.append(f'<div class="foot">{"<br>".join(map(html.escape, _foot(analysis, card.cluster)))}</div>')

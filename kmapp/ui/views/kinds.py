@@ -1,22 +1,26 @@
 """The segments as their own kind of data is best seen: a picture, a plot of places, curves or words."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from PIL import Image
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.explaining import quotations_of
 from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
 from kmapp.analysis.prepared import Prepared
 from kmapp.figures import kinds as figures
 from kmapp.maps.projection import MOST_SHOWN
-from kmapp.phrases import count
+from kmapp.phrases import count, percent
 from kmapp.reshape.image import as_png, original, recoloured
 from kmapp.segments.naming.colours import Palette
 from kmapp.segments.naming.places import Places, degrees_of
 from kmapp.segments.naming.shapes import typical_series
 from kmapp.segments.naming.topics import Topics
+from kmapp.segments.traits import ratings
 from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.text import plain
 from kmapp.ui.views.downloads import file_stem
 from kmapp.ui.views.maps import sample_note
 from kmapp.ui.widgets import chart
@@ -41,6 +45,8 @@ def kind_view(workspace: Workspace, brief: bool = False) -> None:
         _places(analysis, found, brief)
     else:
         if isinstance(found, Topics):
+            if not brief:
+                _topic_table(analysis)
             chart(figures.term_bars(found, analysis.titles, 3, 5 if brief else 8, colors), config=STILL)
             told = "The share of each segment's texts that use a term. The diamond marks its share of all texts."
         else:
@@ -49,6 +55,19 @@ def kind_view(workspace: Workspace, brief: bool = False) -> None:
             chart(figures.typical_curves(*curves, steps, analysis.titles, 3, colors), config=STILL)
             told = "Each segment's typical curve over some of its series, in standard deviations from their own mean."
         st.caption(f"{told} The first {figures.MOST_PANELS} are shown." if analysis.k > figures.MOST_PANELS else told)
+
+
+def _topic_table(analysis: Analysis) -> None:
+    profiles = analysis.fit.profiles
+    columns = {"Topic": list(analysis.titles), "Share": list(map(percent, profiles.shares))}
+    for rating in ratings(profiles):
+        if rating.top:
+            columns[rating.figure_heading] = list(map(rating.figure, range(analysis.k)))
+        else:
+            columns[f"{rating.heading} (average)"] = list(map(rating.text, rating.mean[:-1]))
+    columns["A typical text"] = ["".join(texts[:1]) for texts in quotations_of(analysis.fit)]
+    table = pd.DataFrame(columns).head(figures.MOST_PANELS).map(plain).rename(columns=plain)
+    st.table(table, hide_index=True, border="horizontal")
 
 
 def _places(analysis: Analysis, places: Places, brief: bool) -> None:

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 import kmapp
 from kmapp.errors import InputError
 from kmapp.prepare import prepare
-from kmapp.prepare.kinds.text import terms_in
+from kmapp.prepare.kinds.words import terms_in
 from kmapp.segments.distributions import distribution
 from kmapp.segments.rules import segment_rules
 
