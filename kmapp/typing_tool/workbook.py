@@ -1,7 +1,7 @@
 """A typing tool as an Excel workbook, with formulas and no macros.
 
 Each row of Batch has the same row on Working, and the one respondent has the row after those. Users' text is only ever
-written with `write_string`, so that none of it can become a formula or a link.
+written by `_text`, so that none of it can become a formula or a link.
 """
 
 import io
@@ -83,9 +83,9 @@ class _Writer:
         self._head(sheet, ["Question", "Answer", "What to enter"], _FIRST_QUESTION - 2)
         for row, one in enumerate(self.placed, _FIRST_QUESTION - 1):
             question, hint = one.question, _hint(one.question)
-            sheet.write_string(row, 0, question.label, looks["wrapped"])
+            _text(sheet, row, 0, question.label, looks["wrapped"])
             sheet.write_blank(row, 1, None, self._look_for(question))
-            sheet.write_string(row, 2, hint, looks["wrapped"])
+            _text(sheet, row, 2, hint, looks["wrapped"])
             sheet.set_row(row, _LINE_HEIGHT * (1 + max(len(hint), len(question.label)) // _LETTERS_PER_LINE))
             if question.offered:
                 choices = {"validate": "list", "source": f"={one.answers('C', len(question.offered))}"}
@@ -93,7 +93,7 @@ class _Writer:
         titles = ("Segment", "Name", "Probability", "Note")
         for at, title in enumerate(titles):
             row = _FIRST_QUESTION + len(self.placed) + at
-            sheet.write_string(row, 0, title, looks["result"])
+            _text(sheet, row, 0, title, looks["result"])
             look = looks["share" if RESULTS[at] == "probability" else "result"]
             _formula(sheet, row, 1, f"Working!{self._result(RESULTS[at])}{_ONE}", look)
 
@@ -109,18 +109,18 @@ class _Writer:
             letter, look = self._result(result), self.looks["share"] if result == "probability" else None
             for row in range(1, BATCH_ROWS + 1):
                 _formula(sheet, row, at, f"INDEX(Working!${letter}$1:${letter}${_ONE - 1},ROW())", look)
-        sheet.write_string(BATCH_ROWS + 1, len(asked) + 1, "Rows from here on are not typed. Paste them in a copy.")
+        _text(sheet, BATCH_ROWS + 1, len(asked) + 1, "Rows from here on are not typed. Paste them in a copy.")
 
     def accuracy(self, curve: pd.Series, by_segment: pd.Series, base: str) -> None:
         sheet, share = self.book.add_worksheet("Accuracy"), self.looks["share"]
         sheet.set_column(0, 0, 48)
         sheet.set_column(1, 1, 14)
         sheet.write_string("A1", "How often the tool is right", self.looks["title"])
-        sheet.write_string("A2", base)
+        _text(sheet, 1, 0, base)
         self._head(sheet, ["Segment", "Typed rightly"], 3, frozen=False)
         lines = zip([*self._titles(), "All"], [*by_segment, curve[len(self.placed)]], strict=True)
         for row, (title, accuracy) in enumerate(lines, 4):
-            sheet.write_string(row, 0, title)
+            _text(sheet, row, 0, title)
             if not isnan(accuracy):
                 sheet.write_number(row, 1, accuracy, share)
         first = len(self.names) + 7
@@ -143,23 +143,23 @@ class _Writer:
         for one in self.placed:
             for line, answer in enumerate(one.question.answers):
                 row = one.answers_row - 1 + line
-                sheet.write_string(row, 0, one.question.column.source)
+                _text(sheet, row, 0, one.question.column.source)
                 sheet.write_number(row, 1, line + 1)
-                sheet.write_string(row, 2, answer.text)
+                _text(sheet, row, 2, answer.text)
                 sheet.write_row(row, 3, [MISSING if isnan(answer.value) else answer.value, int(answer.any_case)])
 
     def points(self, start: np.ndarray) -> None:
         sheet = self.book.add_worksheet("Points")
         sheet.set_column(0, FIRST_POINTS_COLUMN + len(self.names), 24)
         self._head(sheet, ["Question", "For", *self.names])
-        sheet.write_string(_START - 1, 0, "To start with")
+        _text(sheet, _START - 1, 0, "To start with")
         sheet.write_row(_START - 1, FIRST_POINTS_COLUMN, start.tolist())
         for one in self.placed:
             column = one.question.column
             titles = ["each unit"] if isinstance(column, NumberColumn) else [*column.levels, "any other", MISSING]
             for row, (title, points) in enumerate(zip(titles, one.question.points, strict=True), one.points_row - 1):
-                sheet.write_string(row, 0, column.source)
-                sheet.write_string(row, 1, title)
+                _text(sheet, row, 0, column.source)
+                _text(sheet, row, 1, title)
                 sheet.write_row(row, FIRST_POINTS_COLUMN, points.tolist())
 
     def working(self) -> None:
@@ -216,9 +216,17 @@ class _Writer:
 
     def _head(self, sheet: Any, titles: Sequence[str], row: int = 0, frozen: bool = True) -> None:
         for column, title in enumerate(titles):
-            sheet.write_string(row, column, title, self.looks["head"])
+            _text(sheet, row, column, title, self.looks["head"])
         if frozen:
             sheet.freeze_panes(row + 1, 0)
+
+
+def _text(sheet: Any, row: int, column: int, text: str, look: Any = None) -> None:
+    """XlsxWriter takes text within <r> and </r> for markup, unless it is given in pieces."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [look]))
+    else:
+        sheet.write_string(row, column, text, look)
 
 
 def _formula(sheet: Any, row: int, column: int, formula: str, look: Any = None) -> None:

@@ -29,4 +29,4 @@ def mixed():
     )
     options = {"missing_codes": {"=1+1": [99]}, "transforms": {"Balance": "yeo-johnson"}, "roles": {"w": "weight"}}
     result = kmapp.analyze(frame, k=3, columns=list(frame)[:-1], view="plain", **options)
-    return frame, result.with_edits(1, name='=HYPERLINK("x")')
+    return frame, result.with_edits(1, name='=HYPERLINK("x")').with_edits(2, name="<r>R & D</r>")

@@ -50,9 +50,9 @@ def test_batch_has_the_questions_and_a_thousand_live_rows(tool, book):
     assert book["Batch"].cell(1001, head.index("segment") + 1).data_type == "f"
 
 
-def test_no_text_of_the_users_is_in_a_formula(book):
+def test_the_users_text_stays_text(book):
     cells = [cell for sheet in book for row in sheet.iter_rows(max_row=120) for cell in row]
-    for text in ("=1+1", "SUM(A1)", "HYPERLINK"):
+    for text in ("=1+1", "SUM(A1)", "HYPERLINK", "<r>R & D</r>"):
         assert {cell.data_type for cell in cells if text in str(cell.value)} == {"s"}
 
 

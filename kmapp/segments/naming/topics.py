@@ -15,8 +15,8 @@ from kmapp.segments.naming.portraits import Portrait, Trait
 MOST_TERMS, _CANDIDATES, _IN_A_NAME, ON_A_CARD = 8, 60, 3, 4
 _SMOOTHING = 0.01  # added to both shares, so that a term which no other segment uses has a finite score
 _GOES_WITH = 0.8  # the share of a term's texts that use another too
-_MOST, _MANY = 0.5, 0.25  # shares of a segment's texts
-_USUAL_PHRASE = 0.6  # the share of a word's texts in which it is part of one phrase, which then stands for it
+_MOST, _MANY = 0.5, 0.2  # shares of a segment's texts
+_USUAL_PHRASE = 0.5  # the share of a word's texts in which it is part of one phrase, which then stands for it
 _NEGATORS = set(NEGATORS.values())
 _ENDINGS = re.compile(r"(?<=...)(ing|ies|ed|es|e|s|y)$")
 

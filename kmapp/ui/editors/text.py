@@ -14,7 +14,7 @@ def text_model_field(workspace: Workspace) -> None:
     if not embedding.is_installed():
         told = f"To compare them by meaning, install the extra: `{embedding.INSTALL}`."
     elif embedding.on_this_machine(embedding.DEFAULT):
-        told = f"Meaning uses a model of English ({embedding.DEFAULT_MEGABYTES} MB) here. No text leaves this machine."
+        told = f"Meaning uses a model of English ({embedding.DEFAULT_MEGABYTES} MB). No text leaves this machine."
     else:
         titles["sentences"] += f" (download {embedding.DEFAULT_MEGABYTES} MB)"
         told = "Meaning downloads a model of English from Hugging Face, once. No text leaves this machine."

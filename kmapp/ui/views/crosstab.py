@@ -31,8 +31,8 @@ def crosstab_view(workspace: Workspace) -> None:
         marked = view(workspace, st.toggle, "crosstab_marked", False, "Only what differs")
         as_index = view(workspace, st.toggle, "crosstab_index", False, "As an index")
         name = f"{file_stem(analysis.table.name)}-crosstab.csv"
-        hint = "The Excel report, on the Present page, has it formatted."
-        download("CSV", lambda: to_bytes(crosstab.frame(), "csv"), name, FORMATS["csv"], help=hint, type="tertiary")
+        look = {"icon": ":material/download:", "help": "The Excel report, on the Present page, has it formatted."}
+        download("CSV", lambda: to_bytes(crosstab.frame(), "csv"), name, FORMATS["csv"], **look)
     found = [one for one in crosstab.questions if _matches(one, words) and (not marked or _has_marks(crosstab, one))]
     if not found:
         st.info("No question matches. Clear the search, or show what does not differ too.")

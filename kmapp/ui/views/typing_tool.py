@@ -35,10 +35,12 @@ def typing_tool_view(workspace: Workspace) -> None:
         questions = view(workspace, st.number_input, "typing_questions", ranking.suggested, "Questions", **limits)
         tool = analysis.typing_tool(questions)
         told = f"**Asking {questions} of the {count(len(askable(analysis.features)), 'question')} gives the right "
-        told += f"segment {percent(tool.accuracy)} of the time.** The workbook types one respondent or a pasted batch."
+        told += f"segment {percent(tool.accuracy)} of the time.**"
         st.markdown(told, width="stretch")
         name = f"{file_stem(analysis.table.name)}-typing-tool.xlsx"
-        download("Download the tool", tool.to_excel, name, FORMATS["xlsx"], type="primary", icon=":material/download:")
+        hint = "An Excel workbook that gives the segment of one respondent, or of a pasted batch."
+        look = {"type": "primary", "icon": ":material/download:", "help": hint}
+        download("Download the tool", tool.to_excel, name, FORMATS["xlsx"], **look)
     by_number, by_segment = st.columns(2, gap="large")
     with by_number:
         chart(accuracy_curve(tool.curve, questions), config=_STILL)
