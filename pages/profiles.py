@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from kmapp.segments.crosstab import NO_QUESTIONS
 from kmapp.ui.editors.stakes import outcome_offer, outcome_picker, value_picker
 from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
@@ -27,7 +28,7 @@ with page("Profiles", "Who is in each segment?") as workspace:
     if weighted := analysis.fit.profiles.weighting_note:
         st.caption(plain(weighted))
     tabs = {"Cards": card_view, "Side by side": side_by_side}
-    if analysis.features.kind not in ("image", "series"):
+    if analysis.features.kind not in NO_QUESTIONS:
         tabs["Crosstab"] = crosstab_view
     tabs["Distributions"] = distributions
     tabs |= {"Rules and drivers": drivers_and_rules, "Rows": rows_view, "Validate": validation_view}

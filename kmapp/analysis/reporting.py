@@ -18,6 +18,7 @@ from kmapp.phrases import count, number
 from kmapp.prepare import Features
 from kmapp.prepare.kinds.geometry import unwrapped
 from kmapp.reports.content.findings import COMPASS, Findings
+from kmapp.segments.crosstab import NO_QUESTIONS
 from kmapp.segments.measures import as_numbers
 from kmapp.segments.naming.places import Places
 from kmapp.segments.naming.shapes import typical_series
@@ -57,7 +58,7 @@ def gather(description: Description) -> Findings:
         quotations=quotations_of(fit),
         curves=_curves(features, fit.clustering) if features.kind == "series" else None,
         labelled=partial(labelled, description),
-        crosstab=partial(crosstab_of, fit),
+        crosstab=None if features.kind in NO_QUESTIONS else partial(crosstab_of, fit),
     )
 
 

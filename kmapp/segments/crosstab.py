@@ -19,6 +19,7 @@ from kmapp.segments.significance import FALSE_DISCOVERIES, FEWEST_FOR_A_MEAN, Su
 MEAN, TOP_TWO = "Mean", "Top two"
 _FEWEST_STEPS_FOR_TOP_TWO = 4
 MOST_LEVELS = 60
+NO_QUESTIONS = ("image", "series")  # kinds of data whose columns are channels or steps, so that no page shows this
 MARKS = {1: "▲", -1: "▼"}
 KEY = (
     "▲ and ▼ mark a segment that is above or below all the other rows together. The tests use the effective n, and "

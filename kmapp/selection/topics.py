@@ -18,7 +18,7 @@ def suggest(curves: pd.DataFrame, rows: int, max_k: int | None) -> Suggestion | 
     scores = curves["silhouette"].loc[2 : max_k or max(3, rows // _TEXTS_PER_TOPIC)].dropna()
     if not scores.max() > 0:
         return None
-    k, peak = int((scores >= _LEVEL * scores.max()).idxmax()), int(scores.idxmax())
+    k, peak = (int(scores.index[scores >= share * scores.max()][0]) for share in (_LEVEL, 1))
     bend = elbow(curves["inertia"])
     others = sorted({peak, bend}.intersection(scores.index) - {k})
     return Suggestion(

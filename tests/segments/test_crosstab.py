@@ -79,7 +79,9 @@ def test_a_scale_has_its_steps_from_the_top_and_their_top_two(result):
 
 def test_the_workbook_has_numbers_with_marks_and_bases(result, tmp_path):
     result.report(tmp_path / "book.xlsx")
-    rows = list(openpyxl.load_workbook(tmp_path / "book.xlsx")["Crosstab"].iter_rows())
+    sheet = openpyxl.load_workbook(tmp_path / "book.xlsx")["Crosstab"]
+    rows = list(sheet.iter_rows())
+    assert (sheet["A4"].value, sheet.freeze_panes) == ("Question", "A5")
     lines = {(row[1].value, row[2].value): row[4:7] for row in rows}
     expected = result.crosstab().query("column == 'churned' and level == 'Yes'")
     assert [one.value for one in lines["churned", "Yes"]] == pytest.approx(expected["value"].tolist())

@@ -10,6 +10,7 @@ import textwrap
 import unicodedata
 import zipfile
 from collections import defaultdict
+from collections.abc import Mapping
 from copy import copy
 
 from kmapp.io.write.excel import Block, workbook
@@ -18,17 +19,22 @@ _LINE, _HIGHEST = 15, 409  # points; Excel allows no higher row
 _DEFAULT_WIDTH, _LETTERS_PER_DIGIT = 8, 1.1
 
 
-def wrapped_workbook(*blocks: Block) -> bytes:
-    """Like `workbook`, for blocks of which some have `wrap_text` among their column formats."""
-    heights = _heights(blocks)
+def wrapped_workbook(*blocks: Block, frozen: Mapping[str, int] | None = None) -> bytes:
+    """Like `workbook`, for blocks of which some have `wrap_text` among their column formats.
+
+    `frozen` has, for some sheets, how many rows stay in view as the rest scroll.
+    """
+    heights, frozen = _heights(blocks), frozen or {}
     sheets = dict.fromkeys(block.sheet for block in blocks)
-    by_part = {f"xl/worksheets/sheet{number}.xml": heights[name] for number, name in enumerate(sheets, 1)}
+    by_part = {f"xl/worksheets/sheet{number}.xml": name for number, name in enumerate(sheets, 1)}
     data, file = workbook(*blocks), io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as target:
         parts = source.infolist()
         for part, end in zip(parts, [*(part.header_offset for part in parts[1:]), source.start_dir], strict=True):
-            if rows := by_part.get(part.filename):
-                target.writestr(part.filename, _with_heights(source.read(part).decode(), rows))
+            name = by_part.get(part.filename, "")
+            if heights[name] or name in frozen:
+                sheet = _with_heights(source.read(part).decode(), heights[name])
+                target.writestr(part.filename, _with_frozen(sheet, frozen[name]) if name in frozen else sheet)
                 continue
             target.filelist.append(moved := copy(part))
             moved.header_offset = file.tell()
@@ -64,3 +70,8 @@ def _with_heights(sheet: str, heights: dict[int, int]) -> str:
         return f'{row[0]} ht="{height}" customHeight="1"' if height else row[0]
 
     return re.sub(r'<row r="(\d+)"', raised, sheet)
+
+
+def _with_frozen(sheet: str, rows: int) -> str:
+    pane = f'<pane ySplit="{rows}" topLeftCell="A{rows + 1}" activePane="bottomLeft" state="frozen"/>'
+    return re.sub(r"(<sheetView [^>]*)/>", rf"\1>{pane}</sheetView>", sheet, count=1)

@@ -163,7 +163,7 @@ def _writable(scoring: Scoring) -> list[Encoded]:
                 f"SQL is written for up to {most:,} {what}, and this model has {size:,}. Score it with kmapp instead.",
                 code="no-sql",
             )
-    return [one for one in encoder.columns if one.type != "text"]
+    return [one for one in encoder.columns if one.type == "number" or one.type == "category"]
 
 
 def _header(scoring: Scoring, dialect: Dialect, headers: Mapping[str, str]) -> Iterator[str]:

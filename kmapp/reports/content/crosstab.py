@@ -12,6 +12,7 @@ from kmapp.reports.report import Part
 from kmapp.segments.crosstab import KEY, Crosstab, Question, index_of
 
 FITTED = " (fitted: no test)"
+_HEADING = "Every question by segment. ▲ and ▼ differ from the rest; the notes are at the end."
 _FORMATS = {"share": "0%", "mean": "#,##0.00", "base": "#,##0"}
 
 
@@ -55,7 +56,7 @@ def sheet(findings: Findings) -> tuple[Part, ...]:
         rows.append([line.heading if is_first else "", line.question.column, line.answer, *figures])
     formats: dict[str | int, str] = {at: _FORMATS[line.statistic] for at, line in enumerate(lines)}
     marks = pd.DataFrame([line.marks for line in lines], columns=titles)
-    table = Part("Every question by segment", pd.DataFrame(rows, columns=header, dtype=object), formats, marks=marks)
+    table = Part(_HEADING, pd.DataFrame(rows, columns=header, dtype=object), formats, marks=marks)
     table.formats.update(dict.fromkeys(indexes, "0"))
     sampled = f"These figures are from a sample of {findings.sample_rows:,} rows." if findings.sample_rows else ""
-    return sentences("How to read it", list(filter(None, [findings.profiles.weighting_note, sampled, *KEY]))), table
+    return table, sentences("How to read it", list(filter(None, [findings.profiles.weighting_note, sampled, *KEY])))

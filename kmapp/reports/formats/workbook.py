@@ -33,6 +33,7 @@ _HEADING: Look = {"bold": True, "font_size": 11}
 _WRAPPED: Look = {"wrap_text": True}
 _HEAD: Look = {"bold": True, "font_color": WHITE, "bg_color": NAVY, **_WRAPPED}
 _CELL: Look = {"border_bottom": True, "border_color": RULE}
+_FIRST_HEAD = 4  # the row of a sheet's first table head, after the title, a blank and the table's heading
 _EM, _PADDING = 1.9, 4  # in Excel's column widths
 _NARROWEST, _WIDEST_HEAD, _WIDEST, _PROSE = 12, 26, 70, 80
 
@@ -47,7 +48,7 @@ def render(report: Report) -> bytes:
         blocks += _sheet(name, report, parts)
         if name == "Profiles" and (crosstab := report.crosstab()):
             blocks += _sheet("Crosstab", report, crosstab)
-    return wrapped_workbook(*blocks)
+    return wrapped_workbook(*blocks, frozen={"Crosstab": _FIRST_HEAD})
 
 
 def _rows(report: Report) -> pd.DataFrame | str:
