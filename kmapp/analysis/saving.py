@@ -62,6 +62,7 @@ def model_of(description: Description) -> Model:
         fingerprint=_fingerprint(fit.prepared),
         label_column=features.label_column,
         value_column=description.edits.value_column,
+        valued_by=description.value.columns if description.value else (),
         deck=description.edits.deck,
         weight_column=features.weight_column,
         weight_codes=features.plan[features.weight_column].codes if features.weight_column else (),
@@ -100,6 +101,11 @@ def _caveats(fit: Fit) -> tuple[str, ...]:
         told.append(
             f"These segments divide only the segment '{part.segment}' of a larger table, and scoring gives one to any "
             "row. Pick that segment's rows first, with the whole table's model."
+        )
+    if as_of := fit.settings.shaping.as_of:
+        told.append(
+            f"The fit counted lines up to {as_of}. Scoring counts back from the last date in the lines that it is "
+            "given, unless it is given an as-of date of its own; SQL takes none."
         )
     for reason, rows in features.excluded.items():
         if reason in lassos.REASONS.values():

@@ -46,6 +46,11 @@ class Overview:
     def is_weighted(self) -> bool:
         return bool(self.totals.weights.any())
 
+    @property
+    def absent(self) -> int:
+        """The fewest fitted rows that can have vanished. A model holds no IDs, so it cannot tell which."""
+        return max(0, sum(segment.size for segment in self.model.segments) - int(self.totals.sizes.sum()))
+
     def drift(self) -> pd.DataFrame:
         segments, sizes = self.model.segments, self.totals.sizes
         fitted = np.array([segment.size for segment in segments])
@@ -109,6 +114,15 @@ class Overview:
         for reason, rows in self.totals.left_out.items():
             unintended = reason not in self.model.tailoring.reasons
             yield Notice(f"{count(rows, 'row')} got no segment: {reason}.", unintended, code="rows-left-out")
+        scored = int(self.totals.sizes.sum())
+        may_be_the_same = self.model.label_column and not self.model.rollup and scored >= self.absent
+        if may_be_the_same and scored < _FEWER_CUSTOMERS * (scored + self.absent):
+            yield Notice(
+                f"{count(scored, 'row has', 'rows have')} a segment, against {scored + self.absent:,} when the model "
+                f"was fitted. If this is the same table later, at least {self.absent:,} have vanished.",
+                code="rows-absent",
+                advice="Movement, or kmapp moves, tells which.",
+            )
         if unusual := self.totals.unusual:
             many = unusual > _MANY_UNUSUAL * self.totals.rows
             told = f"{count(unusual, 'row is', 'rows are')} unlike those that the model was fitted on."
@@ -120,6 +134,7 @@ class Overview:
         return {
             "rows": self.totals.rows,
             "rows_scored": int(self.totals.sizes.sum()),
+            "rows_absent": self.absent,
             "headline": self.headline,
             "unusual": self.totals.unusual,
             "missing": dict(self.totals.missing),

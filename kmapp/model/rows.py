@@ -15,7 +15,7 @@ from kmapp.io.schema.raw import Source
 from kmapp.lexicon.cells import NO_VALUE
 from kmapp.model.saved import SavedModel
 from kmapp.phrases import listed
-from kmapp.reshape.transactions import is_rolled_up, rolled_up
+from kmapp.reshape.transactions import RETURNED, is_rolled_up, rolled_up
 from kmapp.settings import Reading
 
 FEWEST_TO_JUDGE = 20  # rows; on fewer, an empty or odd column may be chance
@@ -34,18 +34,35 @@ def applied_schema(model: SavedModel) -> Schema:
     return model.table_schema.only(dict.fromkeys([*model.columns, *filter(None, [model.weight_column]), *amounts]))
 
 
-def read_rows(model: SavedModel, source: Any, **options: Any) -> NewRows:
+def read_rows(model: SavedModel, source: Any, as_of: object = None, **options: Any) -> NewRows:
     name, reading = options.pop("name", None), Reading.of(**options)
-    if isinstance(source, Table) and not source.picture:
-        read = source.origin or source
-        source, name = read.as_typed().set_axis(read.frame.index if read.index is None else read.index), read.name
+    source, name = as_it_came(source, name)
+    if as_of is not None and not model.rollup:
+        raise InputError("An as-of date is only for a model of transactions. Leave it out.", option="as_of")
     if isinstance(source, pd.DataFrame) and not model.rollup:
         return _of_frame(model, source, name or "table", reading)
     table = read_table(source, reading, name=name, schema=applied_schema(model), keep_empty=True)
     if model.rollup:
         table = under_saved_names(model, table)
-        table = table if is_rolled_up(table) else rolled_up(table, model.settings.shaping, model.rollup)
+        table = table if is_rolled_up(table) else customers_of(model, table, as_of=as_of)
     return already_read(model, table)
+
+
+def as_it_came(source: Any, name: str | None) -> tuple[Any, str | None]:
+    """A Table goes back to its cells, for the model's Schema to read. Other sources stay as they are."""
+    if isinstance(source, Table) and not source.picture:
+        read = source.origin or source
+        return read.as_typed().set_axis(read.frame.index if read.index is None else read.index), read.name
+    return source, name
+
+
+def customers_of(model: SavedModel, lines: Table, **window: Any) -> Table:
+    """The period's length holds for new lines. The fit's as-of date does not, or it would drop them all."""
+    shaping = model.settings.shaping.changed(**{"as_of": None, **window})
+    table = rolled_up(lines, shaping, model.rollup)
+    if RETURNED in model.columns and RETURNED not in table.frame:  # nobody returned anything
+        table = replace(table, frame=table.frame.assign(**{RETURNED: 0.0}))
+    return table
 
 
 def _of_frame(model: SavedModel, frame: pd.DataFrame, name: str, reading: Reading) -> NewRows:

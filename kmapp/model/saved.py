@@ -52,6 +52,7 @@ class SavedModel(Record):
     fingerprint: Fingerprint = Field(repr=False)
     label_column: str | None = None
     value_column: str | None = None
+    valued_by: tuple[str, ...] = ()  # the columns that add up to a row's value, whether chosen or found
     deck: dict[str, JsonValue] = Field(default_factory=dict, repr=False)  # the report's options that were chosen
     weight_column: str | None = None
     weight_codes: tuple[float, ...] = ()  # that stand for a missing weight

@@ -40,5 +40,6 @@ def _check_kind(table: Table, shaping: Shaping) -> None:
         raise InputError(f"'{table.name}' is not an image. Open a PNG, JPEG, WebP, GIF, BMP or TIFF file.")
     for option, value in shaping:
         kind = "geo" if option in ("latitude_column", "longitude_column") else "transactions"
-        if option.endswith("_column") and value is not None and shaping.kind != kind:
+        is_of_a_kind = option.endswith("_column") or option in ("as_of", "period_days")
+        if is_of_a_kind and value is not None and shaping.kind != kind:
             raise InputError(f"The {option.replace('_', ' ')} is only for the kind '{kind}'. Add --kind {kind}.")

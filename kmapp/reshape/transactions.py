@@ -14,6 +14,7 @@ from kmapp.phrases import count, listed, number, percent
 from kmapp.reshape.parts import as_dates, find_parts, lacking, spend_formula
 from kmapp.reshape.parts_by_name import parts_by_name
 from kmapp.reshape.statuses import marked, status_notices, with_statuses
+from kmapp.reshape.window import Window
 from kmapp.settings.shaping import Rollup, Shaping
 
 RECENCY, FREQUENCY, MONETARY = RFM = ("Days since last order", "Orders", "Spend")
@@ -58,12 +59,16 @@ def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Ta
             "No line has a customer, a date and an amount above zero, so there are no purchases. Check the columns."
         )
     others = frame.drop(columns=list(set(parts.values()))).loc[kept.index]
+    window = Window.of(kept["day"], shaping)
     if not rollup.parts:
         order_totals = {"amount", "order"} <= parts.keys() and _repeats_order_totals(kept)
         rollup = rollup.changed(parts=parts, order_totals=order_totals, facts=_facts(others, kept["customer"]))
+        rollup = rollup.changed(days=window.days)
     if rollup.order_totals:
         kept = kept.assign(amount=kept["amount"].mask(kept.duplicated(["customer", "order"]), 0))
-    customers = _customers(kept)
+    kept, outside = window.within(kept)
+    others = others.loc[kept.index]
+    customers = _customers(kept, window.last)
     facts = others[[name for name in rollup.facts if name in others]].groupby(kept["customer"]).first()
     ids = customers.index.to_series()
     ids = ids.astype("int64") if ids.dtype.kind == "f" and (ids % 1 == 0).all() and ids.abs().max() < 2**53 else ids
@@ -79,6 +84,8 @@ def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Ta
         units={MONETARY: currency, AVERAGE: currency, RETURNED: "%"},
         notices=(
             *table.notices,
+            _rolling_up(rollup, kept, customers, window),
+            *outside,
             *_notices(rollup, lines, kept, nobody, unusable, customers),
             *status_notices(frame, rollup),
         ),
@@ -117,9 +124,9 @@ def _repeats_order_totals(lines: pd.DataFrame) -> bool:
     return bool(varied and (longer["min"] == longer["max"]).all())
 
 
-def _customers(lines: pd.DataFrame) -> pd.DataFrame:
+def _customers(lines: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     """Only a purchase counts as an order or a visit. Returns come off the spend."""
-    today, net = lines["day"].max(), lines.groupby("customer")["amount"].sum()
+    net = lines.groupby("customer")["amount"].sum()
     bought = lines[lines["amount"] > 0].groupby("customer")
     gross, orders = bought["amount"].sum(), bought["order"].nunique()
     columns = {
@@ -141,6 +148,17 @@ def _facts(others: pd.DataFrame, customer: pd.Series) -> list[str]:
     return [name for name in others.columns if (grouped[name].nunique()[returning] <= 1).mean() >= _STEADY_SHARE]
 
 
+def _rolling_up(rollup: Rollup, kept: pd.DataFrame, customers: pd.DataFrame, window: Window) -> Notice:
+    parts = rollup.parts
+    order = f"each '{parts['order']}'" if "order" in parts else "each day with a purchase"
+    today = f"the last '{parts['date']}'" if window.last == kept["day"].max() else "the as-of date"
+    return Notice(
+        f"{count(len(kept), 'line was', 'lines were')} rolled up to {count(len(customers), 'customer')} by "
+        f"'{parts['customer']}'. Spend is {spend_formula(parts)}, {order} is one order, and days are counted back from "
+        f"{window.last:%Y-%m-%d}, {today}."
+    )
+
+
 def _notices(
     rollup: Rollup,
     lines: pd.DataFrame,
@@ -150,12 +168,6 @@ def _notices(
     customers: pd.DataFrame,
 ) -> Iterator[Notice]:
     parts = rollup.parts
-    order = f"each '{parts['order']}'" if "order" in parts else "each day with a purchase"
-    yield Notice(
-        f"{count(len(kept), 'line was', 'lines were')} rolled up to {count(len(customers), 'customer')} by "
-        f"'{parts['customer']}'. Spend is {spend_formula(parts)}, {order} is one order, and days are counted back from "
-        f"{kept['day'].max():%Y-%m-%d}, the last '{parts['date']}'."
-    )
     if rollup.order_totals:
         told = f"'{parts['amount']}' is the same on every line of an order, so it counts once, as the order's total."
         yield Notice(told, warning=True)

@@ -59,6 +59,10 @@ class Options(TypedDict, total=False):
     """Transactions: the order or invoice number."""
     every_line: bool
     """Transactions: count every line, whatever its status or currency."""
+    as_of: str | None
+    """Transactions: the last day that counts, as 2024-06-30; by default the file's last."""
+    period_days: int | None
+    """Transactions: count only this many days, up to the last."""
     latitude_column: str | None
     """Geo: degrees north."""
     longitude_column: str | None

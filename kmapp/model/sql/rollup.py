@@ -43,6 +43,7 @@ def customers(
     rollup: Rollup,
     fields: Sequence[ColumnField],
     facts: Sequence[str],
+    period_days: int | None,
 ) -> exp.Select:
     """A source for MEASURES, with the `customer` as it is stored and each of the columns `facts` as it first appears.
 
@@ -66,15 +67,19 @@ def customers(
     steps = {**steps, **_days(column(f"r{parts['date']}"), fields[parts["date"]]), "lines": line}
     source = query.chain(source, steps, ["n", "sale_day", *line, *facts])
 
-    first = """FIRST_VALUE(:value)
-        OVER (PARTITION BY customer_key ORDER BY CASE WHEN :value IS NULL THEN 1 ELSE 0 END, n)"""
-    kept = {name: sql(first, value=column(name)) for name in ("customer", *facts)}
-    kept["today"] = sql("MAX(sale_day) OVER ()")
+    usable = source.where("customer_key IS NOT NULL AND sale_day IS NOT NULL AND spent IS NOT NULL")
+    passed = {name: column(name) for name in ("n", "customer_key", "order_key", "sale_day", "spent")}
+    kept = {"today": sql("MAX(sale_day) OVER ()")}
     if rollup.order_totals:
         kept["spent"] = sql("""CASE WHEN ROW_NUMBER() OVER (PARTITION BY customer_key, order_key,
             CASE WHEN order_key IS NULL THEN CAST(sale_day AS BIGINT) END ORDER BY n) = 1 THEN spent ELSE 0 END""")
-    usable = source.where("customer_key IS NOT NULL AND sale_day IS NOT NULL AND spent IS NOT NULL")
-    passed = {name: column(name) for name in ("n", "customer_key", "order_key", "sale_day", "spent")}
+    if period_days:
+        own = {name: column(name) for name in ("customer", *facts)}
+        dated = query.add("dated", selecting(usable, passed | kept | own))
+        usable, kept = dated.where(sql("sale_day > today - :days", days=period_days)), {"today": column("today")}
+    first = """FIRST_VALUE(:value)
+        OVER (PARTITION BY customer_key ORDER BY CASE WHEN :value IS NULL THEN 1 ELSE 0 END, n)"""
+    kept |= {name: sql(first, value=column(name)) for name in ("customer", *facts)}
     source = query.add("sales", selecting(usable, passed | kept))
 
     totals = {name: sql(template) for name, template in _TOTALS.items()}

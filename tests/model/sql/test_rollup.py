@@ -62,6 +62,12 @@ def test_cancelled_lines_are_void_and_returned_ones_come_off(database, lines):
     assert_same_customers(database, analysis, lines)
 
 
+def test_only_the_lines_of_the_period_count(database, lines):
+    analysis = kmapp.analyze(lines, kind="transactions", k=3, period_days=120, columns=[*ALL, "Country"])
+    assert len(analysis.table.frame) < 80
+    assert_same_customers(database, analysis, lines)
+
+
 def test_a_table_that_is_rolled_up_already(database, lines):
     analysis = kmapp.analyze(lines, kind="transactions", k=3)
     assert "must have a row per customer" in analysis.model.sql(rolled_up=True)
