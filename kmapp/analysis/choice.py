@@ -1,6 +1,6 @@
 """How many segments, and whether they are real: the sweep, the suggested k and the verdict."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -19,7 +19,7 @@ from kmapp.selection.sample import Sample
 from kmapp.selection.stability import stability
 from kmapp.selection.structure import Structure, judge
 from kmapp.selection.sweep import sweep
-from kmapp.selection.valleys import Halves, fitted_rows
+from kmapp.selection.valleys import Halves, Valleys, fitted_rows
 from kmapp.selection.verdict import Verdict
 from kmapp.settings import Fitting
 from kmapp.settings.fitting import MAX_K
@@ -50,6 +50,11 @@ class Choice:
         return self.prepared.features.encoder.columns[0].type == "sentences"
 
     @property
+    def _valleys(self) -> Sequence[Valleys]:
+        """Among texts every stock phrase makes one, so there they say nothing about the number of topics."""
+        return () if self.prepared.features.kind == "text" else self.halves.scan
+
+    @property
     def space(self) -> Space:
         """Where values of k are compared, always by k-means."""
         return _space(self.prepared, self.by_shape)
@@ -66,7 +71,7 @@ class Choice:
         rows, max_k = len(self.space[0]), self.prepared.settings.search.max_k
         if self._by_meaning:
             max_k = topics.widest_k(rows, max_k)
-        return choose.search(curves_for, rows, max_k, self.halves.scan)
+        return choose.search(curves_for, rows, max_k, self._valleys)
 
     @property
     @remembered
@@ -98,7 +103,7 @@ class Choice:
         if self._by_meaning and (found := topics.suggest(self.sweep, len(self.space[0]), max_k)):
             return found
         unsound = [] if self.by_shape else choose.isolating_filled_rows(self.sweep, features)
-        return choose.suggest(self.sweep, len(self.space[0]), yes_no, max_k, self.halves.scan, unsound)
+        return choose.suggest(self.sweep, len(self.space[0]), yes_no, max_k, self._valleys, unsound)
 
     @property
     def suggested_labels(self) -> np.ndarray:

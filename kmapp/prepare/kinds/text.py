@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
@@ -98,7 +99,8 @@ def learn_phrases(name: str, cells: pd.Series) -> tuple[str, ...]:
         first, last = phrase[0].split()[-1], phrase[-1].split()[-1]
         return first not in fillers and (last not in fillers or last in PARTICLES_OF_VERBS)
 
-    spread = Counter(" ".join(phrase) for text in texts for phrase in set(phrases_in(text)) if stands_alone(phrase))
+    found = Counter(chain.from_iterable(set(phrases_in(text)) for text in texts))
+    spread = Counter({" ".join(one): held for one, held in found.items() if held >= fewest and stands_alone(one)})
     return _widespread(name, spread, fewest, len(texts))
 
 

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from itertools import pairwise
 
 from kmapp.lexicon.text import CLAUSE_END, NEGATORS, NOT_NEGATED, PARTICLES, PASSED_OVER
 
 SHORTEST_WORD, LONGEST_WORD = 2, 30
-LONGEST_PHRASE = 3  # terms
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, Japanese and Chinese
 _MARKS = "\u0300-\u036f\u0590-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # vowel signs, which \w does not match
@@ -40,16 +39,22 @@ def clauses_in(text: str) -> list[list[str]]:
 
 def terms_with_negation(text: str) -> list[str]:
     """With a negator as a term too, which is what complaints in different words have in common."""
+    words = _words(_spelt_out(_plain(text)))
+    if NEGATORS.keys().isdisjoint(words):
+        return words
     terms = [term for clause in clauses_in(text) for term in clause]
     return terms + [term.split()[0] for term in terms if " " in term]
 
 
-def phrases_in(text: str) -> Iterator[tuple[str, ...]]:
-    """Each term, and each run of a few within a clause."""
+def phrases_in(text: str) -> list[tuple[str, ...]]:
+    """Each term, and each run of two or three within a clause. Pairs of characters overlap, so they make no run."""
+    phrases: list[tuple[str, ...]] = []
     for clause in clauses_in(text):
-        for start, term in enumerate(clause):
-            last = start + 1 if is_pair(term) else min(start + LONGEST_PHRASE, len(clause))
-            yield from (tuple(clause[start:end]) for end in range(start + 1, last + 1))
+        phrases += zip(clause, strict=True)
+        if text.isascii() or not any(map(is_pair, clause)):
+            phrases += pairwise(clause)
+            phrases += zip(clause, clause[1:], clause[2:], strict=False)
+    return phrases
 
 
 def without_negation(text: str) -> str:
@@ -66,6 +71,8 @@ def _plain(text: str) -> str:
 
 
 def _spelt_out(text: str) -> str:
+    if "'" not in text and "’" not in text:
+        return text
     return _CONTRACTED.sub(lambda found: f"{_IRREGULAR.get(found[1].lower(), found[1])} not", text)
 
 
@@ -80,6 +87,8 @@ def _words(plain: str) -> list[str]:
 
 
 def _joined(words: list[str]) -> list[str]:
+    if NEGATORS.keys().isdisjoint(words):
+        return words
     terms, negator = [], ""
     for word in words:
         if word in NEGATORS:

@@ -156,7 +156,7 @@ def _remarks(voice: Voice, card: Card) -> tuple[Points, ...]:
         NOTE: paragraphs(card.note) if _has_short_note(card) else [],
         "Outcomes": [f"{capitalised(one.name)}: {outcomes.against_overall(one, cluster)}." for one in results],
         "Also notable": others[: max(0, room)],
-        "How to spot them": _rule(voice, card),
+        "How to spot them": [] if quoted else _rule(voice, card),
         "In their words": list(quoted),
         "Typical members": [listed((cut(name, 1, _ROW_LABEL, 1) for name in examples), quote="")] if examples else [],
     }

@@ -66,3 +66,7 @@ def test_slides_quote_real_texts_only_where_rows_are_shown(reviews, tmp_path):
         reviews.report(tmp_path / "deck.html", show_rows=show_rows)
         deck = (tmp_path / "deck.html").read_text(encoding="utf-8")
         assert any(f"{opening}, the" in deck for opening in OPENINGS) == show_rows
+
+
+def test_stock_phrases_within_a_topic_are_not_topics():
+    assert kmapp.analyze(kmapp.load_sample("text"), kind="text").k == 5
