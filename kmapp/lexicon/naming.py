@@ -7,7 +7,6 @@ SPELT_OUT = {
     "freq": "frequency",
     "mnt": "spend on",
     "pct": "share",
-    "pop": "population",
     "prc": "share",
     "prods": "products",
     "qty": "quantity",
@@ -28,6 +27,7 @@ ADJECTIVES = (  # nouns, and their words for low and high
     ({"size", "area", "population"}, ("small", "large")),
 )
 GRADABLE = {"high", "low", "few", "long", "short"}  # these take "very"
+IMPLIED = {"length", "size"}  # by their adjective: a "long bill", not a "long bill length"
 AGREEING = r"agree|statement"  # in the question of a survey's grid
 
 # German writes its nouns with a capital, so a table with such a header keeps its capitals.
@@ -63,3 +63,28 @@ SPENDING = {
 }  # fmt: skip
 NO_PART = {"total", "sum", "income", "salary", "price", "limit", "balance", "budget", "avg", "trx", "date"}
 OCCASIONS = {"orders", "transactions", "purchases", "visits", "trx"}  # that a spend can be divided by
+
+# Columns that share one of these words are no theme: a birth rate has nothing to do with a tax rate.
+NO_THEME = {
+    "rate", "ratio", "score", "index", "share", "frequency", "average", "mean", "total", "number", "count", "value",
+    "level", "size", "year", "month", "week", "day", "time", "change", "per", "of", "error", "max", "min",
+}  # fmt: skip
+DIMENSIONS = {"length", "width", "depth", "height", "diameter", "radius", "perimeter", "area", "mass", "weight"}
+SPEND_LINE = r"spend on .+|.+ spend(?:ing)?|spend(?:ing)? \(.+\)"  # one of several that make up a customer's spend
+
+# What a person calls customers who are low, and high, in a column: before another word, and standing alone.
+_PERIOD = r"(?: (?:per|a) (?:year|month|week))?"
+_ORDERS = r"(?:orders|purchases|transactions)"
+PERSONAS = (
+    (r"(?:(?:total|yearly|annual|monthly) )?spend(?:ing)?(?: score)?", ("", "light spenders"), ("", "big spenders")),
+    (rf"(?:web|online) {_ORDERS}", None, ("", "web shoppers")),
+    (rf"(?:in-)?store {_ORDERS}", None, ("", "store shoppers")),
+    (rf"catalog(?:ue)? {_ORDERS}", None, ("", "catalog shoppers")),
+    (rf"(?:deal|discount|promo|coupon)s? (?:{_ORDERS}|share|use)", None, ("deal-driven", "deal seekers")),
+    (rf"orders{_PERIOD}", ("occasional", "occasional buyers"), ("frequent", "frequent buyers")),
+    (r"(?:(?:annual|yearly|household) )?income", ("lower-income", "lower earners"), ("high-income", "high earners")),
+    (r"(?:customer )?age", ("younger", ""), ("older", "")),
+    (r"\w+s as (?:a )?customer", ("newer", "newer customers"), ("long-standing", "long-standing customers")),
+    (r"recency|days since last (?:order|purchase)", ("recently active", ""), ("less recently active", "")),
+)  # fmt: skip
+FURTHEST = {"big spenders": "top spenders", "light spenders": "lightest spenders", "high earners": "top earners"}

@@ -33,7 +33,7 @@ def test_by_mix_segments_are_told_by_shares_of_their_total(baskets):
 
 def test_amounts_that_cannot_be_added_up_are_told_by_an_index(baskets):
     analysis = kmapp.analyze(baskets.assign(paper=1000 * baskets["paper"]), k=2, view="mix")
-    assert analysis.names[0] == "Relatively high food, relatively low drink"
+    assert analysis.names[0] == "Relatively high food, low drink"
     assert [measure.typical[-1] for measure in analysis.fit.profiles.relative] == pytest.approx([100] * 4, rel=0.01)
 
 

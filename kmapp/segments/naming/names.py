@@ -4,26 +4,28 @@ A name is never false: "high" and "low" hold against the overall median and the 
 """
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
-from kmapp.lexicon import naming as words
-from kmapp.lexicon.answers import YES_NO
-from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure, polarity
-from kmapp.segments.naming.opinions import are_opinions, opinion, opinion_names
+from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
+from kmapp.segments.naming.opinions import are_opinions, opinion_names
+from kmapp.segments.naming.personas import Part, part, phrased, plainly
+from kmapp.segments.naming.phrasing import CLEAR, comparison, mid, outdoes, phrase_for, typical_answer
+from kmapp.segments.naming.themes import SPEND, Theme, themes
+from kmapp.segments.naming.topics import Topics
 from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.traits import CANDIDATES, NOTABLE, portraits_of, same_figures, share_words, strength
 
 _PARTS = 2  # in a name, before any that tell it from a twin
-_CLEAR = 0.2  # the least effect size that earns a "high" or a "low", and by which one segment outdoes another
-_CLEAR_RUNNER_UP = 0.25  # "very high" needs another segment that is this high
+_SHORT = 40  # letters: a longer name drops its second part, if the first is enough
+_OFFERED, _OFFERED_FROM = 2, 5  # other names, and the traits that they are made from
 _BOARD_COLUMNS, _BOARD_SHARE, _BOARD_CONTRAST = 6, 0.85, 0.5  # "high across the board"
 _FEW_COLUMNS = 4  # among more, being in the middle of one says nothing
 _ALIKE = 0.4  # segments whose effect sizes are about this close look alike in that column
 _LESS_TELLING = 0.6  # what is left of a trait that another segment has more of, or that repeats a word
-_PLAINLY = 2 / 3  # a level that fewer members have is only "mostly" theirs
-_SHORT_TOPIC = 3  # words
 _APART = 0.1  # the least difference in effect size that tells twins apart
 _WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
 
@@ -38,19 +40,59 @@ def suggested_names(profiles: Profiles) -> tuple[str, ...]:
     elif are_opinions(fitted := profiles.telling(True)):
         parts = [[name] for name in opinion_names(fitted, len(profiles.sizes))]
     else:
-        parts = _parts_from_columns(profiles)
+        parts = [[name] for name in _worded(_parts_from_columns(profiles))]
     names = [capitalised(", ".join(own)) or "Close to average" for own in parts]
     repeated = {name for name, times in Counter(names).items() if times > 1}
     return tuple(f"{name} ({cluster + 1})" if name in repeated else name for cluster, name in enumerate(names))
 
 
-def _parts_from_columns(profiles: Profiles) -> list[list[str]]:
+def other_names(profiles: Profiles, cluster: int, taken: Sequence[str]) -> list[str]:
+    """Up to two more for a segment, as true as the suggested one, and like none that is `taken`."""
+    seen, found = {frozenset(name.lower().replace(",", "").split()) for name in taken}, []
+    for name in filter(None, _candidates(profiles, cluster)):
+        if (said := frozenset(name.lower().replace(",", "").split())) not in seen:
+            seen.add(said)
+            found.append(capitalised(name))
+    return found[:_OFFERED]
+
+
+def _candidates(profiles: Profiles, cluster: int) -> Iterator[str]:
+    if isinstance(topics := profiles.particulars, Topics):
+        terms = [topics.terms[term] for term in topics.top[cluster][:_OFFERED_FROM]]
+        yield from (" and ".join(pair) for pair in combinations(terms, 2))
+        return
+    for portrait in portraits_of(profiles)[cluster : cluster + 1]:
+        yield from (portrait.name, portrait.detail and f"{portrait.name}, {portrait.detail}")
+    if profiles.kind in ("table", "transactions"):
+        measures = [measure for measure in profiles.telling(True) if measure.level != OTHER]
+        notable = _notable(measures, profiles.shares[cluster], cluster)
+        leading = list({measure.column: measure for measure in reversed(notable)}.values())[::-1][:_OFFERED_FROM]
+        parts = {measure: _part(measure, notable, cluster) for measure in leading}
+        unlike = (pair for pair in combinations(leading, 2) if not share_words(*pair) and not same_figures(*pair))
+        pairs = [phrased([parts[one], parts[other]]) for one, other in unlike]
+        yield from (name for name in pairs[:_OFFERED_FROM] if len(name) <= _SHORT)
+        yield from (phrased([one]) for one in parts.values())
+        yield from pairs
+
+
+def _worded(parts: list[list[Part]]) -> list[str]:
+    """In everyday words, unless two segments would then sound alike."""
+    names = [phrased(own) for own in parts]
+    for cluster, own in enumerate(parts):
+        said_elsewhere = [one for other in parts if other is not own for one in other]
+        if len(names[cluster]) > _SHORT and len(own) == _PARTS and own[0] not in said_elsewhere:
+            names[cluster] = phrased(own[:1])
+    return [name if names.count(name) == 1 else plainly(own) for name, own in zip(names, parts, strict=True)]
+
+
+def _parts_from_columns(profiles: Profiles) -> list[list[Part]]:
     clusters, shares = range(len(profiles.sizes)), profiles.shares
     measures = [measure for measure in profiles.telling(True) if measure.level != OTHER]
     notable = [_notable(measures, shares[cluster], cluster) for cluster in clusters]
-    parts = [_name_parts(measures, notable[cluster], cluster) for cluster in clusters]
-    for cluster, part in _by_spread(measures, [at for at in clusters if not notable[at] and shares[at]]).items():
-        parts[cluster] = [part]
+    every_theme = themes(measures)
+    parts = [_name_parts(measures, notable[cluster], every_theme, cluster) for cluster in clusters]
+    for cluster, place in _by_spread(measures, [at for at in clusters if not notable[at] and shares[at]]).items():
+        parts[cluster] = [Part(place)]
     for _ in range(2):
         said = [frozenset(own) for own in parts]
         for cluster in clusters:
@@ -68,28 +110,59 @@ def _notable(measures: list[Measure], share: float, cluster: int) -> list[Measur
         if abs(effect) < NOTABLE * (1 - share):
             return False
         if measure.level is None:
-            return abs(effect) >= _CLEAR and bool(measure.direction(cluster))
+            return abs(effect) >= CLEAR and bool(measure.direction(cluster))
         held_by_most, lacked_by_most = measure.mean[cluster] > 0.5, measure.mean[cluster] < 0.5
         return bool(held_by_most if effect > 0 else measure.is_yes and lacked_by_most)
 
     return sorted(filter(speaks, measures), key=lambda measure: -strength(measure, cluster))[:CANDIDATES]
 
 
-def _name_parts(measures: list[Measure], notable: list[Measure], cluster: int) -> list[str]:
+def _name_parts(measures: list[Measure], notable: list[Measure], every_theme: list[Theme], cluster: int) -> list[Part]:
     numeric = [measure for measure in measures if measure.level is None]
-    if len(numeric) >= _BOARD_COLUMNS and not any(measure.steps for measure in numeric):
+    holding = [theme for theme in every_theme if theme.direction(cluster)]
+    covered = any(len(theme.measures) >= _BOARD_SHARE * len(numeric) for theme in holding)
+    if len(numeric) >= _BOARD_COLUMNS and not covered and not any(measure.steps for measure in numeric):
         sides = np.array([m.direction(cluster) for m in numeric if abs(m.contrast[cluster]) > _BOARD_CONTRAST])
         for side, word in ((1, "high"), (-1, "low")):
             if np.count_nonzero(sides == side) >= _BOARD_SHARE * len(numeric) and -side not in sides:
-                return [f"{word} across the board"]
-    chosen = [notable[0], *_second(notable, cluster)] if notable else []
-    parts = [str(m.level) if _stands_alone(m, notable) else _phrase(m, cluster) for m in chosen]
+                return [Part(f"{word} across the board")]
+    parts = _telling_parts(notable, holding, cluster)
     if len(measures) <= _FEW_COLUMNS or not notable:
         middling = [m for m in numeric if m not in notable and _is_middling(m, cluster)]
         if len(measures) > _FEW_COLUMNS:  # then only a middle that sets the segment apart
-            middling = [m for m in middling if abs(m.effect_size[cluster]) >= _CLEAR]
-        parts += [_answer(m, cluster) if m.steps else _mid(m) for m in middling]
+            middling = [m for m in middling if abs(m.effect_size[cluster]) >= CLEAR]
+        parts += [Part(typical_answer(m, cluster) if m.steps else mid(m)) for m in middling]
     return parts[:_PARTS]
+
+
+def _telling_parts(notable: list[Measure], holding: list[Theme], cluster: int) -> list[Part]:
+    """The strongest trait and a second. Where a column belongs to a theme that holds, the theme speaks for it."""
+    parts: list[Part] = []
+    spending = [measure for theme in holding if theme.subject == SPEND for measure in theme.measures]
+    first = next((measure for measure in notable[:_OFFERED_FROM] if measure in spending), next(iter(notable), None))
+    chosen, rest = first, notable
+    while first and chosen and len(parts) < _PARTS:
+        theme = next((theme for theme in holding if chosen in theme.measures), None)
+        parts.append(_theme_part(theme, cluster) if theme else _part(chosen, notable, cluster))
+        told = theme.measures if theme else ()
+        rest = [m for m in rest if m not in told and m.column != chosen.column and not same_figures(m, chosen)]
+        chosen = _second(first, rest, cluster)
+    return parts
+
+
+def _theme_part(theme: Theme, cluster: int) -> Part:
+    higher = theme.direction(cluster) > 0
+    return part(theme.high if higher else theme.low, theme.subject, higher)
+
+
+def _part(measure: Measure, notable: list[Measure], cluster: int) -> Part:
+    if _stands_alone(measure, notable):
+        return Part(str(measure.level))
+    plain, higher = phrase_for(measure, cluster), bool(measure.effect_size[cluster] > 0)
+    has_none = not higher and measure.typical[cluster] == 0  # who never buy are no "occasional buyers"
+    if measure.level is not None or measure.steps or measure.is_date or measure.relative is not None or has_none:
+        return Part(plain)
+    return part(plain, measure.name.subject, higher, outdoes(measure, cluster))
 
 
 def _stands_alone(measure: Measure, notable: list[Measure]) -> bool:
@@ -99,38 +172,32 @@ def _stands_alone(measure: Measure, notable: list[Measure]) -> bool:
     return sum(other.level == measure.level and same_figures(other, measure) for other in notable) > 1
 
 
-def _second(notable: list[Measure], cluster: int) -> list[Measure]:
+def _second(first: Measure, rest: list[Measure], cluster: int) -> Measure | None:
     """The trait that best tells the segment from those that look like it in its first."""
-    first = notable[0]
     alike = np.exp(-np.square((first.effect_size - first.effect_size[cluster]) / _ALIKE))
     alike[cluster] = 0
 
     def adds(measure: Measure) -> float:
         effects, own = measure.effect_size, measure.effect_size[cluster]
         merit = strength(measure, cluster) + np.abs(effects - own) @ alike / max(alike.sum(), 0.5)
-        if (effects * np.sign(own)).max() > abs(own) + _CLEAR:
+        if (effects * np.sign(own)).max() > abs(own) + CLEAR:
             merit *= _LESS_TELLING
         if share_words(measure, first):
             merit *= _LESS_TELLING
         return round(float(merit), 12)
 
-    rest = [measure for measure in notable if measure.column != first.column and not same_figures(measure, first)]
-    return [max(rest, key=adds)] if rest else []
+    return max(rest, key=adds, default=None)
 
 
 def _is_middling(measure: Measure, cluster: int) -> bool:
     """Gathered in the middle, which a ring around the middle is not. In a skewed column the middle reaches the mean."""
     assert measure.quantiles is not None
     middle = [*measure.quantiles[[P25, P75], -1], measure.mean[-1]]
-    between_median_and_mean = abs(measure.effect_size[cluster]) >= _CLEAR and not measure.direction(cluster)
+    between_median_and_mean = abs(measure.effect_size[cluster]) >= CLEAR and not measure.direction(cluster)
     gathered = between_median_and_mean or not measure.spread[cluster] > _WIDER
     median = measure.quantiles[MEDIAN, cluster]
     at_an_end = not measure.quantiles[P5, -1] < median < measure.quantiles[P95, -1]  # as where most rows have none
     return bool(gathered and not at_an_end and min(middle) <= median <= max(middle))
-
-
-def _mid(measure: Measure) -> str:
-    return f"mid {measure.name.subject}"
 
 
 def _by_spread(measures: list[Measure], centred: list[int]) -> dict[int, str]:
@@ -147,55 +214,7 @@ def _by_spread(measures: list[Measure], centred: list[int]) -> dict[int, str]:
     return dict.fromkeys(centred, "between centre and edge") | {inner: "near the centre", outer: "far from the centre"}
 
 
-def _phrase(measure: Measure, cluster: int) -> str:
-    higher, topic = measure.effect_size[cluster] > 0, measure.name.subject
-    if measure.level is not None:
-        return _level_phrase(measure, cluster)
-    if measure.steps:
-        return _answer(measure, cluster)
-    if measure.is_date:
-        return f"{'late' if higher else 'early'} {topic}"
-    assert measure.quantiles is not None
-    own = measure.quantiles[:, cluster]
-    if not higher and not own[:P95].any():
-        if own[P95]:
-            return f"mostly no {topic}"
-        return f"almost no {topic}" if measure.mean[cluster] else f"no {topic}"
-    phrase = measure.name.high if higher else measure.name.low
-    return f"very {phrase}" if phrase.split()[0] in words.GRADABLE and _outdoes(measure, cluster) else phrase
-
-
-def _level_phrase(measure: Measure, cluster: int) -> str:
-    has_it, topic, level = measure.effect_size[cluster] > 0, measure.name.subject, str(measure.level)
-    share = measure.mean[cluster] if has_it else 1 - measure.mean[cluster]
-    hedge = "mostly " if share < _PLAINLY else ""
-    if measure.is_yes:
-        return f"{hedge}{topic}" if has_it else f"{hedge}not {topic}"
-    reads_on = len(topic.split()) <= _SHORT_TOPIC and " " not in level and level.lower() not in YES_NO  # "region North"
-    return f"{topic} {hedge}{level}" if reads_on or topic.endswith("?") else f"{topic}: {hedge}{level}"
-
-
-def _answer(measure: Measure, cluster: int) -> str:
-    """The typical answer on a worded scale, since "low" may be either end of it. Between two, the one nearer to all."""
-    if measure.top and measure.direction(cluster):
-        return str(opinion(measure, cluster))
-    median, side = measure.typical[cluster], np.sign(measure.effect_size[cluster])
-    _, answer = min(measure.steps, key=lambda step: (abs(step[0] - median), side * polarity(measure.steps) * step[0]))
-    return f"{measure.name.subject}: {answer}"
-
-
-def _outdoes(measure: Measure, cluster: int) -> bool:
-    """Whether it is clearly further out than another segment that is itself far out, by its average too."""
-    side = np.sign(measure.effect_size[cluster])
-    others = np.arange(len(measure.effect_size)) != cluster
-    runner_up = (side * measure.effect_size[others]).max()
-    by_mean = not (side * (measure.mean[:-1][others] - measure.mean[cluster]) > 0).any()
-    return bool(
-        others.sum() > 1 and by_mean and _CLEAR_RUNNER_UP < runner_up < abs(measure.effect_size[cluster]) - _CLEAR
-    )
-
-
-def _told_apart(measures: list[Measure], cluster: int, twins: list[int], said: list[str]) -> list[str]:
+def _told_apart(measures: list[Measure], cluster: int, twins: list[int], said: list[Part]) -> list[Part]:
     """The name with one more part, in which the segment differs the same way from its twins and from the overall."""
 
     def difference(measure: Measure) -> float:
@@ -205,24 +224,14 @@ def _told_apart(measures: list[Measure], cluster: int, twins: list[int], said: l
     telling = [measure for measure in telling if abs(difference(measure)) >= _APART]
     for measure in telling:
         if measure.direction(cluster) == np.sign(difference(measure)):
-            phrase = _comparison(measure, cluster)
-            if phrase not in said and _phrase(measure, cluster) not in said:
-                return [*(part for part in said if part != _mid(measure)), phrase]
+            phrase = comparison(measure, cluster)
+            if {phrase, phrase_for(measure, cluster)}.isdisjoint(one.plain for one in said):
+                return [*(one for one in said if one.plain != mid(measure)), Part(phrase)]
     for measure in telling or measures[:1]:
         figure, *theirs = map(measure.text, measure.typical[[cluster, *twins]])
         if measure.level is None and not measure.steps and figure not in theirs:
             if len(measures) == 1 and said:
-                return [said[0], f"about {figure}"]
-            vaguer = (_mid(measure), _phrase(measure, cluster))
-            return [*(part for part in said if part not in vaguer), f"{measure.name.subject} about {figure}"]
+                return [Part(said[0].plain), Part(f"about {figure}")]
+            vaguer = (mid(measure), phrase_for(measure, cluster))
+            return [*(one for one in said if one.plain not in vaguer), Part(f"{measure.name.subject} about {figure}")]
     return said
-
-
-def _comparison(measure: Measure, cluster: int) -> str:
-    higher, topic = measure.effect_size[cluster] > 0, measure.name.subject
-    if measure.level is not None:
-        often = f"{'more' if higher else 'less'} often {topic}"
-        return often if measure.is_yes else f"{often} {measure.level}"
-    if abs(measure.effect_size[cluster]) >= _CLEAR or measure.is_date or measure.steps:
-        return _phrase(measure, cluster)
-    return f"{'higher' if higher else 'lower'} {topic}"

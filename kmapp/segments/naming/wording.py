@@ -146,4 +146,8 @@ def _poles(subject: str, said: str) -> tuple[str, str]:
         things = subject.removeprefix("number of ")
         return f"few {things}", f"many {things}"
     low, high = next((pair for fitting, pair in lexicon.ADJECTIVES if last in fitting), ("low", "high"))
+    if len(nouns) > 1 and last == "frequency" and subject.endswith(last) and nouns[-2].endswith("s"):
+        return f"infrequent {subject.removesuffix(' frequency')}", f"frequent {subject.removesuffix(' frequency')}"
+    if len(nouns) > 1 and last in lexicon.IMPLIED:
+        subject = subject.removesuffix(f" {last}")
     return f"{low} {subject}", f"{high} {subject}"

@@ -5,18 +5,15 @@ import pandas as pd
 import pytest
 
 import kmapp
-from kmapp.segments.naming.names import suggested_names
+from kmapp.segments.naming.names import other_names, suggested_names
 from kmapp.segments.profiles import profile
 from kmapp.segments.traits import traits
 
 
 def test_names_and_outcomes_say_what_anyone_would(shoppers):
     cards = kmapp.analyze(shoppers).description.cards
-    assert [set(card.name.lower().split(", ")) for card in cards] == [
-        {"low spend", "mid visits"},
-        {"high spend", "many visits"},
-        {"high spend", "few visits"},
-    ]
+    names = ["Light spenders, mid visits", "Big spenders, many visits", "Big spenders, few visits"]
+    assert [card.name for card in cards] == names
     assert cards[2].outcomes[0].column == "churned" and cards[2].outcomes[0].higher
 
 
@@ -53,7 +50,7 @@ def test_a_segment_above_the_median_and_below_the_mean_is_not_high():
     rng, segments = np.random.default_rng(0), np.repeat([0, 1, 2], [60, 30, 10])
     frame = pd.DataFrame({"spend": np.array([10, 100, 5000])[segments] * rng.uniform(0.9, 1.1, 100)})
     names, profiles = named(frame, segments)
-    assert names == ("Low spend", "Mid spend", "Very high spend")
+    assert names == ("Light spenders", "Mid spend", "Top spenders")
     assert traits(profiles, 1, True, 1)[0].sentence.endswith("overall, though lower on average.")
 
 
@@ -101,3 +98,27 @@ def test_a_level_is_named_once_and_hedged_where_it_barely_holds():
         frame[column] = np.where(segments == 0, "No contract", np.where((at * 7 + share) % 100 < 50, "Basic", "Full"))
     features = kmapp.analyze(frame, k=1, columns=list(frame)).features
     assert suggested_names(profile(features, segments, 3, {}))[:2] == ("No contract", "Region mostly North")
+
+
+def levels(**columns):
+    """A table with each column at these levels in segments of 50 rows, and those segments."""
+    segments, rng = np.repeat(range(len(next(iter(columns.values())))), 50), np.random.default_rng(0)
+    cells = {name: np.array(means)[segments] * rng.uniform(0.9, 1.1, len(segments)) for name, means in columns.items()}
+    return pd.DataFrame(cells), segments
+
+
+def test_columns_that_move_together_are_named_once():
+    lines = {f"Mnt{line}": [10, 90] for line in ("Tea", "Toys", "Books")}
+    assert named(*levels(**lines))[0] == ("Light spenders", "Big spenders")
+    assert named(*levels(petal_length=[1, 5], petal_width=[1, 2]))[0] == ("Small petal", "Large petal")
+
+
+def test_a_theme_is_not_claimed_for_a_segment_that_contradicts_it():
+    names = named(*levels(MntTea=[10, 90], MntToys=[10, 90], MntBooks=[90, 10]))[0]
+    assert not any("spenders" in name for name in names) and all("spend on" in name for name in names)
+
+
+def test_two_other_names_are_offered():
+    names, profiles = named(*levels(Age=[25, 60], Income=[20, 90], NumWebPurchases=[9, 2]))
+    others = other_names(profiles, 0, names)
+    assert len({*others, *names}) == 4 and not re.search("older|high|few", " ".join(others).lower())

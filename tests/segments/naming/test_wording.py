@@ -9,7 +9,7 @@ from kmapp.segments.naming.wording import column_names, spoken
         ("CASH_ADVANCE_AMT", "cash advance amount", "high cash advance amount"),
         ("NumWebVisitsMonth", "number of web visits per month", "many web visits per month"),
         ("Annual Income (k$)", "annual income (k$)", "high annual income"),
-        ("bill_length_mm", "bill length (mm)", "long bill length"),
+        ("bill_length_mm", "bill length (mm)", "long bill"),
         ("Age", "age", "older"),
         ("GDP", "GDP", "high GDP"),
         ("人均GDP", "人均GDP", "high 人均GDP"),
