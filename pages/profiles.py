@@ -12,7 +12,7 @@ from kmapp.ui.views.crosstab import crosstab_view
 from kmapp.ui.views.downloads import table_download
 from kmapp.ui.views.history import history_and_notices
 from kmapp.ui.views.overview import verdict_line
-from kmapp.ui.views.profiles import distributions, drivers_and_rules, side_by_side
+from kmapp.ui.views.profiles import distributions, drivers_and_rules, side_by_side, where_to_act
 from kmapp.ui.views.rows import rows_view
 from kmapp.ui.views.validation import validation_view
 
@@ -28,6 +28,8 @@ with page("Profiles", "Who is in each segment?") as workspace:
     if weighted := analysis.fit.profiles.weighting_note:
         st.caption(plain(weighted))
     tabs = {"Cards": card_view, "Side by side": side_by_side}
+    if analysis.k > 1 and (analysis.description.outcomes or analysis.description.value):
+        tabs["Where to act"] = where_to_act
     if analysis.features.kind not in NO_QUESTIONS:
         tabs["Crosstab"] = crosstab_view
     tabs["Distributions"] = distributions

@@ -50,6 +50,10 @@ class Description:
         names = [chosen.get(cluster, name) for cluster, name in enumerate(_automatic_names(self.fit))]
         return tuple(f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names))
 
+    @property
+    def titles(self) -> tuple[str, ...]:
+        return tuple(f"{cluster + 1} · {name}" for cluster, name in enumerate(self.names))
+
     @cached_property
     def value_column(self) -> str:
         chosen, profiles = self.edits.value_column, self.fit.profiles

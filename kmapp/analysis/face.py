@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from kmapp.io.write import write_atomically
 from kmapp.model import Model
 from kmapp.phrases import count
 from kmapp.prepare import Features
-from kmapp.reports import ReportOptions, build_report, render
+from kmapp.reports import ReportOptions, build_report, read_template, render
 from kmapp.reports.content.findings import Findings
 from kmapp.reshape import open_table
 from kmapp.segments.edits import Edits
@@ -35,6 +35,9 @@ from kmapp.segments.value import PLUS
 from kmapp.settings import Options, Settings
 from kmapp.settings.steps import Step
 from kmapp.typing_tool.tool import TypingTool
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 LONGEST_NAME = 80
 
@@ -82,6 +85,11 @@ class Analysis:
 
     def __repr__(self) -> str:
         return f"<kmapp.Analysis of {self.table.name!r}, {count(len(self.table.frame), 'row')}>"
+
+    def _repr_html_(self) -> str:
+        from kmapp.analysis.charts import notebook_html
+
+        return notebook_html(self.description)
 
     def with_options(self, **options: Unpack[Options]) -> Self:
         """The same table under other settings. Names, notes, merges and splits follow their rows.
@@ -267,7 +275,7 @@ class Analysis:
         >>> result.with_edits(2, name="Setosa").titles[1]
         '2 · Setosa'
         """
-        return tuple(f"{cluster + 1} · {name}" for cluster, name in enumerate(self.names))
+        return self.description.titles
 
     @property
     def segments(self) -> np.ndarray:
@@ -396,13 +404,36 @@ class Analysis:
         """
         return surveys.typing_tool(self.description, questions)
 
-    def report(self, path: str | Path, **options: Any) -> None:
+    def chart(self, name: str, **options: str) -> "Figure":
+        """One of the app's charts, as a Plotly figure.
+
+        Parameters
+        ----------
+        name : str
+            "map", "loadings", "sizes", "value", "outcome", "where_to_act", "heatmap", "lines", "best_columns",
+            "distribution", "drivers", "silhouette", "by_k", "flow", "convergence" or "kind".
+        **options
+            `kind` for "map", `column` for "distribution", and `score` for "by_k".
+
+        Examples
+        --------
+        >>> import kmapp
+        >>> len(kmapp.analyze(kmapp.load_sample("iris"), k=2).chart("map").data)
+        2
+        """
+        from kmapp.analysis.charts import chart
+
+        return chart(self.description, name, **options)
+
+    def report(self, path: str | Path, template: str | Path | None = None, **options: Any) -> None:
         """Write slides or a workbook.
 
         Parameters
         ----------
         path : str or Path
             Its ending chooses the format: .html, .pptx or .xlsx.
+        template : str or Path, optional
+            A .pptx or .potx file, whose master, fonts, colours and size a PowerPoint deck takes.
         **options
             The fields of `kmapp.reports.ReportOptions`, such as `title`, `leave_out` and `show_rows`.
 
@@ -416,8 +447,9 @@ class Analysis:
         ...     "Two kinds of iris" in path.read_text(encoding="utf-8")
         True
         """
+        house = read_template(template, [path])
         report = build_report(self, ReportOptions.of(**self.edits.deck | options))
-        write_atomically(path, render(report, Path(path).suffix[1:].lower()))
+        write_atomically(path, render(report, Path(path).suffix[1:].lower(), house))
 
     @property
     def findings(self) -> Findings:

@@ -14,9 +14,10 @@ from typing import Any
 import click
 
 from kmapp import progress
-from kmapp.cli.options import Nested, Sectioned, chosen, setting_options
+from kmapp.cli.options import Nested, Sectioned, by_segment, chosen, setting_options
 from kmapp.errors import InputError
 from kmapp.phrases import printable
+from kmapp.reports import read_template
 from kmapp.reports.options import ReportOptions
 from kmapp.settings import FIELDS, Reading, Settings
 from kmapp.settings.spelling import Within
@@ -111,6 +112,11 @@ def app(file: Path | None, port: int | None, browser: bool) -> None:
 @click.option(
     "--report", "reports", type=FILE, multiple=True, help="Write a report: .html, .pptx or .xlsx. Repeatable."
 )
+@click.option("--template", type=FILE, help="Your own .pptx or .potx, for a PowerPoint report.")
+@click.option("--name", "names", multiple=True, metavar="N=TEXT", help="Name segment N. Repeatable.")
+@click.option("--note", "notes", multiple=True, metavar="N=TEXT", help="A note on segment N. Repeatable.")
+@click.option("--action", "actions", multiple=True, metavar="N=TEXT", help="What to do about segment N. Repeatable.")
+@click.option("--value-column", "value", multiple=True, metavar="COLUMN", help="Such as revenue. Repeat it for a sum.")
 @click.option("--typing-tool", type=FILE, help="Write a workbook that gives a segment from a few questions: .xlsx.")
 @click.option(
     "--questions", type=int, metavar="N", help="How many the typing tool asks; by default, as few as do well."
@@ -133,6 +139,11 @@ def cluster(
     distances: bool,
     model: Path | None,
     reports: tuple[Path, ...],
+    template: Path | None,
+    names: tuple[str, ...],
+    notes: tuple[str, ...],
+    actions: tuple[str, ...],
+    value: tuple[str, ...],
     typing_tool: Path | None,
     questions: int | None,
     crosstab: Path | None,
@@ -150,7 +161,10 @@ def cluster(
         withins = [Within(segment, chosen(inside)) for segment, inside in within]
         from kmapp.cli.clustering import Wanted, run
 
-        wanted = Wanted(out, distances, model, reports, about, as_json, typing_tool, questions, crosstab)
+        house, remarks = read_template(template, reports), by_segment(name=names, note=notes, action=actions)
+        wanted = Wanted(
+            out, distances, model, reports, about, as_json, typing_tool, questions, crosstab, house, remarks, value
+        )
         printed = run(file, settings, wanted, scheduler, withins)
     click.echo(printed)
 

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.saving import cannot_score
@@ -19,6 +19,7 @@ from kmapp.model import Model
 from kmapp.reports import FORMATS, ReportOptions, build_report, render
 from kmapp.reports.report import Report
 from kmapp.reshape import open_table
+from kmapp.segments.value import summable
 from kmapp.settings import Settings
 from kmapp.settings.spelling import Within
 from kmapp.typing_tool.tool import require_workbook
@@ -38,6 +39,9 @@ class Wanted:
     typing_tool: Path | None = None
     questions: int | None = None
     crosstab: Path | None = None
+    template: bytes | None = None
+    remarks: dict[int, dict[str, Any]] = field(default_factory=dict)  # by segment number
+    value: tuple[str, ...] = ()
 
     @property
     def picture(self) -> bool:
@@ -57,6 +61,8 @@ def run(file: Path, settings: Settings, wanted: Wanted, scheduler: str | None, w
         raise InputError("--questions is for a typing tool. Name its file too: --typing-tool tool.xlsx.")
     if scheduler and (wanted.typing_tool or wanted.crosstab):
         raise InputError("A typing tool or a crosstab file is not made on a scheduler. Leave out --scheduler.")
+    if scheduler and (wanted.remarks or wanted.value):
+        raise InputError("Names, notes, actions and the value column are not set on a scheduler. Leave them out.")
     if withins and scheduler:
         raise InputError("--within cannot run on a scheduler. Write the rows with --out, and cluster that segment's.")
     return _on_dask(file, settings, wanted, scheduler) if scheduler else _in_memory(file, settings, wanted, withins)
@@ -68,6 +74,7 @@ def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence
     analysis = Analysis(open_table(file, settings), settings)
     for segment, options in withins:
         analysis = analysis.within(segment, **options)
+    analysis = _edited(analysis, wanted)
     if format == "xlsx":
         require_room(*analysis.table.frame.shape)
     summary = analysis.summary()
@@ -87,6 +94,15 @@ def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence
             printed += f"\n\n{readable_typing_tool(tool)}"
     write_together(files)
     return printed
+
+
+def _edited(analysis: Analysis, wanted: Wanted) -> Analysis:
+    for segment, texts in wanted.remarks.items():
+        analysis = analysis.with_edits(segment, **texts)
+    for column in wanted.value:
+        if column not in summable(analysis.fit.profiles):
+            raise InputError(f"'{column}' cannot be the value: it is no column of amounts that is fitted or described.")
+    return analysis.with_edits(value_column=wanted.value) if wanted.value else analysis
 
 
 def _picture(analysis: Analysis) -> bytes:
@@ -114,5 +130,5 @@ def _model_and_reports(wanted: Wanted, model: Callable[[], Model], report: Calla
     files = {wanted.model: model().to_json().encode()} if wanted.model else {}
     if wanted.reports:
         told = report()
-        files |= {path: render(told, path.suffix[1:].lower()) for path in wanted.reports}
+        files |= {path: render(told, path.suffix[1:].lower(), wanted.template) for path in wanted.reports}
     return files

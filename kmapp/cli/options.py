@@ -99,6 +99,18 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
+def by_segment(**options: tuple[str, ...]) -> dict[int, dict[str, str]]:
+    """Options that are written N=TEXT, as each segment's keywords for `with_edits`."""
+    remarks: dict[int, dict[str, str]] = {}
+    for field, pairs in options.items():
+        for pair in pairs:
+            number, equals, text = pair.partition("=")
+            if not (equals and number.strip().isdecimal()):
+                raise InputError(f"--{field} takes a segment's number and a text, as in 2=Regulars, and not '{pair}'.")
+            remarks.setdefault(int(number), {})[field] = text
+    return remarks
+
+
 def _pair(text: str, listing: bool) -> tuple[str, Any]:
     if not (found := _PAIR.fullmatch(text)):
         raise InputError(f"'{text}' must be written as COLUMN=VALUE.")

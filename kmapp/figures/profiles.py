@@ -11,6 +11,9 @@ from kmapp.figures.style import ABOVE, BELOW, MUTED, Colors, color, figure, safe
 from kmapp.phrases import percent
 from kmapp.segments.distributions import Distribution
 from kmapp.segments.measures import Measure
+from kmapp.segments.naming.wording import capitalised
+from kmapp.segments.outcomes import Outcome
+from kmapp.segments.stakes import Stake
 
 _LOW_TO_HIGH = [[0, BELOW], [0.5, "#F8F8F6"], [1, ABOVE]]
 _NONE_TO_ALL = [[0, "#F8F8F6"], [1, ABOVE]]
@@ -167,3 +170,49 @@ def drift_bars(drift: pd.DataFrame) -> go.Figure:
         x=widest + 0.02 * widest.max(), mode="text", text=texts, textposition="middle right", hoverinfo="skip"
     )
     return drawn.update_layout(showlegend=False, xaxis_range=[0, 1.35 * widest.max()])
+
+
+def outcome_bars(outcome: Outcome, titles: Sequence[str], colors: Colors = ()) -> go.Figure:
+    """A bar per segment with its 95% interval, and a line at the overall."""
+    values, low, high = outcome.values[:-1], outcome.low[:-1], outcome.high[:-1]
+    lifts = (lift and f" · lift {lift}" for lift in map(outcome.lift, range(len(titles))))
+    texts = [outcome.text(value) + lift for value, lift in zip(values, lifts, strict=True)]
+    drawn = share_bars(
+        titles, values.tolist(), [""] * len(titles), f"{capitalised(outcome.name)}, with 95% intervals", colors
+    )
+    drawn.update_traces(error_x={"array": high - values, "arrayminus": values - low, "color": MUTED})
+    ends, start = np.fmax(high, values).clip(0), min(0, np.nanmin(np.fmin(low, values)))
+    span = np.nanmax(ends) - start
+    labels = {"mode": "text", "text": list(map(safe, texts)), "textposition": "middle right", "hoverinfo": "skip"}
+    drawn.add_scatter(x=ends + 0.02 * span, **labels)
+    drawn.add_vline(outcome.values[-1], line={"color": MUTED, "dash": "dot"})
+    return drawn.update_layout(showlegend=False, xaxis_range=[start, start + 1.35 * span])
+
+
+def positions(stake: Stake, shares: np.ndarray, titles: Sequence[str], colors: Colors = ()) -> go.Figure:
+    """Size across, and the outcome or the value upwards."""
+    points = [
+        go.Scatter(
+            x=[shares[cluster]],
+            y=[stake.values[cluster]],
+            mode="markers+text",
+            name=short(title, 48),
+            text=[f"<b>{cluster + 1}</b>"],
+            marker={"color": "white", "size": 28, "line": {"color": color(cluster, colors), "width": 5}},
+            textfont={"color": "#111"},
+            hovertext=safe(f"{percent(shares[cluster])}; {stake.name} {stake.text(stake.values[cluster])}"),
+            hoverinfo="text+name",
+        )
+        for cluster, title in enumerate(titles)
+    ]
+    drawn = figure(
+        *points,
+        height=420,
+        legend=SEGMENT_LEGEND,
+        xaxis={"title": "Share of rows", "tickformat": ".0%", "range": [0, 1.12 * shares.max()]},
+        yaxis={
+            "title": short(capitalised(stake.name), 50),
+            "tickformat": ".0%" if stake.text(1) == percent(1) else None,
+        },
+    )
+    return drawn.add_hline(stake.values[-1], line={"color": MUTED, "dash": "dot"}, annotation_text="Overall")

@@ -1,6 +1,8 @@
 """One Report, as slides in HTML or PowerPoint, or as an Excel workbook. Nothing heavy loads until one is made."""
 
+from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kmapp.errors import InputError
@@ -27,7 +29,27 @@ def build_report(analysis: "Analysed | Findings", options: ReportOptions = _DEFA
     return tell(analysis if isinstance(analysis, Findings) else findings_of(analysis), options)
 
 
-def render(report: "Report", format: str) -> bytes:
+def read_template(path: str | Path | None, reports: Sequence[str | Path]) -> bytes | None:
+    """The file's bytes, once it is known to be usable for one of these reports."""
+    if path is None:
+        return None
+    from kmapp.reports.formats.template import opened
+
+    if not any(Path(report).suffix.lower() == ".pptx" for report in reports):
+        raise InputError("A template is for PowerPoint. End a report's name in .pptx.", option="template")
+    if any(Path(report).resolve() == Path(path).resolve() for report in reports):
+        raise InputError("The report would replace its own template. Choose another name.", option="template")
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"The template '{path}' cannot be read: {error.strerror}.", option="template") from None
+    opened(data)
+    return data
+
+
+def render(report: "Report", format: str, template: bytes | None = None) -> bytes:
+    """`template` is a PowerPoint file, which the other formats ignore."""
     if format not in FORMATS:
         raise InputError(f"A report cannot be written as '{format}'. End its name in .html, .pptx or .xlsx.")
-    return import_module(f"{__name__}.formats.{_RENDERERS[format]}").render(report)
+    renderer = import_module(f"{__name__}.formats.{_RENDERERS[format]}")
+    return renderer.render(report, template) if format == "pptx" else renderer.render(report)

@@ -85,3 +85,27 @@ def test_the_file_works_offline_fits_its_text_and_prints_a_slide_per_page(browse
         assert page.evaluate(OVERFLOWING) == []
         assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == len(report.slides)
         assert heard == [path.as_uri()]
+
+
+def test_the_story_is_shaped_from_the_cards_to_the_template(tab, tmp_path):
+    page = tab.visit("profiles").open_sample("customers").page
+    tab.click("Make “Churned” the outcome")
+    expect(page.locator(".segment-card .outcome").first).to_contain_text("Churn rate")
+    tab.click("Rename or add a note")
+    offered = page.locator(".st-key-offered_name button").first
+    name = offered.inner_text()
+    offered.click()
+    tab.settle().fill("Action", "Ring them")
+    expect(page.locator(".segment-card .head").first).to_contain_text(name)
+    page.get_by_role("tab", name="Where to act").click()
+    tab.settle().go("Present").click("Arrange").click("Save")
+    house = Presentation()
+    house.slide_master.name = "House"
+    house.save(tmp_path / "house.pptx")
+    tab.click("Download").page.locator(".st-key-template_file input").set_input_files(tmp_path / "house.pptx")
+    expect(page.get_by_text("PowerPoint uses your template")).to_be_visible()
+    deck = Presentation(tab.settle().download("PowerPoint"))
+    assert deck.slide_master.name == "House" and deck.slides[1].shapes.title.text.startswith("Churn rate reaches")
+    assert f"{name}: Ring them" in [
+        shape.text for slide in deck.slides for shape in slide.shapes if shape.has_text_frame
+    ]

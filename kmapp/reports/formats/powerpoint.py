@@ -2,6 +2,7 @@
 
 import io
 import math
+from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,6 +21,7 @@ from pptx.util import Pt
 
 from kmapp.figures.style import PALETTE
 from kmapp.io.write.excel import table_block, workbook
+from kmapp.reports.formats.template import TITLES, Template, box_of, opened
 from kmapp.reports.layout import slides as layout
 from kmapp.reports.layout.marks import (
     HEIGHT,
@@ -35,18 +37,21 @@ from kmapp.reports.layout.marks import (
     BarChart,
     Box,
     DotChart,
+    Mark,
     Patch,
     TableMark,
     Text,
     ink_on,
 )
-from kmapp.reports.layout.typeset import LEADING, clean
-from kmapp.reports.report import Report
+from kmapp.reports.layout.typeset import LEADING, clean, fit
+from kmapp.reports.report import Report, Slide
 
 _ALIGN = {"left": PP_ALIGN.LEFT, "center": PP_ALIGN.CENTER, "right": PP_ALIGN.RIGHT}
 _ANCHOR = {"top": MSO_ANCHOR.TOP, "middle": MSO_ANCHOR.MIDDLE, "bottom": MSO_ANCHOR.BOTTOM}
 _INHERITED = {"footer": PP_PLACEHOLDER.FOOTER, "number": PP_PLACEHOLDER.SLIDE_NUMBER}
 _KEPT_LAYOUTS = ("Title Slide", "Title and Content", "Title Only")
+_TITLE_SIZES, _COVER_SIZES, _LEAD_SIZES = range(12, 27), range(18, 41), range(10, 21)  # in a template
+_INSETS, _WIDER_TITLE = (8, 4, 8, 4), 0.92  # a placeholder's usual margins, and room for a wider font
 _NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _WHOLE_PLOT = (
     f'<c:layout {nsdecls("c")}><c:manualLayout><c:layoutTarget val="inner"/><c:xMode val="edge"/><c:yMode val="edge"/>'
@@ -54,19 +59,69 @@ _WHOLE_PLOT = (
 )
 
 
-def render(report: Report) -> bytes:
-    deck = _template()
+def render(report: Report, template: bytes | None = None) -> bytes:
+    theirs = None if template is None else opened(template)
+    deck = theirs.deck if theirs else _house_deck()
     facts, now = deck.core_properties, datetime.now(UTC)
     facts.title, facts.last_modified_by, facts.comments, facts.created, facts.modified = report.title, "", "", now, now
-    draw: dict[type, Any] = {Text: _text, Patch: _patch, BarChart: _bars, DotChart: _dots, TableMark: _table}
     for told, marks in zip(report.slides, layout.lay_out(report), strict=True):
-        slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only" if told.section else "Title Slide"))
-        for mark in marks:
-            draw[type(mark)](slide, mark)
-        slide.notes_slide.notes_text_frame.text = "\n".join(map(clean, told.notes))
-    _list_notes_master(deck)
+        if theirs:
+            slide = _slide_in(theirs, told, marks)
+        else:
+            slide = deck.slides.add_slide(
+                deck.slide_layouts.get_by_name("Title Only" if told.section else "Title Slide")
+            )
+            for mark in marks:
+                _DRAW[type(mark)](slide, mark)
+        if (notes := slide.notes_slide.notes_text_frame) is not None:  # a template's notes page may have no text
+            notes.text = "\n".join(map(clean, told.notes))
+    if deck.element.find(qn("p:notesMasterIdLst")) is None:
+        _list_notes_master(deck)
     deck.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _slide_in(template: Template, told: Slide, marks: list[Mark]) -> Any:
+    """Titles and footers go in the template's placeholders, and keep its look."""
+    slide = template.deck.slides.add_slide(template.layout if told.section else template.cover)
+    spare = [one for one in slide.placeholders if one.element.ph_type not in TITLES]
+    title = next(one for one in slide.placeholders if one.element.ph_type in TITLES)
+    _fill_in(title, told.title, _TITLE_SIZES if told.section else _COVER_SIZES)
+    leads = [
+        one for one in spare if one.element.ph_type in (PP_PLACEHOLDER.SUBTITLE, PP_PLACEHOLDER.BODY) and one.height
+    ]
+    if leads and not told.section:
+        _fill_in(leads[0], told.lead, _LEAD_SIZES)
+        spare.remove(leads[0])
+    for unused in spare:
+        unused.element.getparent().remove(unused.element)
+    for mark in marks if told.section else ():
+        if isinstance(mark, Text) and mark.role in _INHERITED:
+            _marginal(template, slide, mark)
+        elif fitted := template.fitted(mark):
+            _DRAW[type(fitted)](slide, fitted)
+    template.recolour(slide)
+    return slide
+
+
+def _fill_in(shape: Any, words: str, sizes: range) -> None:
+    room = box_of(shape).inset(*_INSETS)
+    size, (shape.text_frame.text,) = fit([words], _WIDER_TITLE * room.w, room.h, sizes, bold=True)
+    for run in shape.text_frame.paragraphs[0].runs:
+        run.font.size = Pt(size)
+
+
+def _marginal(template: Template, slide: Any, mark: Text) -> None:
+    """The slide's number, where the layout has one. The footer is never dropped, as it may give the sample's size."""
+    if mark.role == "footer":
+        below = template.body._replace(y=template.body.y + template.body.h, h=12)
+        _text(slide, mark._replace(box=below, size=9, role=""))
+        return
+    for source in slide.slide_layout.placeholders:
+        if source.element.ph_type == PP_PLACEHOLDER.SLIDE_NUMBER:
+            number = deepcopy(source.element)
+            number.nvSpPr.cNvPr.set("id", str(max(shape.shape_id for shape in slide.shapes) + 1))
+            slide.shapes._spTree.insert_element_before(number, "p:extLst")
 
 
 def _list_notes_master(deck: Any) -> None:
@@ -76,7 +131,7 @@ def _list_notes_master(deck: Any) -> None:
     deck.element.sldMasterIdLst.addnext(parse_xml(listing))
 
 
-def _template() -> Any:
+def _house_deck() -> Any:
     """The library's own, redesigned, so that a slide which the presenter adds matches the rest."""
     deck: Any = Presentation()
     deck.slide_width, deck.slide_height = Pt(WIDTH), Pt(HEIGHT)
@@ -254,3 +309,6 @@ def _dots(slide: Any, mark: DotChart) -> None:
             series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, told.diameter
             _paint(series.marker.format.fill, told.color)
             series.marker.format.line.fill.background()
+
+
+_DRAW: dict[type, Any] = {Text: _text, Patch: _patch, BarChart: _bars, DotChart: _dots, TableMark: _table}

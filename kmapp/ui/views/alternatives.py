@@ -6,11 +6,12 @@ import streamlit as st
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.alternatives import described
+from kmapp.figures.cards import badge
 from kmapp.figures.methods import small_map
 from kmapp.phrases import count, percent
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
-from kmapp.ui.views.overview import badge, styles
+from kmapp.ui.views.overview import styles
 from kmapp.ui.widgets import attempt, fitted_chart, single_click_key
 
 MOST_POINTS, MOST_NAMES = 1200, 6

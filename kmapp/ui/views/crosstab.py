@@ -9,13 +9,14 @@ import streamlit as st
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.surveys import crosstab_of
+from kmapp.figures.cards import badge
 from kmapp.io.write import FORMATS, to_bytes
 from kmapp.phrases import count, number, percent
 from kmapp.reports.content.crosstab import FITTED, PrintedLine, printed_lines
 from kmapp.segments.crosstab import KEY, MARKS, Crosstab, Question
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.views.downloads import download, file_stem
-from kmapp.ui.views.overview import badge, styles
+from kmapp.ui.views.overview import styles
 from kmapp.ui.widgets import view
 
 MOST_CELLS = 6000  # on the page; the search and the download reach the rest

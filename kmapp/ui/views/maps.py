@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.charts import projection_map
 from kmapp.figures.maps import loadings_bars, segment_map
 from kmapp.maps.lasso import box_outline, inside
 from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, plain_axes, telling_pair
@@ -28,11 +29,7 @@ def sample_note(analysis: Analysis, shown: np.ndarray) -> str:
 
 
 def projection_figure(analysis: Analysis, projection: Projection, height: int = 480, legend: bool = True) -> go.Figure:
-    clustering, shown = analysis.fit.clustering, projection.shown
-    middles = projection.middles(clustering.labels, clustering.centers)
-    points, labels, names = list(projection.points.T), clustering.labels[shown], analysis.prepared.row_names(shown)
-    titles, colors = analysis.titles, analysis.fit.profiles.colors
-    return segment_map(points, projection.axes, labels, titles, names, middles.T.tolist(), height, legend, colors)
+    return projection_map(analysis.description, projection, height, legend)
 
 
 def map_view(workspace: Workspace) -> None:

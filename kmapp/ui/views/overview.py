@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kmapp.analysis import Analysis
-from kmapp.figures.style import Colors, color
+from kmapp.figures.cards import badge, bar, style_sheet
 from kmapp.io.cells import quoted
 from kmapp.phrases import count, listed
 from kmapp.segments.naming.wording import item
@@ -24,15 +24,7 @@ MOST_DRAWN = 2000  # few enough to draw without WebGL, which is slow to start
 
 
 def styles() -> None:
-    st.html(f"<style>{asset('segments.css')}</style>")
-
-
-def badge(cluster: int, colors: Colors = ()) -> str:
-    return f'<span class="segment-badge" style="border-color:{color(cluster, colors)}">{cluster + 1}</span>'
-
-
-def bar(cluster: int, share: float, colors: Colors = ()) -> str:
-    return f'<div class="segment-bar"><div style="width:{share:.1%};background:{color(cluster, colors)}"></div></div>'
+    st.html(f"<style>{style_sheet()}{asset('segments.css')}</style>")
 
 
 def verdict_line(analysis: Analysis) -> str:

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kmapp.analysis import Analysis
-from kmapp.analysis.explaining import distribution_of, drivers_of, rules_of
+from kmapp.analysis import Analysis, charts
+from kmapp.analysis.charts import MOST_LINES
+from kmapp.analysis.explaining import rules_of
 from kmapp.figures import profiles as figures
-from kmapp.figures.style import ABOVE, BELOW, SHADING
+from kmapp.figures.style import SHADING
 from kmapp.phrases import percent
 from kmapp.segments.drivers import NOT_LINEAR, is_linear
 from kmapp.segments.measures import Measure
@@ -18,8 +19,6 @@ from kmapp.segments.rules import MOST_ROWS
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, view
-
-MOST_LINES, MOST_PANELS = 40, 30
 
 
 def side_by_side(workspace: Workspace) -> None:
@@ -54,22 +53,27 @@ def _table(workspace: Workspace) -> None:
 
 
 def _sizes(workspace: Workspace) -> None:
-    analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
-    sizes = [profiles.size_text(cluster) for cluster in range(analysis.k)]
-    title = "Weighted share" if profiles.weight_column else "Share of rows"
-    chart(figures.share_bars(analysis.titles, profiles.shares.tolist(), sizes, title, profiles.colors))
-    if value := analysis.description.value:
-        shares = [card.value_share or 0.0 for card in analysis.description.cards]
-        title = f"Share of {value.name}"
-        chart(figures.share_bars(analysis.titles, shares, list(map(percent, shares)), title, profiles.colors))
+    chart(charts.sizes(described := workspace.analysis.description))
+    if described.value:
+        chart(charts.value(described))
 
 
 def _best_columns(workspace: Workspace) -> None:
-    analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
-    ranked = pd.Series(profiles.separation).head(MOST_LINES)
-    hues = [ABOVE if column in analysis.features.fitted else BELOW for column in ranked.index]
     st.caption("How much of each column's variation lies between the segments. Grey ones did not shape them.")
-    chart(figures.column_bars(ranked.rename(_headings(profiles)), list(map(percent, ranked)), "", hues))
+    chart(charts.best_columns(workspace.analysis.description))
+
+
+def where_to_act(workspace: Workspace) -> None:
+    described = workspace.analysis.description
+    st.caption("Large segments are to the right. The pencil on a card sets its action, for the deck's closing slide.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        chart(charts.where_to_act(described))
+    with right:
+        chart(charts.outcome(described) if described.outcomes else charts.value(described))
+        for card in described.cards:
+            if card.action:
+                st.markdown(f"**{plain(described.titles[card.cluster])}**: {plain(card.action)}")
 
 
 def _headings(profiles: Profiles) -> dict[str, str]:
@@ -86,11 +90,9 @@ def distributions(workspace: Workspace) -> None:
     analysis, profiles = workspace.analysis, workspace.analysis.fit.profiles
     columns = list(profiles.separation)
     choices = {"options": columns, "format_func": _headings(profiles).get, "width": 420}
-    spread = distribution_of(
-        analysis.fit, view(workspace, st.selectbox, "distribution", columns[0], "Column", **choices)
-    )
+    column = view(workspace, st.selectbox, "distribution", columns[0], "Column", **choices)
     st.caption("Bars show the share of each segment's rows; the grey line shows all rows together.")
-    chart(figures.distribution_panels(spread, analysis.titles[:MOST_PANELS], profiles.colors))
+    chart(charts.distribution(analysis.description, column))
 
 
 def drivers_and_rules(workspace: Workspace) -> None:
@@ -114,7 +116,5 @@ def drivers_and_rules(workspace: Workspace) -> None:
     if not is_linear(features, clustering):
         st.info(f"{NOT_LINEAR} For this result, see the best columns under Side by side.")
         return
-    profiles = analysis.fit.profiles
-    shares = drivers_of(analysis.fit).rename(columns=_headings(profiles))
     st.caption("Each column's part in keeping a segment's rows out of the next closest one.", help="Shapley values.")
-    chart(figures.driver_grid(shares, analysis.titles, profiles.colors))
+    chart(charts.drivers(analysis.description))
