@@ -27,7 +27,7 @@ def test_by_mix_segments_are_told_by_shares_of_their_total(baskets):
     assert all(rule.text.startswith("Share of") and rule.precision > 0.98 for rule in analysis.findings.rules)
     assert (drivers_of(analysis.fit)[["food", "drink"]].sum(axis=1) > 0.95).all()
     slides = build_report(analysis).slides
-    assert "built on the mix of the amounts" in repr(slides[1]) and "By mix, size set aside" in repr(slides[-1])
+    assert "built on the ratios between the amounts" in repr(slides[1]) and "By mix, size set aside" in repr(slides[-1])
     assert "--view" not in repr(slides)
 
 
