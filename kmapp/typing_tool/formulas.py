@@ -79,9 +79,12 @@ def _number(question: Question, answer: str, typed: str) -> str:
     for unit in field.units if field.type == "number" else ():
         quoted = unit.replace('"', '""')
         text = f'SUBSTITUTE({text},"{quoted}","")'
+    stored = answer
+    if question.is_percent:  # a pasted 12% is stored as 0.12, and only its format tells
+        stored += f'*IFERROR(IF(LEFT(CELL("format",{answer}))="P",100,1),1)'
     # NUMBERVALUE alone would read nothing as 0, and 1/2 or 1-2 as a date.
     is_date = f'ISNUMBER(FIND("/",{typed}))+ISNUMBER(FIND("-",{typed},2))'
-    return f'IF(ISNUMBER({answer}),{answer},IF({is_date}+({text}="")>0,NA(),_xlfn.NUMBERVALUE({text},{marks})))'
+    return f'IF(ISNUMBER({answer}),{stored},IF({is_date}+({text}="")>0,NA(),_xlfn.NUMBERVALUE({text},{marks})))'
 
 
 def _shaped(column: NumberColumn, value: str) -> str:

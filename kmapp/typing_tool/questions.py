@@ -35,6 +35,10 @@ class Question:
     # By segment. For a number one line, per unit. For a category a line per level, one for any other, one for none.
     points: np.ndarray
 
+    @property
+    def is_percent(self) -> bool:
+        return self.field.type == "number" and "%" in self.field.units
+
 
 def tabulated(model: Model, labels: tuple[str, ...]) -> tuple[list[Question], np.ndarray]:
     """The questions, and each segment's starting points. The segment with the most points wins."""

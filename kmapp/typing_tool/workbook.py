@@ -212,7 +212,7 @@ class _Writer:
         return [f"{segment} · {name}" for segment, name in enumerate(self.names, 1)]
 
     def _look_for(self, question: Question) -> Any:
-        return self.looks["text" if question.offered or _is_percent(question) else "number"]
+        return self.looks["text" if question.offered or question.is_percent else "number"]
 
     def _head(self, sheet: Any, titles: Sequence[str], row: int = 0, frozen: bool = True) -> None:
         for column, title in enumerate(titles):
@@ -234,10 +234,6 @@ def _formula(sheet: Any, row: int, column: int, formula: str, look: Any = None) 
     sheet.write_formula(row, column, f"={formula}", look, "")
 
 
-def _is_percent(question: Question) -> bool:
-    return question.field.type == "number" and "%" in question.field.units
-
-
 def _hint(question: Question) -> str:
     if question.field.type == "number" and (labels := question.field.value_labels):
         return "The code or its words: " + "; ".join(f"{code:g} {label}" for code, label in labels.items())
@@ -245,6 +241,4 @@ def _hint(question: Question) -> str:
         return "One of: " + "; ".join(question.offered)
     assert isinstance(question.column, NumberColumn)
     typical = number(question.column.fill)
-    return (
-        f"A percentage, such as {typical} for {typical}%" if _is_percent(question) else f"A number, such as {typical}"
-    )
+    return f"A percentage, such as {typical} for {typical}%" if question.is_percent else f"A number, such as {typical}"

@@ -69,6 +69,8 @@ def test_a_spreadsheet_types_odd_answers_as_the_tool_does(mixed, tool, book, tmp
             for cell in cells:
                 cell.value = answer
                 cell.data_type = "s" if isinstance(answer, str) else "n"
+                if tool.columns[at] == "Margin" and row % 2 and str(answer)[:1].isdigit():  # as a pasted 55% is stored
+                    cell.value, cell.number_format = float(str(answer).rstrip("%")) / 100, "0%"
     book.save(tmp_path / "filled.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "filled.xlsx"]
