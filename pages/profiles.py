@@ -20,7 +20,8 @@ with page("Profiles", "Who is in each segment?") as workspace:
     analysis = workspace.analysis
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(f"**{verdict_line(analysis)}**", width="stretch")
-        outcome_picker(workspace)
+        if analysis.features.kind != "image":
+            outcome_picker(workspace)
         value_picker(workspace)
         table_download(analysis.table, analysis.labelled, offer_distances=True)
     history_and_notices(workspace)

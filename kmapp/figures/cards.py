@@ -17,7 +17,7 @@ from kmapp.segments.outcomes import Outcome
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.value import Value
 
-KEY = "Each bar is the segment, and the tick is everyone. A column has one scale on every card."
+KEY = "Each bar is the segment's median or share, and the tick is everyone. A column has one scale on every card."
 _LABELLED = 0.07  # the least share that has room for its label in a strip
 _MAP_WIDTH, _MAP_HEIGHT, _MAP_MARGIN = 720, 340, 18
 
@@ -104,6 +104,8 @@ def _trait(trait: Trait, profiles: Profiles, cluster: int) -> str:
         heading, values = f"{heading}: {end.answer}", end.shares
     elif trait.statistic == "mean":
         heading, values = f"{heading} (average)", measure.mean
+    elif trait.statistic == "median" and not (measure.steps or measure.is_date or measure.direction(cluster)):
+        heading += f" (average: {measure.text(measure.mean[cluster])} vs {measure.text(measure.mean[-1])})"
     is_share = trait.statistic == "share"
     own, overall = map(percent if is_share else measure.text, values[[cluster, -1]])
     places = _places(values, measure, is_share)[[cluster, -1]]
@@ -126,7 +128,7 @@ def _gauge(heading: str, own: str, overall: str, places: np.ndarray, hue: str, s
     length, tick = np.nan_to_num(places).clip(0, 1)
     return (
         f'<div class="trait" title="{escape(sentence)}"><span>{escape(heading)}</span>'
-        f"<span><b>{escape(own)}</b> <small>vs {escape(overall)}</small></span>"
+        f"<span><b>{escape(own)}</b> <small>vs&nbsp;{escape(overall)}</small></span>"
         f'<div class="gauge"><div style="width:{length:.1%};background:{hue}"></div>'
         f'<i style="left:{tick:.1%}"></i></div></div>'
     )

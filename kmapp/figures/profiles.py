@@ -181,7 +181,7 @@ def outcome_bars(outcome: Outcome, titles: Sequence[str], colors: Colors = ()) -
         titles, values.tolist(), [""] * len(titles), f"{capitalised(outcome.name)}, with 95% intervals", colors
     )
     drawn.update_traces(error_x={"array": high - values, "arrayminus": values - low, "color": MUTED})
-    ends, start = np.fmax(high, values).clip(0), min(0, np.nanmin(np.fmin(low, values)))
+    ends, start = np.fmax(high, values).clip(max(0, outcome.values[-1])), min(0, np.nanmin(np.fmin(low, values)))
     span = np.nanmax(ends) - start
     labels = {"mode": "text", "text": list(map(safe, texts)), "textposition": "middle right", "hoverinfo": "skip"}
     drawn.add_scatter(x=ends + 0.02 * span, **labels)

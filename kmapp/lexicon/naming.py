@@ -7,6 +7,7 @@ SPELT_OUT = {
     "freq": "frequency",
     "mnt": "spend on",
     "pct": "share",
+    "perc": "share",
     "prc": "share",
     "prods": "products",
     "qty": "quantity",
@@ -20,6 +21,7 @@ PERIODS = {"day", "week", "month", "year"}
 SPANS = {"days", "weeks", "months", "years"}
 COUNTING = {"num", "nb", "n", "number", "count", "cnt"}
 COUNTED = {"visits", "orders", "transactions", "sessions", "calls", "tickets", "children", "items", "returns", "logins"}
+NO_PLURAL = ("ss", "us", "is", "ics", "sales", "charges", "earnings", "savings")  # endings: nobody has "many" of these
 AGES = {"age", "customer age"}
 BIRTH, DATES = {"birth", "born", "dob"}, {"year", "date", "dob"}
 ADJECTIVES = (  # nouns, and their words for low and high
@@ -85,6 +87,7 @@ PERSONAS = (
     (r"(?:(?:annual|yearly|household) )?income", ("lower-income", "lower earners"), ("high-income", "high earners")),
     (r"(?:customer )?age", ("younger", ""), ("older", "")),
     (r"\w+s as (?:a )?customer", ("newer", "newer customers"), ("long-standing", "long-standing customers")),
-    (r"recency|days since last (?:order|purchase)", ("recently active", ""), ("less recently active", "")),
+    (r"recency|days since last (?:order|purchase)", ("recently active", ""), ("quieter", "")),
 )  # fmt: skip
+LAPSED = "lapsed customers"  # not merely "quieter"
 FURTHEST = {"big spenders": "top spenders", "light spenders": "lightest spenders", "high earners": "top earners"}

@@ -33,14 +33,14 @@ def _where_to_act(voice: Voice, stake: Stake) -> Iterator[Slide]:
         return
     overall = float(stake.values[-1])
     cards.sort(key=lambda card: -card.share * (stake.values[card.cluster] - overall))
-    first, lead = cards[0], "Further right is larger. The list starts with those that add most above the overall."
+    first, lead = cards[0], "Further right is larger. The list starts with those that raise the overall figure most."
     if len(cards) > PER_SLIDE:
         cards, lead = cards[:PER_SLIDE], f"{lead} These are the first {PER_SLIDE}."
     points = tuple(Position(card.cluster, card.share, float(stake.values[card.cluster])) for card in cards)
     chart = Positions(points, f"Share of {voice.noun}", capitalised(stake.name), overall, stake.text)
     key = tuple(Line(f"{card.name}: {stake.text(stake.values[card.cluster])}", card.cluster) for card in cards)
     title = (
-        f"Most is at stake in {voice.named(first.cluster)}: "
+        f"{capitalised(voice.named(first.cluster))} raises the overall most: "
         f"{percent(first.share)} of {voice.noun}, {stake.name} {stake.text(stake.values[first.cluster])}"
     )
     if not stake.differs:

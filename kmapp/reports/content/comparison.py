@@ -29,7 +29,7 @@ def slides(voice: Voice) -> Iterator[Slide]:
     if voice.options.compare:
         yield from _chosen(voice)
         return
-    title = f"The segments differ most in {separators(voice)}"
+    title = _sharpest_term(voice) or f"The segments differ most in {separators(voice)}"
     if voice.findings.curves is not None:
         yield from curves.slides(voice, title)
     elif battery.applies(voice):
@@ -109,6 +109,16 @@ def _best_terms(voice: Voice) -> list[Measure]:
     terms = [m for m in voice.findings.profiles.measures(True) if m.is_term and voice.may_tell(m, -1)]
     best = [terms[at] for at in np.argmax([m.effect_size for m in terms], axis=0)] if terms else []
     return list(dict.fromkeys(best))[:_MOST_COLUMNS]
+
+
+def _sharpest_term(voice: Voice) -> str:
+    """For texts, the word that most marks out a segment. Empty for other data."""
+    pairs = [(term, at) for term in _best_terms(voice) for at in range(voice.findings.k) if voice.may_tell(term, at)]
+    if not pairs:
+        return ""
+    term, at = max(pairs, key=lambda pair: pair[0].effect_size[pair[1]])
+    own, overall = map(percent, term.mean[[at, -1]])
+    return f"“{term.level}” is in {own} of segment {at + 1}’s {voice.noun}, against {overall} overall"
 
 
 def _subjects(measures: list[Measure]) -> str:

@@ -17,7 +17,7 @@ from pptx.util import Pt
 from kmapp.errors import InputError
 from kmapp.figures.style import PALETTE
 from kmapp.reports.layout import marks
-from kmapp.reports.layout.marks import BarChart, Box, DotChart, Mark, Patch, TableMark, Text, ink_on
+from kmapp.reports.layout.marks import BarChart, Box, Mark, Patch, TableMark, Text, ink_on
 from kmapp.reports.layout.slides import BODY
 
 _MOST_UNPACKED = 500 * 2**20  # bytes
@@ -34,7 +34,6 @@ _THEMED = {
     marks.INK: ("tx1", 100),
     marks.SOFT: ("tx1", 70),
     marks.GREY: ("tx1", 28),
-    marks.RULE: ("tx1", 15),
     marks.PANEL: ("tx1", 5),
     marks.WHITE: ("bg1", 100),
     marks.ACCENT: ("accent1", 100),
@@ -66,10 +65,10 @@ class Template:
                 return mark._replace(
                     box=Box(box.x + (box.w - w * even) / 2, box.y + (box.h - h * even) / 2, w * even, h * even)
                 )
-            case Patch() | DotChart():
-                return mark._replace(box=box)
             case Text() | BarChart():
                 return mark._replace(box=box, size=size(mark.size))
+        if not isinstance(mark, TableMark):
+            return mark._replace(box=box)
         rows = tuple(
             tuple(cell._replace(size=size(cell.size), indent=cell.indent * across) for cell in row) for row in mark.rows
         )

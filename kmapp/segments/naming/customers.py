@@ -18,10 +18,13 @@ def customer_portrait(by_column: dict[str, tuple[Measure, ...]], cluster: int) -
     return Portrait(name, f"spend about {spend.text(spend.typical[cluster])}", traits)
 
 
+def has_lapsed(idle: Measure, cluster: int) -> bool:
+    return bool(idle.typical[cluster] >= max(_LAPSED_TIMES * idle.typical[-1], _LAPSED_DAYS))
+
+
 def _standing(idle: Measure, new: bool, cluster: int) -> str:
     if idle.effect_size[cluster] > _QUIET and idle.direction(cluster):
-        lapsed = idle.typical[cluster] >= max(_LAPSED_TIMES * idle.typical[-1], _LAPSED_DAYS)
-        return "lapsed" if lapsed else "quieter"
+        return "lapsed" if has_lapsed(idle, cluster) else "quieter"
     if new:
         return "newer"
     return "active" if idle.effect_size[cluster] < _ACTIVE and idle.direction(cluster) else ""

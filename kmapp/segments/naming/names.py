@@ -9,9 +9,11 @@ from itertools import combinations
 
 import numpy as np
 
+from kmapp.lexicon import naming as words
 from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
+from kmapp.segments.naming.customers import has_lapsed
 from kmapp.segments.naming.opinions import are_opinions, opinion_names
-from kmapp.segments.naming.personas import Part, part, phrased, plainly
+from kmapp.segments.naming.personas import Part, has_persona, part, phrased, plainly
 from kmapp.segments.naming.phrasing import CLEAR, comparison, mid, outdoes, phrase_for, typical_answer
 from kmapp.segments.naming.themes import SPEND, Theme, themes
 from kmapp.segments.naming.topics import Topics
@@ -26,6 +28,8 @@ _BOARD_COLUMNS, _BOARD_SHARE, _BOARD_CONTRAST = 6, 0.85, 0.5  # "high across the
 _FEW_COLUMNS = 4  # among more, being in the middle of one says nothing
 _ALIKE = 0.4  # segments whose effect sizes are about this close look alike in that column
 _LESS_TELLING = 0.6  # what is left of a trait that another segment has more of, or that repeats a word
+_EVERYDAY = 1.5  # how much more a trait is worth if customers have a word for it
+_HIGHEST_SCORE = 10
 _APART = 0.1  # the least difference in effect size that tells twins apart
 _WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
 
@@ -162,7 +166,10 @@ def _part(measure: Measure, notable: list[Measure], cluster: int) -> Part:
     has_none = not higher and measure.typical[cluster] == 0  # who never buy are no "occasional buyers"
     if measure.level is not None or measure.steps or measure.is_date or measure.relative is not None or has_none:
         return Part(plain)
-    return part(plain, measure.name.subject, higher, outdoes(measure, cluster))
+    if measure.name.subject.lower() == "recency" and np.nanmax(measure.typical) <= _HIGHEST_SCORE:
+        return Part(plain)  # a score, on which high means recent
+    found = part(plain, measure.name.subject, higher, outdoes(measure, cluster))
+    return Part(plain, noun=words.LAPSED) if found.before == "quieter" and has_lapsed(measure, cluster) else found
 
 
 def _stands_alone(measure: Measure, notable: list[Measure]) -> bool:
@@ -184,6 +191,8 @@ def _second(first: Measure, rest: list[Measure], cluster: int) -> Measure | None
             merit *= _LESS_TELLING
         if share_words(measure, first):
             merit *= _LESS_TELLING
+        if measure.level is None and has_persona(measure.name.subject, own > 0):
+            merit *= _EVERYDAY
         return round(float(merit), 12)
 
     return max(rest, key=adds, default=None)

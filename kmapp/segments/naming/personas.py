@@ -27,6 +27,10 @@ def part(plain: str, subject: str, higher: bool, furthest: bool = False) -> Part
     return Part(plain)
 
 
+def has_persona(subject: str, higher: bool) -> bool:
+    return part("", subject, higher) != Part("")
+
+
 def plainly(parts: Sequence[Part]) -> str:
     """With a shared adjective said once, as in "high milk and grocery"."""
     said = [one.plain for one in parts]

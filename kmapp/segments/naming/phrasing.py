@@ -10,6 +10,7 @@ from kmapp.segments.naming.opinions import opinion
 CLEAR = 0.2  # the least effect size that earns a "high" or a "low", and by which one segment outdoes another
 _CLEAR_RUNNER_UP = 0.25  # "very high" needs another segment that is this high
 _PLAINLY = 2 / 3  # a level that fewer members have is only "mostly" theirs
+_MOST_COUNTED = 50
 _SHORT_TOPIC = 3  # words
 
 
@@ -28,7 +29,17 @@ def phrase_for(measure: Measure, cluster: int) -> str:
             return f"mostly no {topic}"
         return f"almost no {topic}" if measure.mean[cluster] else f"no {topic}"
     phrase = measure.name.high if higher else measure.name.low
+    if phrase in (f"high {topic}", f"low {topic}") and _counts_things(measure):
+        phrase = f"{'many' if higher else 'few'} {topic}"
     return f"very {phrase}" if phrase.split()[0] in words.GRADABLE and outdoes(measure, cluster) else phrase
+
+
+def _counts_things(measure: Measure) -> bool:
+    """A plural that holds small whole numbers, as "cards" does."""
+    assert measure.quantiles is not None
+    overall, topic = measure.quantiles[:, -1], measure.name.subject
+    is_plural = topic.endswith("s") and not topic.endswith(words.NO_PLURAL)
+    return is_plural and not measure.unit and all(0 <= value <= _MOST_COUNTED and value % 1 == 0 for value in overall)
 
 
 def _level_phrase(measure: Measure, cluster: int) -> str:

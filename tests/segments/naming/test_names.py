@@ -122,3 +122,8 @@ def test_two_other_names_are_offered():
     names, profiles = named(*levels(Age=[25, 60], Income=[20, 90], NumWebPurchases=[9, 2]))
     others = other_names(profiles, 0, names)
     assert len({*others, *names}) == 4 and not re.search("older|high|few", " ".join(others).lower())
+
+
+def test_recency_in_days_and_as_a_score_are_not_confused():
+    assert named(*levels(Recency=[10, 10, 300]))[0][2] == "Lapsed customers"
+    assert named(*levels(Recency=[1, 5]))[0] == ("Low recency", "High recency")
