@@ -102,7 +102,7 @@ def test_n_and_the_effective_n_are_stated_and_counts_stay_counts(pair):
     assert [segment["size"] for segment in summary["segments"]] == [50, 100, 150]
     for text in (report.footer, readable_summary(weighted, summary, ()), report.sheets["Summary"][0].frame.iloc[-1, 0]):
         assert f"n = 300, effective n = {effective:.0f}" in text
-    assert re.search(r"\d+% \(n = 50\)", repr(report.slides[2]))
+    assert re.search(r"\d+% \(n = 50\)", repr([slide for slide in report.slides if slide.key == "sizes"]))
     assert "effective" not in repr(build_report(pair[1])).lower()
 
 

@@ -22,6 +22,7 @@ from kmapp.reports.layout.slides import BODY
 
 _MOST_UNPACKED = 500 * 2**20  # bytes
 _TEMPLATE_TYPE = "application/vnd.openxmlformats-officedocument.presentationml.template.main+xml"
+_MISSPELT_CORE = b"http://schemas.openxmlformats.org/officedocument/2006/relationships/metadata/core-properties"
 TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 _MARGINALS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 _CONTENT = BODY.inset(top=-12)  # with the line that leads it
@@ -126,7 +127,7 @@ def opened(data: bytes) -> Template:
     roomy = [at for at, body in bodies.items() if body.h >= _LEAST_ROOM * page.h and body.w >= _LEAST_ROOM * page.w]
     if not roomy:
         raise _refusal("none of its layouts has a title at the top with room below. Add a Title Only layout")
-    best = min(roomy, key=lambda at: (_is_cover(layouts[at]), len(_content(layouts[at]))))
+    best = min(roomy, key=lambda at: (_is_cover(layouts[at]), len(_content(layouts[at])), -bodies[at].h))
     _remove_slides(deck)
     return Template(deck, next(filter(_is_cover, layouts), layouts[0]), layouts[best], bodies[best])
 
@@ -144,6 +145,8 @@ def _as_presentation(data: bytes) -> io.BytesIO:
             content = source.read(name)
             if name == "[Content_Types].xml":
                 content = content.replace(_TEMPLATE_TYPE.encode(), CONTENT_TYPE.PML_PRESENTATION_MAIN.encode())
+            if name == "_rels/.rels":  # LibreOffice misspells it, and the library would add a second such part
+                content = content.replace(_MISSPELT_CORE, RELATIONSHIP_TYPE.CORE_PROPERTIES.encode())
             target.writestr(name, content)
     return copy
 
