@@ -1,6 +1,11 @@
 import json
 
+import pandas as pd
+
+import kmapp
 from kmapp.analysis.explaining import examples_of
+from kmapp.reports import build_report
+from kmapp.ui.editors.slides import arrangement
 from kmapp.ui.views import deck
 
 
@@ -27,3 +32,15 @@ def test_past_the_row_limit_csv_is_offered(open_page, monkeypatch):
     assert offered() == ["PowerPoint", "Web page", "Excel workbook"]
     monkeypatch.setattr(deck, "MAX_ROWS", 149)
     assert offered()[-1] == "Every row, as CSV"
+
+
+def test_the_editor_of_slides_stores_only_what_was_changed():
+    report = build_report(kmapp.analyze(kmapp.load_sample("iris"), k=2))
+    slides = list(report.unarranged)
+    lines = pd.DataFrame({"Place": range(2, 2 + len(slides)), "Show": True, "Headline": [one.title for one in slides]})
+    assert arrangement(lines, slides, report) == {"order": (), "hide": [], "headlines": {}}
+    lines.loc[3, "Place"], lines.loc[1, "Show"] = 2, False
+    lines.loc[0, "Headline"], lines.loc[2, "Headline"] = "Mine", None
+    chosen = arrangement(lines, slides, report)
+    assert chosen["order"][:2] == [slides[3].key, slides[0].key]
+    assert (chosen["hide"], chosen["headlines"]) == ([slides[1].key], {slides[0].title: "Mine"})
