@@ -28,7 +28,6 @@ class Outcome:
     values: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    effective_rows: np.ndarray
     differs: bool  # between segments, by more than chance
 
     @property
@@ -117,7 +116,7 @@ def _outcome(features: Features, measure: Measure, segments: np.ndarray, marked:
         p = significance.of_means(totals, squares, base)
         margin = _margin(base.averages(squares) - np.square(base.averages(totals)), rows)
         low, high = values - margin, values + margin
-    return Outcome(measure, marked, values, low, high, rows, differs=bool((p * k < _LEVEL).any()))
+    return Outcome(measure, marked, values, low, high, differs=bool((p * k < _LEVEL).any()))
 
 
 def _wilson(shares: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
