@@ -10,6 +10,8 @@ _HOMES = {
     "restore": "analysis",
     "Model": "model",
     "load_model": "model",
+    "moves_figure": "figures.moves",
+    "moves_report": "reports.content.moves",
     "TypingTool": "typing_tool.tool",
     "load_sample": "samples",
     "write_table": "io.write",
@@ -42,9 +44,11 @@ if TYPE_CHECKING:  # what editors and type checkers see
     from kmapp.engine.silhouette import silhouette_samples as silhouette_samples
     from kmapp.errors import InputError as InputError
     from kmapp.errors import Notice as Notice
+    from kmapp.figures.moves import moves_figure as moves_figure
     from kmapp.io.write import write_table as write_table
     from kmapp.model import Model as Model
     from kmapp.model import load_model as load_model
+    from kmapp.reports.content.moves import moves_report as moves_report
     from kmapp.samples import load_sample as load_sample
     from kmapp.selection.sweep import sweep as sweep
     from kmapp.settings import Settings as Settings

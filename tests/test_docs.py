@@ -23,7 +23,9 @@ def examples(page):
 
 def commands(block):
     """Those that end by themselves, and need no cluster of the reader's."""
-    return [line for line in block.splitlines() if re.match("kmapp (cluster|score)", line) and "tcp://" not in line]
+    return [
+        line for line in block.splitlines() if re.match("kmapp (cluster|score|moves)", line) and "tcp://" not in line
+    ]
 
 
 @pytest.fixture

@@ -173,10 +173,13 @@ def cluster(
 @click.argument("model", type=FILE)
 @click.argument("file", type=FILE)
 @click.option("--out", type=FILE, required=True, help="Where to write the rows: .csv, .xlsx, .parquet or .sav.")
+@click.option("--as-of", metavar="DATE", help="Transactions: the last day that counts; by default the file's last.")
 @JSON
 @SCHEDULER
 @setting_options(Reading.model_fields)
-def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | None, **reading: Any) -> None:
+def score(
+    model: Path, file: Path, out: Path, as_of: str | None, as_json: bool, scheduler: str | None, **reading: Any
+) -> None:
     """Assign the rows in FILE to the segments of a saved MODEL."""
     from kmapp.analysis.text import readable_scores
     from kmapp.io.write import format_of, write_table
@@ -186,16 +189,58 @@ def score(model: Path, file: Path, out: Path, as_json: bool, scheduler: str | No
         _refuse_overwriting([model, file], [out])
         if file.suffix.lower() == ".json" and model.suffix.lower() != ".json":
             raise InputError("The model comes first: kmapp score MODEL FILE. Swap the two.")
+        if scheduler and as_of:
+            raise InputError("Transactions are not rolled up on Dask. Leave out --scheduler or --as-of.")
         if scheduler:
             from kmapp.distributed import score_files
 
             summary = score_files(model, file, scheduler, out, **chosen(reading))
         else:
             format_of(out)
-            scores = load_model(model).score(file, **chosen(reading))
+            scores = load_model(model).score(file, as_of=as_of, **chosen(reading))
             write_table(scores.labelled(), out)
             summary = scores.summary()
     click.echo(json.dumps(summary, indent=2) if as_json else readable_scores(summary))
+
+
+@main.command(cls=Sectioned)
+@click.argument("model", type=FILE)
+@click.argument("files", type=FILE, nargs=-1, required=True, metavar="BEFORE [AFTER]...")
+@click.option("--out", type=FILE, help="Write every ID with what became of it: .csv, .xlsx, .parquet or .sav.")
+@click.option(
+    "--report", "reports", type=FILE, multiple=True, help="Write a report: .html, .pptx or .xlsx. Repeatable."
+)
+@click.option("--template", type=FILE, help="Your own .pptx or .potx, for a PowerPoint report.")
+@click.option("--id-column", help="What rows are followed by; by default the model's row label.")
+@click.option("--value-column", help="What a row is worth, or a sum as 'A + B'; by default the model's.")
+@click.option("--period-column", help="One file: the column that says which period a row is of.")
+@click.option("--cut", multiple=True, metavar="DATE", help="One file of transactions: a period's last day. Repeatable.")
+@click.option("--period-days", type=int, metavar="N", help="Transactions: a period's length; by default the model's.")
+@click.option("--between", nargs=2, metavar="FROM TO", help="The periods to compare; by default the last two.")
+@JSON
+@setting_options({name: ReportOptions.model_fields[name] for name in ("title", "rows_are", "show_rows")})
+@setting_options(Reading.model_fields)
+def moves(
+    model: Path,
+    files: tuple[Path, ...],
+    out: Path | None,
+    reports: tuple[Path, ...],
+    template: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Tell who stayed, moved, arrived and left, by a saved MODEL. Give a file for each period, or one with all."""
+    from kmapp.cli.moves import readable, write
+    from kmapp.model import load_model
+
+    with _working():
+        for file in files:
+            _refuse_overwriting([model, file], [out, *reports])
+        given, house = chosen(options), read_template(template, reports)
+        about = ReportOptions.of(**{name: given.pop(name) for name in ReportOptions.model_fields if name in given})
+        found = load_model(model).moves(*files, **given)
+        write(found, out, reports, about, house)
+    click.echo(json.dumps(found.summary(), indent=2) if as_json else readable(found))
 
 
 @main.command(cls=Sectioned)

@@ -123,7 +123,18 @@ class Positions:
     text: Callable[[float], str] = field(compare=False)  # writes a value
 
 
-Block = Positions | Figures | Points | BarList | Contrasts | Tabulation | Map | Curves | Swatch
+@dataclass(frozen=True)
+class Flows:
+    """Bands from the lines on the left to those on the right."""
+
+    periods: tuple[str, str]
+    sources: tuple[Line, ...]
+    targets: tuple[Line, ...]
+    amounts: tuple[tuple[float, ...], ...]  # a row for each source
+    totals: tuple[tuple[str, ...], tuple[str, ...]]  # of each side's lines, as they are shown
+
+
+Block = Flows | Positions | Figures | Points | BarList | Contrasts | Tabulation | Map | Curves | Swatch
 
 
 class SlideColumn(NamedTuple):

@@ -1,8 +1,10 @@
 import json
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
+import kmapp
 from kmapp.settings import Reading
 
 
@@ -32,3 +34,13 @@ def test_the_query_follows_the_dialect_and_the_names_that_are_given(open_page):
     app.selectbox(key="view:sql_dialect").set_value("tsql").run()
     app.text_input(key="sql_name:Spend").set_value("total").run()
     assert "t.[total]" in app.code[0].value and "only generated" in app.warning[0].value
+
+
+def test_movement_cuts_the_open_transactions_at_the_chosen_day(open_page):
+    lines = kmapp.load_sample("transactions")
+    app = open_page("score", lines.frame, kind="transactions", k=3)
+    app.workspace.view["tabs:score"] = "Movement"
+    cut = app.run().date_input[0].value - timedelta(days=30)
+    app.date_input[0].set_value(cut).run()
+    expected = app.workspace.analysis.model.moves(lines, cut=cut).table
+    assert app.dataframe[0].value.to_numpy().tolist() == expected.to_numpy().tolist()

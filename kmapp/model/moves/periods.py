@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -71,9 +71,10 @@ def periods_of(model: SavedModel, sources: Sequence[Any], division: Division, **
 
 
 def read_period(model: SavedModel, source: Any, name: str | None = None, **reading: Any) -> Table:
+    units = (source.origin or source).units if isinstance(source, Table) else {}
     source, name = as_it_came(source, name)
     table = read_table(source, name=name, schema=applied_schema(model), keep_empty=True, **reading)
-    return under_saved_names(model, table)
+    return under_saved_names(model, replace(table, units=units | table.units))
 
 
 def holds_lines(model: SavedModel, table: Table) -> bool:

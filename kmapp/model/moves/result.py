@@ -1,5 +1,6 @@
 """Who stayed, moved, arrived and left: as tables, a list and a sentence."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmapp.errors import Notice
+from kmapp.errors import InputError, Notice
 from kmapp.io.layout.header import unique_names
+from kmapp.lexicon.naming import ROW_NOUNS
 from kmapp.model.saved import SavedModel
 from kmapp.phrases import percent
 
@@ -99,6 +101,22 @@ class Moves:
         weights = pd.DataFrame(self._weights.T, self._names, list(self.periods))
         return weights / weights.sum()
 
+    @property
+    def noun(self) -> str:
+        """What the rows are, in the plural."""
+        found = re.fullmatch(ROW_NOUNS, re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", self.id_column).lower())
+        if found:
+            return re.sub("y$", "ie", found[1]) + "s"
+        return "customers" if self.model.rollup else "rows"
+
+    def amounts(self, of: str = "rows") -> pd.DataFrame:
+        """`weighted` for "rows", or else "value_before" or "value_after"."""
+        table = {"rows": self.weighted, "value_before": self.value_before, "value_after": self.value_after}.get(of)
+        if table is None:
+            told = f"There is no table of '{of}'. Ask for rows, or with a value column value_before or value_after."
+            raise InputError(told, code="bad-setting", option="of")
+        return table
+
     def rows(self) -> pd.DataFrame:
         """Every ID of either period, with what became of it, its segments and its value."""
         pairs, listing = self._pairs, dict[str, Any](movement=self._fates)
@@ -114,7 +132,7 @@ class Moves:
 
     def headline(self, noun: str = "") -> str:
         """What became of the earlier period's rows, and how many arrived. `noun` is what to call them."""
-        noun, k = noun or ("customers" if self.model.rollup else "rows"), len(self._names)
+        noun, k = noun or self.noun, len(self._names)
         earlier, weights = self.weighted.iloc[:k].to_numpy().sum() or 1, self.totals["weight"]
         stayed, moved, left = (percent(weights[fate] / earlier) for fate in (STAYED, MOVED, LEFT))
         arrived = self.totals["rows"][ARRIVED]

@@ -34,6 +34,7 @@ from kmapp.reports.layout.marks import (
     SOFT,
     WHITE,
     WIDTH,
+    Band,
     BarChart,
     Box,
     DotChart,
@@ -234,6 +235,16 @@ def _patch(slide: Any, mark: Patch) -> None:
         frame.paragraphs[0].line_spacing = None
 
 
+def _band(slide: Any, mark: Band) -> None:
+    x, y, w, h = mark.box
+    first, *others = [(Pt(x + across * w), Pt(y + down * h)) for across, down in mark.outline]
+    shape = slide.shapes.build_freeform(*first).add_line_segments(others).convert_to_shape()
+    shape.element.remove(shape.element.find(qn("p:style")))
+    _paint(shape.fill, mark.fill)
+    alpha = parse_xml(f'<a:alpha {nsdecls("a")} val="{round(100_000 * mark.opacity)}"/>')
+    shape.element.spPr.find(f".//{qn('a:srgbClr')}").append(alpha)
+
+
 def _table(slide: Any, mark: TableMark) -> None:
     table = slide.shapes.add_table(len(mark.heights), len(mark.widths), *_emu(mark.box)).table
     table.horz_banding = False
@@ -311,4 +322,4 @@ def _dots(slide: Any, mark: DotChart) -> None:
             series.marker.format.line.fill.background()
 
 
-_DRAW: dict[type, Any] = {Text: _text, Patch: _patch, BarChart: _bars, DotChart: _dots, TableMark: _table}
+_DRAW: dict[type, Any] = {Text: _text, Band: _band, Patch: _patch, BarChart: _bars, DotChart: _dots, TableMark: _table}

@@ -88,7 +88,9 @@ class Template:
                     scheme = (
                         f'<a:schemeClr {nsdecls("a")} val="{themed[0]}"><a:alpha val="{themed[1]}000"/></a:schemeClr>'
                     )
-                    color.getparent().replace(color, parse_xml(scheme))
+                    replacement = parse_xml(scheme)
+                    replacement[:] = list(color) or list(replacement)  # a band keeps its own opacity
+                    color.getparent().replace(color, replacement)
 
     def _accent(self, color: str) -> str:
         """What the theme makes of a segment's colour."""

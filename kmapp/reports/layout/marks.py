@@ -97,7 +97,16 @@ class TableMark(NamedTuple):
     rows: tuple[tuple[TableCell, ...], ...]
 
 
-Mark = Text | Patch | BarChart | DotChart | TableMark
+class Band(NamedTuple):
+    """A polygon that lets what is behind it show."""
+
+    box: Box
+    outline: tuple[tuple[float, float], ...]  # from 0 to 1 within the box, rightwards and downwards
+    fill: str
+    opacity: float
+
+
+Mark = Text | Band | Patch | BarChart | DotChart | TableMark
 
 
 def _channels(color: str) -> list[int]:

@@ -7,6 +7,7 @@ from typing import Any, cast
 from kmapp.figures.style import Colors, color
 from kmapp.reports.layout import charts
 from kmapp.reports.layout.charts import HEADING, badge, heading, text
+from kmapp.reports.layout.flows import flows
 from kmapp.reports.layout.marks import ACCENT, HEIGHT, INK, PALE, PANEL, SOFT, WHITE, WIDTH, Box, Mark, Patch, Text
 from kmapp.reports.layout.typeset import LEADING, clean, cut, fit, lines
 from kmapp.reports.options import SECTIONS, Section
@@ -15,6 +16,7 @@ from kmapp.reports.report import (
     Contrasts,
     Curves,
     Figures,
+    Flows,
     Map,
     Points,
     Positions,
@@ -54,7 +56,7 @@ def _cover(report: Report, slide: Slide) -> Iterator[Mark]:
 def _slide(report: Report, slide: Slide, number: int) -> Iterator[Mark]:
     title = TITLE if slide.cluster is None else TITLE.inset(left=58)
     yield _title(title, slide.title)
-    section = SECTIONS[cast(Section, slide.section)]
+    section = SECTIONS.get(cast(Section, slide.section), slide.section)
     if slide.cluster is not None:
         section = f"Segment {slide.cluster + 1} of {len(report.shares):,}"
         yield badge(slide.cluster, report.colors, TITLE.x + 22, TITLE.y + TITLE.h / 2, 44)
@@ -148,6 +150,7 @@ def _points(blocks: tuple[Points, ...], box: Box, largest: int, colors: Colors) 
 
 _DRAW: dict[type, Any] = {
     Figures: _figures,
+    Flows: flows,
     BarList: charts.bars,
     Contrasts: charts.contrasts,
     Tabulation: charts.tabulation,

@@ -1,5 +1,6 @@
 """Taking a table as another kind of data, and going back."""
 
+from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -7,7 +8,7 @@ import streamlit as st
 from kmapp.prepare.kinds.recognition import Offer
 from kmapp.reshape.parts import PARTS, find_parts
 from kmapp.settings import Shaping
-from kmapp.settings.shaping import DataKind
+from kmapp.settings.shaping import LONGEST_PERIOD, DataKind, as_day
 from kmapp.ui.editors.text import text_model_field
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
@@ -35,7 +36,9 @@ def recognised(workspace: Workspace) -> tuple[DataKind, tuple[Offer, ...]]:
 
 
 def _take_as(workspace: Workspace, kind: str, **columns: str | None) -> None:
-    workspace.change(**dict(Shaping()) | {"kind": kind, **columns})
+    shaping = workspace.analysis.settings.shaping
+    period = {"as_of": shaping.as_of, "period_days": shaping.period_days} if kind == "transactions" else {}
+    workspace.change(**dict(Shaping()) | period | {"kind": kind, **columns})
 
 
 def kind_offers(workspace: Workspace) -> None:
@@ -53,6 +56,8 @@ def kind_offers(workspace: Workspace) -> None:
     elif kind in TAKEN:
         with st.container(**line):
             st.markdown(TAKEN[kind], width="stretch")
+            if kind == "transactions" and workspace.analysis.table.rollup:
+                _period(workspace)
             back = attempt(_take_as, workspace, "table")
             st.button("Use as a plain table", key="kind:table", icon=":material/undo:", on_click=back)
         if kind == "text":
@@ -61,6 +66,25 @@ def kind_offers(workspace: Workspace) -> None:
         with st.container(**line):
             st.markdown(f":blue[:material/lightbulb:] {plain(offer.sentence)}", width="stretch")
             st.button(offer.action, key=f"kind:{offer.kind}", on_click=attempt(_take_as, workspace, offer.kind))
+
+
+def _period(workspace: Workspace) -> None:
+    shaping = workspace.analysis.settings.shaping
+    with st.popover("Period", icon=":material/date_range:"):
+        as_of = as_day(shaping.as_of) if shaping.as_of else None
+        st.session_state.as_of = as_of
+        st.date_input(
+            "The last day that counts",
+            None,
+            min_value=date.min,
+            max_value=date.max,
+            key="as_of",
+            format="YYYY-MM-DD",
+            help="By default, the last in the file.",
+            on_change=attempt(lambda: workspace.change(as_of=st.session_state.as_of)),
+        )
+        limits = {"min_value": 1, "max_value": LONGEST_PERIOD, "placeholder": "All of them"}
+        setting(workspace, st.number_input, "period_days", "Days that count, up to that one", **limits)
 
 
 def kind_form(workspace: Workspace) -> None:

@@ -15,6 +15,7 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain, told
 from kmapp.ui.uploads import file_drop
 from kmapp.ui.views.downloads import file_stem, table_download
+from kmapp.ui.views.moves import movement
 from kmapp.ui.views.sql import sql_view
 from kmapp.ui.widgets import attempt, chart, notices, rows_table
 
@@ -117,5 +118,5 @@ def save_model(model: Model, workspace: Workspace) -> None:
 
 
 def tabs_for(model: Model) -> dict[str, partial[None]]:
-    bodies = {"Score new rows": score_rows, "Save the model": save_model, "SQL": sql_view}
+    bodies = {"Score new rows": score_rows, "Movement": movement, "Save the model": save_model, "SQL": sql_view}
     return {title: partial(body, model) for title, body in bodies.items()}
