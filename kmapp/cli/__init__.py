@@ -204,6 +204,26 @@ def score(
 
 
 @main.command(cls=Sectioned)
+@click.option("--count", type=int, default=10, show_default=True, help="How many; the five kinds take turns.")
+@click.option("--seed", type=int, default=1, show_default=True, help="The sheet's number: each has other exercises.")
+@click.option("--out", type=FILE, required=True, help="Where to write the sheet: .html.")
+@click.option("--key", type=FILE, help="Where to write the worked key: .html.")
+def exercises(count: int, seed: int, out: Path, key: Path | None) -> None:
+    """Write k-means exercises to solve by hand, and their worked key."""
+    from kmapp.io.write.together import write_together
+    from kmapp.teaching.exercises.printing import sheet, worked_key
+
+    with _working():
+        _refuse_overwriting([], [out, key])
+        makers = {path: make for path, make in [(out, sheet), (key, worked_key)] if path}
+        for path in makers:
+            if path.suffix.lower() not in (".html", ".htm"):
+                raise InputError(f"'{path}' would hold a web page to print. End its name in .html.")
+        write_together({path: make(count, seed).encode() for path, make in makers.items()})
+    click.echo(printable(f"Wrote sheet {seed} to {out}" + (f", and its key to {key}." if key else ".")))
+
+
+@main.command(cls=Sectioned)
 @click.argument("model", type=FILE)
 @click.argument("files", type=FILE, nargs=-1, required=True, metavar="BEFORE [AFTER]...")
 @click.option("--out", type=FILE, help="Write every ID with what became of it: .csv, .xlsx, .parquet or .sav.")

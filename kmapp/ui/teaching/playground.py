@@ -18,6 +18,7 @@ from kmapp.teaching.playground.state import ERASER, Playground
 from kmapp.ui.assets import asset
 from kmapp.ui.editors.start import INITS
 from kmapp.ui.shell.store import STORE
+from kmapp.ui.teaching.exercises import open_exercises
 
 _FIXED = {
     "map": {"bounds": [(0, 0), WORLD], "colors": PALETTE, "symbols": SYMBOLS, "muted": MUTED},
@@ -42,6 +43,9 @@ def open_link(playground: Playground, link: dict[str, str]) -> None:
 @st.fragment
 def canvas(playground: Playground) -> None:
     """A gesture reruns this fragment alone."""
+    bar = st.container(key="playground_bar", horizontal=True, vertical_alignment="center")
+    if bar.button("Exercises", icon=":material/edit_note:", type="tertiary", on_click=open_exercises):
+        st.rerun()
     sequence, refusal = st.session_state.pop("playground:outcome", ([playground.scene], ""))
     component = st.components.v2.component(
         "playground",

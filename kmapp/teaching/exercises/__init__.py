@@ -1,0 +1,1 @@
+"""Homework: problems drawn from a seed, their worked keys, and marking."""
