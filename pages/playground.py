@@ -18,4 +18,4 @@ with page("Playground", "What happens if I put the centres here?", needs_table=F
     if "exercise" in st.query_params or "sheet" in st.query_params:
         homework()
     else:
-        canvas(playground)
+        canvas(playground, workspace.analysis.table.frame if workspace.has_table else None)

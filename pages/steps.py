@@ -13,6 +13,7 @@ from kmapp.ui.editors.method import k_field
 from kmapp.ui.editors.start import start_chooser, start_options
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
+from kmapp.ui.teaching.playback import has_steps
 from kmapp.ui.teaching.player import offline_page, player
 from kmapp.ui.widgets import attempt, preset, setting
 
@@ -35,7 +36,7 @@ def nothing_to_replay(workspace: Workspace) -> None:
     how = method.title + ("" if metric == method.metrics[0] else f" with the {METRICS[metric]} distance")
     st.info(
         f"**There are no steps to replay.** These segments come from {how}, which left no record of its steps. "
-        "The replay shows k-means and mini-batch k-means, with any distance but DTW.",
+        "The replay shows k-means and mini-batch k-means, with any distance but DTW, and Gaussian mixtures.",
         icon=":material/info:",
     )
     plain = {"method": "kmeans", "metric": "euclidean" if analysis.features.natural_metric == "dtw" else "auto"}
@@ -65,7 +66,9 @@ with page("Steps", "How did the algorithm get there, on my data?") as workspace:
     analysis, bar = workspace.analysis, st.container(horizontal=True, vertical_alignment="bottom")
     if METHODS[analysis.settings.fitting.method].replays:
         controls(workspace, bar)  # before the fit, so that a refused start can be mended here
-    if analysis.fit.clustering.original.trace is None:
+    elif analysis.settings.fitting.method == "gmm":
+        k_field(workspace, bar)
+    if not has_steps(analysis.fit.clustering.original):
         nothing_to_replay(workspace)
     else:
         if analysis.fit.clustering.unshaped:

@@ -134,10 +134,13 @@ def test_every_lesson_asks_then_answers_on_one_screen(new_tab):
         drawn = hand.press(taught.choices[taught.right])
         expect(page.locator(".lesson")).to_contain_text(taught.answer)
         expect(page.locator(".asking")).to_contain_text("You were right")
-        assert np.array_equal(drawn["labels"], taught.reveal[-1].panes[0].frame.labels)
+        if key == "photo":
+            expect(page.locator(".photo").nth(1)).to_have_js_property("naturalWidth", 240)
+        else:
+            assert np.array_equal(drawn["labels"], taught.reveal[-1].panes[0].frame.labels)
         box = page.locator(".bottom").bounding_box()
         assert box["y"] + box["height"] <= 768 and not hand.root.evaluate(OVERFLOWING)
-        if key != "shapes":
+        if key != "photo":
             hand.press("Next lesson")
 
 

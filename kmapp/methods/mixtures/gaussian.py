@@ -4,8 +4,10 @@ import warnings
 from contextlib import nullcontext
 from dataclasses import replace
 from threading import current_thread, main_thread
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
@@ -25,6 +27,14 @@ _LEAST_VARIANCE = 1e-3  # a share of the columns' mean variance
 _MAX_ITER = 200
 
 
+class EmRun(NamedTuple):
+    """Enough to take the winning run's steps again."""
+
+    start: GaussianMixture  # not fitted
+    middle: np.ndarray  # what was taken from every row
+    phases: list[tuple[np.ndarray, int]]  # the rows' positions in the job, and the iterations on them
+
+
 def gmm(job: Job) -> Clustering:
     # On such small matrices BLAS's threads get in each other's way. The limit is global, so one thread sets it.
     with threadpool_limits(1, "blas") if current_thread() is main_thread() else nullcontext():
@@ -36,7 +46,8 @@ def _mixture(job: Job) -> Clustering:
         told = f"A Gaussian mixture takes up to {MOST_COLUMNS} columns. Reduce them by PCA first."
         raise InputError(told, code="too-many-columns", option="reduce")
     rows = job.sample(max(_FEWEST_ROWS, min(_MOST_ROWS, _ROW_BUDGET // job.X.shape[1] ** 2)))
-    few = job.X[job.sample(max(_SEARCH_ROWS, 5 * (job.k or 0)))]
+    searched = job.sample(max(_SEARCH_ROWS, 5 * (job.k or 0)))
+    few = job.X[searched]
     middle = few.mean(axis=0)  # far from zero, scikit-learn's variances lose their digits
     few, centred = few - middle, replace(job, start=None if job.start is None else job.start - middle)
 
@@ -45,9 +56,11 @@ def _mixture(job: Job) -> Clustering:
         return model, model.bic(few)
 
     model, scores = (fitted(job.k)[0], {}) if job.k else by_bic(fitted, few)
+    run = EmRun(clone(model), middle, [(searched, model.n_iter_)])
     if len(rows) > len(few):
         with warnings.catch_warnings(action="ignore"):
             model.set_params(warm_start=True).fit(job.X[rows] - middle)
+        run.phases.append((rows, model.n_iter_))
     whiteners = [factor if factor.ndim == 2 else np.diag(factor) for factor in model.precisions_cholesky_]
     parts = [Gaussian(share=share, whitener=one.tolist()) for share, one in zip(model.weights_, whiteners, strict=True)]
     soft, centers = replace(job, geometry=job.geometry.changed(gaussians=parts)), model.means_ + middle
@@ -56,7 +69,7 @@ def _mixture(job: Job) -> Clustering:
     if not model.converged_:
         told = "The mixture had not settled at its iteration limit."
         notices += (Notice(told, warning=True, code="iteration-limit", option="max_iter", advice="Raise the limit."),)
-    evidence = {"bic": scores, "bic_rows": len(few)}
+    evidence = {"bic": scores, "bic_rows": len(few), "em": run}
     return soft.placed(centers, notices=notices, evidence=evidence)
 
 

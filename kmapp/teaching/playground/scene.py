@@ -1,9 +1,9 @@
 """What is on the board: points, one or two starts on them, and how far each has run. All of it is immutable."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from kmapp.engine.seeding.initializers import initial_centers
 from kmapp.engine.trace import Trace
 from kmapp.teaching.playground.shapes import SHAPES, shape_points
 from kmapp.teaching.replay.frames import Frame, replay
+from kmapp.teaching.replay.mixture import from_centers
 
 MOST_POINTS = 1000
 MOST_CENTERS = 10  # as many as there are colours
@@ -28,11 +29,18 @@ class Start:
     points: np.ndarray
     centers: np.ndarray = field(default_factory=NOWHERE.copy)
     init: str = "manual"
-    units: tuple[float, float] = (1.0, 1.0)
+    units: tuple[float, ...] = (1.0, 1.0)
+    method: Literal["kmeans", "mixture", "photo"] = "kmeans"  # a photo is k-means on colours, drawn as a picture
+
+
+class Axes(NamedTuple):
+    titles: tuple[str, str]
+    ticks: Sequence[float]  # what a unit of the board stands for
+    origin: Sequence[float]  # what its lower left corner stands for
 
 
 class Course(NamedTuple):
-    trace: Trace | None  # None while points or centres are lacking
+    trace: Trace | None  # None while points or centres are lacking, and for a mixture
     frames: list[Frame]
     ready: int  # the frame in which every centre is placed and nothing is assigned
 
@@ -43,6 +51,8 @@ def course(start: Start) -> Course:
     X, centers = start.points * start.units, start.centers * start.units
     if not len(X) or not len(centers):
         return Course(None, [Frame("rows", centers, np.full(len(X), -1))], 0)
+    if start.method == "mixture":
+        return Course(None, from_centers(X, centers), 0)
     rows = Rows(X)
     trace = run_lloyd(rows, centers, default_max_iter(len(X)), tol=0)
     frames = replay(X, None, Clustering.traced(rows.labels, trace), np.arange(len(X)), start.init)[1:]
@@ -89,7 +99,9 @@ class Pane:
     def restarted(self, points: np.ndarray, centers: np.ndarray) -> Self:
         """After a change by hand. Points that were assigned follow at once, so that the inertia stays true."""
         assigned = self.steps > 0 and len(points) > 0 and len(centers) > 0
-        return replace(self, start=Start(points, centers, units=self.start.units), steps=int(assigned))
+        return replace(
+            self, start=replace(self.start, points=points, centers=centers, init="manual"), steps=int(assigned)
+        )
 
     def seeded(self, init: str, k: int, seed: int) -> Self:
         """At its first seed."""
@@ -104,6 +116,7 @@ class Scene:
     preset: tuple[str, int] | None = None  # the shape and its seed, until the points are changed by hand
     lesson: str | None = None
     guess: int | None = None  # the lesson's prediction, once made
+    axes: Axes | None = None  # where the points came from a table
 
     @classmethod
     def of(cls, points: np.ndarray, *centers: np.ndarray, preset: tuple[str, int] | None = None) -> Self:
@@ -116,6 +129,10 @@ class Scene:
     @property
     def points(self) -> np.ndarray:
         return self.panes[0].start.points
+
+    @property
+    def is_photo(self) -> bool:
+        return self.panes[0].start.method == "photo"
 
     @property
     def natural_k(self) -> int:

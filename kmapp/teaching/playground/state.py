@@ -16,6 +16,7 @@ from kmapp.teaching.playground.shapes import SHAPES, on_board
 
 UNDO_DEPTH = 100
 ERASER = 0.8  # its radius on the board
+_WATCHING = ("assign", "move", "step", "run", "rewind", "lesson", "guess")  # gestures that change nothing by hand
 
 
 class Playground:
@@ -59,6 +60,8 @@ def known(name: str, names: Collection[str], what: str) -> str:
 
 
 def _outcome(scene: Scene, gesture: Gesture, seed: int) -> list[Scene]:
+    if scene.is_photo and gesture.kind not in _WATCHING:
+        raise InputError("The photograph has no points or centres to change. Choose Free play for a board.")
     match gesture.kind:
         case "assign" | "move":
             return [scene.stepped() if scene.next_step == gesture.kind else scene]
@@ -121,6 +124,11 @@ def _repainted(scene: Scene, gesture: Gesture) -> Scene:
 
 
 def _set_free(scene: Scene) -> Scene:
-    """A lesson's scene, to experiment with. Distances are then as they look."""
-    panes = (pane if pane.start.units == (1, 1) else Pane(Start(scene.points, pane.centers)) for pane in scene.panes)
-    return Scene(tuple(replace(pane, title="", earliest=0) for pane in panes), scene.preset)
+    """A lesson's scene, to experiment with. It is then k-means, and distances are as they look."""
+    if scene.is_photo:
+        return Scene.of_shape("blobs")
+    panes = []
+    for pane in scene.panes:
+        plain = pane.start.units == (1, 1) and pane.start.method == "kmeans"
+        panes.append(replace(pane, title="", earliest=0) if plain else Pane(Start(scene.points, pane.centers)))
+    return Scene(tuple(panes), scene.preset, axes=scene.axes)

@@ -44,6 +44,15 @@ class Frame:
     row: int | None = None  # the row that a seed was put on
     distance: float = 0.0  # from a seed to the nearest earlier one; in a move, the longest way that a centre went
     odds: float = 0.0  # a seed's chance, as a multiple of the average row's
+    # Of a Gaussian mixture, which has no inertia:
+    covariances: np.ndarray | None = None
+    certainty: np.ndarray | None = None  # each row's largest probability
+    likelihood: float | None = None  # the rows' mean log-likelihood
+
+    @property
+    def score(self) -> float | None:
+        """What the steps improve."""
+        return self.inertia if self.covariances is None else self.likelihood
 
 
 def replay(

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
 from kmapp.analysis.prepared import Prepared
 from kmapp.engine.clustering import Clustering
 from kmapp.engine.sampling import stratified
 from kmapp.figures.style import COLORS, MUTED, SYMBOLS, color
 from kmapp.phrases import percent
+from kmapp.teaching.replay import mixture
 from kmapp.teaching.replay.arithmetic import arithmetic, is_small
-from kmapp.teaching.replay.captions import Narrator, digits, pseudo_code
+from kmapp.teaching.replay.captions import Narrator, Words, digits, pseudo_code
 from kmapp.teaching.replay.frames import Frame, replay, trace_of
 from kmapp.teaching.replay.regions import regions
 
@@ -34,8 +36,14 @@ class Plane(NamedTuple):
     note: str
 
 
+def has_steps(clustering: Clustering) -> bool:
+    return clustering.trace is not None or "em" in clustering.evidence
+
+
 def animation(analysis: Analysis, clustering: Clustering | None = None, init: str | None = None) -> Animation:
     """The analysis's own fit; or another `clustering` of the same features, which the initializer `init` started."""
+    if clustering is None and "em" in analysis.fit.clustering.original.evidence:
+        return _mixture_animation(analysis.fit, _Same(analysis))
     if clustering is None:
         fitting = analysis.settings.fitting
         clustering, init = (
@@ -67,6 +75,27 @@ class _Run(NamedTuple):
         return hashlib.sha256(repr((run, typed)).encode()).hexdigest()
 
 
+class _Same(NamedTuple):
+    """The analysis of the fit under which the result is remembered."""
+
+    analysis: Analysis
+    key: str = ""
+
+
+@remembered
+def _mixture_animation(fit: Fit, same: _Same) -> Animation:
+    clustering = fit.clustering.original
+    shown, plane = stratified(clustering.labels, MOST_DRAWN)[0], _plane(same.analysis)
+    frames = mixture.of_fit(fit.job, clustering, shown)
+    start = "Each component starts with the mean and shape of a k-means cluster."
+    words = [mixture.mixture_words(frames, at, start) for at in range(len(frames))]
+    packed = _drawn(same.analysis, clustering, shown, plane, frames, words, mixture.EM)
+    packed["note"] = "Marks show each row's likeliest component." if plane.exact else plane.note
+    if len(shown) < len(fit.job.X):
+        packed["note"] += f" {len(shown):,} of {len(fit.job.X):,} rows are drawn, and the counts are of those."
+    return packed | {"id": hashlib.sha256(repr(fit.key).encode()).hexdigest(), "measure": mixture.MEASURE}
+
+
 @remembered
 def _packed(_: Prepared, run: _Run) -> Animation:
     return {"id": run.key, **_animated(*run)}
@@ -76,17 +105,32 @@ def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> A
     X, weights, trace = analysis.features.X, analysis.features.weights, trace_of(clustering)
     shown, plane = stratified(clustering.labels, MOST_DRAWN)[0], _plane(analysis)
     limits = analysis.fit.job.limits if trace.limited_steps else None
-    frames, names = replay(X, weights, clustering, shown, init, limits), list(analysis.prepared.row_names(shown))
+    frames = replay(X, weights, clustering, shown, init, limits)
     typed = len(analysis.settings.fitting.centers)
     narrator = Narrator(trace, init, len(X), weights is not None, lambda row: _named(analysis, row), typed)
-    code, small = pseudo_code(trace), is_small(X, clustering.k)
+    packed = _drawn(analysis, clustering, shown, plane, frames, narrator.tell(frames), pseudo_code(trace))
+    if is_small(X, clustering.k):
+        for snapshot, frame in zip(packed["frames"], frames, strict=True):
+            snapshot["sheet"] = arithmetic(X, weights, packed["names"], frame)
+    sample = f" {len(shown):,} of {len(X):,} rows are drawn; the numbers count them all."
+    return packed | {"note": plane.note + sample if len(shown) < len(X) else plane.note, "measure": "Inertia J"}
 
-    points, places = plane.place(X[shown]), [plane.place(frame.centers) for frame in frames]
+
+def _drawn(
+    analysis: Analysis,
+    clustering: Clustering,
+    shown: np.ndarray,
+    plane: Plane,
+    frames: list[Frame],
+    told: list[Words],
+    code: dict[str, str],
+) -> Animation:
+    points, places = plane.place(analysis.features.X[shown]), [plane.place(frame.centers) for frame in frames]
     everything = np.vstack([points, *places])
     bounds = np.array([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
     pack = _packer(bounds)
     snapshots = []
-    for at, (frame, words) in enumerate(zip(frames, narrator.tell(frames), strict=True)):
+    for at, (frame, words) in enumerate(zip(frames, told, strict=True)):
         previous = frames[max(at - 1, 0)]
         snapshot = {**words._asdict(), **_changes(frame, previous)}
         snapshot["line"] = list(code).index(words.line) if words.line in code else -1
@@ -96,20 +140,25 @@ def _animated(analysis: Analysis, clustering: Clustering, init: str | None) -> A
             snapshot["regions"] = []  # the prices have moved the borders
         elif plane.exact and frame.inertia is not None and ("centers" in snapshot or previous.inertia is None):
             snapshot["regions"] = [pack(corners) for corners in regions(places[at], bounds)]
-        if small:
-            snapshot["sheet"] = arithmetic(X, weights, names, frame)
+        if frame.covariances is not None and ("centers" in snapshot or at == 0):
+            outlines = mixture.ellipses(places[at], _on_plane(frame.covariances, plane))
+            snapshot |= {"centers": pack(places[at]), "ellipses": [pack(corners) for corners in outlines]}
         snapshots.append(snapshot)
-    sample = f" {len(shown):,} of {len(X):,} rows are drawn; the numbers count them all."
     own = analysis.fit.profiles.colors if clustering is analysis.fit.clustering else ()
     colors = [color(cluster, own) for cluster in range(len(own))] or COLORS
     return {
         "map": {"bounds": bounds.tolist(), "axes": plane.axes, "colors": colors, "symbols": SYMBOLS, "muted": MUTED},
         "points": pack(points),
-        "names": names,
+        "names": list(analysis.prepared.row_names(shown)),
         "code": list(code.values()),
-        "note": plane.note + sample if len(shown) < len(X) else plane.note,
         "frames": snapshots,
     }
+
+
+def _on_plane(covariances: np.ndarray, plane: Plane) -> np.ndarray:
+    dimensions = covariances.shape[1]
+    linear = plane.place(np.eye(dimensions)) - plane.place(np.zeros((1, dimensions)))
+    return linear.T @ covariances @ linear
 
 
 def _named(analysis: Analysis, row: int) -> str:
@@ -147,10 +196,12 @@ def _changes(frame: Frame, previous: Frame) -> dict[str, Any]:
         "labels": frame.labels[relabelled].tolist(),
         "ringed": frame.switched.tolist(),
         "focus": frame.focus if len(frame.focus) < len(frame.centers) else (),
-        "inertia": frame.inertia,
-        "inertiaText": "–" if frame.inertia is None else digits(frame.inertia),
+        "inertia": frame.score,
+        "inertiaText": "–" if frame.score is None else digits(frame.score),
         "sizes": [f"{size:,}" for size in frame.sizes] if len(frame.sizes) <= _MOST_IN_LEGEND else [],
     }
     if frame.chances is not None:
         changes["shades"] = np.round(frame.chances / (frame.chances.max() or 1), 2).tolist()
+    if frame.certainty is not None and frame.kind == "assign":
+        changes["certainty"] = np.round(frame.certainty, 2).tolist()
     return changes

@@ -121,7 +121,9 @@ def test_the_first_slip_is_found_whatever_follows_it(number):
 def test_probabilities_may_be_rounded_to_two_decimals():
     exercise = exercises(40, 1)[4]
     for error, passes in [(0, True), (0.011, False)]:
-        typed = [[f"{blank.answer + error * blank.may_round:.2f}" for blank in step.blanks] for step in exercise.steps]
+        typed = [
+            [f"{float(blank.answer) + error * blank.may_round:.2f}" for blank in step.blanks] for step in exercise.steps
+        ]
         assert (first_slip(exercise, typed) is None) == passes
 
 

@@ -1,14 +1,24 @@
 """Each lesson's claims, checked on its own scene by brute force and scikit-learn."""
 
+from base64 import b64decode
+from contextlib import suppress
+from io import BytesIO
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from kmapp.teaching.playground.lessons import LESSONS, TRIES, lesson
+from kmapp.errors import InputError
+from kmapp.teaching.playground.drawing import snapshot
+from kmapp.teaching.playground.gestures import Gesture
+from kmapp.teaching.playground.lessons import LESSONS, lesson
+from kmapp.teaching.playground.lessons.parts import TRIES
 from kmapp.teaching.playground.shapes import WORLD
+from kmapp.teaching.playground.state import Playground
 from kmapp.teaching.replay.captions import digits
 
 
@@ -32,7 +42,7 @@ def charted(taught, chart=0):
     return [value for _, value, _ in taught.charts[chart].bars]
 
 
-@pytest.mark.parametrize("key", LESSONS)
+@pytest.mark.parametrize("key", [key for key in LESSONS if key != "photo"])
 def test_a_lesson_stays_on_the_board_and_its_answer_keeps_its_points(key):
     taught = lesson(key)
     points = taught.reveal[-1].points
@@ -126,3 +136,55 @@ def test_no_start_finds_the_rings_but_dbscan_does():
     assert all(adjusted_rand_score(outer, end.labels) < 0.05 for end in ends(taught))
     assert f"{digits(squares(points, outer))} against {digits(best_fit(points, 2).inertia_)}" in taught.answer
     assert adjusted_rand_score(outer, DBSCAN(1).fit_predict(points)) == 1
+
+
+def test_noise_gets_clusters_with_an_ordinary_silhouette():
+    taught = lesson("noise")
+    points, [end], (low, own, high, real) = taught.scene.points, ends(taught), charted(taught)
+    assert end.kind == "stop" and end.sizes.min() > 25 and chosen(taught).endswith("0.4")
+    assert own == pytest.approx(silhouette_score(points, end.labels), abs=1e-4) and round(own, 1) == 0.4
+    assert low < own < high < real - 0.2 and f"{low:.2f} to {high:.2f}" in taught.answer
+
+
+def test_an_irrelevant_column_hides_the_groups_until_it_is_set_aside():
+    taught = lesson("irrelevant")
+    points, groups, (both, one) = taught.scene.points, np.arange(150) // 50, ends(taught)
+    scaled = points / points.std(axis=0)
+    assert both.inertia == pytest.approx(best_fit(scaled, 3).inertia_) and both.inertia < squares(scaled, groups)
+    assert adjusted_rand_score(groups, both.labels) < 0.6 and chosen(taught).startswith("No")
+    assert (
+        adjusted_rand_score(groups, one.labels) == adjusted_rand_score(groups, best_fit(points[:, 1:], 3).labels_) == 1
+    )
+    assert digits(one.inertia) == digits(squares(scaled[:, 1:], groups))
+
+
+def test_the_mixture_finds_stretched_groups_that_k_means_cuts_across():
+    taught = lesson("mixture")
+    points, groups, (hard, soft) = taught.scene.points, np.arange(165) // 55, ends(taught)
+    assert adjusted_rand_score(groups, soft.labels) == 1 and chosen(taught) == "The mixture"
+    assert all(adjusted_rand_score(groups, labels) < 0.6 for labels in (hard.labels, best_fit(points, 3).labels_))
+    for cluster, covariance in enumerate(soft.covariances):
+        assert covariance == pytest.approx(np.cov(points[soft.labels == cluster].T, bias=True), abs=0.02)
+    likelihoods = [scene.panes[1].frame.likelihood for scene in taught.reveal[1:]]
+    assert all(after >= before - 1e-6 for before, after in pairwise(likelihoods)) and soft.certainty.min() > 0.9
+
+
+def test_the_photograph_has_six_colours_from_the_first_step():
+    taught = lesson("photo")
+    for scene, error in zip((taught.reveal[1], taught.reveal[-1]), charted(taught), strict=True):
+        address = snapshot(scene.panes[1])["photo"]
+        drawn = np.asarray(Image.open(BytesIO(b64decode(address.split(",")[1]))).convert("RGB")).reshape(-1, 3)
+        assert len(np.unique(drawn, axis=0)) == 6 and chosen(taught) == "Six"
+        assert np.sqrt(np.square(drawn - scene.points).sum(axis=1).mean()) == pytest.approx(error, abs=0.1)
+
+
+@pytest.mark.parametrize("key", ["mixture", "photo"])
+def test_any_gesture_in_a_lesson_of_another_method_is_drawn_or_refused(key):
+    for kind in get_args(Gesture.model_fields["kind"].annotation):
+        playground = Playground()
+        playground.open(lesson(key).reveal[2])
+        with suppress(InputError):
+            playground.apply(
+                Gesture(kind=kind, pane=1, at=(3, 3), along=[(3, 3)], name="random" if kind == "seed" else "")
+            )
+        assert all(snapshot(pane)["title"] for pane in playground.scene.panes)

@@ -1,10 +1,10 @@
 // A canvas of rows and centres. It draws the scene that it is given and knows nothing of k-means.
 //
 // map:   { bounds: [[x, y], [x, y]], axes: [title, title or null], colors, symbols, muted } and any of
-//        { ticks: what a unit stands for on each axis, margin: in em, bold: scales the marks }
+//        { ticks: what a unit stands for on each axis, origin: what 0 stands for, margin: in em, bold: scales the marks }
 // scene: { points: [[x, y]], labels, centers: [[x, y] or null] } and any of
 //        { shades: 0..1 per point, ringed: [point], focus: [centre], trails: [[[x, y]]], regions: [[[x, y]]],
-//          names: per point, marks: { name: [x, y] } }
+//          names: per point, marks: { name: [x, y] }, ellipses: [[[x, y]]], certainty: 0..1 per point }
 // toData, pointAt and centerAt turn a pointer event into the scene's terms, for gestures.
 
 const SPOKES_UP_TO = 300; // rows; beyond that, lines to the centres are clutter
@@ -13,6 +13,7 @@ const OUTLINES_UP_TO = 1000; // rows
 const BOLD_RINGS_UP_TO = 150;
 const CURVE_DOTS_UP_TO = 30;
 const MOST_TICKS = 60;
+const FINGER = 24; // pixels: how far from a mark a touch may land
 
 // In em.
 function centerSize(centers) {
@@ -58,6 +59,7 @@ class Board {
   symbol = (cluster) => this.map.symbols[Math.max(cluster, 0) % this.map.symbols.length];
 
   closest(places, event, radius) {
+    if (event.pointerType === "touch") radius = Math.max(radius, FINGER);
     const [x, y] = this.toData(event);
     let found = -1;
     places.forEach((place, at) => {
@@ -77,7 +79,12 @@ class Board {
       const eased = time * time * (3 - 2 * time);
       const partWay = (start, end) => end.map((value, axis) => value + (start[axis] - value) * (1 - eased));
       const centers = to.centers.map((end, at) => partWay(from.centers[at], end));
-      this.draw({ ...to, centers, regions: from.regions, trails: trails.map((trail, at) => [...trail, centers[at]]) });
+      const ellipses = to.ellipses?.map((corners, at) => {
+        const earlier = from.ellipses?.[at] ?? corners;
+        return corners.map((corner, index) => partWay(earlier[index], corner));
+      });
+      const drawnOut = trails.map((trail, at) => [...trail, centers[at]]);
+      this.draw({ ...to, centers, ellipses, regions: from.regions, trails: drawnOut });
       this.animation = requestAnimationFrame(tick);
     };
     tick();
@@ -94,7 +101,8 @@ class Board {
     pen.rect(plot.x, plot.y, plot.width, plot.height);
     pen.clip();
     this.drawRegions(scene);
-    if (scene.points.length <= SPOKES_UP_TO) this.drawSpokes(scene);
+    this.drawEllipses(scene);
+    if (scene.points.length <= SPOKES_UP_TO && !scene.ellipses) this.drawSpokes(scene);
     if (this.drawnLabels !== scene.labels) this.drawRows(scene); // while centres glide, the rows are one picture
     pen.globalAlpha = 1;
     pen.drawImage(this.rowLayer, 0, 0, this.width, this.height);
@@ -113,7 +121,7 @@ class Board {
     const [low, high] = [Math.min, Math.max].map((extreme) => extreme(...known.map(([, value]) => value)));
     const places = known.map(([, value], index) => [
       edge + ((width - 2 * edge) * index) / (known.length - 1 || 1),
-      edge + (height - 2 * edge) * (high - low > 1e-9 * high ? (high - value) / (high - low) : 0.5),
+      edge + (height - 2 * edge) * (high - low > 1e-9 * Math.abs(high) ? (high - value) / (high - low) : 0.5),
     ]);
     const reached = places.filter((_, index) => known[index][0] <= now);
     trace(pen, places, false);
@@ -145,16 +153,19 @@ class Board {
     const { pen, plot, em } = this;
     const low = this.toData({ offsetX: plot.x, offsetY: plot.height });
     const high = this.toData({ offsetX: this.width, offsetY: 0 });
-    const power = 10 ** Math.floor(Math.log10((4 * em) / this.scale));
-    const interval = power * [1, 2, 5, 10].find((times) => times * power * this.scale >= 3.99 * em);
-    const decimals = Math.min(20, Math.max(0, -Math.floor(Math.log10(interval))));
     this.map.axes.forEach((title, axis) => {
       if (!title) return;
-      const first = Math.ceil(low[axis] / interval);
-      for (let count = 0; count < MOST_TICKS && (first + count) * interval < high[axis]; count++) {
+      const [unit, origin] = [this.map.ticks?.[axis] ?? 1, this.map.origin?.[axis] ?? 0];
+      const closest = (4 * em * unit) / this.scale; // that two ticks may be
+      const power = 10 ** Math.floor(Math.log10(closest));
+      const interval = power * [1, 2, 5, 10].find((times) => times * power >= 0.998 * closest);
+      const decimals = Math.min(20, Math.max(0, -Math.floor(Math.log10(interval))));
+      const first = Math.ceil((origin + low[axis] * unit) / interval);
+      for (let count = 0; count < MOST_TICKS && (first + count) * interval < origin + high[axis] * unit; count++) {
         const value = (first + count) * interval;
-        const at = this.toScreen([value, value])[axis];
-        const text = (value * (this.map.ticks?.[axis] ?? 1)).toLocaleString("en", { maximumFractionDigits: decimals });
+        const place = (value - origin) / unit;
+        const at = this.toScreen([place, place])[axis];
+        const text = value.toLocaleString("en", { maximumFractionDigits: decimals });
         const start = axis ? [plot.x, at] : [at, 0];
         const end = axis ? [this.width, at] : [at, plot.height];
         trace(pen, [start, end], false);
@@ -182,6 +193,14 @@ class Board {
     });
   }
 
+  drawEllipses({ ellipses }) {
+    ellipses?.forEach((corners, cluster) => {
+      trace(this.pen, corners.map(this.toScreen));
+      this.fill(this.color(cluster), 0.1);
+      this.stroke(this.color(cluster), 2.5);
+    });
+  }
+
   drawSpokes({ points, labels, centers }) {
     const [width, alpha] = points.length < BOLD_SPOKES_UP_TO ? [2, 0.6] : [1, 0.3];
     points.forEach((point, row) => {
@@ -191,7 +210,7 @@ class Board {
     });
   }
 
-  drawRows({ points, labels, shades, ringed = [] }) {
+  drawRows({ points, labels, shades, certainty, ringed = [] }) {
     const pen = penFor(this.rowLayer, this.width, this.height);
     const radius = (this.map.bold ?? 1) * this.em * Math.min(0.55, Math.max(0.15, 1.15 * points.length ** -0.25));
     points.forEach((point, row) => {
@@ -202,7 +221,8 @@ class Board {
         this.toScreen(point),
         radius * (shades ? 0.55 + 1.05 * Math.sqrt(shade) : 1),
       );
-      this.fill(shades ? this.ink : this.color(labels[row]), shades ? 0.18 + 0.7 * shade : 0.9, pen);
+      if (shades) this.fill(this.ink, 0.18 + 0.7 * shade, pen);
+      else this.fill(this.color(labels[row]), 0.15 + 0.75 * (certainty?.[row] ?? 1) ** 3, pen);
       if (points.length < OUTLINES_UP_TO) this.stroke(this.paper, 1, 0.7, pen);
     });
     const [width, alpha] = ringed.length < BOLD_RINGS_UP_TO ? [2.2, 0.9] : [1, 0.45];

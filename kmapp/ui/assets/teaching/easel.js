@@ -25,8 +25,9 @@ class Easel {
   send = (kind, fields) => this.host.send({ kind, pane: this.pane, ...fields });
 
   get map() {
-    const { map, lesson } = this.host.data;
-    return { ...map, axes: lesson?.axes ?? [null, null], ticks: lesson?.ticks, margin: 0, bold: 1.15 };
+    const { map, lesson, axes } = this.host.data;
+    const { titles, ticks, origin } = axes ?? { titles: lesson?.axes, ticks: lesson?.ticks };
+    return { ...map, axes: titles ?? [null, null], ticks, origin, margin: 0, bold: 1.15 };
   }
 
   listen() {
@@ -34,7 +35,10 @@ class Easel {
     this.part("seed").onclick = () =>
       this.send("seed", { name: this.part("init").value, k: Number(this.part("k").value) });
     this.part("unseed").onclick = () => this.send("unseed");
-    canvas.onpointerdown = (event) => event.button === 0 && this.press(event);
+    canvas.onpointerdown = (event) => event.button === 0 && event.isPrimary && this.press(event);
+    // In a lesson a finger scrolls the page, unless it has taken hold of a centre.
+    const hold = (event) => this.stroke?.tool === "drag" && event.preventDefault();
+    canvas.addEventListener("touchstart", hold, { passive: false });
     canvas.onpointermove = (event) => this.slide(event);
     canvas.onpointerup = canvas.onpointercancel = (event) => this.release(event);
     canvas.onpointerleave = () => (this.part("eraser").hidden = true);
@@ -51,7 +55,9 @@ class Easel {
   within = (place) => place.map((value, axis) => Math.min(Math.max(value, 0), this.map.bounds[1][axis]));
 
   press(event) {
-    this.host.skip();
+    if (this.host.tool === "watch") return;
+    // A finger that only scrolls past a lesson lets it play on.
+    if (this.host.tool !== "drag" || event.pointerType !== "touch" || this.board.centerAt(event) >= 0) this.host.skip();
     const [{ tool }, at] = [this.host, this.within(this.board.toData(event))];
     let center = this.board.centerAt(event);
     const placing = center < 0 && tool === "centres";
@@ -71,7 +77,7 @@ class Easel {
 
   slide(event) {
     this.showCursor(event);
-    if (!this.stroke) return;
+    if (!this.stroke || !event.isPrimary) return;
     const [{ tool, center, last }, at] = [this.stroke, this.within(this.board.toData(event))];
     const travelled = Math.hypot(at[0] - last[0], at[1] - last[1]);
     if (tool === "centres" || tool === "drag") {
@@ -101,7 +107,7 @@ class Easel {
   showCursor(event) {
     const [{ tool, data }, ring] = [this.host, this.part("eraser")];
     const grabs = (tool === "centres" || tool === "drag") && this.board.centerAt(event) >= 0;
-    this.part("board").style.cursor = grabs ? "grab" : ({ drag: "default", erase: "none" }[tool] ?? "");
+    this.part("board").style.cursor = grabs ? "grab" : ({ drag: "default", watch: "default", erase: "none" }[tool] ?? "");
     ring.hidden = tool !== "erase";
     Object.assign(ring.style, {
       left: `${event.offsetX}px`,
@@ -129,7 +135,8 @@ class Easel {
     this.snapshot = snapshot;
     for (const name of ["name", "title", "caption", "inertia"]) this.part(name).textContent = snapshot[name];
     this.part("board").ariaLabel = `${snapshot.title}. ${snapshot.caption}`;
-    this.part("measure").textContent = lesson?.key === "mean" ? "Sum of squares" : "Inertia";
+    this.part("measure").textContent = lesson?.key === "mean" ? "Sum of squares" : snapshot.measure;
+    this.showPhoto(snapshot);
     this.part("unseed").disabled = !snapshot.centers.length;
     showTheory(this.root, snapshot);
     this.board.drawCurve(this.part("curve"), snapshot.inertias, Infinity);
@@ -137,6 +144,12 @@ class Easel {
       before?.centers.length === snapshot.centers.length && before.inertias.length === snapshot.inertias.length - 1;
     if (follows && !this.host.unanswered.length) this.board.glide(before, this.scene(), before.trails, milliseconds);
     else this.echo();
+  }
+
+  showPhoto({ name, photo, swatches = [] }) {
+    Object.assign(this.part("photo"), photo ? { src: photo, alt: name, hidden: false } : { hidden: true });
+    const chips = swatches.map((color) => Object.assign(element("i"), { style: `background: ${color}` }));
+    this.part("swatches").replaceChildren(...chips);
   }
 
   echo = () => this.board.draw(this.scene());

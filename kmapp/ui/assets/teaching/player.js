@@ -19,7 +19,8 @@ function scenesOf({ points, names, frames }) {
       return frame.centers && center ? [...trail, center] : trail;
     });
     const { shades, ringed, focus, regions = scene.regions } = frame;
-    scene = { ...always, labels, centers, trails, regions, shades, ringed, focus };
+    const { ellipses = scene.ellipses, certainty = scene.certainty } = frame;
+    scene = { ...always, labels, centers, trails, regions, shades, ringed, focus, ellipses, certainty };
     return scene;
   });
 }
@@ -37,6 +38,7 @@ class Player {
     const [[left, bottom], [right, top]] = animation.map.bounds;
     root.classList.toggle("upright", right - left < UPRIGHT_BELOW * (top - bottom) && !animation.frames[0].sheet);
     this.board = new Board(this.part("board"), animation.map);
+    this.part("measure").textContent = animation.measure;
     this.part("note").textContent = animation.note;
     this.part("code").replaceChildren(...animation.code.map((line) => element("li", line)));
     this.part("scrub").max = animation.frames.length - 1;
@@ -73,8 +75,9 @@ class Player {
     const on = (target, type, handler) => target.addEventListener(type, handler, { signal: this.listening.signal });
     for (const [name, action] of Object.entries(this.actions)) on(this.part(name), "click", action);
     on(this.part("scrub"), "input", (event) => this.step(Number(event.target.value), false));
-    on(this.part("board"), "pointermove", (event) => this.point(event));
-    on(this.part("board"), "pointerleave", () => (this.part("tip").hidden = true));
+    for (const type of ["pointermove", "pointerdown"]) on(this.part("board"), type, (event) => this.point(event));
+    // A finger leaves as soon as it is lifted, which is when the name can be read.
+    on(this.part("board"), "pointerleave", (event) => (this.part("tip").hidden ||= event.pointerType !== "touch"));
     on(document, "keydown", (event) => this.press(event));
     on(matchMedia("(prefers-color-scheme: dark)"), "change", () => this.redraw());
   }
@@ -139,6 +142,7 @@ class Player {
   show(at, glide = false) {
     const [from, frame] = [this.at, this.animation.frames[at]];
     this.at = this.part("scrub").value = at;
+    this.part("tip").hidden = true;
     this.part("title").textContent = frame.title;
     this.part("caption").textContent = this.part("board").ariaLabel = frame.caption;
     this.part("position").textContent = this.part("scrub").ariaValueText = `${at + 1} / ${this.last + 1}`;

@@ -23,6 +23,7 @@ const HINTS = {
   paint: "Click for one point, or drag to spray.",
   erase: "Drag over points to erase them.",
   drag: "Centres can be dragged.",
+  watch: "These steps are recorded, so nothing can be dragged.",
 };
 
 class Playground {
@@ -47,6 +48,7 @@ class Playground {
 
   part = (name) => this.root.querySelector(`.${name}`);
   get tool() {
+    if (this.data.recorded || this.data.sequence[0][0].photo) return "watch";
     return this.data.lesson ? "drag" : this.chosenTool;
   }
   get unanswered() {
@@ -193,11 +195,13 @@ class Playground {
       teaching: Boolean(lesson),
       answered: Boolean(lesson) && !asking,
       two,
+      recorded: Boolean(this.data.recorded),
+      pictured: Boolean(sequence[0][0].photo),
       "one-sum": lesson?.key === "mean",
     };
     for (const [name, on] of Object.entries(looks)) this.root.classList.toggle(name, on);
     const step = !asking && next;
-    const begun = !asking && sequence.at(-1).some((snapshot) => snapshot.trails.length);
+    const begun = !asking && sequence.at(-1).some((snapshot) => snapshot.begun);
     const usable = {
       assign: step === "assign",
       move: step === "move",
@@ -208,6 +212,7 @@ class Playground {
       onward: this.nextLesson,
     };
     for (const [name, on] of Object.entries(usable)) this.part(name).disabled = !on;
+    this.part("lessons").disabled = Boolean(this.data.recorded);
     this.part("lessons").value = lesson?.key ?? "";
     this.part("shapes").value = shape;
     this.part("split").ariaPressed = two;

@@ -1,69 +1,20 @@
-"""Seven short lessons. Each sets a scene, asks for a prediction, and answers with what the engine did."""
+"""Lessons in how k-means works, and where it fails."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import replace
 from itertools import cycle
-from typing import NamedTuple
 
 import numpy as np
 
-from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.seeding.initializers import start_quality
 from kmapp.engine.silhouette import silhouette
 from kmapp.phrases import number, percent
-from kmapp.settings import Fitting
-from kmapp.teaching.playground.scene import NOWHERE, Pane, Scene, Start
+from kmapp.teaching.playground.lessons.parts import TRIES, Lesson, bar_chart, best_start, final_inertia, without_centers
+from kmapp.teaching.playground.scene import Pane, Scene, Start
 from kmapp.teaching.playground.shapes import clouds, on_board, shape_points
 from kmapp.teaching.race import AS_GOOD
 from kmapp.teaching.replay.captions import digits
 
-TRIES = 100
 DOLLARS_AND_YEARS = (10_000.0, 10.0)  # per unit of the board
-
-
-class Bars(NamedTuple):
-    title: str
-    bars: list[tuple[str, float, str]]  # label, value, the value in words
-    best: int
-
-
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    scene: Scene
-    setup: str
-    question: str
-    choices: tuple[str, ...]
-    right: int
-    answer: str
-    reveal: list[Scene]  # played once the prediction is made
-    charts: tuple[Bars, ...] = ()
-    marks: Mapping[str, Sequence[float]] = field(default_factory=dict)  # named places on the board
-    axes: tuple[str, str] | None = None
-    ticks: tuple[float, float] = (1.0, 1.0)  # what a unit of the board stands for on each axis
-
-
-def _bars(
-    title: str, values: Iterable[tuple[object, float]], say: Callable[[float], str], *, high: bool = False
-) -> Bars:
-    """The lowest value is the best, unless `high`."""
-    bars = [(str(label), float(value), say(value)) for label, value in values]
-    return Bars(title, bars, int(np.argmin([-value if high else value for _, value, _ in bars])))
-
-
-def _end(pane: Pane) -> float:
-    return pane.finished().frame.inertia or 0.0
-
-
-def _best(points: np.ndarray, k: int, title: str = "", units: tuple[float, float] = (1.0, 1.0)) -> Pane:
-    """The start that ends lowest, of many."""
-    trace = fit_kmeans(points * units, k, Fitting(restarts=TRIES, refine=False, tol=0)).trace
-    assert trace is not None
-    return Pane(Start(points, trace.start / units, "best", units), title=title)
-
-
-def _without_centers(scene: Scene) -> Scene:
-    return replace(scene, panes=tuple(pane.restarted(scene.points, NOWHERE) for pane in scene.panes))
 
 
 def _matched(pane: Pane, first_group: int) -> float:
@@ -73,7 +24,7 @@ def _matched(pane: Pane, first_group: int) -> float:
     return max(same, 1 - same)
 
 
-def _two_steps() -> Lesson:
+def two_steps() -> Lesson:
     points = on_board(clouds(np.random.default_rng(3), (3, 3, 0.9, 12), (7.5, 7.4, 0.9, 12), (12, 3.2, 0.9, 12)))
     scene = Scene((Pane(Start(points, on_board([(1, 6), (3.5, 8.5), (6.5, 1)]), "lesson")),))
     reveal = list(scene.onwards())[1:]
@@ -89,11 +40,11 @@ def _two_steps() -> Lesson:
         "Assigning is the best that points can do for fixed centres, and moving is the best that centres can do for "
         "fixed points. So the loop has to come to rest.",
         reveal,
-        (_bars("Inertia, step by step", zip(cycle(("assign", "move")), inertias), digits),),
+        (bar_chart("Inertia, step by step", zip(cycle(("assign", "move")), inertias), digits),),
     )
 
 
-def _mean() -> Lesson:
+def why_the_mean() -> Lesson:
     crowd = [(1.5, 2), (2, 3.6), (2.4, 1.2), (2.8, 2.4), (3.6, 3.6), (3.9, 1.5), (1.2, 3)]
     points = on_board([*crowd, (10.5, 8.6), (13.8, 5.5), (13.3, 8.6)])
     marks = {"A": np.median(points, axis=0), "B": points.mean(axis=0), "C": (points.min(0) + points.max(0)) / 2}
@@ -110,19 +61,19 @@ def _mean() -> Lesson:
         f"{digits(sums['C'])}. A step of length d away from the mean adds {len(points)} × d², in any direction. "
         "Drag the centre and try to beat it.",
         [scene, scene.stepped()],
-        (_bars("Sum of squares", sums.items(), digits),),
+        (bar_chart("Sum of squares", sums.items(), digits),),
         {name: place.tolist() for name, place in marks.items()},
     )
 
 
-def _bad_start() -> Lesson:
+def bad_start() -> Lesson:
     groups = [(2.2, 7.8), (2.4, 2.4), (7.4, 5), (12.6, 7.8), (12.6, 2.2)]
     points = on_board(clouds(np.random.default_rng(0), *((x, y, 0.55, 25) for x, y in groups)))
     runs = {
         init: [Pane(Start(points)).seeded(init, len(groups), seed) for seed in range(TRIES)]
         for init in ("random", "k-means++")
     }
-    ends = {init: np.array([_end(pane) for pane in panes]) for init, panes in runs.items()}
+    ends = {init: np.array([final_inertia(pane) for pane in panes]) for init, panes in runs.items()}
     found = {init: end <= (1 + AS_GOOD) * ends["k-means++"].min() for init, end in ends.items()}
     merging = (pane for pane in runs["random"] if pane.finished().frame.sizes.max() == 2 * len(points) / len(groups))
     clearest = max(merging, key=lambda pane: start_quality(pane.start.centers))  # no centre hides another
@@ -135,12 +86,12 @@ def _bad_start() -> Lesson:
         "Will the left start sort itself out?",
         ("Yes, given enough steps", "No, it gets stuck"),
         1,
-        f"It stops at an inertia of {digits(_end(unlucky))}, against {digits(_end(careful))} on the right. One group "
-        "is split while two others share a centre, and neither step can mend that: a local optimum. k-means++ makes it "
-        "rare, and restarts make it rarer.",
+        f"It stops at an inertia of {digits(final_inertia(unlucky))}, against {digits(final_inertia(careful))} "
+        "on the right. One group is split while two others share a centre, and neither step can mend that: a local "
+        "optimum. k-means++ makes it rare, and restarts make it rarer.",
         list(Scene((unlucky, careful)).onwards()),
         (
-            _bars(
+            bar_chart(
                 f"Found all five, of {TRIES} starts",
                 ((init, hits.sum()) for init, hits in found.items()),
                 number,
@@ -150,15 +101,15 @@ def _bad_start() -> Lesson:
     )
 
 
-def _scaling() -> Lesson:
+def scaling() -> Lesson:
     points = on_board(clouds(np.random.default_rng(1), (7.5, 2.8, (2.6, 0.42), 60), (7.5, 7, (2.6, 0.42), 60)))
     income, age = points.std(axis=0)
-    raw = _best(points, 2, "Dollars and years", DOLLARS_AND_YEARS)
-    scaled = _best(points, 2, "Standardised", (1 / income, 1 / age))
+    raw = best_start(points, 2, "Dollars and years", DOLLARS_AND_YEARS)
+    scaled = best_start(points, 2, "Standardised", (1 / income, 1 / age))
     ratio = income * DOLLARS_AND_YEARS[0] / (age * DOLLARS_AND_YEARS[1])
     matched = {"raw": _matched(raw, 60), "standardised": _matched(scaled, 60)}
     return Lesson(
-        _without_centers(Scene((raw, scaled))),
+        without_centers(Scene((raw, scaled))),
         "Younger and older customers, with all sorts of incomes. On the left, distances are measured in dollars and "
         "years as they come. On the right, each column is first divided by its standard deviation.",
         "With k = 2, how does the left side split them?",
@@ -168,17 +119,17 @@ def _scaling() -> Lesson:
         "much as a year, so age is all but invisible. Standardised, the columns have an equal say and the real groups "
         "appear.",
         list(Scene((raw, scaled)).onwards()),
-        (_bars("In the right age group", matched.items(), percent, high=True),),
+        (bar_chart("In the right age group", matched.items(), percent, high=True),),
         axes=("Income, dollars", "Age, years"),
         ticks=DOLLARS_AND_YEARS,
     )
 
 
-def _outlier() -> Lesson:
+def outlier() -> Lesson:
     usual = on_board(clouds(np.random.default_rng(2), (1.9, 5.2, 0.5, 14), (3.4, 2.2, 0.5, 14)))
     far = (14.0, 8.8)
-    before, points = Pane(Start(usual, _best(usual, 2).finished().centers)).finished(), np.vstack([usual, far])
-    dragged, after = before.restarted(points, before.centers), _best(points, 2)
+    before, points = Pane(Start(usual, best_start(usual, 2).finished().centers)).finished(), np.vstack([usual, far])
+    dragged, after = before.restarted(points, before.centers), best_start(points, 2)
     return Lesson(
         Scene((before,)),
         f"Two tidy groups of {len(usual) // 2}, each with its centre. Then one more point arrives, far off at the "
@@ -187,23 +138,27 @@ def _outlier() -> Lesson:
         ("Ignores the point", "Shifts one centre a little", "Gives it a centre of its own"),
         2,
         f"One point in {len(points)} takes a whole centre, and the two real groups are merged. Distances are squared, "
-        f"so keeping the groups apart would cost {digits(_end(dragged))}, against {digits(_end(after))}. "
-        "Look for outliers before you cluster.",
+        f"so keeping the groups apart would cost {digits(final_inertia(dragged))}, against "
+        f"{digits(final_inertia(after))}. Look for outliers before you cluster.",
         [Scene((dragged,)), Scene((dragged.finished(),)), *Scene((after,)).onwards()],
-        (_bars("Inertia", [("groups apart", _end(dragged)), ("point alone", _end(after))], digits),),
+        (
+            bar_chart(
+                "Inertia", [("groups apart", final_inertia(dragged)), ("point alone", final_inertia(after))], digits
+            ),
+        ),
         {"?": far},
     )
 
 
-def _choosing_k() -> Lesson:
+def choosing_k() -> Lesson:
     points = shape_points("blobs", 0)
-    fits = {k: _best(points, k, f"k = {k}") for k in range(2, 9)}
-    inertias = {k: _end(pane) for k, pane in fits.items()}
+    fits = {k: best_start(points, k, f"k = {k}") for k in range(2, 9)}
+    inertias = {k: final_inertia(pane) for k, pane in fits.items()}
     widths = {k: silhouette(points, pane.finished().frame.labels).mean for k, pane in fits.items()}
     peak = max(widths, key=widths.__getitem__)
     scene = Scene((fits[4], fits[8]), ("blobs", 0))
     return Lesson(
-        _without_centers(scene),
+        without_centers(scene),
         "k-means never chooses k: you do. The same four groups will get four centres, and eight. "
         "A lower inertia means that points lie closer to their centres.",
         "Which ends with the lower inertia?",
@@ -213,18 +168,18 @@ def _choosing_k() -> Lesson:
         f"inertia. Look for the elbow, where it stops falling fast, or the highest silhouette: k = {peak}.",
         list(scene.onwards()),
         (
-            _bars("Inertia by k", inertias.items(), "{:.0f}".format),
-            _bars("Silhouette by k", widths.items(), "{:.2f}".format, high=True),
+            bar_chart("Inertia by k", inertias.items(), "{:.0f}".format),
+            bar_chart("Silhouette by k", widths.items(), "{:.2f}".format, high=True),
         ),
     )
 
 
-def _shapes() -> Lesson:
+def shapes() -> Lesson:
     points = shape_points("rings", 0)
     inner = int((np.linalg.norm(points - points.mean(axis=0), axis=1) < 2.8).sum())
     helped = Pane(Start(points, points[[0, inner]], "lesson"), title="One centre on each ring")
-    best = _best(points, 2, f"The best of {TRIES} starts")
-    rings = sum(_end(Pane(Start(ring, ring[:1]))) for ring in (points[:inner], points[inner:]))
+    best = best_start(points, 2, f"The best of {TRIES} starts")
+    rings = sum(final_inertia(Pane(Start(ring, ring[:1]))) for ring in (points[:inner], points[inner:]))
     scene = Scene((helped, best), ("rings", 0))
     return Lesson(
         scene,
@@ -234,25 +189,8 @@ def _shapes() -> Lesson:
         ("The left one", "The right one", "Neither"),
         2,
         "Neither, and no start could: the border between two centres is always a straight line. The rings even "
-        f"score worse, {digits(rings)} against {digits(_end(best))}, since both have their mean in the middle. Such "
-        "shapes need a method that follows density, such as DBSCAN.",
+        f"score worse, {digits(rings)} against {digits(final_inertia(best))}, since both have their mean in the "
+        "middle. Such shapes need a method that follows density, such as DBSCAN.",
         list(scene.onwards()),
-        (_bars("Inertia", [("the rings", rings), ("the best cut", _end(best))], digits),),
+        (bar_chart("Inertia", [("the rings", rings), ("the best cut", final_inertia(best))], digits),),
     )
-
-
-LESSONS: dict[str, tuple[str, Callable[[], Lesson]]] = {
-    "steps": ("The two steps", _two_steps),
-    "mean": ("Why the mean", _mean),
-    "start": ("A bad start", _bad_start),
-    "scaling": ("Why scaling matters", _scaling),
-    "outlier": ("One outlier", _outlier),
-    "k": ("Choosing k", _choosing_k),
-    "shapes": ("Shapes it cannot find", _shapes),
-}
-
-
-@cache
-def lesson(key: str) -> Lesson:
-    made = LESSONS[key][1]()
-    return replace(made, scene=replace(made.scene, lesson=key))
