@@ -74,14 +74,23 @@ class Description:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """Those of the fit, then of names and notes that have lost their segment."""
+        """Those of the fit, of names and notes that have lost their segment, and of an outcome that is built in."""
         which = (
             f"you named '{one.name}'" if one.name else f"with your note '{(one.note or one.action)[:40]}'"
             for one in self.lost
         )
         told = (f"No segment now matches the one {said}; it is kept in case one does." for said in which)
         unmatched = (Notice(text, code="name-unmatched", advice=text) for text in told)
-        return (*self.fit.notices, *self._shaping_notices(), *unmatched)
+        return (*self.fit.notices, *self._shaping_notices(), *unmatched, *self._copied_outcomes())
+
+    def _copied_outcomes(self) -> Iterator[Notice]:
+        for outcome in (one for one in self.outcomes if one.copies):
+            advice = "Give it the role 'describe'." if len(outcome.copies) == 1 else "Give them the role 'describe'."
+            told = f"The outcome '{outcome.measure.column}' is all but copied by {listed(outcome.copies)}, in the fit"
+            told += f", so the segments are bound to differ in it. {advice}"
+            yield Notice(
+                told, warning=True, code="outcome-copied", columns=outcome.copies, option="roles", advice=advice
+            )
 
     @cached_property
     def steps(self) -> tuple[str, ...]:

@@ -3,7 +3,12 @@
 SPELT_OUT = {
     "amt": "amount",
     "avg": "average",
+    "bal": "balance",
+    "chg": "change",
+    "chng": "change",
+    "ct": "count",
     "cust": "customer",
+    "expend": "expenditure",
     "freq": "frequency",
     "mnt": "spend on",
     "pct": "share",
@@ -11,10 +16,13 @@ SPELT_OUT = {
     "prc": "share",
     "prods": "products",
     "qty": "quantity",
+    "tot": "total",
+    "trans": "transactions",
     "trx": "transactions",
     "txn": "transactions",
     "txns": "transactions",
 }
+LINKS = {"to", "of", "in", "on", "at", "by", "or"}  # no acronyms, though they are as short
 SAID_LAST = {"amount", "share"}  # "AmtWines" is said "wines amount"
 UNITS = {"mm", "cm", "km", "g", "kg", "usd", "eur", "gbp"}
 PERIODS = {"day", "week", "month", "year"}
@@ -54,8 +62,11 @@ EVENTS = r"(churn|exit|default)ed$"
 # What a row is, from the column that names it.
 ROW_NOUNS = (
     r"(customer|client|user|member|patient|student|employee|respondent|household|account|country|state|city|store"
-    r"|product|company|school|player|order|ticket|ship|document)(?: ?(?:id|name|number|no|code|key))?"
+    r"|product|company|school|player|order|ticket|ship|document)(?: ?(?:id|name|number|num|no|code|key))?"
 )
+# Or from one that says how old each is, or when each joined.
+_PEOPLE = r"(customer|client|employee|patient|member)"
+OF_A_PERSON = rf"{_PEOPLE} (?:age|since|tenure)|(?:dt|date|\w+s as(?: a)?) {_PEOPLE}"
 
 # What several columns may each hold a part of, and amounts of money that are no part of such a total.
 SPENDING = {
@@ -70,6 +81,7 @@ OCCASIONS = {"orders", "transactions", "purchases", "visits", "trx"}  # that a s
 NO_THEME = {
     "rate", "ratio", "score", "index", "share", "frequency", "average", "mean", "total", "number", "count", "value",
     "level", "size", "year", "month", "week", "day", "time", "change", "per", "of", "error", "max", "min",
+    "column", "col", "feature", "variable", "var", "attribute", "field", "item", "question",
 }  # fmt: skip
 DIMENSIONS = {"length", "width", "depth", "height", "diameter", "radius", "perimeter", "area", "mass", "weight"}
 SPEND_LINE = r"spend on .+|.+ spend(?:ing)?|spend(?:ing)? \(.+\)"  # one of several that make up a customer's spend

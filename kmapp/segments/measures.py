@@ -49,6 +49,7 @@ class Measure:
     bottom: ScaleEnd | None = None
     relative: np.ndarray | None = None  # under a view that sets size aside: the value for each row of the table
     is_term: bool = False  # `level` is then a word that the text may use, along with any of the others
+    companions: frozenset[str] = frozenset()  # of a fitted number: the columns that rise or fall with it
 
     @property
     def column(self) -> str:
@@ -275,14 +276,14 @@ def of_numbers(
     totals = np.array([len(ordered) if own is None else own.sum() for ordered, own in groups], float)
     mean = np.array([weighting.mean(*group) for group in groups])
     quantiles = np.stack([weighting.quantiles_in_order(*group, PERCENTILES) for group in groups], axis=1)
-    distinct, ranks, variation = _mid_ranks(*groups[-1])
+    distinct, ranks, variation = mid_ranks(*groups[-1])
     effects = np.nan_to_num([weighting.mean(ranks[distinct.searchsorted(some)], own) for some, own in groups[:-1]])
     is_date = values.dtype.kind == "M"
     measure = Measure(name, fitted, counts, totals, mean, effects, quantiles, is_date=is_date, unit=unit)
     return Measured((measure,), float(totals[:-1] @ np.square(effects) / variation) if len(distinct) > 1 else 0.0)
 
 
-def _mid_ranks(ordered: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, float]:
+def mid_ranks(ordered: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, float]:
     """The distinct values, the mid-rank of each from -1 to 1, and the ranks' sum of squares over all rows."""
     if not len(ordered):
         return ordered, ordered, 0.0

@@ -1,21 +1,24 @@
 """What the business wants more or less of, by segment: its rate or average, its lift and a 95% interval."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from kmapp.lexicon import naming as words
 from kmapp.phrases import percent
 from kmapp.prepare import Features
 from kmapp.prepare.roles.plan import OUTCOME
 from kmapp.segments import significance, weighting
+from kmapp.segments.correlations import MOST_COLUMNS, MOST_ROWS
 from kmapp.segments.measures import OTHER, Measure, row_values
 from kmapp.segments.profiles import Profiles
 from kmapp.segments.significance import Sums
 from kmapp.segments.traits import is_outcome, ratings
 
 _LEVEL = 0.05  # of the intervals, and of the test that any segment differs
+_COPY, _FEWEST_TO_COPY = 0.95, 30  # a correlation, and the rows that it takes
 _SYMBOL = 2  # letters: a name as short as "y" is quoted
 
 
@@ -29,6 +32,7 @@ class Outcome:
     low: np.ndarray
     high: np.ndarray
     differs: bool  # between segments, by more than chance
+    copies: tuple[str, ...] = ()  # fitted columns that all but repeat it, which makes any difference circular
 
     @property
     def is_share(self) -> bool:
@@ -44,6 +48,8 @@ class Outcome:
             return f"share who {measure.top.words} on {said}"
         if measure.level is None:
             return said if said.startswith("average") else f"average {said}"
+        if not measure.is_yes and is_outcome(measure):  # its level names the event
+            return f"share of “{measure.level}”"
         if not measure.is_yes:
             return f"share with {said} “{measure.level}”"
         return f"share {said}" if said.endswith("ed") else f"{said} rate"
@@ -74,7 +80,7 @@ def likely_outcomes(features: Features, profiles: Profiles) -> list[str]:
         named_so = named_so or measure in rated
         return named_so or (measure.is_yes and measure.name.spoken.lower() in words.BARE_OUTCOMES)
 
-    return [measure.column for measure in profiles.measures(False) if looks_like_one(measure) and not measure.is_date]
+    return list(dict.fromkeys(m.column for m in profiles.measures(False) if looks_like_one(m) and not m.is_date))
 
 
 def outcomes(features: Features, profiles: Profiles, segments: np.ndarray) -> tuple[Outcome, ...]:
@@ -84,7 +90,16 @@ def outcomes(features: Features, profiles: Profiles, segments: np.ndarray) -> tu
     for column in marked or likely_outcomes(features, profiles):
         if measures := [one for one in profiles.by_column[column] if one.level != OTHER and one.counts[-1]]:
             found.append(_outcome(features, _of_interest(measures, profiles.shares), segments, bool(marked)))
-    return tuple(found)
+    return tuple(replace(one, copies=_copies(features, profiles, one.measure)) for one in found)
+
+
+def _copies(features: Features, profiles: Profiles, outcome: Measure) -> tuple[str, ...]:
+    """Such as a model's prediction, left in the table. By Pearson's correlation, since ranks blur a yes or no."""
+    rows = features.rows[features.order[:MOST_ROWS]]
+    cells, fitted = pd.Series(row_values(features, outcome)[rows]), profiles.measures(True)[:MOST_COLUMNS]
+    with np.errstate(invalid="ignore", divide="ignore"):  # where either is constant
+        alike = [cells.corr(pd.Series(row_values(features, one)[rows]), min_periods=_FEWEST_TO_COPY) for one in fitted]
+    return tuple(dict.fromkeys(one.column for one, own in zip(fitted, alike, strict=True) if abs(own) >= _COPY))
 
 
 def _is_share(measure: Measure) -> bool:

@@ -11,6 +11,7 @@ from kmapp.phrases import count, percent
 from kmapp.prepare import Features
 from kmapp.progress import report
 from kmapp.segments import measures, weighting
+from kmapp.segments.correlations import companions
 from kmapp.segments.measures import DEGREES, Measure, Measured, is_categorical, is_worded_scale
 from kmapp.segments.naming.colours import Palette, palette
 from kmapp.segments.naming.places import Places, places
@@ -130,13 +131,18 @@ def profile(features: Features, segments: np.ndarray, k: int, units: dict[str, s
         portraits = shape_portraits(features, members, units.get(columns[0], ""))
     elif particulars:
         portraits = tuple(particulars.portrait(cluster) if size else EMPTY for cluster, size in enumerate(sizes))
+    by_column = {column: found[column].measures for column in columns}
+    if not portraits:
+        numbers = [one for column in ranked for one in by_column[column] if one.fitted and one.level is None]
+        for column, others in companions(features, numbers).items():
+            by_column[column] = (replace(by_column[column][0], companions=others),)
     return Profiles(
         sizes=sizes,
         weights=totals,
         squared_weights=squares,
         weight_column=None if weights is None else features.weight_column,
         names=names,
-        by_column={column: found[column].measures for column in columns},
+        by_column=by_column,
         separation={column: found[column].separation for column in ranked},
         kind=features.kind,
         particulars=particulars,

@@ -27,7 +27,7 @@ _CHANCE = 2.5  # standard errors
 _RANK_DEVIATION = 0.6  # the standard deviation of ranks from -1 to 1
 _LEAST_VARIANCE = 0.01  # of a level, so that a very rare one does not outrank all else
 _HAS_OVER_LACKS = 1.15
-_PER_REPEAT = 0.75  # the interest that is left in a column that shares a word with one already told
+_PER_REPEAT = 0.75  # the interest that is left in a column that shares a word with one already told, or moves with it
 _SHORT_NAME, _PER_LETTER = 20, 0.99
 _NEARLY_ALL = 0.9
 _NOTABLE_SPREAD = 1.15  # the ratio of two interquartile ranges
@@ -48,7 +48,7 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
     told: list[Measure] = []
 
     def news(measure: Measure) -> tuple[bool, float]:
-        repeats = sum(share_words(measure, earlier) for earlier in told)
+        repeats = sum(share_words(measure, earlier) or earlier.column in measure.companions for earlier in told)
         return not fitted and is_outcome(measure), _interest(measure, cluster) * _PER_REPEAT**repeats
 
     while waiting and len(told) < most:
@@ -109,7 +109,8 @@ def is_outcome(measure: Measure) -> bool:
     """Named like something that a business wants more or less of, which readers look for first."""
     if measure.name.is_statement:  # a question that merely mentions it
         return False
-    return (measure.is_yes or measure.level is None) and bool(re.search(words.OUTCOMES, measure.name.spoken.lower()))
+    is_event = measure.is_yes or measure.level is None or re.match(words.OUTCOMES, measure.level.lower())
+    return bool(is_event and re.search(words.OUTCOMES, measure.name.spoken.lower()))
 
 
 def strength(measure: Measure, cluster: int) -> float:

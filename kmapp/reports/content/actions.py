@@ -40,8 +40,8 @@ def _where_to_act(voice: Voice, stake: Stake) -> Iterator[Slide]:
     chart = Positions(points, f"Share of {voice.noun}", capitalised(stake.name), overall, stake.text)
     key = tuple(Line(f"{card.name}: {stake.text(stake.values[card.cluster])}", card.cluster) for card in cards)
     title = (
-        f"{capitalised(voice.named(first.cluster))} raises the overall most: "
-        f"{percent(first.share)} of {voice.noun}, {stake.name} {stake.text(stake.values[first.cluster])}"
+        f"{capitalised(voice.named(first.cluster))} does most to raise the {stake.name}: "
+        f"{percent(first.share)} of {voice.noun}, at {stake.text(stake.values[first.cluster])}"
     )
     if not stake.differs:
         title = f"The segments differ in size, but not clearly in their {stake.name}"

@@ -1,12 +1,13 @@
 """Every fitted question of a survey, by segment: the table that a researcher's client turns to first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from kmapp.figures.style import SHADING
 from kmapp.phrases import percent
 from kmapp.reports.content.voice import Voice, pages
+from kmapp.reports.layout.typeset import cut
 from kmapp.reports.report import Cell, Line, Slide, SlideColumn, Tabulation
 from kmapp.segments.measures import Measure
 from kmapp.segments.naming.opinions import are_opinions, shares_of
@@ -14,6 +15,7 @@ from kmapp.segments.naming.wording import capitalised
 from kmapp.segments.profiles import size_lines
 
 _MOST_SEGMENTS, _MOST_QUESTIONS, _PER_SLIDE = 8, 60, 11
+_QUESTION_IN_A_TITLE = 32  # ems
 
 
 def applies(voice: Voice) -> bool:
@@ -35,7 +37,18 @@ def slides(voice: Voice, title: str) -> Iterator[Slide]:
         names = (capitalised(one.name.item or one.heading) if len(asked) == 1 else one.figure_heading for one in some)
         cells = tuple(tuple(_cell(voice, measure, at) for at in everyone) for measure in some)
         table = Tabulation(header, (*map(Line, names), *base_names), (*cells, *bases))
-        yield Slide("comparison", title + part, lead, (SlideColumn(1, (table,)),), tuple(map(_extremes, some)))
+        finding = title if some[0] is measures[0] else _widest(voice, some) or title
+        yield Slide("comparison", finding + part, lead, (SlideColumn(1, (table,)),), tuple(map(_extremes, some)))
+
+
+def _widest(voice: Voice, measures: Sequence[Measure]) -> str:
+    """A later page has a finding of its own: the question on it whose shares lie furthest apart."""
+    clusters = range(voice.findings.k)
+    shown = {one: [shares_of(one)[at] for at in clusters if voice.may_tell(one, at)] for one in measures}
+    if not (best := max((one for one in measures if shown[one]), key=lambda one: np.ptp(shown[one]), default=None)):
+        return ""
+    question = cut(capitalised(best.name.item or best.heading), 1, _QUESTION_IN_A_TITLE, 1)
+    return f"“{question}” runs from {percent(min(shown[best]))} to {percent(max(shown[best]))}"
 
 
 def _cell(voice: Voice, measure: Measure, at: int) -> Cell:

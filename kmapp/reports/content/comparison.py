@@ -54,7 +54,8 @@ def widest_difference(voice: Voice) -> str:
     for measure in [] if profiles.kind in _BY_KIND else _telling(voice, fitted=True):
         clusters = [at for at in range(voice.findings.k) if voice.may_tell(measure, at)]
         figures = measure.top.shares if measure.top else measure.typical
-        ends = [measure.figure(at) for at in sorted(clusters, key=figures.__getitem__)]
+        clusters.sort(key=figures.__getitem__)
+        ends = [measure.figure(at) for at in clusters]
         if len(set(ends)) > 1:
             subject = _subjects([measure])
             if measure.top:
@@ -62,7 +63,8 @@ def widest_difference(voice: Voice) -> str:
             elif measure.level is not None and not measure.is_yes:
                 subject += f" (share “{measure.level}”)"
             typically = "" if measure.top or measure.level is not None else "typically "
-            return f"The segments differ most in {subject}: {typically}{ends[0]} in one and {ends[-1]} in another"
+            low, high = (f"{ends[at]} in segment {clusters[at] + 1}" for at in (0, -1))
+            return f"The segments differ most in {subject}: {typically}{low} and {high}"
     return ""
 
 
@@ -88,20 +90,22 @@ def _best_of(voice: Voice, of_column: Iterable[Measure]) -> Measure | None:
 
 
 def _telling(voice: Voice, fitted: bool) -> list[Measure]:
-    """One measure for each of the columns that separate best."""
+    """One measure for each of the columns that separate best. Those that move with an earlier one come last."""
     profiles = voice.findings.profiles
     if fitted and not any(np.abs(measure.contrast).max() >= NOTABLE for measure in profiles.telling(True)):
         return []
     chosen: list[Measure] = []
+    spare: list[Measure] = []
     for column, of_column in groupby(profiles.telling(fitted), key=lambda measure: measure.column):
         best = _best_of(voice, of_column)
         separates = profiles.separation[column] >= _TELLING and profiles.is_mostly_known(column)
         is_telling = voice.worth_telling(column) and (fitted or separates)
-        if best and is_telling and not any(same_figures(best, earlier) for earlier in chosen):
-            chosen.append(best)
+        if best and is_telling and not any(same_figures(best, earlier) for earlier in (*chosen, *spare)):
+            repeats = any(earlier.column in best.companions for earlier in chosen)
+            (spare if repeats else chosen).append(best)
         if len(chosen) == _MOST_COLUMNS:
             break
-    return chosen
+    return [*chosen, *spare][:_MOST_COLUMNS]
 
 
 def _best_terms(voice: Voice) -> list[Measure]:
@@ -118,7 +122,7 @@ def _sharpest_term(voice: Voice) -> str:
         return ""
     term, at = max(pairs, key=lambda pair: pair[0].effect_size[pair[1]])
     own, overall = map(percent, term.mean[[at, -1]])
-    return f"“{term.level}” is in {own} of segment {at + 1}’s {voice.noun}, against {overall} overall"
+    return f"“{capitalised(str(term.level))}” is in {own} of segment {at + 1}’s {voice.noun}, against {overall} overall"
 
 
 def _subjects(measures: list[Measure]) -> str:

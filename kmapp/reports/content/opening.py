@@ -17,7 +17,7 @@ from kmapp.segments.value import Value
 _LOPSIDED = 0.08  # a share of value this far above the share of rows is worth a headline
 _MANY_LEFT_OUT = 0.01  # of the rows
 _FAR_ABOVE_AVERAGE = 1.2  # times
-_MOST_INTRODUCED = 6  # segments of a survey, each named on the first slide
+_MOST_INTRODUCED = 6  # segments, each named on the first slide
 _ALIKE_IN_SIZE = 1.25  # the largest segment over the smallest
 
 
@@ -45,11 +45,15 @@ def takeaways(voice: Voice) -> list[Line]:
     if findings.k == 1:
         return [Line(f"With one segment, these slides describe all {voice.noun} together.")]
     lines = [Line(f"“{findings.cards[at].name}” {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
-    if voice.is_survey and findings.k <= _MOST_INTRODUCED:
-        lines = [Line(f"{card.name}: {percent(card.share)} of {voice.noun}.", card.cluster) for card in findings.cards]
+    if findings.k <= _MOST_INTRODUCED:
+        has_stakes = _richest(voice) or any(one.differs for one in outcomes.told(voice)[:1])
+        lines = lines if has_stakes else []
+        named = {line.cluster for line in lines}
+        lines += [_introduction(voice, card, not has_stakes) for card in findings.cards if card.cluster not in named]
     said_in_title = not (_richest(voice) or outcomes.told(voice)) or findings.profiles.kind == "text"
     if not said_in_title and (mainly := comparison.separators(voice)):
         lines.append(Line(f"The segments differ most in {mainly}."))
+    lines += [Line(outcomes.caution(one)) for one in outcomes.told(voice)[:1] if one.copies]
     lines += [
         Line(for_audience(notice, voice.options.show_rows)) for notice in findings.notices if notice.code == "view"
     ]
@@ -69,6 +73,13 @@ def takeaways(voice: Voice) -> list[Line]:
     if findings.verdict:
         lines.append(Line(f"{trust.judgement(findings)}."))
     return lines
+
+
+def _introduction(voice: Voice, card: Card, with_trait: bool) -> Line:
+    """A survey's names are answers already, so a trait would say them twice."""
+    traits = voice.told(card.traits, card.cluster)[:1] if with_trait and not voice.is_survey else []
+    size = f"“{card.name}” has {segments.size_and_value(voice, card)}."
+    return Line(" ".join([size, *(trait.sentence for trait, _ in traits)]), card.cluster)
 
 
 def headline(voice: Voice) -> Iterator[Slide]:
@@ -148,7 +159,7 @@ def _standouts(voice: Voice) -> dict[int, list[str]]:
     for outcome in results:
         if not outcome.marked:
             said[outcomes.highest(voice, outcome)].append(outcomes.peak(voice, outcome))
-    if len(said) == 1 and not math.isclose(smallest.share, largest.share):
+    if len(said) == 1 and len(cards) > _MOST_INTRODUCED and not math.isclose(smallest.share, largest.share):
         said[smallest.cluster].append(f"is the smallest, with {percent(smallest.share)}")
     return said
 

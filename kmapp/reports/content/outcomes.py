@@ -52,6 +52,10 @@ def finding(voice: Voice, outcome: Outcome) -> str:
     return f"{name} runs from {low} to {high} across {voice.findings.k} segments"
 
 
+def caution(outcome: Outcome) -> str:
+    return f"A column that formed the segments all but copies {outcome.measure.name.spoken}, so that gap is built in."
+
+
 def slides(voice: Voice) -> Iterator[Slide]:
     for outcome in told(voice):
         yield from _ranking(voice, outcome)
@@ -66,10 +70,12 @@ def _ranking(voice: Voice, outcome: Outcome) -> Iterator[Slide]:
     lead += ", on the effective n." if voice.is_weighted else "."
     if outcome.lift(best):
         lead += " Lift is the segment’s figure over the overall one."
-    notes = (
-        f"{finding(voice, outcome)}.",
-        f"{outcome.measure.name.headed} played no part in forming the segments. They show where it is high, not why.",
+    reading = (
+        f"{outcome.measure.name.headed} played no part in forming the segments. They show where it is high, not why."
     )
+    if outcome.copies:
+        lead = reading = caution(outcome)
+    notes = f"{finding(voice, outcome)}.", reading
     for clusters, part in pages(np.argsort(-figures[:-1], kind="stable")[:MOST_SEGMENTS].tolist()):
         lines = (*map(voice.line, clusters), Line(f"All {voice.noun}"))
         labels = tuple(_label(outcome, at) if np.isfinite(figures[at]) else "–" for at in (*clusters, -1))

@@ -17,6 +17,7 @@ _SHORT_NOTE = 4  # lines beside the chart; a longer one gets a slide of its own
 _SIDE_LINE, _TITLE_NAME, _ROW_LABEL = 18, 48, 16  # in ems
 _PARAGRAPHS_PER_SLIDE = 14
 _USEFUL_RULE = 0.7  # in precision and in coverage
+_LONGEST_RULE = 160  # letters; a longer one is no rule of thumb
 _MOST_REMARKS, _MOST_PLAIN_MEASURES = 3, 4
 _MOST_QUOTED = 2
 
@@ -114,8 +115,10 @@ def _contrast(trait: Trait, measure: Measure, cluster: int) -> Contrast:
         return Contrast(measure.heading, tuple(shares), said, max(shares))
     by_mean = trait.statistic == "mean"
     own, overall = (measure.mean if by_mean else measure.typical)[[cluster, -1]].tolist()
-    labels = measure.text(own), f"{measure.text(overall)} {'on average' if by_mean else 'overall'}"
+    labels = measure.text(own), f"{measure.text(overall)} overall"
     name = f"{'Average' if by_mean else 'Typical'} {measure.name.spoken}" if measure.level is None else measure.heading
+    if name.startswith(("Average average ", "Typical average ")):
+        name = f"{measure.heading} ({'mean' if by_mean else 'typical'})"
     if measure.steps:  # the lowest answer is one step long, and a full bar is the highest
         zero, top = measure.steps[0][0] - polarity(measure.steps), measure.steps[-1][0]
         return Contrast(measure.heading, (abs(own - zero), abs(overall - zero)), labels, abs(top - zero))
@@ -167,7 +170,7 @@ def _rule(voice: Voice, card: Card) -> list[str]:
     if not voice.findings.rules or not voice.may_show(card.size):
         return []
     rule = voice.findings.rules[card.cluster]
-    if not (rule.clauses and min(rule.precision, rule.coverage) >= _USEFUL_RULE):
+    if not (rule.clauses and min(rule.precision, rule.coverage) >= _USEFUL_RULE) or len(rule.spoken) > _LONGEST_RULE:
         return []
     finds, right = percent(rule.coverage), percent(rule.precision)
     return [f"{rule.spoken}. This finds {finds} of them, and is right {right} of the time."]

@@ -41,6 +41,9 @@ class Voice:
         for column in naming:
             if found := re.fullmatch(words.ROW_NOUNS, profiles.names[column].spoken.lower()):
                 return re.sub("y$", "ie", found[1]) + "s"
+        for name in profiles.names.values() if profiles.kind == "table" and not self.is_survey else ():
+            if found := re.fullmatch(words.OF_A_PERSON, name.spoken.lower()):
+                return f"{found[1] or found[2]}s"
         return "respondents" if self.is_survey else _NOUN_BY_KIND.get(profiles.kind, "records")
 
     @cached_property

@@ -21,7 +21,8 @@ from pptx.util import Pt
 
 from kmapp.figures.style import PALETTE
 from kmapp.io.write.excel import table_block, workbook
-from kmapp.reports.formats.template import TITLES, Template, box_of, opened
+from kmapp.reports.formats.placeholders import fill_in
+from kmapp.reports.formats.template import TITLES, Template, opened
 from kmapp.reports.layout import slides as layout
 from kmapp.reports.layout.marks import (
     HEIGHT,
@@ -44,7 +45,7 @@ from kmapp.reports.layout.marks import (
     Text,
     ink_on,
 )
-from kmapp.reports.layout.typeset import LEADING, clean, fit
+from kmapp.reports.layout.typeset import LEADING, clean
 from kmapp.reports.report import Report, Slide
 
 _ALIGN = {"left": PP_ALIGN.LEFT, "center": PP_ALIGN.CENTER, "right": PP_ALIGN.RIGHT}
@@ -52,7 +53,6 @@ _ANCHOR = {"top": MSO_ANCHOR.TOP, "middle": MSO_ANCHOR.MIDDLE, "bottom": MSO_ANC
 _INHERITED = {"footer": PP_PLACEHOLDER.FOOTER, "number": PP_PLACEHOLDER.SLIDE_NUMBER}
 _KEPT_LAYOUTS = ("Title Slide", "Title and Content", "Title Only")
 _TITLE_SIZES, _COVER_SIZES, _LEAD_SIZES = range(12, 27), range(18, 41), range(10, 21)  # in a template
-_INSETS, _WIDER_TITLE = (8, 4, 8, 4), 0.92  # a placeholder's usual margins, and room for a wider font
 _NO_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _WHOLE_PLOT = (
     f'<c:layout {nsdecls("c")}><c:manualLayout><c:layoutTarget val="inner"/><c:xMode val="edge"/><c:yMode val="edge"/>'
@@ -87,12 +87,12 @@ def _slide_in(template: Template, told: Slide, marks: list[Mark]) -> Any:
     slide = template.deck.slides.add_slide(template.layout if told.section else template.cover)
     spare = [one for one in slide.placeholders if one.element.ph_type not in TITLES]
     title = next(one for one in slide.placeholders if one.element.ph_type in TITLES)
-    _fill_in(title, told.title, _TITLE_SIZES if told.section else _COVER_SIZES)
+    fill_in(title, clean(told.title), _TITLE_SIZES if told.section else _COVER_SIZES)
     leads = [
         one for one in spare if one.element.ph_type in (PP_PLACEHOLDER.SUBTITLE, PP_PLACEHOLDER.BODY) and one.height
     ]
     if leads and not told.section:
-        _fill_in(leads[0], told.lead, _LEAD_SIZES)
+        fill_in(leads[0], clean(told.lead), _LEAD_SIZES)
         spare.remove(leads[0])
     for unused in spare:
         unused.element.getparent().remove(unused.element)
@@ -103,13 +103,6 @@ def _slide_in(template: Template, told: Slide, marks: list[Mark]) -> Any:
             _DRAW[type(fitted)](slide, fitted)
     template.recolour(slide)
     return slide
-
-
-def _fill_in(shape: Any, words: str, sizes: range) -> None:
-    room = box_of(shape).inset(*_INSETS)
-    size, (shape.text_frame.text,) = fit([words], _WIDER_TITLE * room.w, room.h, sizes, bold=True)
-    for run in shape.text_frame.paragraphs[0].runs:
-        run.font.size = Pt(size)
 
 
 def _marginal(template: Template, slide: Any, mark: Text) -> None:

@@ -16,6 +16,7 @@ from pptx.util import Pt
 
 from kmapp.errors import InputError
 from kmapp.figures.style import PALETTE
+from kmapp.reports.formats.placeholders import allowance, box_of, theme_of
 from kmapp.reports.layout import marks
 from kmapp.reports.layout.marks import BarChart, Box, Mark, Patch, TableMark, Text, ink_on
 from kmapp.reports.layout.slides import BODY
@@ -28,7 +29,6 @@ _MARGINALS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_N
 _CONTENT = BODY.inset(top=-12)  # with the line that leads it
 _FOOTER = 12  # points below the content, for its source
 _LEAST_ROOM = 0.4  # of the slide's height and width, below the title
-_WIDER_FONT = 0.94  # text was fitted in Arial, and the template's font may be wider
 _ACCENTS = {color: f"accent{at}" for at, color in enumerate(PALETTE[:6], 1)}
 # The theme's colour for each of the house colours, and how opaque it is, in percent.
 _THEMED = {
@@ -48,6 +48,7 @@ class Template:
     cover: Any
     layout: Any  # for every other slide
     body: Box  # where its content goes
+    font_allowance: float
 
     def fitted(self, mark: Mark) -> Mark | None:
         """Moved and scaled into the body. None for what lies outside the content, which the template decides."""
@@ -59,7 +60,7 @@ class Template:
         even = min(across, down)
 
         def size(points: float) -> float:
-            return max(1, round(2 * points * even * _WIDER_FONT) / 2)
+            return max(1, round(2 * points * even * self.font_allowance) / 2)
 
         match mark:
             case Patch() if w == h:  # a badge stays round, and a bullet square
@@ -94,7 +95,7 @@ class Template:
 
     def _accent(self, color: str) -> str:
         """What the theme makes of a segment's colour."""
-        theme = parse_xml(self.layout.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME).blob)
+        theme = theme_of(self.layout.slide_master)
         own = theme.find(f".//{qn('a:' + _ACCENTS[color])}/{qn('a:srgbClr')}") if color in _ACCENTS else None
         return color if own is None else f"#{own.get('val')}"
 
@@ -114,10 +115,6 @@ def _fill_behind(color: Any) -> str:
     return ""
 
 
-def box_of(shape: Any) -> Box:
-    return Box(*(length / Pt(1) for length in (shape.left, shape.top, shape.width, shape.height)))
-
-
 def opened(data: bytes) -> Template:
     try:
         deck = Presentation(_as_presentation(data))
@@ -131,7 +128,8 @@ def opened(data: bytes) -> Template:
         raise _refusal("none of its layouts has a title at the top with room below. Add a Title Only layout")
     best = min(roomy, key=lambda at: (_is_cover(layouts[at]), len(_content(layouts[at])), -bodies[at].h))
     _remove_slides(deck)
-    return Template(deck, next(filter(_is_cover, layouts), layouts[0]), layouts[best], bodies[best])
+    cover = next(filter(_is_cover, layouts), layouts[0])
+    return Template(deck, cover, layouts[best], bodies[best], allowance(layouts[best].slide_master))
 
 
 def _refusal(why: str) -> InputError:

@@ -27,8 +27,11 @@ _OFFERED, _OFFERED_FROM = 2, 5  # other names, and the traits that they are made
 _BOARD_COLUMNS, _BOARD_SHARE, _BOARD_CONTRAST = 6, 0.85, 0.5  # "high across the board"
 _FEW_COLUMNS = 4  # among more, being in the middle of one says nothing
 _ALIKE = 0.4  # segments whose effect sizes are about this close look alike in that column
-_LESS_TELLING = 0.6  # what is left of a trait that another segment has more of, or that repeats a word
+_LESS_TELLING = 0.6  # what is left of a trait that another segment has more of, that repeats a word, or is a code
 _EVERYDAY = 1.5  # how much more a trait is worth if customers have a word for it
+_SAID_ALREADY = 0.4  # what is left of a trait whose column moves with the first
+_NEARLY_AS_STRONG = 0.7  # a column may speak for a stronger one that it moves with
+_APART_FROM_THE_REST = 0.5  # the contrast that names a segment too large to lie far from the overall
 _HIGHEST_SCORE = 10
 _APART = 0.1  # the least difference in effect size that tells twins apart
 _WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
@@ -130,7 +133,7 @@ def _name_parts(measures: list[Measure], notable: list[Measure], every_theme: li
         for side, word in ((1, "high"), (-1, "low")):
             if np.count_nonzero(sides == side) >= _BOARD_SHARE * len(numeric) and -side not in sides:
                 return [Part(f"{word} across the board")]
-    parts = _telling_parts(notable, holding, cluster)
+    parts = _telling_parts(notable, holding, cluster) or _against_the_rest(measures, cluster)
     if len(measures) <= _FEW_COLUMNS or not notable:
         middling = [m for m in numeric if m not in notable and _is_middling(m, cluster)]
         if len(measures) > _FEW_COLUMNS:  # then only a middle that sets the segment apart
@@ -146,12 +149,34 @@ def _telling_parts(notable: list[Measure], holding: list[Theme], cluster: int) -
     first = next((measure for measure in notable[:_OFFERED_FROM] if measure in spending), next(iter(notable), None))
     chosen, rest = first, notable
     while first and chosen and len(parts) < _PARTS:
+        if not any(chosen in theme.measures for theme in holding):
+            chosen = _speaker(chosen, rest, cluster)
+        first = first if parts else chosen
         theme = next((theme for theme in holding if chosen in theme.measures), None)
         parts.append(_theme_part(theme, cluster) if theme else _part(chosen, notable, cluster))
         told = theme.measures if theme else ()
         rest = [m for m in rest if m not in told and m.column != chosen.column and not same_figures(m, chosen)]
         chosen = _second(first, rest, cluster)
     return parts
+
+
+def _speaker(strongest: Measure, notable: list[Measure], cluster: int) -> Measure:
+    """Columns that move together are named once, by the strongest of those that read best."""
+    least = _NEARLY_AS_STRONG * strength(strongest, cluster)
+    group = [m for m in notable if m.column in strongest.companions and strength(m, cluster) >= least]
+    return max([strongest, *group], key=lambda measure: (_is_everyday(measure, cluster), measure.name.is_plain))
+
+
+def _is_everyday(measure: Measure, cluster: int) -> bool:
+    return measure.level is None and has_persona(measure.name.subject, measure.effect_size[cluster] > 0)
+
+
+def _against_the_rest(measures: list[Measure], cluster: int) -> list[Part]:
+    """A segment that holds most rows is the average, yet it may differ plainly from the others."""
+    apart = [m for m in measures if m.level is None and not (m.steps or m.is_date) and m.direction(cluster)]
+    apart = [m for m in apart if abs(m.contrast[cluster]) >= _APART_FROM_THE_REST]
+    best = max(apart, key=lambda measure: strength(measure, cluster), default=None)
+    return [Part(comparison(best, cluster))] if best else []
 
 
 def _theme_part(theme: Theme, cluster: int) -> Part:
@@ -189,10 +214,12 @@ def _second(first: Measure, rest: list[Measure], cluster: int) -> Measure | None
         merit = strength(measure, cluster) + np.abs(effects - own) @ alike / max(alike.sum(), 0.5)
         if (effects * np.sign(own)).max() > abs(own) + CLEAR:
             merit *= _LESS_TELLING
-        if share_words(measure, first):
+        if share_words(measure, first) or (first.name.is_plain and not measure.name.is_plain):
             merit *= _LESS_TELLING
-        if measure.level is None and has_persona(measure.name.subject, own > 0):
+        if _is_everyday(measure, cluster):
             merit *= _EVERYDAY
+        elif measure.column in first.companions:
+            merit *= _SAID_ALREADY
         return round(float(merit), 12)
 
     return max(rest, key=adds, default=None)

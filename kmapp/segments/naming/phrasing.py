@@ -85,4 +85,6 @@ def comparison(measure: Measure, cluster: int) -> str:
         return often if measure.is_yes else f"{often} {measure.level}"
     if abs(measure.effect_size[cluster]) >= CLEAR or measure.is_date or measure.steps:
         return phrase_for(measure, cluster)
+    if measure.name.high.startswith("many "):
+        return f"{'more' if higher else 'fewer'} {topic}"
     return f"{'higher' if higher else 'lower'} {topic}"

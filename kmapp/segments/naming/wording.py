@@ -10,8 +10,9 @@ from kmapp.lexicon import naming as lexicon
 
 _GRID_HEADER = re.compile(r"(?P<question>[^\[]*[?:？：]|(?:\S+ ){4,}\S+) ?\[(?P<item>[^\[\]]{3,})\]")
 _JOINS = re.compile(r"(?<=[a-zäöüß]{2})(?=[A-ZÄÖÜ][A-Za-z])|(?<=[a-z])\.(?=[A-Za-z])|_")  # camelCase, R's dots
+_CODE = re.compile(r"[A-Z]{2}|[^\W\d]\d|\w\.\w")
 _CLOSING_BRACKET = re.compile(r"\s+[(\[][^()\[\]]*[)\]]$")
-_LONGEST_ACRONYM, _WORDS_OF_A_STATEMENT = 4, 3
+_LONGEST_ACRONYM, _WORDS_OF_A_STATEMENT, _PLAIN_WORDS = 4, 3, 4
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class ColumnName:
 
     def followed_by(self, answer: str) -> str:
         return f"{self.headed} {answer}" if self.headed.endswith("?") else f"{self.headed}: {answer}"
+
+    @property
+    def is_plain(self) -> bool:
+        """Short, and made of words rather than codes: "hits", not "CRBI" or "Top10perc"."""
+        words = self.subject.split()
+        return len(words) <= _PLAIN_WORDS and not _CODE.search(self.subject)
 
     @property
     def is_statement(self) -> bool:
@@ -108,6 +115,9 @@ def _words(column: str, keep_capitals: bool) -> list[str]:
     elif not keep_capitals:
         words = [word.lower() if word.istitle() and word.isalpha() and len(word) > 2 else word for word in words]
     words = [lexicon.SPELT_OUT.get(word.lower(), word) for word in words]
+    words[1:-1] = [
+        word.lower() if word.lower() in lexicon.LINKS and not keep_capitals else word for word in words[1:-1]
+    ]
     if len(words) > 1 and words[0] in lexicon.SAID_LAST and words[1] != "of":
         return [*words[1:], words[0]]
     return words
@@ -128,7 +138,7 @@ def _spoken(column: str, keep_capitals: bool) -> str:
 
 
 def _subject(said: str) -> str:
-    return re.sub(r"^number of | count$", "", _CLOSING_BRACKET.sub("", said))
+    return re.sub(r"^number of | count$|^total (?=\w+s count$)", "", _CLOSING_BRACKET.sub("", said))
 
 
 def _poles(subject: str, said: str) -> tuple[str, str]:
