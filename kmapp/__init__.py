@@ -10,6 +10,7 @@ _HOMES = {
     "restore": "analysis",
     "Model": "model",
     "load_model": "model",
+    "drift_figure": "figures.profiles",
     "moves_figure": "figures.moves",
     "moves_report": "reports.content.moves",
     "TypingTool": "typing_tool.tool",
@@ -45,6 +46,7 @@ if TYPE_CHECKING:  # what editors and type checkers see
     from kmapp.errors import InputError as InputError
     from kmapp.errors import Notice as Notice
     from kmapp.figures.moves import moves_figure as moves_figure
+    from kmapp.figures.profiles import drift_figure as drift_figure
     from kmapp.io.write import write_table as write_table
     from kmapp.model import Model as Model
     from kmapp.model import load_model as load_model

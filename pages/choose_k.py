@@ -3,12 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis.charts import fitting
 from kmapp.analysis.explaining import score_by_k, splits_by_k
 from kmapp.errors import InputError
 from kmapp.figures.curves import curve, split_flow
-from kmapp.figures.profiles import share_bars
 from kmapp.methods import METHODS
-from kmapp.segments.cards import firmness
 from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
 from kmapp.selection.verdict import SILHOUETTE_SCALE, Verdict
@@ -71,13 +70,11 @@ def flow(workspace: Workspace) -> None:
 
 
 def stability(workspace: Workspace) -> None:
-    analysis, values = workspace.analysis, workspace.analysis.fit.stability.tolist()
     st.caption(
         f"The rows (a sample of at most {MOST_ROWS:,}) were redrawn many times and clustered again. The score is how "
         "well each segment came back: 1 is always the same rows, 0.75 is stable, and under 0.6 is not to be trusted."
     )
-    texts = [f"{value:.2f} · {firmness(value)[0].lower()}" for value in values]
-    chart(share_bars(analysis.titles, values, texts, "Stability of each segment"))
+    chart(fitting.stability(workspace.analysis.description))
 
 
 def verdict_shown(workspace: Workspace) -> Verdict:

@@ -3,12 +3,10 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
+from kmapp.analysis.charts.fitting import USUAL_INITS, USUAL_SEEDS, race_results, starting_centers
 from kmapp.analysis.racing import advice_on, race_on, worst_run_on
-from kmapp.figures.fit import race_plot
-from kmapp.figures.maps import start_map
 from kmapp.phrases import count, percent
 from kmapp.teaching.race import AS_GOOD, Race, reached
 from kmapp.ui.assets import asset
@@ -21,8 +19,6 @@ from kmapp.ui.teaching.player import player
 from kmapp.ui.views.maps import sample_note
 from kmapp.ui.widgets import fitted_chart, view
 
-USUAL = ["random", "k-means++", "farthest", "parallel"]
-REFINED = "k-means++, then refined"
 MOST_POINTS = 2500
 
 
@@ -35,9 +31,7 @@ def large_chart(figure: Any, key: str) -> None:
 
 
 def results(raced: Race, workspace: Workspace) -> None:
-    runs = {REFINED: raced.refined} | {INITS[init]: raced.excesses(init) for init in raced.standings().index}
-    scored = {f"{name}  <b>{percent(reached(excess))}</b>": excess for name, excess in runs.items()}
-    large_chart(race_plot(scored, next(iter(scored))).update_traces(marker_size=18), "race_results")
+    large_chart(race_results(raced, INITS).update_traces(marker_size=18), "race_results")
     st.caption(
         f"A dot is one run. The bold figure is the share of runs that ended within {percent(AS_GOOD)} of the best."
     )
@@ -67,9 +61,7 @@ def pick(raced: Race, workspace: Workspace) -> str:
 
 def starts(raced: Race, workspace: Workspace) -> None:
     init, projection = pick(raced, workspace), workspace.analysis.fit.projection("pca", MOST_POINTS)
-    every = np.vstack(raced.runs["start"][raced.runs["init"] == init].tolist())
-    best, worst = (projection.place(raced.run(init, worst)["start"]) for worst in (False, True))
-    large_chart(start_map(projection.points, projection.axes, projection.place(every), best, worst), "race_starts")
+    large_chart(starting_centers(raced, init, projection), "race_starts")
     st.caption(f"{projection.faithfulness} {sample_note(workspace.analysis, projection.shown)}")
 
 
@@ -94,8 +86,12 @@ def entrants(workspace: Workspace) -> tuple[list[str], int]:
     fitting = workspace.analysis.settings.fitting
     unset = {"rules": not fitting.rules, "manual": not fitting.centers}
     offered = {"options": [init for init in INITS if not unset.get(init)], "format_func": INITS.get}
-    inits = view(workspace, st.pills, "race", USUAL, "Initializers", selection_mode="multi", wrap=True, **offered)
-    return inits, view(workspace, st.number_input, "race_seeds", 20, "Runs each", min_value=2, max_value=200, step=10)
+    inits = view(
+        workspace, st.pills, "race", list(USUAL_INITS), "Initializers", selection_mode="multi", wrap=True, **offered
+    )
+    return inits, view(
+        workspace, st.number_input, "race_seeds", USUAL_SEEDS, "Runs each", min_value=2, max_value=200, step=10
+    )
 
 
 def answer(raced: Race, rows: int) -> str:

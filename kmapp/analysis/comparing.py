@@ -3,15 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from kmapp.analysis.explaining import moves_between
+from kmapp.analysis.explaining import contender_of
 from kmapp.analysis.face import Analysis
-from kmapp.analysis.fit import Fit
-from kmapp.analysis.memory import remembered
-from kmapp.analysis.prepared import Prepared
-from kmapp.compare.contenders import Contender, Ground, contender, ground
-from kmapp.errors import InputError
+from kmapp.compare.contenders import Contender
 from kmapp.methods import METHODS
 from kmapp.progress import step
 from kmapp.settings import Settings
@@ -42,25 +36,9 @@ def compare(analysis: Analysis, methods: list[str], pinned: list[Settings]) -> l
     entries = []
     for done, entry in enumerate(wanted):
         with step(f"Running {entry.title}", done / len(wanted)):
-            result, refusal = _outcome(analysis.fit, replace(analysis, settings=entry.settings).fit, entry.title)
+            result, refusal = contender_of(analysis.fit, replace(analysis, settings=entry.settings).fit, entry.title)
         entries.append(replace(entry, result=result, refusal=refusal))
     return entries
-
-
-@remembered
-def _outcome(in_use: Fit, other: Fit, title: str) -> tuple[Contender | None, str]:
-    suits = METHODS[other.settings.fitting.method].suits
-    try:
-        found = contender(title, suits, other.clustering, other.segments, in_use.segments, _ground(in_use.prepared))
-    except InputError as error:
-        return None, str(error)
-    noise = float(np.average(other.clustering.labels < 0, weights=other.features.weights))
-    return replace(found, noise=noise, moves=moves_between(in_use, other)), ""
-
-
-@remembered
-def _ground(prepared: Prepared) -> Ground:
-    return ground(prepared.features.X, prepared.features.rows, prepared.features.weights)
 
 
 def switching_to(settings: Settings, method: str) -> dict[str, Any]:

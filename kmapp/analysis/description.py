@@ -54,11 +54,15 @@ class Description:
     def titles(self) -> tuple[str, ...]:
         return tuple(f"{cluster + 1} · {name}" for cluster, name in enumerate(self.names))
 
+    @property
+    def chosen_value(self) -> str | None:
+        """The user's choice of a value column, while it holds."""
+        chosen = self.edits.value_column
+        return None if chosen and not value_columns(self.fit.profiles, chosen) else chosen
+
     @cached_property
     def value_column(self) -> str:
-        chosen, profiles = self.edits.value_column, self.fit.profiles
-        holds = chosen is not None and (chosen == "" or value_columns(profiles, chosen))
-        return str(chosen) if holds else likely_value_column(profiles)
+        return likely_value_column(self.fit.profiles) if self.chosen_value is None else self.chosen_value
 
     @cached_property
     def value(self) -> Value | None:

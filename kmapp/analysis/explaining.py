@@ -1,5 +1,7 @@
 """Closer looks at a table and its fit, each computed when it is first asked for."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,10 +10,13 @@ from kmapp.analysis.fit import Fit
 from kmapp.analysis.memory import remembered
 from kmapp.analysis.prepared import Prepared
 from kmapp.compare.agreement import Agreement, Moves, agreement, moves
+from kmapp.compare.contenders import Contender, Ground, contender, ground
+from kmapp.errors import InputError
 from kmapp.io.summary import summarise_columns
+from kmapp.methods import METHODS
 from kmapp.segments import examples
 from kmapp.segments.distributions import Distribution, distribution
-from kmapp.segments.drivers import drivers
+from kmapp.segments.drivers import contributions, drivers, is_linear
 from kmapp.segments.quotations import quotations
 from kmapp.segments.rules import SegmentRule, segment_rules
 from kmapp.segments.weighting import table_weights
@@ -77,6 +82,33 @@ def agreement_with(fit: Fit, column: str) -> Agreement:
 @remembered
 def moves_between(before: Fit, after: Fit) -> Moves:
     return moves(before.segments, after.segments, table_weights(after.features))
+
+
+@remembered
+def contender_of(in_use: Fit, other: Fit, title: str) -> tuple[Contender | None, str]:
+    suits = METHODS[other.settings.fitting.method].suits
+    try:
+        found = contender(title, suits, other.clustering, other.segments, in_use.segments, _ground(in_use.prepared))
+    except InputError as error:
+        return None, str(error)
+    noise = float(np.average(other.clustering.labels < 0, weights=other.features.weights))
+    return replace(found, noise=noise, moves=moves_between(in_use, other)), ""
+
+
+@remembered
+def _ground(prepared: Prepared) -> Ground:
+    return ground(prepared.features.X, prepared.features.rows, prepared.features.weights)
+
+
+def pulls_of(fit: Fit, position: int) -> pd.Series | None:
+    """Each column's part in choosing a row's segment over the runner-up, where that can be told exactly."""
+    clustering, placement, features = fit.clustering, fit.placement, fit.features
+    rows = np.array([position])
+    if (latent := clustering.geometry.latent) and clustering.missing is not None and not clustering.unshaped:
+        terms = np.vstack(list(latent.log_likelihoods(features.X[rows], clustering.missing[rows])))
+        log_odds = terms[:, placement.labels[position]] - terms[:, placement.runner_up[position]]
+        return pd.Series(log_odds, [column.source for column in features.encoder.columns])
+    return contributions(features, clustering, placement, rows).iloc[0] if is_linear(features, clustering) else None
 
 
 @remembered

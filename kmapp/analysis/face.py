@@ -404,16 +404,19 @@ class Analysis:
         """
         return surveys.typing_tool(self.description, questions)
 
-    def chart(self, name: str, **options: str) -> "Figure":
+    def chart(self, name: str, **options: Any) -> "Figure":
         """One of the app's charts, as a Plotly figure.
 
         Parameters
         ----------
         name : str
-            "map", "loadings", "sizes", "value", "outcome", "where_to_act", "heatmap", "lines", "best_columns",
-            "distribution", "drivers", "silhouette", "by_k", "flow", "convergence" or "kind".
+            Of the segments: "map", "two_columns", "loadings", "sizes", "value", "outcome", "where_to_act", "heatmap",
+            "lines", "best_columns", "distribution", "drivers", "classes", "row", "chances" or "kind".
+            Of the fit: "before_after", "carrying", "silhouette", "stability", "by_k", "flow", "convergence",
+            "dendrogram", "k_distances", "bic", "race", "starts", "other_map" or "other_table".
+            Of their use: "typing_accuracy", "typing_segments", "drift" or "movement".
         **options
-            `kind` for "map", `column` for "distribution", and `score` for "by_k".
+            Such as `kind` for "map", `column` for "distribution", or `other`, an Analysis, for "other_map".
 
         Examples
         --------
@@ -423,7 +426,8 @@ class Analysis:
         """
         from kmapp.analysis.charts import chart
 
-        return chart(self.description, name, **options)
+        given = {key: one.description if isinstance(one, Analysis) else one for key, one in options.items()}
+        return chart(self.description, name, **given)
 
     def report(self, path: str | Path, template: str | Path | None = None, **options: Any) -> None:
         """Write slides or a workbook.

@@ -19,7 +19,7 @@ from kmapp.model import Model
 from kmapp.reports import FORMATS, ReportOptions, build_report, render
 from kmapp.reports.report import Report
 from kmapp.reshape import open_table
-from kmapp.segments.value import summable
+from kmapp.segments.value import value_columns
 from kmapp.settings import Settings
 from kmapp.settings.spelling import Within
 from kmapp.typing_tool.tool import require_workbook
@@ -99,8 +99,8 @@ def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence
 def _edited(analysis: Analysis, wanted: Wanted) -> Analysis:
     for segment, texts in wanted.remarks.items():
         analysis = analysis.with_edits(segment, **texts)
-    for column in wanted.value:
-        if column not in summable(analysis.fit.profiles):
+    for column in filter(None, wanted.value):
+        if not value_columns(analysis.fit.profiles, column):
             raise InputError(f"'{column}' cannot be the value: it is no column of amounts that is fitted or described.")
     return analysis.with_edits(value_column=wanted.value) if wanted.value else analysis
 

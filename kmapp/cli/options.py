@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from kmapp.errors import InputError
 from kmapp.reports.options import ReportOptions
 from kmapp.settings import FIELDS, Settings
-from kmapp.settings.spelling import flag
+from kmapp.settings.spelling import QUOTED, flag
 
 _PAIR = re.compile(r'(.*?)=((?:"[^"]*"|[^=])*+)', re.DOTALL)  # at the last = that is not inside a formula's quotes
 _SECTIONS = {
@@ -90,8 +90,8 @@ def chosen(options: dict[str, Any]) -> dict[str, Any]:
         if field and get_origin(annotation := field.annotation) is dict:
             listing = get_origin(get_args(annotation)[1]) is tuple
             given[name] = dict(_pair(pair, listing) for pair in pairs)
-    if "labels" in given:
-        given["labels"] = {column: _unquoted(label) for column, label in given["labels"].items()}
+    for name in given.keys() & QUOTED:
+        given[name] = {key: _unquoted(text) for key, text in given[name].items()}
     return given
 
 

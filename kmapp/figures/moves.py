@@ -79,8 +79,8 @@ def moves_figure(moves: Moves, of: str = "rows") -> go.Figure:
     ----------
     moves : Moves
         From `Model.moves`.
-    of : {"rows", "value_before", "value_after"}
-        What a band's width shows. Rows are weighted if they have weights.
+    of : {"rows", "value_before", "value_after", "sizes"}
+        What a band's width shows. Rows are weighted if they have weights. "sizes" draws each segment over all periods.
 
     Examples
     --------
@@ -90,6 +90,8 @@ def moves_figure(moves: Moves, of: str = "rows") -> go.Figure:
     >>> type(kmapp.moves_figure(moves)).__name__
     'Figure'
     """
+    if of == "sizes":
+        return sizes_figure(moves)
     table, unit = moves.amounts(of), "" if of == "rows" else moves.unit
     height = max(420, 2 * _LINE * max(table.shape))
     left, right, flows = flow_layout(table.to_numpy(), _LINE / height)

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
 from kmapp.figures.style import ABOVE, BELOW, MUTED, Colors, color, figure, safe, symbol
+from kmapp.model import Scores
 from kmapp.phrases import percent
 from kmapp.segments.distributions import Distribution
 from kmapp.segments.measures import Measure
@@ -158,8 +159,23 @@ def distribution_panels(spread: Distribution, titles: Sequence[str], colors: Col
     return drawn.update_traces(hoverinfo="text", selector={"type": "bar"}).update_layout(xaxis=ticks)
 
 
-def drift_bars(drift: pd.DataFrame) -> go.Figure:
-    """Each segment's share of the new rows, with a mark at its share when the model was fitted."""
+def drift_figure(scores: Scores) -> go.Figure:
+    """Each segment's share of the new rows, with a mark at its share when the model was fitted, as a Plotly figure.
+
+    Parameters
+    ----------
+    scores : Scores
+        From `Model.score`.
+
+    Examples
+    --------
+    >>> import kmapp
+    >>> iris = kmapp.load_sample("iris")
+    >>> scores = kmapp.analyze(iris, k=2).model.score(iris.frame.head(50))
+    >>> list(kmapp.drift_figure(scores).data[0].x)
+    [0.0, 1.0]
+    """
+    drift = scores.drift()
     titles = [f"{number} · {name}" for number, name in drift["name"].items()]
     texts = [f"{percent(now)} (was {percent(then)})" for then, now in zip(drift["then"], drift["now"], strict=True)]
     widest = drift[["then", "now"]].to_numpy().max(axis=1)

@@ -32,6 +32,6 @@ def companions(features: Features, numbers: Sequence[Measure]) -> dict[str, froz
     together = np.abs(rank_correlations(features, numbers)).round(9) >= _TOGETHER
     np.fill_diagonal(together, False)
     return {
-        measure.column: frozenset(numbers[other].column for other in np.flatnonzero(line))
+        measure.column: frozenset(numbers[other].column for other in np.flatnonzero(line).tolist())
         for measure, line in zip(numbers, together, strict=True)
     }

@@ -4,11 +4,13 @@ import csv
 import io
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kmapp.settings import Settings
 
+QUOTED = ("labels", "headlines")  # free text after an =, which is quoted if it holds one
+_DECK = "segments.pptx"
 _FLAGS = {
     "transforms": "column-transform",
     "treat_as": "treat",
@@ -41,6 +43,21 @@ class Within(NamedTuple):
         return not switched_back and all(value not in (None, [], {}) for value in self.options.values())
 
 
+class Telling(NamedTuple):
+    """What the user added for the presentation."""
+
+    remarks: Mapping[int, dict[str, str]] = {}  # a name, note or action, by segment number
+    value_column: str | None = None
+    deck: Mapping[str, Any] = {}
+
+    @property
+    def shapes_a_deck(self) -> bool:
+        return bool(self.deck) or self.value_column is not None or any("action" in one for one in self.remarks.values())
+
+
+UNTOLD = Telling()
+
+
 def flag(name: str, repeated: bool) -> str:
     """An option that holds several values is repeated, so its flag is singular."""
     spelt = _FLAGS.get(name, name.replace("_", "-"))
@@ -54,11 +71,16 @@ def chosen_options(settings: Settings) -> dict[str, Any]:
     return {name: value for group in groups for name, value in group.items() if not unused.get(name)}
 
 
-def command_line(settings: Settings, file: str, withins: Sequence[Within] = ()) -> str:
+def command_line(settings: Settings, file: str, withins: Sequence[Within] = (), telling: Telling = UNTOLD) -> str:
     """For a POSIX shell."""
     words = _flags(chosen_options(settings))
     for segment, options in withins:
         words += [f"--within={segment}", *_flags(options)]
+    words += [f"--{field}={at}={text}" for at, texts in telling.remarks.items() for field, text in texts.items()]
+    if telling.value_column is not None:
+        words.append(f"--value-column={telling.value_column}")
+    if telling.shapes_a_deck:
+        words += [*_flags(dict(telling.deck)), f"--report={_DECK}"]
     path = f"./{file}" if file.startswith("-") else file
     return shlex.join(["kmapp", "cluster", path, *words, f"--out={_output_beside(file)}"])
 
@@ -72,7 +94,7 @@ def as_flags(options: dict[str, Any]) -> str:
 def _flags(options: dict[str, Any]) -> list[str]:
     words = []
     for name, value in options.items():
-        if name == "labels":
+        if name in QUOTED:
             value = {column: _quoted_if_needed(label) for column, label in value.items()}
         if isinstance(value, bool):
             words.append(f"--{'' if value else 'no-'}{flag(name, False)}")
@@ -106,11 +128,11 @@ def _joined(value: Any) -> str:
 def script(
     settings: Settings,
     file: str,
-    remarks: dict[int, dict[str, str]],
+    telling: Telling = UNTOLD,
     sample: str | None = None,
     withins: Sequence[Within] = (),
 ) -> str:
-    """Users' text appears only as Python literals. `remarks` holds a name or note by segment number."""
+    """Users' text appears only as Python literals."""
     source = f"kmapp.load_sample({sample!r})" if sample else repr(file)
     lines = ["import kmapp", "", "result = kmapp.analyze(", f"    {source},"]
     lines += [f"    {name}={value!r}," for name, value in chosen_options(settings).items()]
@@ -118,8 +140,14 @@ def script(
     for segment, options in withins:
         arguments = [str(segment), *(f"{name}={value!r}" for name, value in options.items())]
         lines.append(f"result = result.within({', '.join(arguments)})")
-    for segment, fields in remarks.items():
+    for segment, fields in telling.remarks.items():
         lines.append(
             f"result = result.with_edits({segment}, {', '.join(f'{key}={text!r}' for key, text in fields.items())})"
         )
+    if telling.value_column is not None:
+        lines.append(f"result = result.with_edits(value_column={telling.value_column!r})")
+    if telling.deck:
+        lines.append(f"result = result.with_edits(deck={dict(telling.deck)!r})")
+    if telling.shapes_a_deck:
+        lines.append(f'result.report("{_DECK}")')
     return "\n".join([*lines, f'kmapp.write_table(result.labelled(), "{_output_beside(file)}")', ""])

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import plotly.graph_objects as go
 import pytest
 from click.testing import CliRunner
@@ -18,11 +19,24 @@ def frame():
 
 def test_every_chart_is_a_figure_or_says_why_not(frame):
     result = kmapp.analyze(frame, k=3, max_k=4, roles={"Churned": "outcome"})
+    mixture = result.with_options(method="gmm", k=None)
+    of_method = {"bic": mixture, "chances": mixture, "dendrogram": result.with_options(method="agglomerative")}
+    of_method["k_distances"] = result.with_options(method="dbscan")
+    options = {
+        "classes": {"column": "Churned"},
+        "drift": {"rows": frame.tail(99)},
+        "movement": {"later": frame.tail(99)},
+    }
+    options |= {name: {"seeds": 2} for name in ("race", "starts")}
+    options |= {name: {"other": mixture} for name in ("other_map", "other_table")}
     for name in CHARTS.keys() - {"kind"}:
-        drawn = result.chart(name)
+        drawn = of_method.get(name, result).chart(name, **options.get(name, {}))
         assert isinstance(drawn, go.Figure) and drawn.data and f'"{name}"' in kmapp.Analysis.chart.__doc__
     assert list(result.chart("outcome").data[0].x) == pytest.approx(result.description.outcomes[0].values[:-1])
-    for name, reason in (("kind", "for texts"), ("pie", "no chart called")):
+    new_shares = np.bincount(result.segments[-99:], minlength=3) / 99
+    assert list(result.chart("drift", rows=frame.tail(99)).data[0].x) == pytest.approx(new_shares)
+    refused = {"kind": "for texts", "pie": "no chart called", "dendrogram": "agglomerative", "drift": "takes 'rows'"}
+    for name, reason in refused.items():
         with pytest.raises(kmapp.InputError, match=reason):
             result.chart(name)
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from pptx import Presentation
 
 import kmapp
 from kmapp.cli import main
-from kmapp.settings.spelling import command_line, script
+from kmapp.settings.spelling import Telling, command_line, script
 
 HERE = Path(__file__).parent
 
@@ -159,12 +160,20 @@ def test_the_script_and_the_command_line_reproduce_the_analysis(fit, frame, tmp_
     analysis = fit(**options).with_edits(1, name='"); import os #', note="a\nb")
     expected = analysis.labelled()[["segment", "distance"]].to_numpy(float)
 
-    subprocess.run(
-        [sys.executable, "-c", script(analysis.settings, file, {1: analysis.model.segments[0].remark})], check=True
-    )
+    deck = {"title": "-It's ours", "headlines": {"sizes": 'Size = "value"'}, "leave_out": ["map", "trust", "appendix"]}
+    telling = Telling({1: analysis.model.segments[0].remark}, "age", deck)
+
+    def require_the_deck():
+        titles = [slide.shapes.title.text for slide in Presentation("segments.pptx").slides]
+        assert titles[0] == deck["title"] and 'Size = "value"' in titles and "average age" in " ".join(titles)
+        assert analysis.names[0] in set(pd.read_csv("segments.csv")["segment_name"])
+        Path("segments.pptx").unlink()
+
+    subprocess.run([sys.executable, "-c", script(analysis.settings, file, telling)], check=True)
     assert pd.read_csv("segments.csv")[["segment", "distance"]].to_numpy() == pytest.approx(expected)
-    assert analysis.names[0] in set(pd.read_csv("segments.csv")["segment_name"])
+    require_the_deck()
     Path("segments.csv").unlink()
 
-    assert CliRunner().invoke(main, shlex.split(command_line(analysis.settings, file))[1:]).exit_code == 0
+    assert CliRunner().invoke(main, shlex.split(command_line(analysis.settings, file, (), telling))[1:]).exit_code == 0
+    require_the_deck()
     assert np.allclose(pd.read_csv("segments.csv")[["segment", "distance"]], expected)

@@ -6,13 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from kmapp.analysis.charts.fitting import STEP_FIGURES, dendrogram, k_distances
 from kmapp.analysis.comparing import switching_to
 from kmapp.engine.trace import Trace
 from kmapp.errors import InputError
 from kmapp.figures.curves import curve
 from kmapp.figures.fit import convergence_plot
-from kmapp.figures.methods import dendrogram, k_distance_plot
-from kmapp.maps.tree import top_of_tree
 from kmapp.methods import METHODS, METRICS, metric_of
 from kmapp.phrases import count
 from kmapp.selection.verdict import convergence
@@ -126,16 +125,15 @@ def evidence_tab(workspace: Workspace) -> str | None:
 
 
 def evidence_view(workspace: Workspace) -> None:
-    fit, colors = workspace.analysis.fit.clustering, workspace.analysis.fit.profiles.colors
+    fit, described = workspace.analysis.fit.clustering, workspace.analysis.description
     if fit.unshaped:
         st.caption("This is of the fit before your merges and splits.")
-        fit, colors = fit.unshaped, ()
+        fit = fit.unshaped
     if "tree" in fit.evidence:
-        branches, cut = top_of_tree(fit.evidence["tree"], fit.labels[fit.evidence["leaves"]])
-        chart(dendrogram(branches, cut, colors))
+        chart(dendrogram(described))
         st.caption("The last joins of the tree. Long upright lines through the cut mean well-separated segments.")
     elif "radii" in fit.evidence:
-        chart(k_distance_plot(**fit.evidence))
+        chart(k_distances(described))
         st.caption("Rows under the line are dense. The suggested radius is where the curve bends upwards.")
     elif "bic" in fit.evidence:
         bic_view(workspace)
@@ -166,8 +164,7 @@ def bic_view(workspace: Workspace) -> None:
 
 def _convergence_view(trace: Trace, inertia: float) -> None:
     st.markdown(convergence(trace, inertia))
-    titles = {"inertia": "Inertia", "moved": "Rows that changed cluster", "shift": "How far the centres moved"}
-    for column, (name, title) in zip(st.columns(3), titles.items(), strict=True):
+    for column, (name, title) in zip(st.columns(3), STEP_FIGURES.items(), strict=True):
         with column:
             chart(convergence_plot(trace.steps, name, title), config={"displayModeBar": False})
     notes = []

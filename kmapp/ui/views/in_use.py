@@ -4,8 +4,8 @@ import streamlit as st
 
 from kmapp.analysis import Analysis
 from kmapp.analysis.alternatives import hinted
+from kmapp.analysis.charts.fitting import MOST_BARS, carrying
 from kmapp.analysis.explaining import carrying_of
-from kmapp.figures.preparation import carrying_bars
 from kmapp.phrases import listed, percent
 from kmapp.selection.views import wording
 from kmapp.selection.views.carrying import NOISE_UNDER
@@ -14,7 +14,6 @@ from kmapp.ui.tabs import open_tab
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import attempt, chart, setting, single_click_key
 
-MOST_BARS = 30
 OTHER_WAYS = "Other ways to cut it"
 
 
@@ -67,8 +66,7 @@ def show_carrying(workspace: Workspace) -> None:
             st.markdown(plain(f"{listed(noise)} hardly {verb} between these segments."), width="stretch")
             kept = [name for name in analysis.features.fitted if name not in noise]
             st.button("Fit only the others", on_click=attempt(workspace.change, **_fitting_only(analysis, kept)))
-    shown = found.shares.iloc[:MOST_BARS]
-    chart(carrying_bars(shown, NOISE_UNDER), config={"displayModeBar": False})
+    chart(carrying(analysis.description), config={"displayModeBar": False})
     rest = f" The best {MOST_BARS} of {len(found.shares)} are shown." if len(found.shares) > MOST_BARS else ""
     st.caption(
         "The share of each column's variation that lies between the segments. A column under "

@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kmapp.analysis import Analysis
-from kmapp.analysis.charts import projection_map
-from kmapp.figures.maps import loadings_bars, segment_map
+from kmapp.analysis.charts.segments import projection_map, two_columns
+from kmapp.figures.maps import loadings_bars
 from kmapp.maps.lasso import box_outline, inside
 from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, plain_axes, telling_pair
 from kmapp.phrases import count
@@ -50,10 +50,8 @@ def _column_map(workspace: Workspace, bar: DeltaGenerator) -> None:
         view(workspace, bar.selectbox, f"map_{direction}", column, direction, options=offered)
         for direction, column in zip(("Across", "Up"), telling_pair(profiles), strict=True)
     ]
-    points, middles = plain_axes(features, profiles, shown, axes)
-    labels, names = analysis.fit.clustering.labels[shown], analysis.prepared.row_names(shown)
     caption = f"Original values; the numbers mark each segment's medians. {sample_note(analysis, shown)}"
-    drawn = segment_map(points, axes, labels, analysis.titles, names, middles, colors=profiles.colors)
+    drawn = two_columns(analysis.description, axes)
     selection = _selectable(analysis, drawn, axes, caption)
     if selection.points:
         every = plain_axes(features, profiles, np.arange(len(features.X)), axes)[0]

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from kmapp.errors import InputError
-from kmapp.figures.profiles import drift_bars
+from kmapp.figures.profiles import drift_figure
 from kmapp.model import Model, Scores, load_model
 from kmapp.phrases import count, listed
 from kmapp.settings import Reading
@@ -81,7 +81,7 @@ def _show_scores(scores: Scores) -> None:
         st.markdown(f"**{done}** {plain(scores.headline)}", width="stretch")
         table_download(scores.table, scores.labelled)
     notices(scores.notices)
-    chart(drift_bars(scores.drift()), config={"displayModeBar": False})
+    chart(drift_figure(scores), config={"displayModeBar": False})
     rows_table(scores.preview(PREVIEW_ROWS), hide_index=True)
     st.caption(
         f"Unusual rows come first; at most {PREVIEW_ROWS} are shown. Distance is from the segment's centre. "

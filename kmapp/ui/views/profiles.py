@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from kmapp.analysis import Analysis, charts
-from kmapp.analysis.charts import MOST_LINES
+from kmapp.analysis import Analysis
+from kmapp.analysis.charts import segments as charts
+from kmapp.analysis.charts.segments import MOST_LINES
 from kmapp.analysis.explaining import rules_of
 from kmapp.figures import profiles as figures
 from kmapp.figures.style import SHADING

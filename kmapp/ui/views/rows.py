@@ -1,26 +1,23 @@
 """Single rows: looking one up, the typical and borderline ones, the unusual ones, and those that moved."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from kmapp.analysis import Analysis
-from kmapp.analysis.explaining import examples_of, moves_between, unclipped_distances_of
-from kmapp.figures.profiles import column_bars, cross_table, share_bars
-from kmapp.figures.style import color
+from kmapp.analysis.charts import segments as charts
+from kmapp.analysis.charts.fitting import other_table
+from kmapp.analysis.explaining import examples_of, moves_between, pulls_of, unclipped_distances_of
 from kmapp.io.layout.header import unique_names
 from kmapp.phrases import count, number, percent
 from kmapp.segments import examples
-from kmapp.segments.drivers import NOT_LINEAR, contributions, is_linear
+from kmapp.segments.drivers import NOT_LINEAR
 from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import chart, rows_table, view
 
 MOST_LISTED, MOST_COLUMNS = 2000, 200
-MOST_CROSSED = 30  # segments along each side of a table of moves
-MOST_PULLS, MOST_UNUSUAL = 10, 25
+MOST_UNUSUAL = 25
 CLOSE, CLEAR = 0.15, 0.5  # a margin, as a share of the distance to the own centre
 
 
@@ -80,7 +77,7 @@ def _why(analysis: Analysis, position: int) -> None:
             f"{plain(name)} is in **{own_title}**, with a probability of {percent(chances[own])}. "
             f"The runner-up is **{rival_title}**, with {percent(chances[rival])}."
         )
-        chart(share_bars(analysis.titles, chances.tolist(), list(map(percent, chances)), "Probability of each segment"))
+        chart(charts.chances(analysis.description, int(features.rows[position])))
     elif clustering.by_centers:
         distance, margin = placement.distance[position], placement.margin[position]
         call = _how_firmly(margin, distance)
@@ -97,15 +94,10 @@ def _why(analysis: Analysis, position: int) -> None:
         st.markdown(f"{plain(name)} is in **{own_title}**, {_under_limits(analysis, position, own)}")
     else:
         st.markdown(f"{plain(name)} is in **{own_title}**. This method goes by a row's neighbours, not by centres.")
-    if (pulls := _pulls(analysis, position)) is None:
-        return
-    pulls = pulls[pulls.abs().nlargest(MOST_PULLS).index].sort_values(ascending=False)
-    cells = features.values[pulls.index].iloc[features.rows[position]]
-    texts = list(map(_cell_text, cells))
-    axis = f"← pulls towards segment {rival + 1}   |   pulls towards segment {own + 1} →"
-    profiles = analysis.fit.profiles
-    hues = [color(own if pull >= 0 else rival, profiles.colors) for pull in pulls]
-    chart(column_bars(pulls.rename(lambda column: profiles.names[column].headed), texts, axis, hues))
+    if pulls_of(analysis.fit, position) is not None:
+        chart(charts.row_pulls(analysis.description, int(features.rows[position])))
+    elif clustering.by_centers:
+        st.caption(NOT_LINEAR)
 
 
 def _under_limits(analysis: Analysis, position: int, own: int) -> str:
@@ -122,27 +114,6 @@ def _how_firmly(margin: float, distance: float) -> str:
     if margin < CLOSE * distance:
         return "only just in"
     return "clearly in" if margin > CLEAR * distance else "in"
-
-
-def _cell_text(cell: Any) -> str:
-    if pd.isna(cell):
-        return "missing"
-    return number(cell) if isinstance(cell, float) else str(cell)
-
-
-def _pulls(analysis: Analysis, position: int) -> pd.Series | None:
-    """Each column's part in choosing the row's segment over the runner-up, where that can be told exactly."""
-    clustering, placement, features = analysis.fit.clustering, analysis.fit.placement, analysis.features
-    rows = np.array([position])
-    if (latent := clustering.geometry.latent) and clustering.missing is not None and not clustering.unshaped:
-        terms = np.vstack(list(latent.log_likelihoods(features.X[rows], clustering.missing[rows])))
-        log_odds = terms[:, placement.labels[position]] - terms[:, placement.runner_up[position]]
-        return pd.Series(log_odds, [column.source for column in features.encoder.columns])
-    if is_linear(features, clustering):
-        return contributions(features, clustering, placement, rows).iloc[0]
-    if clustering.by_centers:
-        st.caption(NOT_LINEAR)
-    return None
 
 
 def _examples(workspace: Workspace) -> None:
@@ -179,11 +150,7 @@ def show_moves(before: Analysis, after: Analysis, what: str) -> None:
     st.markdown(f"**{count(len(found.moved), 'row')} ({share}) {what}.**")
     counted = "is the weighted count of" if is_weighted else "counts"
     st.caption(f"Each number {counted} the rows that go from the segment on the left to the one on top.")
-    some_in_none = found.counts[0, 1:].any() or found.counts[1:, 0].any()
-    drawn = slice(0, MOST_CROSSED) if some_in_none else slice(1, MOST_CROSSED + 1)
-    counts = found.counts[drawn, drawn]
-    lines, columns = ["In none", *before.titles][drawn], ["In none", *after.titles][drawn]
-    chart(cross_table(counts, lines[: counts.shape[0]], columns[: counts.shape[1]]))
+    chart(other_table(before.description, after.description))
     if len(found.moved):
         earlier = np.array([*before.titles, "None"])[before.segments[found.moved[:MOST_LISTED]]]
         show_rows(after, found.moved, Before=earlier)

@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from kmapp.analysis import Analysis
+from kmapp.analysis.charts.using import typing_segments
 from kmapp.analysis.surveys import ranking_of
 from kmapp.figures.curves import accuracy_curve
-from kmapp.figures.profiles import share_bars
 from kmapp.io.write import FORMATS
 from kmapp.phrases import count, percent
 from kmapp.typing_tool.ranking import USUAL_MOST, askable, obstacle
@@ -45,9 +45,7 @@ def typing_tool_view(workspace: Workspace) -> None:
     with by_number:
         chart(accuracy_curve(tool.curve, questions), config=_STILL)
     with by_segment:
-        shares, title = tool.by_segment["accuracy"].tolist(), "Typed rightly, by segment"
-        colors = analysis.fit.profiles.colors
-        chart(share_bars(analysis.titles, shares, list(map(percent, shares)), title, colors), config=_STILL)
+        chart(typing_segments(analysis.description, questions), config=_STILL)
     asked = {"Question": map(plain, tool.labels), "Column": map(plain, tool.columns)}
     if tool.labels == tool.columns:
         del asked["Column"]

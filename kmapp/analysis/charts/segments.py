@@ -1,20 +1,20 @@
-"""An analysis as pictures: its charts as Plotly figures, and what a notebook shows of it."""
+"""Charts of where the segments lie and who is in them."""
 
-from collections.abc import Callable
-from html import escape
+from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from kmapp.analysis.charts.refusing import refusal
 from kmapp.analysis.description import Description
-from kmapp.analysis.explaining import distribution_of, drivers_of, splits_by_k
-from kmapp.errors import InputError
-from kmapp.figures import cards, curves, kinds, maps
-from kmapp.figures import fit as fit_figures
+from kmapp.analysis.explaining import agreement_with, distribution_of, drivers_of, pulls_of
+from kmapp.figures import kinds, maps
 from kmapp.figures import profiles as profile_figures
-from kmapp.figures.style import ABOVE, BELOW
-from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection
-from kmapp.phrases import count, listed, percent
+from kmapp.figures.style import ABOVE, BELOW, color
+from kmapp.maps.projection import MOST_SHOWN, MapKind, Projection, plain_axes, telling_pair
+from kmapp.phrases import number, percent
 from kmapp.segments.drivers import NOT_LINEAR, is_linear
 from kmapp.segments.measures import Measure
 from kmapp.segments.naming.colours import Palette
@@ -24,11 +24,7 @@ from kmapp.segments.naming.topics import Topics
 from kmapp.segments.stakes import stake_of
 
 MOST_LINES, MOST_PANELS = 40, 30
-_MOST_CARDS, _MOST_DOTS = 24, 2000  # in a notebook
-
-
-def _refusal(why: str) -> InputError:
-    return InputError(why, code="no-chart")
+_MOST_PULLS = 10
 
 
 def projection_map(described: Description, projection: Projection, height: int = 480, legend: bool = True) -> go.Figure:
@@ -45,7 +41,7 @@ def segment_map(described: Description, kind: MapKind = "pca") -> go.Figure:
 
 def loadings(described: Description) -> go.Figure:
     if (found := described.fit.projection("pca").loadings) is None:
-        raise _refusal("This map's axes are not made of columns.")
+        raise refusal("This map's axes are not made of columns.")
     return maps.loadings_bars(found)
 
 
@@ -58,7 +54,7 @@ def sizes(described: Description) -> go.Figure:
 
 def value(described: Description) -> go.Figure:
     if not (worth := described.value):
-        raise _refusal("There is no value column. Choose one: with_edits(value_column=...).")
+        raise refusal("There is no value column. Choose one: with_edits(value_column=...).")
     shares, colors = worth.shares.tolist(), described.fit.profiles.colors
     texts = list(map(percent, shares))
     return profile_figures.share_bars(described.titles, shares, texts, f"Share of {worth.name}", colors)
@@ -66,13 +62,13 @@ def value(described: Description) -> go.Figure:
 
 def outcome(described: Description) -> go.Figure:
     if not described.outcomes:
-        raise _refusal("There is no outcome. Give a column the role 'outcome'.")
+        raise refusal("There is no outcome. Give a column the role 'outcome'.")
     return profile_figures.outcome_bars(described.outcomes[0], described.titles, described.fit.profiles.colors)
 
 
 def where_to_act(described: Description) -> go.Figure:
     if not (stake := stake_of(described.outcomes, described.value)):
-        raise _refusal("There is nothing to plot against size. Choose an outcome or a value column.")
+        raise refusal("There is nothing to plot against size. Choose an outcome or a value column.")
     profiles = described.fit.profiles
     return profile_figures.positions(stake, profiles.shares, described.titles, profiles.colors)
 
@@ -101,47 +97,16 @@ def _headings(described: Description) -> dict[str, str]:
 
 def distribution(described: Description, column: str | None = None) -> go.Figure:
     profiles = described.fit.profiles
-    if column is not None and column not in profiles.by_column:
-        raise _refusal(f"No column called '{column}' is fitted or described.")
-    spread = distribution_of(described.fit, column or next(iter(profiles.separation)))
+    spread = distribution_of(described.fit, _known(described, column or next(iter(profiles.separation))))
     return profile_figures.distribution_panels(spread, described.titles[:MOST_PANELS], profiles.colors)
 
 
 def drivers(described: Description) -> go.Figure:
     fit = described.fit
     if fit.k == 1 or not is_linear(fit.features, fit.clustering):
-        raise _refusal(NOT_LINEAR if fit.k > 1 else "With one segment there is nothing to tell apart.")
+        raise refusal(NOT_LINEAR if fit.k > 1 else "With one segment there is nothing to tell apart.")
     shares = drivers_of(fit).rename(columns=_headings(described))
     return profile_figures.driver_grid(shares, described.titles, fit.profiles.colors)
-
-
-def silhouette(described: Description) -> go.Figure:
-    fit = described.fit
-    if fit.k == 1:
-        raise _refusal("A silhouette needs two segments or more.")
-    labels, weights = fit.clustering.labels, fit.features.weights
-    return fit_figures.silhouette_plot(fit.silhouette, labels, described.titles, weights, fit.profiles.colors)
-
-
-def by_k(described: Description, score: str = "inertia") -> go.Figure:
-    fit = described.fit
-    if score not in ("inertia", "silhouette"):
-        raise _refusal(f"The score cannot be '{score}'. Choose 'inertia' or 'silhouette'.")
-    errors = fit.curves["silhouette_error"] if score == "silhouette" else None
-    k, suggested = fit.clustering.original.k, fit.choice.suggestion.k
-    return curves.curve(fit.curves[score], score.capitalize(), k, suggested, "Suggested", errors)
-
-
-def flow(described: Description) -> go.Figure:
-    fit = described.fit
-    colors = () if fit.clustering.unshaped else fit.profiles.colors
-    return curves.split_flow(splits_by_k(fit, fit.choice), fit.clustering.original.k, colors)
-
-
-def convergence(described: Description) -> go.Figure:
-    if not (trace := described.fit.clustering.original.trace):
-        raise _refusal("This method records no steps.")
-    return fit_figures.convergence_plot(trace.steps, "inertia", "Inertia")
 
 
 def of_its_kind(described: Description) -> go.Figure:
@@ -157,44 +122,65 @@ def of_its_kind(described: Description) -> go.Figure:
         degrees, names = degrees_of(features, features.rows[shown]), fit.prepared.row_names(shown)
         return kinds.place_map(found, degrees, fit.clustering.labels[shown], titles, names, 540, True, colors)
     if features.kind != "series":
-        raise _refusal("That chart is for texts, series, places and images.")
+        raise refusal("That chart is for texts, series, places and images.")
     return kinds.typical_curves(*typical_series(features, fit.clustering), features.encoder.sources, titles, 3, colors)
 
 
-CHARTS: dict[str, Callable[..., go.Figure]] = {
-    "map": segment_map,
-    "loadings": loadings,
-    "sizes": sizes,
-    "value": value,
-    "outcome": outcome,
-    "where_to_act": where_to_act,
-    "heatmap": heatmap,
-    "lines": lines,
-    "best_columns": best_columns,
-    "distribution": distribution,
-    "drivers": drivers,
-    "silhouette": silhouette,
-    "by_k": by_k,
-    "flow": flow,
-    "convergence": convergence,
-    "kind": of_its_kind,
-}
+def _known(described: Description, column: str) -> str:
+    if column not in described.fit.profiles.by_column:
+        raise refusal(f"No column called '{column}' is fitted or described.")
+    return column
 
 
-def chart(described: Description, name: str, **options: str) -> go.Figure:
-    if name not in CHARTS:
-        raise _refusal(f"There is no chart called '{name}'. Choose {listed(CHARTS, most=len(CHARTS), last='or')}.")
-    return CHARTS[name](described, **options)
+def two_columns(described: Description, columns: Sequence[str] = ()) -> go.Figure:
+    fit = described.fit
+    axes = [_known(described, column) for column in columns or telling_pair(fit.profiles)]
+    if len(axes) != 2:
+        raise refusal("Give two columns: the one across, and the one up.")
+    shown = fit.shown(MOST_SHOWN["pca"])
+    points, middles = plain_axes(fit.features, fit.profiles, shown, axes)
+    labels, names = fit.clustering.labels[shown], fit.prepared.row_names(shown)
+    return maps.segment_map(points, axes, labels, described.titles, names, middles, colors=fit.profiles.colors)
 
 
-def notebook_html(described: Description) -> str:
-    fit, shown = described.fit, described.cards[:_MOST_CARDS]
-    profiles, projection = fit.profiles, fit.projection("pca", _MOST_DOTS)
-    heading = f"{fit.prepared.table.name}: {count(int(profiles.sizes.sum()), 'row')} in {count(fit.k, 'segment')}"
-    more = f" The first {_MOST_CARDS} segments have cards here." if fit.k > _MOST_CARDS else ""
-    drawn = "".join(cards.card_html(card, profiles, described.value, described.outcomes) for card in shown)
-    return (
-        f"<style>{cards.style_sheet()}</style><div><p><b>{escape(heading)}</b><br><small>{cards.KEY}{more}</small></p>"
-        f'{cards.strips(described.cards, profiles, described.value)}<div class="segment-cards">{drawn}</div>'
-        f"{cards.map_svg(projection.points, fit.clustering.labels[projection.shown], profiles.colors)}</div>"
+def classes(described: Description, column: str) -> go.Figure:
+    if column not in described.fit.features.values:
+        raise refusal(f"There is no column called '{column}'.")
+    counts = agreement_with(described.fit, column).counts
+    return profile_figures.cross_table(counts.to_numpy(), described.titles, list(counts.columns))
+
+
+def _position(described: Description, row: int) -> int:
+    fit = described.fit
+    if fit.k == 1 or row not in range(len(fit.segments)) or fit.segments[row] < 0:
+        raise refusal(f"The row at position {row} is not in one of several segments. Positions count from 0.")
+    return int(np.searchsorted(fit.features.rows, row))
+
+
+def chances(described: Description, row: int = 0) -> go.Figure:
+    fit = described.fit
+    if not fit.clustering.geometry.is_mixture:
+        raise refusal("Only a mixture gives a row a probability of each segment.")
+    shares = fit.clustering.memberships(fit.features.X, np.array([_position(described, row)]))[0].tolist()
+    texts = list(map(percent, shares))
+    return profile_figures.share_bars(
+        described.titles, shares, texts, "Probability of each segment", fit.profiles.colors
     )
+
+
+def row_pulls(described: Description, row: int = 0) -> go.Figure:
+    fit, position = described.fit, _position(described, row)
+    if (pulls := pulls_of(fit, position)) is None:
+        raise refusal(NOT_LINEAR)
+    pulls = pulls[pulls.abs().nlargest(_MOST_PULLS).index].sort_values(ascending=False)
+    own, rival = int(fit.placement.labels[position]), int(fit.placement.runner_up[position])
+    texts = list(map(_cell_text, fit.features.values[pulls.index].iloc[row]))
+    axis = f"← pulls towards segment {rival + 1}   |   pulls towards segment {own + 1} →"
+    hues = [color(own if pull >= 0 else rival, fit.profiles.colors) for pull in pulls]
+    return profile_figures.column_bars(pulls.rename(_headings(described)), texts, axis, hues)
+
+
+def _cell_text(cell: Any) -> str:
+    if pd.isna(cell):
+        return "missing"
+    return number(cell) if isinstance(cell, float) else str(cell)
