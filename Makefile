@@ -4,12 +4,12 @@ BIN := .venv/bin
 
 .PHONY: run test plain lint bench
 
-run: .venv/.app
+run: .venv/.compiled
 	$(BIN)/kmapp
 
 # The kernels are compiled once, before the workers would each start on them.
 test: .venv/.dev
-	$(BIN)/python -c "from kmapp.engine.warmup import warm_up; warm_up()"
+	$(BIN)/python -c "from kmapp.analysis.warmup import compile_kernels; compile_kernels()"
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # As a user has it: the wheel, with no extra. Every sample must open on every page.
@@ -31,6 +31,12 @@ $(BIN)/python:
 
 .venv/.app: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.compiled: .venv/.app $(shell find kmapp -name '*.py')
+	@echo "Compiling for this processor. The first time, that takes about half a minute."
+	$(BIN)/python -m compileall -q kmapp
+	$(BIN)/python -m kmapp.analysis.warmup
 	touch $@
 
 .venv/.dev: pyproject.toml requirements.txt | $(BIN)/python

@@ -114,8 +114,7 @@ def _embedded(X: np.ndarray, shown: np.ndarray, kind: str) -> Projection:
     job, began = _turns.submit(_embed, distinct, kind), time.monotonic()
     try:
         while wait([job], timeout=0.5).not_done:
-            first_use = " Its first use takes up to a minute." if kind == "umap" else ""
-            report(f"Laying out the {title} map: {time.monotonic() - began:.0f} s.{first_use}")
+            report(f"Laying out the {title} map: {time.monotonic() - began:.0f} s.")
     finally:
         job.cancel()
     points, trust = job.result()
@@ -133,13 +132,13 @@ def _embed(X: np.ndarray, kind: str) -> tuple[np.ndarray, float]:
     X = X - X.mean(axis=0)
     X = X / np.abs(X).max()  # both work in float32
     if kind == "umap":
-        from umap import UMAP
+        from kmapp.maps.umap_import import import_umap
 
         neighbours = min(15, len(X) - 1)
         distances, indices = NearestNeighbors(n_neighbors=neighbours).fit(X).kneighbors(X)
         with warnings.catch_warnings(action="ignore"):  # about features of UMAP that are not used here
             known = indices, distances.astype(np.float32)
-            points = UMAP(neighbours, precomputed_knn=known, random_state=0, n_jobs=1).fit_transform(X)
+            points = import_umap().UMAP(neighbours, precomputed_knn=known, random_state=0, n_jobs=1).fit_transform(X)
     else:
         start = "pca" if X.shape[1] > 1 else "random"
         points = TSNE(perplexity=min(30, (len(X) - 1) / 3), max_iter=500, init=start, random_state=0).fit_transform(X)

@@ -125,7 +125,7 @@ def serving(*arguments, cwd=ROOT, base="", port=0, **environment):
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}{base}"
     command = [sys.executable, *(str(argument).replace("{port}", str(port)) for argument in arguments)]
-    process = subprocess.Popen(command, cwd=cwd, env=os.environ | environment)
+    process = subprocess.Popen(command, cwd=cwd, env=os.environ | {"KMAPP_WARM_UP": "0"} | environment)
     try:
         direct, deadline = urllib.request.build_opener(urllib.request.ProxyHandler({})), time.time() + PATIENCE / 1000
         while True:

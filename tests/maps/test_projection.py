@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +6,7 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
 import kmapp
+from kmapp.maps.umap_import import _njit_on_first_call
 
 
 def test_the_pca_map_is_scikit_learns(customers):
@@ -34,3 +36,15 @@ def test_tsne_keeps_groups_apart_and_repeated_rows_together(shoppers):
 def test_too_few_rows_for_umap_is_said(shoppers):
     with pytest.raises(kmapp.InputError, match="UMAP needs 10 different rows and there are 6"):
         kmapp.analyze(shoppers[::50], k=2).fit.projection("umap")
+
+
+def test_a_routine_with_a_declared_signature_compiles_at_its_first_call_and_keeps_to_it():
+    def wrapped(value):
+        return value + 1
+
+    direct, called = (_njit_on_first_call("i1(i8)")(wrapped) for _ in range(2))
+    assert not direct.signatures and not called.signatures
+    assert direct(127) == -128  # as a byte
+    assert numba.njit(lambda value: called(value))(127) == -128
+    with pytest.raises(TypeError):
+        direct("text")

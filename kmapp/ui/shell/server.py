@@ -1,7 +1,10 @@
 """What surrounds the pages: response headers, the warm-up, and the clearing of idle workspaces."""
 
 import asyncio
+import atexit
 import gc
+import os
+import subprocess
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -66,6 +69,17 @@ def _warm_up() -> None:
     # Streamlit collects garbage after every run; this spares it the libraries' million objects.
     gc.collect()
     gc.freeze()
+    if os.environ.get("KMAPP_WARM_UP") != "0":
+        _compile_the_rest()
+
+
+def _compile_the_rest() -> None:
+    """In another process: compiling holds the interpreter's lock, and pages would crawl meanwhile."""
+    compiling = subprocess.Popen([sys.executable, "-P", "-m", "kmapp.analysis.warmup"], stderr=subprocess.DEVNULL)
+    atexit.register(compiling.kill)
+    if sys.platform != "win32":
+        os.setpriority(os.PRIO_PROCESS, compiling.pid, 19)
+    compiling.wait()
 
 
 async def _sweep() -> None:
