@@ -56,12 +56,17 @@ def carrying_of(fit: Fit) -> Carrying:
     return carrying(fit.prepared.plain_features, fit.features, fit.choice.sample, fit.segments)
 
 
+def rules_of(fit: Fit, most: int | None = None) -> tuple[SegmentRule, ...]:
+    """For the first `most` segments, or for all. Each rule costs six trees."""
+    return _rules_of(fit, min(fit.k, most or fit.k))
+
+
 @remembered
-def rules_of(fit: Fit) -> tuple[SegmentRule, ...]:
+def _rules_of(fit: Fit, most: int) -> tuple[SegmentRule, ...]:
     """There are none where there is nothing to tell apart, or nothing to tell it by."""
     if fit.k < 2 or not fit.profiles.measures(True):
         return ()
-    return segment_rules(fit.features, fit.profiles, fit.clustering.labels)
+    return segment_rules(fit.features, fit.profiles, fit.clustering.labels, most)
 
 
 @remembered

@@ -18,6 +18,7 @@ from kmapp.phrases import count, number
 from kmapp.prepare import Features
 from kmapp.prepare.kinds.geometry import unwrapped
 from kmapp.reports.content.findings import COMPASS, Findings
+from kmapp.reports.content.voice import MOST_SEGMENTS
 from kmapp.segments.crosstab import NO_QUESTIONS
 from kmapp.segments.measures import as_numbers
 from kmapp.segments.naming.places import Places
@@ -50,7 +51,8 @@ def gather(description: Description) -> Findings:
         projection=projection,
         map_labels=labels[projection.shown],
         map_weights=None if features.weights is None else features.weights[projection.shown],
-        rules=rules_of(fit),
+        rules=rules_of(fit, MOST_SEGMENTS),
+        every_rule=partial(rules_of, fit),
         reading_notices=table.notices,
         notices=(*features.notices, *(notice for notice in description.notices if notice not in by_hand)),
         fit=_fit_sentences(fit.clustering, fit.silhouette, by_hand),

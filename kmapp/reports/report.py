@@ -170,8 +170,8 @@ class Report:
     shares: tuple[float, ...]  # of each segment, for the cover
     colors: tuple[str, ...]  # the segments' own, if they have any
     slides: tuple[Slide, ...]
-    sheets: dict[str, tuple[Part, ...]]
+    sheets: Callable[[], dict[str, tuple[Part, ...]]]  # made only if a workbook is
     rows: int
     labelled: Callable[[], pd.DataFrame] | None
-    crosstab: Callable[[], tuple[Part, ...]] = tuple  # a sheet that is made only if a workbook is
+    crosstab: Callable[[], tuple[Part, ...]] = tuple  # likewise
     unarranged: tuple[Slide, ...] = ()  # after the cover, before the presenter hid, moved or retitled any

@@ -52,8 +52,14 @@ class SegmentRule:
         return capitalised(" and ".join(f"{one.spoken} {one.predicate}" for one in self.clauses)) or NO_RULE
 
 
-def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) -> tuple[SegmentRule, ...]:
-    """Each is scored on rows that its tree did not see. A row that is missing a tested column is not picked."""
+def segment_rules(
+    features: Features, profiles: Profiles, labels: np.ndarray, most: int | None = None
+) -> tuple[SegmentRule, ...]:
+    """For the first `most` segments, or for all.
+
+    Each is scored on rows that its tree did not see. A row that is missing a tested column is not picked.
+    """
+    clusters = range(len(profiles.sizes))[:most]
     measures = [measure for measure in profiles.telling(True) if measure.level != OTHER][:_MOST_MEASURES]
     rows, weights = stratified(labels, MOST_ROWS)
     if features.weights is not None:
@@ -65,7 +71,7 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
     folds[np.lexsort((np.random.default_rng(0).random(len(rows)), labels))] = np.arange(len(rows)) % _FOLDS
 
     def rule(cluster: int) -> SegmentRule:
-        report("Finding a short rule for each segment", cluster / len(profiles.sizes))
+        report("Finding a short rule for each segment", cluster / len(clusters))
         member, picked = labels == cluster, np.zeros(len(rows), bool)
         for seen in (folds != fold for fold in range(min(_FOLDS, len(rows)))):
             picked[~seen] = _picks(X[~seen], _learn(X[seen], ranks[seen], member[seen], weights[seen]))
@@ -73,7 +79,7 @@ def segment_rules(features: Features, profiles: Profiles, labels: np.ndarray) ->
         precision, coverage = (right / (weights[some].sum() or np.nan) for some in (picked, member))
         return SegmentRule(_worded(_learn(X, ranks, member, weights), measures), precision, coverage)
 
-    return tuple(each(rule, range(len(profiles.sizes))))
+    return tuple(each(rule, clusters))
 
 
 def _coarse(values: np.ndarray) -> np.ndarray:

@@ -192,7 +192,7 @@ def test_the_appendix_drops_advice_to_the_analyst(findings):
     notice = Notice("These look like places.", advice="Use --kind geo.")
     report = build_report(replace(findings, notices=(notice,)))
     assert "These look like places." in repr(report.slides) and "--kind" not in repr(report.slides)
-    assert notice in report.sheets["Method"][2].frame.iloc[:, 0].tolist()
+    assert notice in report.sheets()["Method"][2].frame.iloc[:, 0].tolist()
 
 
 def test_rings_are_not_said_to_differ_in_a_column():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import kmapp
+from kmapp.reports.content import sheets
 from kmapp.segments.rules import segment_rules
 
 
@@ -28,3 +29,11 @@ def test_a_segment_with_no_rows_has_no_rule(customers):
     labels = np.where(customers.fit.clustering.labels == 1, 0, customers.fit.clustering.labels)
     rule = segment_rules(customers.features, customers.fit.profiles, labels)[1]
     assert not rule.clauses and np.isnan(rule.coverage)
+
+
+def test_a_deck_learns_only_the_rules_that_it_shows_and_a_workbook_has_them_all(shoppers, monkeypatch):
+    monkeypatch.setattr("kmapp.analysis.reporting.MOST_SEGMENTS", 2)
+    findings = kmapp.analyze(shoppers, k=3).findings
+    assert len(findings.rules) == 2
+    listed = sheets._rules(findings)[0].frame["Rule"].tolist()
+    assert len(listed) == 3 and listed[:2] == [rule.text for rule in findings.rules]

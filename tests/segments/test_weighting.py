@@ -90,7 +90,7 @@ def test_the_slides_and_the_workbook(pair):
     weighted, repeated = (build_report(analysis, options) for analysis in pair)
     assert figures(weighted)[0] == pytest.approx(figures(repeated)[0])
     assert figures(weighted)[1:] == figures(repeated)[1:]
-    for ours, theirs in zip(weighted.sheets["Profiles"], repeated.sheets["Profiles"], strict=True):
+    for ours, theirs in zip(weighted.sheets()["Profiles"], repeated.sheets()["Profiles"], strict=True):
         ours, theirs = (part.frame[part.frame["Role"] != ""].iloc[:, 2:].to_numpy().ravel() for part in (ours, theirs))
         assert ours.tolist() == pytest.approx(theirs.tolist())
 
@@ -100,7 +100,11 @@ def test_n_and_the_effective_n_are_stated_and_counts_stay_counts(pair):
     effective, summary, report = weights.sum() ** 2 / (weights**2).sum(), weighted.summary(), build_report(weighted)
     assert summary["effective_rows"] == pytest.approx(effective) and summary["weight"] == "w"
     assert [segment["size"] for segment in summary["segments"]] == [50, 100, 150]
-    for text in (report.footer, readable_summary(weighted, summary, ()), report.sheets["Summary"][0].frame.iloc[-1, 0]):
+    for text in (
+        report.footer,
+        readable_summary(weighted, summary, ()),
+        report.sheets()["Summary"][0].frame.iloc[-1, 0],
+    ):
         assert f"n = 300, effective n = {effective:.0f}" in text
     assert re.search(r"\d+% \(n = 50\)", repr([slide for slide in report.slides if slide.key == "sizes"]))
     assert "effective" not in repr(build_report(pair[1])).lower()

@@ -51,8 +51,9 @@ def _heights(blocks: tuple[Block, ...]) -> dict[str, dict[int, int]]:
         widths[sheet] |= options.get("column_widths", {})
         formats = options.get("column_formats", {})
         first = options.get("startrow", 0) + (2 if options.get("header", True) else 1)
-        for at, (name, cells) in enumerate(frame.items()):
-            for row, cell in enumerate(cells if formats.get(name, {}).get("wrap_text") else (), first):
+        wrapped = [at for at, name in enumerate(frame.columns) if formats.get(name, {}).get("wrap_text")]
+        for row, cells in enumerate(frame.to_numpy()[:, wrapped] if wrapped else (), first):
+            for at, cell in zip(wrapped, cells, strict=True):
                 if isinstance(cell, str) and (lines := _lines(cell, widths[sheet].get(at, _DEFAULT_WIDTH))) > 1:
                     heights[sheet][row] = max(heights[sheet].get(row, 0), min(lines * _LINE, _HIGHEST))
     return heights
@@ -60,6 +61,8 @@ def _heights(blocks: tuple[Block, ...]) -> dict[str, dict[int, int]]:
 
 def _lines(text: str, width: float) -> int:
     """A column's width is in digits, which are wider than the average letter, and half as wide as a Chinese one."""
+    if text.isascii() and text.isprintable() and len(text) <= width:
+        return 1
     text = "".join("00" if unicodedata.east_asian_width(letter) in "WF" else letter for letter in text)
     return sum(len(textwrap.wrap(line, int(_LETTERS_PER_DIGIT * width))) or 1 for line in text.splitlines())
 

@@ -45,7 +45,8 @@ class Findings:
     projection: Projection | None = None
     map_labels: np.ndarray | None = None  # the cluster of each of the projection's points
     map_weights: np.ndarray | None = None  # and its row's weight, if rows are weighted
-    rules: tuple[SegmentRule, ...] = ()
+    rules: tuple[SegmentRule, ...] = ()  # of the segments that get a slide
+    every_rule: Callable[[], tuple[SegmentRule, ...]] = tuple  # for the workbook
     reading_notices: tuple[Notice, ...] = ()
     notices: tuple[Notice, ...] = ()
     fit: tuple[str, ...] = ()  # technical sentences, for the appendix

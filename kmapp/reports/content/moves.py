@@ -1,6 +1,7 @@
 """Movement over time as a short deck and a workbook."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path, PurePath
 
@@ -78,7 +79,7 @@ def tell_moves(moves: Moves, options: ReportOptions) -> Report:
         footer = f"Weighted by {moves.weight_column} · {footer}"
     listing = moves.rows()
     shares = tuple(moves.shares[moves.between[1]].fillna(0))
-    sheets = _sheets(moves, noun)
+    sheets = partial(_sheets, moves, noun)
     return Report(
         title, footer, shares, tuple(colors_of(moves)), (cover, *slides), sheets, len(listing), lambda: listing
     )

@@ -112,10 +112,11 @@ def _number_format(measure: Measure) -> str:
 def _rules(findings: Findings) -> tuple[Part, ...]:
     if not findings.rules:
         return (sentences("Rules of thumb", ["There are no rules: they need two segments or more to tell apart."]),)
+    rules = findings.rules if len(findings.rules) == findings.k else findings.every_rule()
     frame = _segments(findings).assign(
-        Rule=[rule.text for rule in findings.rules],
-        Right=[rule.precision for rule in findings.rules],
-        Finds=[rule.coverage for rule in findings.rules],
+        Rule=[rule.text for rule in rules],
+        Right=[rule.precision for rule in rules],
+        Finds=[rule.coverage for rule in rules],
     )
     key = [
         "Right (precision): of the rows that the rule picks, the share that is in the segment.",

@@ -53,7 +53,7 @@ def tell(findings: Findings, options: ReportOptions) -> Report:
         colors=findings.profiles.colors,
         slides=(cover, *arranging.arranged(slides, options)),
         unarranged=tuple(slides),
-        sheets=sheets.sheets(voice, [finding, *(line.text for line in opening.takeaways(voice))]),
+        sheets=partial(sheets.sheets, voice, [finding, *(line.text for line in opening.takeaways(voice))]),
         rows=findings.rows,
         labelled=findings.labelled,
         crosstab=partial(crosstab.sheet, findings),

@@ -5,9 +5,11 @@ in which its sentences wrap.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from kmapp.figures.style import ABOVE, BELOW, color
@@ -40,7 +42,7 @@ _NARROWEST, _WIDEST_HEAD, _WIDEST, _PROSE = 12, 26, 70, 80
 
 def render(report: Report) -> bytes:
     blocks, rows = list[excel.Block](), _rows(report)
-    for name, parts in report.sheets.items():
+    for name, parts in report.sheets().items():
         if name == "Method" and isinstance(rows, str):
             blocks += _sheet("Rows", report, (sentences("Rows", [rows]),))
         elif name == "Method" and isinstance(rows, pd.DataFrame):
@@ -78,10 +80,17 @@ def _sheet(name: str, report: Report, parts: tuple[Part, ...]) -> Iterator[excel
     first = 0
     for looks, run in groupby(rows, key=lambda row: row.looks):
         formats = {str(at): _FONT | look for at, look in enumerate(looks)}
-        frame = pd.DataFrame([list(map(_cleaned, row.values)) for row in run], columns=list(formats), dtype=object)
+        cells = np.array([list(map(_cleaned, row.values)) for row in run], dtype=object)
+        frame = pd.DataFrame(cells, columns=_numbered(len(looks)), dtype=object, copy=False)
         options = {"startrow": first, "header": False, "column_formats": formats}
         yield excel.Block(frame, name, options if first else options | {"column_widths": widths})
         first += len(frame)
+
+
+@cache
+def _numbered(columns: int) -> pd.Index:
+    """A wide table's crosstab has thousands of blocks, and naming their columns is most of what each costs."""
+    return pd.Index(list(map(str, range(columns))), dtype=object)
 
 
 def _widths(tables: list[pd.DataFrame]) -> dict[int, float]:

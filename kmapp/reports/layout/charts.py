@@ -1,8 +1,9 @@
 """Charts and tables, laid out in a box."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from kmapp.figures.style import ABOVE, BELOW, Colors, color
 from kmapp.phrases import percent
@@ -216,10 +217,12 @@ def _series(every: tuple[Dots, ...], colors: Colors) -> tuple[DotSeries, ...]:
 
 def _free_spot(x: float, y: float, plot: Box, taken: list[tuple[float, float]]) -> tuple[float, float]:
     """The first place on a spiral around a point at which a badge covers no other."""
-    for step in range(400):
-        radius = 5 * math.sqrt(step)
-        spot = x + radius * math.cos(_GOLDEN_ANGLE * step), y + radius * math.sin(_GOLDEN_ANGLE * step)
-        inside = 14 <= spot[0] - plot.x <= plot.w - 14 and 14 <= spot[1] - plot.y <= plot.h - 14
-        if inside and all(math.dist(spot, other) >= _BADGE + 4 for other in taken):
-            return spot
-    return x, y
+    from scipy.spatial import KDTree
+
+    steps = np.arange(400)
+    spots = (x, y) + 5 * np.sqrt(steps)[:, None] * np.c_[np.cos(_GOLDEN_ANGLE * steps), np.sin(_GOLDEN_ANGLE * steps)]
+    within = spots - (plot.x, plot.y)
+    free = ((within >= 14) & (within <= (plot.w - 14, plot.h - 14))).all(axis=1)
+    if taken:
+        free &= KDTree(taken).query(spots)[0] >= _BADGE + 4
+    return tuple(spots[free.argmax()].tolist())  # with none free, the first: the point itself
