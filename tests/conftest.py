@@ -1,3 +1,4 @@
+import gc
 import secrets
 from pathlib import Path
 
@@ -10,6 +11,10 @@ import kmapp
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the collector need not search the libraries' objects again and again
+
+
 @pytest.fixture
 def open_page():
     """`open_page("clusters", table, k=3)` runs a page in Streamlit's AppTest and returns it, with `.workspace` added.
@@ -17,11 +22,14 @@ def open_page():
     `table` is a sample's key, a DataFrame, a path, a Table, or None for an empty workspace. The keywords are
     settings. Every run fails the test if the page raised anything but an InputError.
     """
+    from streamlit import config
     from streamlit.testing.v1 import AppTest
 
     from kmapp.io import read_table
     from kmapp.samples import load_sample
     from kmapp.ui.shell.store import STORE
+
+    config.set_option("runner.postScriptGC", False)  # a full collection costs more than most pages do
 
     class CheckedAppTest(AppTest):
         def _run(self, *args, **kwargs):

@@ -23,12 +23,7 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 PATIENCE = 120_000  # milliseconds; the first fit on a machine compiles the kernels
-SETTLED = """() => {
-    const idle = document.querySelector('[data-test-script-state="notRunning"] h1')
-        && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
-    if (!idle) window.busyAt = performance.now();
-    return performance.now() - window.busyAt > 350;
-}"""
+SETTLING = Path(__file__).with_name("settling.js")
 
 
 class Tab:
@@ -36,7 +31,8 @@ class Tab:
 
     def __init__(self, page, url, shots):
         self.page, self.url, self.shots, self.problems = page, url, shots, []
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(PATIENCE)
+        page.add_init_script(path=SETTLING)
         page.on("request", self._check_request)
         page.on("pageerror", lambda error: self.problems.append(f"script error: {error}"))
         page.on("console", self._check_console)
@@ -52,7 +48,7 @@ class Tab:
     def go(self, title):
         """Switch page through the sidebar."""
         self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
-        expect(self.page.locator("h1")).to_have_text(title, timeout=PATIENCE)
+        expect(self.page.locator("h1")).to_have_text(title)
         return self.settle()
 
     def click(self, button):
@@ -65,7 +61,7 @@ class Tab:
 
     def upload(self, path):
         self.page.locator("input[type=file]").first.set_input_files(path)
-        expect(self.page.locator(".open-table")).to_contain_text(Path(path).stem, timeout=PATIENCE)
+        expect(self.page.locator(".open-table")).to_contain_text(Path(path).stem)
         return self.settle()
 
     def choose(self, label, option):
@@ -82,15 +78,15 @@ class Tab:
 
     def download(self, button):
         """Click a download button and return the saved file's path."""
-        with self.page.expect_download(timeout=PATIENCE) as started:
+        with self.page.expect_download() as started:
             self.page.get_by_role("button", name=button).first.click()
         path = self.shots / started.value.suggested_filename
         started.value.save_as(path)
         return path
 
     def settle(self):
-        self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(SETTLED, timeout=PATIENCE, polling=25)
+        self.page.evaluate("settling.restart()")
+        self.page.wait_for_function("settling.isOver()", polling=50)
         self.check()
         return self
 
@@ -146,7 +142,7 @@ def browser():
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if chromium is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 

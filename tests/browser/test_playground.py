@@ -10,6 +10,8 @@ ON_SCREEN = """(root, place) => {
     const [x, y] = board.toScreen(place);
     return [box.x + x, box.y + y];
 }"""
+# Any sooner, a double click would be the one that placed the centre.
+LONG_SINCE_PLACED = "root => performance.now() - root.playground.easels[0].placedAt > 600"
 OVERFLOWING = """root => [...root.querySelectorAll(".screen, .controls, .lesson, .words")]
     .filter((part) => part.scrollHeight > part.clientHeight + 2 || part.scrollWidth > part.clientWidth + 2)
     .map((part) => part.className)"""
@@ -63,7 +65,7 @@ def test_paint_place_step_drag_and_undo(tab):
         hand.click(*place)
     hand.click(7, 9, button="right")
     hand.drawn()
-    page.wait_for_timeout(600)  # sooner, a double click would be the one that placed the centre
+    page.wait_for_function(LONG_SINCE_PLACED, arg=hand.root.element_handle())
     page.mouse.dblclick(*hand.at(7, 1))
     assert hand.drawn()["centers"] == pytest.approx(np.array([(5, 5), (10, 5)]), abs=0.05)
     assert np.array_equal(hand.press("Assign")["labels"], right)

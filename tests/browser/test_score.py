@@ -18,7 +18,7 @@ def test_a_model_saved_by_one_person_scores_and_restores_for_another(tab, new_ta
     other = new_tab().visit("score")
     other.page.locator("input[type=file]").set_input_files(saved)
     other.page.locator(".st-key-rows_file input[type=file]").set_input_files(tmp_path / "new.csv")
-    expect(other.page.get_by_text("shares have drifted")).to_be_visible(timeout=60_000)
+    expect(other.page.get_by_text("shares have drifted")).to_be_visible()
     other.settle().screenshot("score")
     scored = pd.read_csv(other.click("Download the table").download(re.compile("^CSV$")))
     expected = kmapp.analyze(frame, k=3).labelled()["segment"][frame["Age"] < 35]
