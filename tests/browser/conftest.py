@@ -21,6 +21,9 @@ FLAGS = [
     "--disable-sync",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # The address bar's pop-ups cost each window a second. This list replaces Playwright's, so some of that follows.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+    "DestroyProfileOnBrowserClose,HttpsUpgrades,OptimizationHints,PaintHolding,SuppressFullscreenFromUnfocusedView",
 ]
 PATIENCE = 120_000  # milliseconds; the first fit on a machine compiles the kernels
 SETTLING = Path(__file__).with_name("settling.js")
@@ -137,7 +140,7 @@ def serving(*arguments, cwd=ROOT, base="", port=0, **environment):
         process.wait()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if chromium is None:
@@ -147,7 +150,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(browser):
     with serving("-m", "streamlit", "run", "app.py", "--server.port={port}") as url:
         yield url

@@ -119,8 +119,9 @@ def test_habits_from_other_tools_are_understood(file, monkeypatch):
 
 
 def in_a_process(*arguments, prelude="", **environment):
+    """It writes no bytecode, which a limit on the size of files would cut short for everyone."""
     program = f"{prelude}\nfrom kmapp.cli import main\nmain()"
-    command = [sys.executable, "-c", program, "cluster", *map(str, arguments)]
+    command = [sys.executable, "-B", "-c", program, "cluster", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, env=os.environ | environment)
 
 

@@ -10,7 +10,7 @@ from kmapp.distributed import sample
 from kmapp.distributed.parts import parquet, text
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def cluster():
     options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     options |= {"n_workers": 2, "threads_per_worker": 1, "silence_logs": logging.CRITICAL}
