@@ -27,6 +27,12 @@ FLAGS = [
 ]
 PATIENCE = 120_000  # milliseconds; the first fit on a machine compiles the kernels
 SETTLING = Path(__file__).with_name("settling.js")
+# Without a graphics card, a pulsing placeholder takes the processor from the server that it waits for.
+STILL = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { animation-duration: 1ms !important; animation-iteration-count: 1 !important; }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
 
 
 class Tab:
@@ -36,6 +42,7 @@ class Tab:
         self.page, self.url, self.shots, self.problems = page, url, shots, []
         page.set_default_timeout(PATIENCE)
         page.add_init_script(path=SETTLING)
+        page.add_init_script(STILL)
         page.on("request", self._check_request)
         page.on("pageerror", lambda error: self.problems.append(f"script error: {error}"))
         page.on("console", self._check_console)
