@@ -17,3 +17,11 @@ function watchDownloads(onFailure) {
   observer.observe(document.body, { childList: true, subtree: true });
   return observer;
 }
+
+// A restarted server knows nothing of this page, and ignores a fragment or a dialog until the whole page has run.
+function watchConnection(reconnected) {
+  const [app, state] = [document.querySelector(".stApp"), "data-test-connection-state"];
+  const observer = new MutationObserver(() => app.getAttribute(state) === "CONNECTED" && reconnected());
+  observer.observe(app, { attributeFilter: [state] });
+  return observer;
+}

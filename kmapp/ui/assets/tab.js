@@ -26,6 +26,7 @@ export default function ({ data, setTriggerValue }) {
   kept["kmapp.token"] = data.token; // a duplicated tab is given one of its own
   kept["kmapp.hadTable"] = String(data.hasTable);
   document.addEventListener("click", dropRepeatedClick, true);
-  const observer = watchDownloads(() => setTriggerValue("failed", true));
-  return () => observer.disconnect();
+  const rerun = () => setTriggerValue("rerun", true);
+  const observers = [watchDownloads(rerun), watchConnection(rerun)];
+  return () => observers.forEach((observer) => observer.disconnect());
 }

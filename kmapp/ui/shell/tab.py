@@ -49,7 +49,7 @@ def _keep_work(workspace: Workspace) -> None:
 
 def _mount(**data: bool | str) -> None:
     component = st.components.v2.component("tab", js=asset("page.js", "tab.js"))
-    component(key="tab", data=data, on_hello_change=_greet, on_failed_change=lambda: None)
+    component(key="tab", data=data, on_hello_change=_greet, on_rerun_change=lambda: None)
 
 
 def _greet() -> None:
