@@ -16,6 +16,6 @@ with page("Playground", "What happens if I put the centres here?", needs_table=F
         st.query_params.clear()  # or a refresh would open the link again, over what was done since
         open_link(playground, link)
     if "exercise" in st.query_params or "sheet" in st.query_params:
-        homework()
+        homework(workspace.view.setdefault("homework", {}))
     else:
         canvas(playground, workspace.analysis.table.frame if workspace.has_table else None)

@@ -225,14 +225,14 @@ KINDS = {
 
 @lru_cache(maxsize=16)
 def exercises(count: int, seed: int) -> tuple[Exercise, ...]:
-    """The kinds take turns, and no two exercises are the same. A longer sheet starts with the shorter one."""
+    """The kinds take turns, and no two exercises have the same points. A longer sheet starts with the shorter one."""
     if not 1 <= count <= MOST_EXERCISES:
         raise InputError(f"A sheet holds 1 to {MOST_EXERCISES:,} exercises. Use other seeds for more.", option="count")
     if not 0 <= seed <= LAST_SEED:
         raise InputError(f"The seed is a whole number from 0 to {LAST_SEED:,}.", option="seed")
     rng, kinds = Rng(seed), list(KINDS.values())
-    found: dict[tuple[str, str], Exercise] = {}
+    found: dict[str, Exercise] = {}
     while len(found) < count:
         if exercise := kinds[len(found) % len(kinds)].draw(rng):
-            found.setdefault((exercise.statement, exercise.task), exercise)
+            found.setdefault(exercise.statement, exercise)
     return tuple(found.values())

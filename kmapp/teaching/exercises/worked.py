@@ -19,6 +19,10 @@ class Blank(NamedTuple):
     working: str
     may_round: bool = False  # two decimals will do
 
+    @property
+    def shown(self) -> str:
+        return str(self.answer) if self.may_round else written(self.answer)
+
 
 class Step(NamedTuple):
     title: str
@@ -59,7 +63,7 @@ def squared_distances(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
 
 
 def squared_distance_working(point: np.ndarray, center: np.ndarray) -> str:
-    terms = (f"({written(a)} − {written(b)})²" for a, b in zip(point, center, strict=True))
+    terms = (f"({written(a)}\u00a0−\u00a0{written(b)})²" for a, b in zip(point, center, strict=True))
     return f"{' + '.join(terms)} = {written(np.square(point - center).sum())}"
 
 
@@ -67,7 +71,7 @@ def assigning(title: str, points: np.ndarray, centers: np.ndarray, labels: np.nd
     blanks = []
     for letter, point, label in zip(LETTERS, points, labels.tolist(), strict=False):
         ways = (f"to centre {at}, {squared_distance_working(point, center)}" for at, center in enumerate(centers, 1))
-        working = f"Squared distances from {letter}: {'; '.join(ways)}. So it joins centre {label + 1}."
+        working = f"From {letter} {'; '.join(ways)}. It joins {label + 1}."
         blanks.append(Blank(letter, Fraction(label + 1), working))
     return Step(title, "The number of each point's nearest centre.", blanks)
 

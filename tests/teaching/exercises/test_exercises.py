@@ -98,7 +98,7 @@ def test_the_probabilities_of_k_means_plus_plus():
 
 
 def test_a_seed_fixes_the_sheet_whatever_its_length_and_nothing_repeats():
-    short, long, other = ([(one.statement, one.task) for one in exercises(*of)] for of in [(7, 1), (40, 1), (40, 2)])
+    short, long, other = ([one.statement for one in exercises(*of)] for of in [(7, 1), (40, 1), (40, 2)])
     assert short == long[:7] and len({*long, *other}) == 80
 
 
