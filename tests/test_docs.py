@@ -24,7 +24,9 @@ def examples(page):
 def commands(block):
     """Those that end by themselves, and need no cluster of the reader's."""
     return [
-        line for line in block.splitlines() if re.match("kmapp (cluster|score|moves)", line) and "tcp://" not in line
+        line
+        for line in block.splitlines()
+        if re.match("kmapp (cluster|score|moves|exercises)", line) and "tcp://" not in line
     ]
 
 

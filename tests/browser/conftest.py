@@ -181,9 +181,9 @@ def new_tab(browser, request, tmp_path):
     """Makes a tab for another person. A request to another host or an exception on screen fails the test."""
     tabs = []
 
-    def new_tab(theme="light", url=None, width=1366, height=768, beside=None):
+    def new_tab(theme="light", url=None, width=1366, height=768, beside=None, touch=False):
         """With `beside`, it is one more tab of that tab's browser."""
-        looks = {"viewport": {"width": width, "height": height}, "color_scheme": theme}
+        looks = {"viewport": {"width": width, "height": height}, "color_scheme": theme, "has_touch": touch}
         context = beside.page.context if beside else browser.new_context(**looks)
         tabs.append(Tab(context.new_page(), url or request.getfixturevalue("server"), tmp_path))
         return tabs[-1]

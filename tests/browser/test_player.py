@@ -91,6 +91,8 @@ def test_homework_is_typed_above_the_player_and_a_clicker_works_from_any_field(t
     page.keyboard.press("Escape")
     tab.settle().choose("Initializer", "Centres by hand")
     expect(grid := page.get_by_test_id("stDataFrame")).to_be_in_viewport(ratio=1)
+    grid.click(position={"x": 200, "y": 35 * 3 + 17})  # adds a blank line, which must not hold up the edits
+    tab.settle().page.keyboard.press("Escape")
     for line, value in enumerate(["-1", "3"], 1):  # a minus is also the player's key for slower
         grid.click(position={"x": 200, "y": 35 * line + 17})
         tab.settle()

@@ -1,9 +1,13 @@
+from urllib.parse import urlsplit
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from kmapp.teaching.playground import photos
 from kmapp.teaching.playground.lessons import LESSONS, lesson
 from kmapp.teaching.replay.captions import digits
+from kmapp.ui.teaching.playground import offline_lesson
 
 ON_SCREEN = """(root, place) => {
     const { board } = root.playground.easels[0], box = board.canvas.getBoundingClientRect();
@@ -33,6 +37,15 @@ class Hand:
         self.page.mouse.move(*self.at(*end), steps=8)
         if release:
             self.page.mouse.up()
+
+    def swipe(self, start, end):
+        """A drag with a finger."""
+        screen = self.page.context.new_cdp_session(self.page)
+        for step, (x, y) in enumerate(np.linspace(self.at(*start), self.at(*end), 8).tolist()):
+            touch = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+            screen.send("Input.dispatchTouchEvent", touch)
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return self.drawn()
 
     def press(self, button, nth=0):
         self.page.get_by_role("button", name=button, exact=True).nth(nth).click()
@@ -131,13 +144,13 @@ def test_every_lesson_asks_then_answers_on_one_screen(new_tab):
     page, hand = tab.page, Hand(tab)
     for key in LESSONS:
         taught = lesson(key)
-        expect(page.locator(".story")).to_have_text(taught.setup)
+        expect(page.locator(".story")).to_contain_text(taught.setup)
         assert not hand.root.evaluate(OVERFLOWING)
         drawn = hand.press(taught.choices[taught.right])
         expect(page.locator(".lesson")).to_contain_text(taught.answer)
         expect(page.locator(".asking")).to_contain_text("You were right")
         if key == "photo":
-            expect(page.locator(".photo").nth(1)).to_have_js_property("naturalWidth", 240)
+            expect(page.locator(".photo").nth(1)).to_have_js_property("naturalWidth", photos.SIZE[0])
         else:
             assert np.array_equal(drawn["labels"], taught.reveal[-1].panes[0].frame.labels)
         box = page.locator(".bottom").bounding_box()
@@ -183,3 +196,51 @@ def test_two_boards_leave_the_buttons_free_in_a_small_window(new_tab, width, hei
     hand.press("Seed", 1)
     assert hand.press("Assign") and not hand.root.evaluate(OVERFLOWING)
     assert all(board.bounding_box()["width"] > 250 for board in tab.page.locator(".board").all())
+
+
+def test_a_phone_plays_by_touch(new_tab):
+    tab = new_tab(width=390, height=750, touch=True).visit("playground")
+    page, hand = tab.page, Hand(tab)
+    before = len(hand.drawn()["points"])
+    page.touchscreen.tap(*hand.at(3, 3))
+    assert hand.drawn()["centers"][0] == pytest.approx([3, 3], abs=0.1)
+    assert hand.swipe((3, 3), (10, 8))["centers"] == pytest.approx(np.array([[10, 8]]), abs=0.1)
+    page.get_by_role("button", name="Paint").tap()
+    assert len(hand.swipe((7, 9), (7, 1))["points"]) > before + 20
+
+    page.get_by_label("Lesson", exact=True).select_option("mixture")
+    page.get_by_role("button", name="The mixture").tap()
+    hand.drawn()
+    for board in page.locator(".board").all():
+        expect(board).to_be_in_viewport(ratio=0.99)
+        assert board.bounding_box()["y"] + board.bounding_box()["height"] <= page.locator(".bottom").bounding_box()["y"]
+
+    tab.visit("steps").open_sample("iris")
+    expect(forward := page.get_by_role("button", name="Step forward")).to_be_in_viewport(ratio=1)
+    forward.tap()
+    expect(page.locator(".title")).to_have_text("Seed 1 of 3")
+
+
+def test_an_offline_lesson_asks_then_plays_its_recorded_steps(new_tab, tmp_path):
+    (file := tmp_path / "lesson.html").write_text(offline_lesson("steps"), encoding="utf-8")
+    tab, taught = new_tab(url="file:"), lesson("steps")
+    page, hand = tab.page, Hand(tab)
+    page.goto(file.as_uri())
+    expect(page.locator(".asking")).to_contain_text(taught.question)
+    assert np.array_equal(hand.press("Moving")["labels"], taught.reveal[-1].panes[0].frame.labels)
+    expect(page.locator(".lesson")).to_contain_text(taught.answer)
+    assert hand.press("Rewind")["centers"] == pytest.approx(taught.scene.panes[0].centers)
+    assigned = hand.press("Assign")
+    means = [assigned["points"][assigned["labels"] == own].mean(axis=0) for own in range(3)]
+    assert hand.press("Move")["centers"] == pytest.approx(np.array(means), abs=0.001)
+
+
+def test_an_open_playground_answers_again_after_the_server_restarts(serve, new_tab):
+    app = ("-m", "streamlit", "run", "app.py", "--server.port={port}")
+    with serve(*app) as url:
+        tab = new_tab(url=url).visit("playground?centres=3_3")
+    with serve(*app, port=urlsplit(url).port):
+        expect(tab.page.locator(".title")).to_have_text("No centres yet", timeout=60_000)  # the new server's board
+        hand = Hand(tab.settle())
+        hand.click(12, 7)
+        assert hand.press("Assign")["labels"].min() == 0

@@ -115,3 +115,17 @@ def test_a_refused_start_can_be_mended_on_the_page(open_page, start):
     assert app.error and len(app.dataframe) == 1
     app.selectbox(key="setting:init").select("random").run()
     assert not app.error and not app.dataframe
+
+
+def test_values_as_typed_keeps_both_sides_of_a_rectangle(open_page):
+    app = open_page("steps", pd.DataFrame({"x": [0, 0, 4, 4], "y": [0, 1, 0, 1]}), k=2)
+    app.toggle[1].set_value(True).run()
+    analysis = app.workspace.analysis
+    assert analysis.features.X.tolist() == [[0, 0], [0, 1], [4, 0], [4, 1]]
+    assert animation(analysis)["frames"][-1]["inertia"] == 1
+
+
+def test_a_mixture_is_replayed(open_page):
+    app = open_page("steps", k=3, method="gmm")
+    assert not app.info and not app.error
+    assert np.array_equal(last_labels(animation(app.workspace.analysis)), app.workspace.analysis.fit.clustering.labels)

@@ -18,3 +18,8 @@ from kmapp.teaching.advice import advice
 def test_advice_follows_the_shape(shape, change, said):
     assert said in " ".join(advice(change(np.random.default_rng(0).normal(size=shape))))
     assert (said in " ".join(advice(np.random.default_rng(0).normal(size=(20_000, 12))))) is False
+
+
+def test_a_wide_table_is_not_sent_to_the_pca_grid():
+    told = " ".join(advice(np.random.default_rng(0).normal(size=(400, 150))))
+    assert "Reduce them" in told and "grid" not in told

@@ -86,6 +86,8 @@ def _words(pane: Pane) -> Words:
         return Words("Every colour", photos.CREDIT, "", "seed")
     if trace is None:
         in_lesson = f"{count(len(points), 'point')}, waiting for your answer."
-        return Words("No centres yet", in_lesson if pane.title else "Click the board, or press Seed.", "", "seed")
+        return Words(
+            "No centres yet", in_lesson if pane.title else "Place some on the board, or press Seed.", "", "seed"
+        )
     narrator = Narrator(trace, pane.start.init, len(points), False, lambda _: "a point")
     return narrator.words(frames, pane.at)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from kmapp.teaching.replay.frames import Frame
 
-SIZE = (240, 160)  # the board's proportions
+SIZE = (300, 200)  # the board's proportions
 CREDIT = "Photograph: danielbuechele on Flickr, CC BY 2.0, made smaller."
 
 
@@ -21,10 +21,10 @@ def pixels() -> np.ndarray:
         return np.asarray(Image.open(file).resize(SIZE, Image.Resampling.LANCZOS), float).reshape(-1, 3)
 
 
-def photo_address(frame: Frame) -> str:
-    """Each pixel in its centre's colour, or in its own until it is assigned."""
+def photo_address(frame: Frame) -> str | None:
+    """Each pixel in its centre's colour, once it has a centre."""
     if frame.inertia is None:
-        return _original()
+        return None
     image = Image.frombytes("P", SIZE, frame.labels.astype(np.uint8).tobytes())
     image.putpalette(_bytes(frame.centers))
     return _address(image, "png")
@@ -35,8 +35,8 @@ def swatches(frame: Frame) -> list[str]:
 
 
 @cache
-def _original() -> str:
-    return _address(Image.frombytes("RGB", SIZE, _bytes(pixels())), "jpeg", quality=85)
+def original_address() -> str:
+    return _address(Image.frombytes("RGB", SIZE, _bytes(pixels())), "jpeg", quality=90)
 
 
 def _bytes(colours: np.ndarray) -> bytes:

@@ -90,7 +90,7 @@ def _outcome(scene: Scene, gesture: Gesture, seed: int) -> list[Scene]:
         raise InputError("There is only one board. Turn on 'Two starts' for a second.")
     pane = scene.panes[gesture.pane]
     if gesture.kind != "seed":
-        return [scene.with_pane(gesture.pane, pane.restarted(scene.points, _centers(pane.centers, gesture)))]
+        return [scene.with_pane(gesture.pane, pane.restarted(pane.start.points, _centers(pane.centers, gesture)))]
     if len(np.unique(scene.points, axis=0)) < gesture.k:
         raise InputError(f"Seeding needs {count(gesture.k, 'point')} for k = {gesture.k}. Paint more, or lower k.")
     seeded = pane.seeded(known(gesture.name, INITIALIZERS, "initializer"), gesture.k, seed)
@@ -130,5 +130,6 @@ def _set_free(scene: Scene) -> Scene:
     panes = []
     for pane in scene.panes:
         plain = pane.start.units == (1, 1) and pane.start.method == "kmeans"
+        plain = plain and np.array_equal(pane.start.points, scene.points)
         panes.append(replace(pane, title="", earliest=0) if plain else Pane(Start(scene.points, pane.centers)))
     return Scene(tuple(panes), scene.preset, axes=scene.axes)

@@ -16,6 +16,7 @@ from kmapp.teaching.playground.drawing import CODE, snapshot
 from kmapp.teaching.playground.gestures import MOST_GESTURES, read_gestures
 from kmapp.teaching.playground.lessons import LESSONS, lesson
 from kmapp.teaching.playground.links import link_to, linked_scene
+from kmapp.teaching.playground.photos import original_address
 from kmapp.teaching.playground.scene import MOST_CENTERS, MOST_POINTS, Scene
 from kmapp.teaching.playground.shapes import SHAPES, WORLD
 from kmapp.teaching.playground.state import ERASER, Playground
@@ -87,7 +88,10 @@ def _offer_columns(playground: Playground, table: pd.DataFrame, columns: list[st
 def offline_lesson(key: str) -> str:
     """The question, and every scene of the answer as it was recorded."""
     taught = lesson(key)
-    reveal = [replace(scene, lesson=key, guess=taught.right) for scene in taught.reveal]
+    scenes = taught.reveal
+    if scenes[0].panes[0].steps > taught.scene.panes[0].steps:  # so that Rewind goes back to the start
+        scenes = [taught.scene, *scenes]
+    reveal = [replace(scene, lesson=key, guess=taught.right) for scene in scenes]
     recording = {
         "fixed": _FIXED | {"recorded": True, "lessons": [entry for entry in _LESSON_MENU if entry[0] == key]},
         "asked": picture([taught.scene]),
@@ -116,12 +120,13 @@ def _hear(playground: Playground) -> None:
 
 
 def picture(sequence: list[Scene]) -> dict[str, Any]:
-    """The scenes of a sequence share their points, and the last is the present one."""
+    """The scenes of a sequence share each board's points, and the last is the present one."""
     scene = sequence[-1]
     return {
-        "points": [] if scene.is_photo else scene.points.tolist(),
+        "points": [[] if scene.is_photo else pane.start.points.tolist() for pane in scene.panes],
         "axes": scene.axes and scene.axes._asdict(),
         "sequence": [[snapshot(pane) for pane in shown.panes] for shown in sequence],
+        "photo": original_address() if scene.is_photo else None,
         "next": scene.next_step,
         "shape": scene.preset[0] if scene.preset else "",
         "k": scene.natural_k,
@@ -133,6 +138,6 @@ def picture(sequence: list[Scene]) -> dict[str, Any]:
 def _lesson(key: str, guess: int | None) -> dict[str, Any]:
     """The answer stays here until a prediction is made."""
     taught = lesson(key)
-    asked = ("setup", "question", "choices", "marks", "axes", "ticks")
+    asked = ("setup", "question", "choices", "marks", "axes", "ticks", "invitation")
     told = () if guess is None else ("right", "answer", "charts")
     return {"key": key, "guess": guess} | {name: getattr(taught, name) for name in (*asked, *told)}

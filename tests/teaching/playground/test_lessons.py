@@ -48,7 +48,9 @@ def test_a_lesson_stays_on_the_board_and_its_answer_keeps_its_points(key):
     points = taught.reveal[-1].points
     assert ((points > 0) & (points < WORLD)).all()
     assert np.array_equal(points[: len(taught.scene.points)], taught.scene.points)
-    assert all(np.array_equal(pane.start.points, points) for scene in taught.reveal for pane in scene.panes)
+    for scene in taught.reveal:
+        for pane, last in zip(scene.panes, taught.reveal[-1].panes, strict=True):
+            assert np.array_equal(pane.start.points, last.start.points)
 
 
 def test_neither_step_raises_the_inertia():
@@ -158,6 +160,18 @@ def test_an_irrelevant_column_hides_the_groups_until_it_is_set_aside():
     assert digits(one.inertia) == digits(squares(scaled[:, 1:], groups))
 
 
+def test_overall_size_hides_the_mixes_until_it_is_set_aside():
+    taught = lesson("size")
+    points, groups, (spent, alike) = taught.scene.points, np.arange(140) // 70, ends(taught)
+    totals = points.sum(axis=1)
+    assert spent.inertia == pytest.approx(best_fit(points, 2).inertia_) and chosen(taught) == "Small and large"
+    large = totals > spent.centers.sum(axis=1).mean()
+    assert adjusted_rand_score(large, spent.labels) > 0.8 and adjusted_rand_score(groups, spent.labels) < 0.1
+    by_mix = best_fit(points / totals[:, None], 2).labels_
+    assert adjusted_rand_score(groups, alike.labels) == adjusted_rand_score(groups, by_mix) == 1
+    assert [(points[:, 1] / totals)[groups == own].mean() for own in (0, 1)] == pytest.approx([0.25, 0.5], abs=0.03)
+
+
 def test_the_mixture_finds_stretched_groups_that_k_means_cuts_across():
     taught = lesson("mixture")
     points, groups, (hard, soft) = taught.scene.points, np.arange(165) // 55, ends(taught)
@@ -169,16 +183,19 @@ def test_the_mixture_finds_stretched_groups_that_k_means_cuts_across():
     assert all(after >= before - 1e-6 for before, after in pairwise(likelihoods)) and soft.certainty.min() > 0.9
 
 
-def test_the_photograph_has_six_colours_from_the_first_step():
+def test_the_photograph_has_six_colours_and_loses_its_red():
     taught = lesson("photo")
     for scene, error in zip((taught.reveal[1], taught.reveal[-1]), charted(taught), strict=True):
         address = snapshot(scene.panes[1])["photo"]
         drawn = np.asarray(Image.open(BytesIO(b64decode(address.split(",")[1]))).convert("RGB")).reshape(-1, 3)
-        assert len(np.unique(drawn, axis=0)) == 6 and chosen(taught) == "Six"
+        assert len(np.unique(drawn, axis=0)) == 6
         assert np.sqrt(np.square(drawn - scene.points).sum(axis=1).mean()) == pytest.approx(error, abs=0.1)
+    start, end = taught.scene.panes[1].centers, ends(taught)[1].centers
+    assert end == pytest.approx(KMeans(6, init=start, n_init=1, tol=0).fit(taught.scene.points).cluster_centers_, abs=1)
+    assert start[0, 0] - start[0, 1] > 80 and (end[:, 0] - end[:, 1]).max() < 20 and "fades" in chosen(taught)
 
 
-@pytest.mark.parametrize("key", ["mixture", "photo"])
+@pytest.mark.parametrize("key", ["size", "mixture", "photo"])
 def test_any_gesture_in_a_lesson_of_another_method_is_drawn_or_refused(key):
     for kind in get_args(Gesture.model_fields["kind"].annotation):
         playground = Playground()

@@ -17,6 +17,7 @@ LESSONS: dict[str, tuple[str, Callable[[], Lesson]]] = {
     "shapes": ("Shapes it cannot find", algorithm.shapes),
     "noise": ("Clusters in pure noise", judgement.noise),
     "irrelevant": ("An irrelevant column", judgement.irrelevant_column),
+    "size": ("Overall size", judgement.overall_size),
     "mixture": ("Soft assignment", judgement.soft_assignment),
     "photo": ("A photograph's colours", judgement.photograph),
 }

@@ -8,20 +8,21 @@ import numpy as np
 from kmapp.engine.seeding.initializers import start_quality
 from kmapp.engine.silhouette import silhouette
 from kmapp.phrases import number, percent
-from kmapp.teaching.playground.lessons.parts import TRIES, Lesson, bar_chart, best_start, final_inertia, without_centers
+from kmapp.teaching.playground.lessons.parts import (
+    TRIES,
+    Lesson,
+    bar_chart,
+    best_start,
+    final_inertia,
+    in_right_group,
+    without_centers,
+)
 from kmapp.teaching.playground.scene import Pane, Scene, Start
 from kmapp.teaching.playground.shapes import clouds, on_board, shape_points
 from kmapp.teaching.race import AS_GOOD
 from kmapp.teaching.replay.captions import digits
 
 DOLLARS_AND_YEARS = (10_000.0, 10.0)  # per unit of the board
-
-
-def _matched(pane: Pane, first_group: int) -> float:
-    """The share of points that two clusters get right, where the true groups are the first points and the rest."""
-    labels = pane.finished().frame.labels
-    same = float(np.mean(labels == (np.arange(len(labels)) >= first_group)))
-    return max(same, 1 - same)
 
 
 def two_steps() -> Lesson:
@@ -52,17 +53,16 @@ def why_the_mean() -> Lesson:
     scene = Scene((Pane(Start(points, on_board([(10, 1.8)])), steps=1, earliest=1),))  # always with a sum to watch
     return Lesson(
         scene,
-        "Here is one centre for ten points. Its cost is the sum of squares: each line's length, squared, added up. "
-        "Drag the centre and watch that sum.",
+        "Here is one centre for ten points. Its cost is the sum of squares: each line's length, squared, added up.",
         "Where is the sum of squares lowest?",
         ("A, in the crowd", "B, a little outside it", "C, midway between the extremes"),
         1,
         f"B is the mean, and costs {digits(sums['B'])}. A, the median, costs {digits(sums['A'])}, and C costs "
-        f"{digits(sums['C'])}. A step of length d away from the mean adds {len(points)} × d², in any direction. "
-        "Drag the centre and try to beat it.",
+        f"{digits(sums['C'])}. A step of length d away from the mean adds {len(points)} × d², in any direction.",
         [scene, scene.stepped()],
         (bar_chart("Sum of squares", sums.items(), digits),),
         {name: place.tolist() for name, place in marks.items()},
+        invitation="Drag the centre and watch the sum.",
     )
 
 
@@ -81,13 +81,13 @@ def bad_start() -> Lesson:
     careful = replace(runs["k-means++"][found["k-means++"].argmax()], title="k-means++")
     return Lesson(
         Scene((unlucky, Pane(Start(points, init="k-means++"), title=careful.title))),
-        "Five clear groups, and five centres. On the left they start on random points, and some share a group. On the "
-        "right, k-means++ will draw them one by one, favouring points far from the centres so far.",
-        "Will the left start sort itself out?",
+        "Five clear groups, and five centres. On the first board they start on random points, and some share a group. "
+        "On the second, k-means++ will draw them one by one, favouring points far from the centres so far.",
+        "Will the random start sort itself out?",
         ("Yes, given enough steps", "No, it gets stuck"),
         1,
         f"It stops at an inertia of {digits(final_inertia(unlucky))}, against {digits(final_inertia(careful))} "
-        "on the right. One group is split while two others share a centre, and neither step can mend that: a local "
+        "from k-means++. One group is split while two others share a centre, and neither step can mend that: a local "
         "optimum. k-means++ makes it rare, and restarts make it rarer.",
         list(Scene((unlucky, careful)).onwards()),
         (
@@ -107,12 +107,13 @@ def scaling() -> Lesson:
     raw = best_start(points, 2, "Dollars and years", DOLLARS_AND_YEARS)
     scaled = best_start(points, 2, "Standardised", (1 / income, 1 / age))
     ratio = income * DOLLARS_AND_YEARS[0] / (age * DOLLARS_AND_YEARS[1])
-    matched = {"raw": _matched(raw, 60), "standardised": _matched(scaled, 60)}
+    groups = np.arange(len(points)) // 60
+    matched = {"raw": in_right_group(raw, groups), "standardised": in_right_group(scaled, groups)}
     return Lesson(
         without_centers(Scene((raw, scaled))),
-        "Younger and older customers, with all sorts of incomes. On the left, distances are measured in dollars and "
-        "years as they come. On the right, each column is first divided by its standard deviation.",
-        "With k = 2, how does the left side split them?",
+        "Younger and older customers, with all sorts of incomes. The first board measures distances in dollars and "
+        "years as they come. On the second, each column is first divided by its standard deviation.",
+        "With k = 2, how does the first board split them?",
         ("Younger and older", "Poorer and richer"),
         1,
         f"By income alone. Its spread is about {number(round(ratio, -2))} times that of age, and a dollar counts as "
@@ -184,9 +185,9 @@ def shapes() -> Lesson:
     return Lesson(
         scene,
         "Anyone sees two rings. We give k-means every help: the right k, a start with one centre on each ring, and "
-        f"beside it the best of {TRIES} starts.",
+        f"then the best of {TRIES} starts.",
         "Which start finds the two rings?",
-        ("The left one", "The right one", "Neither"),
+        ("The first", "The second", "Neither"),
         2,
         "Neither, and no start could: the border between two centres is always a straight line. The rings even "
         f"score worse, {digits(rings)} against {digits(final_inertia(best))}, since both have their mean in the "

@@ -5,26 +5,36 @@ from dataclasses import replace
 import numpy as np
 
 from kmapp.engine.fit import fit_kmeans
+from kmapp.engine.rows import nearest
 from kmapp.engine.silhouette import silhouette
-from kmapp.phrases import number, percent
+from kmapp.phrases import listed, number, percent
 from kmapp.settings import Fitting
 from kmapp.teaching.playground import photos
-from kmapp.teaching.playground.lessons.parts import Lesson, bar_chart, best_start, final_inertia, without_centers
+from kmapp.teaching.playground.lessons.parts import (
+    Lesson,
+    bar_chart,
+    best_start,
+    final_inertia,
+    in_right_group,
+    without_centers,
+)
 from kmapp.teaching.playground.scene import Pane, Scene, Start
 from kmapp.teaching.playground.shapes import clouds, on_board, shape_points
 from kmapp.teaching.replay.mixture import SURE_FROM
 
 NOISE_BOARDS = 20
 _SET_ASIDE = 1e-4  # a column's unit: too small to count, and yet the board can be drawn by dividing by it
+_SAME_TOTAL = 14  # in units of the board
 _RGB = (1.0, 1.0, 1.0)
-
-
-def _in_right_group(pane: Pane, groups: np.ndarray) -> float:
-    """The share of points, once each cluster is paired with a group of its own."""
-    from scipy.optimize import linear_sum_assignment
-
-    counts = np.histogram2d(groups, pane.finished().frame.labels, bins=np.arange(groups.max() + 2))[0]
-    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(groups))
+_PURE = {
+    "red": (255, 0, 0),
+    "green": (0, 255, 0),
+    "blue": (0, 128, 255),
+    "yellow": (255, 200, 0),
+    "white": (255, 255, 255),
+    "black": (0, 0, 0),
+}
+_IN_FULL, _THEN_EVERY = 8, 4  # iterations of the photograph that are played
 
 
 def _silhouette_of(shape: str, seed: int, k: int) -> float:
@@ -34,7 +44,7 @@ def _silhouette_of(shape: str, seed: int, k: int) -> float:
 
 def noise() -> Lesson:
     points, k = shape_points("uniform", 0), 4
-    scene = Scene((best_start(points, k),), ("uniform", 0))
+    scene = Scene((best_start(points, k, "Random points"),), ("uniform", 0))
     own = silhouette(points, scene.panes[0].finished().frame.labels).mean
     by_chance = [_silhouette_of("uniform", seed, k) for seed in range(1, NOISE_BOARDS + 1)]
     low, high, real = min(by_chance), max(by_chance), _silhouette_of("blobs", 0, k)
@@ -61,12 +71,12 @@ def irrelevant_column() -> Lesson:
     across, up = 1 / points.std(axis=0)
     both = best_start(points, 3, "Both columns", (across, up))
     one = best_start(points, 3, "Birthday set aside", (_SET_ASIDE * across, up))
-    matched = {"both": _in_right_group(both, groups), "visits alone": _in_right_group(one, groups)}
+    matched = {"both": in_right_group(both, groups), "visits alone": in_right_group(one, groups)}
     return Lesson(
         without_centers(Scene((both, one))),
         "Rare, regular and frequent visitors, and the day of the month on which each was born. Both columns are "
-        "standardised. On the left k-means uses both; on the right the birthday is set aside.",
-        "With k = 3, does the left find the three kinds?",
+        "standardised. The first board uses both; the second sets the birthday aside.",
+        "With k = 3, does the first find the three kinds?",
         ("Yes, it ignores the birthday", "No, the birthday splits them"),
         1,
         f"No: only {percent(matched['both'])} land in their own group. Standardising gives every column an equal say, "
@@ -79,15 +89,40 @@ def irrelevant_column() -> Lesson:
     )
 
 
+def overall_size() -> Lesson:
+    rng, groups = np.random.default_rng(5), np.arange(140) // 70
+    on_drink = rng.normal(np.where(groups, 0.48, 0.27), 0.025)
+    mixes = np.column_stack([1 - on_drink, on_drink])
+    spent = best_start(on_board(mixes * rng.uniform(2, 17.5, (len(groups), 1))), 2, "As spent")
+    points = spent.start.points
+    alike = best_start(_SAME_TOTAL * points / points.sum(axis=1, keepdims=True), 2, "Size set aside")
+    matched = {"as spent": in_right_group(spent, groups), "by mix": in_right_group(alike, groups)}
+    scene = Scene((spent, alike))
+    unscaled = Pane(Start(points), title=alike.title)  # the second board would give the groups away
+    return Lesson(
+        without_centers(Scene((spent, unscaled))),
+        "Shops spend about a quarter on drink and bars about half, and both come in all sizes. The first board "
+        "clusters what they spent. The second will first scale every customer to the same total.",
+        "With k = 2, what does the first board find?",
+        ("Shops and bars", "Small and large"),
+        1,
+        f"Small and large: only {percent(matched['as spent'])} land with their own kind. Both columns grow with size, "
+        "so size makes most of every distance. Divide each row by its total and only the mix is left. When segments "
+        "are just low and high on everything, try that.",
+        list(scene.onwards()),
+        (bar_chart("In the right group", matched.items(), percent, high=True),),
+        axes=("Food, dollars", "Drink, dollars"),
+        ticks=(100.0, 100.0),
+    )
+
+
 def soft_assignment() -> Lesson:
     points = shape_points("stretched", 0)
-    groups, start = (
-        np.arange(len(points)) // (len(points) // 3),
-        Start(points, on_board([(9, 2.5), (7, 5), (6, 7.5)]), "lesson"),
-    )
+    groups = np.arange(len(points)) // (len(points) // 3)
+    start = Start(points, on_board([(9, 2.5), (7, 5), (6, 7.5)]), "lesson")
     hard, soft = Pane(start, title="k-means"), Pane(replace(start, method="mixture"), title="Gaussian mixture")
     unsure = int((np.asarray(soft.stepped().frame.certainty) < SURE_FROM).sum())
-    matched = {"k-means": _in_right_group(hard, groups), "mixture": _in_right_group(soft, groups)}
+    matched = {"k-means": in_right_group(hard, groups), "mixture": in_right_group(soft, groups)}
     scene = Scene((hard, soft), ("stretched", 0))
     return Lesson(
         scene,
@@ -105,23 +140,27 @@ def soft_assignment() -> Lesson:
 
 
 def photograph() -> Lesson:
-    pixels, k = photos.pixels(), 6
+    pixels = photos.pixels()
     original = Pane(Start(pixels, np.empty((0, 3)), units=_RGB, method="photo"), title="The photograph")
-    first_colours = pixels[np.random.default_rng(0).choice(len(pixels), k, replace=False)]
-    reduced = Pane(Start(pixels, first_colours, "lesson", _RGB, "photo"), title=f"k = {k}")
+    vivid = pixels[nearest(np.array(list(_PURE.values()), float), pixels)[0]]
+    reduced = Pane(Start(pixels, vivid, "lesson", _RGB, "photo"), title="In six colours")
     inertias = {"first step": reduced.stepped().frame.inertia or 0.0, "the end": final_inertia(reduced)}
     errors = {when: float(np.sqrt(inertia / len(pixels))) for when, inertia in inertias.items()}
+    red = float(np.mean(reduced.stepped().frame.labels == 0))
     scene = Scene((original, reduced))
+    *steps, end = scene.onwards()
+    iterations = [shown.panes[1].frame.iteration for shown in steps]
+    kept = [shown for shown, at in zip(steps, iterations, strict=True) if at <= _IN_FULL or at % _THEN_EVERY == 0]
     return Lesson(
         scene,
-        f"Each pixel is a point with three columns: red, green and blue. There are {len(np.unique(pixels, axis=0)):,} "
-        "different colours. Six random pixels are the starting centres, and each pixel takes its centre's colour.",
-        "How many colours after the first step?",
-        ("Still thousands", "A few hundred", "Six"),
+        "Each pixel is a point with three columns: red, green and blue. It will be painted in its centre's colour. "
+        f"The six centres start on the pixels nearest to {listed(_PURE, most=6, quote='')}.",
+        "What becomes of the red?",
+        ("It stays", "It grows purer", "It fades to brown"),
         2,
-        "Six, at once. The later iterations only choose a better six, and the typical pixel's error falls from "
-        f"{number(errors['first step'])} to {number(errors['the end'])}. Look at what is lost: large areas get several "
-        "shades, and small bright details get none. Small segments vanish in the same way.",
-        list(scene.onwards()),
+        f"It fades. Only {percent(red)} of the pixels start out red, and the inertia gains more from another shade for "
+        "the large dull areas. The error falls at every step while the colours that you care about drain away. Small "
+        "segments vanish in the same way.",
+        [*kept, end],
         (bar_chart("Error in colour", errors.items(), number),),
     )

@@ -32,6 +32,7 @@ class Lesson:
     marks: Mapping[str, Sequence[float]] = field(default_factory=dict)  # named places on the board
     axes: tuple[str, str] | None = None
     ticks: tuple[float, float] = (1.0, 1.0)  # what a unit of the board stands for on each axis
+    invitation: str = ""  # something to try by hand, which a recording cannot offer
 
 
 def bar_chart(
@@ -44,6 +45,14 @@ def bar_chart(
 
 def final_inertia(pane: Pane) -> float:
     return pane.finished().frame.inertia or 0.0
+
+
+def in_right_group(pane: Pane, groups: np.ndarray) -> float:
+    """The share of points, once each cluster is paired with a group of its own."""
+    from scipy.optimize import linear_sum_assignment
+
+    counts = np.histogram2d(groups, pane.finished().frame.labels, bins=np.arange(groups.max() + 2))[0]
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(groups))
 
 
 def best_start(points: np.ndarray, k: int, title: str = "", units: tuple[float, float] = (1.0, 1.0)) -> Pane:

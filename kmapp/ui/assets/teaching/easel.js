@@ -146,7 +146,8 @@ class Easel {
     else this.echo();
   }
 
-  showPhoto({ name, photo, swatches = [] }) {
+  showPhoto({ name, photo: painted, swatches = [] }) {
+    const photo = painted ?? this.host.data.photo;
     Object.assign(this.part("photo"), photo ? { src: photo, alt: name, hidden: false } : { hidden: true });
     const chips = swatches.map((color) => Object.assign(element("i"), { style: `background: ${color}` }));
     this.part("swatches").replaceChildren(...chips);
@@ -156,7 +157,8 @@ class Easel {
 
   // Python's latest picture, and on top of it what the hand has done since.
   scene() {
-    let [{ points, lesson }, { labels, centers }] = [this.host.data, this.snapshot];
+    const { lesson } = this.host.data;
+    let [points, { labels, centers }] = [this.host.data.points[this.pane], this.snapshot];
     for (const { kind, pane, center, at, along } of this.host.unanswered) {
       if (kind === "paint")
         [points, labels] = [

@@ -19,12 +19,13 @@ const KEYS = {
 };
 const KEYS_WITH_CONTROL = { z: "undo" };
 const HINTS = {
-  centres: "Click to place a centre. Drag it about, or off the board to remove it.",
-  paint: "Click for one point, or drag to spray.",
+  centres: "Click or tap to place a centre. Drag it about, or off the board to remove it.",
+  paint: "Click or tap for one point, or drag to spray.",
   erase: "Drag over points to erase them.",
   drag: "Centres can be dragged.",
-  watch: "These steps are recorded, so nothing can be dragged.",
+  watch: "Rewind to take it a step at a time.",
 };
+const PHONE = "(width < 550px)"; // as in playground.css
 
 class Playground {
   constructor(root, data) {
@@ -48,7 +49,7 @@ class Playground {
 
   part = (name) => this.root.querySelector(`.${name}`);
   get tool() {
-    if (this.data.recorded || this.data.sequence[0][0].photo) return "watch";
+    if (this.data.recorded || this.data.photo) return "watch";
     return this.data.lesson ? "drag" : this.chosenTool;
   }
   get unanswered() {
@@ -100,7 +101,7 @@ class Playground {
   choose(tool) {
     this.chosenTool = tool;
     for (const button of this.part("tools").children) button.ariaPressed = button.value === tool;
-    this.part("hint").textContent = HINTS[this.tool];
+    this.part("hint").textContent = this.data.lesson?.guess === null ? "" : HINTS[this.tool];
   }
 
   async share() {
@@ -145,8 +146,15 @@ class Playground {
     this.showControls();
     this.showLesson(data.lesson);
     this.arrange(before);
+    if (answered) this.follow(before.lesson, data.lesson);
     this.play(answered ? 0 : data.sequence.length - 1);
     this.flush();
+  }
+
+  // A phone cannot show it all: a prediction brings the boards into view, and a new question brings its words.
+  follow(before, lesson) {
+    if (!lesson || !matchMedia(PHONE).matches || (before?.key === lesson.key && before.guess === lesson.guess)) return;
+    this.part(lesson.guess === null ? "top" : "easels").scrollIntoView();
   }
 
   arrange(before) {
@@ -196,7 +204,7 @@ class Playground {
       answered: Boolean(lesson) && !asking,
       two,
       recorded: Boolean(this.data.recorded),
-      pictured: Boolean(sequence[0][0].photo),
+      pictured: Boolean(this.data.photo),
       "one-sum": lesson?.key === "mean",
     };
     for (const [name, on] of Object.entries(looks)) this.root.classList.toggle(name, on);
@@ -232,7 +240,8 @@ class Playground {
     const buttons = choices.map((text, choice) =>
       Object.assign(element("button", text), { onclick: () => this.send({ kind: "guess", choice }) }),
     );
-    this.part("story").textContent = lesson.answer ?? lesson.setup;
+    const invitation = this.data.recorded ? "" : lesson.invitation;
+    this.part("story").textContent = `${lesson.answer ?? lesson.setup} ${invitation}`.trim();
     this.part("asking").replaceChildren(
       ...(guess === null ? [element("b", question), ...buttons] : [element("b", verdict)]),
     );
