@@ -6,22 +6,24 @@ SPELT_OUT = {
     "bal": "balance",
     "chg": "change",
     "chng": "change",
-    "ct": "count",
     "cust": "customer",
     "expend": "expenditure",
     "freq": "frequency",
+    "gdp": "GDP",
     "mnt": "spend on",
     "pct": "share",
     "perc": "share",
+    "percap": "per capita",
     "prc": "share",
     "prods": "products",
     "qty": "quantity",
     "tot": "total",
-    "trans": "transactions",
     "trx": "transactions",
     "txn": "transactions",
     "txns": "transactions",
 }
+# Only in such company, since "trans fat" and "CT score" mean something else.
+SPELT_OUT_IN_CONTEXT = ((r"(?<= )[Cc]t\b", "count"), (r"\btrans(?= (?:amount|count)\b)", "transactions"))
 LINKS = {"to", "of", "in", "on", "at", "by", "or"}  # no acronyms, though they are as short
 SAID_LAST = {"amount", "share"}  # "AmtWines" is said "wines amount"
 UNITS = {"mm", "cm", "km", "g", "kg", "usd", "eur", "gbp"}
@@ -49,7 +51,10 @@ GERMAN = (
 
 # What a business adds up, most telling first, and what shows that a column is no such total.
 VALUES = ("revenue", "monetary", "sales", "spend", "spent", "profit", "charges", "purchases", "amount", "gdp")
-NOT_A_TOTAL = r"\b(score|rate|ratio|share|frequency|average|mean|per|number|index|transactions)\b|%"
+NOT_A_TOTAL = (
+    r"\b(score|rate|ratio|share|frequency|average|mean|per|number|count|index|change|growth"
+    r"|transactions(?! amount))\b|%"
+)
 
 # What a business wants more or less of, and which of those are events that have a rate: "churned", "churn rate".
 OUTCOMES = (
@@ -57,6 +62,7 @@ OUTCOMES = (
     r"|nps)"
 )
 BARE_OUTCOMES = {"y", "label", "class", "result", "subscribed", "signed", "bought", "purchased", "deposit", "left"}
+MARKERS = r" (?:flag|status|indicator)$"  # "attrition flag" has an "attrition rate"
 EVENTS = r"(churn|exit|default)ed$"
 
 # What a row is, from the column that names it.

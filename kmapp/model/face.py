@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from kmapp.errors import InputError
 from kmapp.io.write import write_atomically
 from kmapp.model.moves import Moves, moves_of
 from kmapp.model.moves.periods import Division, periods_of
 from kmapp.model.rows import read_rows, require_usable
 from kmapp.model.saved import SavedModel
 from kmapp.model.scoring import Scores, score
+from kmapp.settings.shaping import Shaping
 
 
 class Model(SavedModel):
@@ -120,6 +122,7 @@ class Model(SavedModel):
         *,
         columns: Mapping[str, str] | None = None,
         rolled_up: bool = False,
+        as_of: Any = None,
     ) -> str:
         """A query that gives each row of a database table its segment. Its first lines say what it needs.
 
@@ -133,6 +136,8 @@ class Model(SavedModel):
             The table's name for each of the model's columns that it does not call as the file did.
         rolled_up : bool
             For a model of transactions: whether the table has a row per customer already, and not lines of sales.
+        as_of : date or str, optional
+            For lines of sales: the last day that counts. By default the table's last, whenever the query runs.
 
         Returns
         -------
@@ -154,8 +159,10 @@ class Model(SavedModel):
         from kmapp.model.sql.query import Scoring, as_sql
 
         parts = self.table_schema, self.encoder, self.centers, self.geometry, self.names, self.label_column
-        period_days = self.settings.shaping.period_days
-        scoring = Scoring(*parts, self.caveats, self.rollup, rolled_up, self.tailoring, period_days)
+        period = self.settings.shaping.period_days, Shaping.of(as_of=as_of).as_of
+        scoring = Scoring(*parts, self.caveats, self.rollup, rolled_up, self.tailoring, *period)
+        if as_of and not scoring.lines:
+            raise InputError("Only a query on lines of sales takes an as-of date. Leave it out.", option="as_of")
         return as_sql(scoring, table, schema, dialect, columns)
 
     def to_json(self) -> str:

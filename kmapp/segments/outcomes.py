@@ -41,16 +41,16 @@ class Outcome:
     @property
     def name(self) -> str:
         """Within a sentence: "churn rate", "average spend"."""
-        measure, said = self.measure, re.sub(words.EVENTS, r"\1", self.measure.name.spoken)
+        measure, said = self.measure, self.measure.name.spoken
+        is_event = measure.level is not None and (measure.is_yes or is_outcome(measure))
+        said = re.sub(words.EVENTS, r"\1", re.sub(words.MARKERS, "", said) if is_event else said)
         if len(said) <= _SYMBOL or measure.name.is_statement:
             said = f"“{said}”"
         if measure.top:
             return f"share who {measure.top.words} on {said}"
         if measure.level is None:
             return said if said.startswith("average") else f"average {said}"
-        if not measure.is_yes and is_outcome(measure):  # its level names the event
-            return f"share of “{measure.level}”"
-        if not measure.is_yes:
+        if not is_event:
             return f"share with {said} “{measure.level}”"
         return f"share {said}" if said.endswith("ed") else f"{said} rate"
 

@@ -36,6 +36,16 @@ def test_a_marked_outcome_leads_with_its_lift_and_wilsons_interval(frame):
     assert slides[2].section == "outcomes"
 
 
+def test_an_event_in_words_is_offered_and_a_fitted_copy_of_it_is_flagged(frame):
+    worded = frame[["wine", "meat"]].assign(Attrition_Flag=np.where(frame["y"], "Attrited", "Existing"))
+    result = kmapp.analyze(worded, k=3, max_k=4)
+    (outcome,) = result.description.outcomes
+    assert (outcome.name, outcome.copies) == ("attrition rate", ()) and outcome.values[-1] == frame["y"].mean()
+    leaky = kmapp.analyze(worded.assign(guess=frame["y"] + frame["noise"] / 500), k=3, max_k=4, view="plain")
+    assert [notice.columns for notice in leaky.notices if notice.code == "outcome-copied"] == [("guess",)]
+    assert "built in" in next(slide.lead for slide in build_report(leaky).slides if slide.section == "outcomes")
+
+
 def test_an_average_has_students_interval_and_never_enters_the_fit(frame):
     result = kmapp.analyze(frame[["wine", "meat", "score"]], k=3, roles={"score": "outcome"})
     assert all("score" not in one.features.fitted for one in (result, *result.alternatives))

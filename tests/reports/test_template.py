@@ -6,7 +6,8 @@ from pptx import Presentation
 from pptx.util import Inches
 
 import kmapp
-from kmapp.reports import build_report, render
+from kmapp.reports import ReportOptions, build_report, render
+from kmapp.reports.options import SECTIONS
 
 
 def saved(deck):
@@ -38,6 +39,22 @@ def test_a_deck_takes_the_templates_master_size_and_colours_and_none_of_its_slid
     assert "secret" not in "".join(parts.values()) and parts["ppt/presentation.xml"].count("<p:notesMasterId ") == 1
     drawn = "".join(text for name, text in parts.items() if name.startswith(("ppt/slides/", "ppt/charts/")))
     assert 'val="accent2"' in drawn and "ED8300" not in drawn and "Arial" not in drawn
+
+
+def test_titles_shrink_for_a_wide_font_and_for_capitals(findings, house):
+    def size(old, new):
+        with zipfile.ZipFile(io.BytesIO(house)) as source, zipfile.ZipFile(changed := io.BytesIO(), "w") as target:
+            for name in source.namelist():
+                target.writestr(name, source.read(name).replace(old, new))
+        deck = Presentation(io.BytesIO(render(report, "pptx", changed.getvalue())))
+        assert deck.slides[1].shapes.title.text == words
+        return deck.slides[1].shapes.title.text_frame.paragraphs[0].runs[0].font.size
+
+    words = "A finding that runs on and on, well past the end of a second line, to be fitted at last in the title"
+    options = ReportOptions(headlines={"headline": words}, leave_out=tuple(SECTIONS)[1:])
+    report = build_report(findings, options)
+    usual = size(b"Calibri", b"Arial")
+    assert size(b"Calibri", b"Verdana") < usual and size(b'<a:defRPr sz="4400"', b'<a:defRPr cap="all"') < usual
 
 
 def test_a_potx_is_a_template_too(findings, house):

@@ -136,6 +136,8 @@ class Moves:
         earlier, weights = self.weighted.iloc[:k].to_numpy().sum() or 1, self.totals["weight"]
         stayed, moved, left = (percent(weights[fate] / earlier) for fate in (STAYED, MOVED, LEFT))
         arrived = self.totals["rows"][ARRIVED]
+        if not (arrived or self.totals["rows"][LEFT]):
+            return f"{stayed} of {noun} stayed in their segment and {moved} moved; none left or arrived"
         return f"{stayed} of {noun} stayed in their segment, {moved} moved and {left} left; {arrived:,} arrived"
 
     def summary(self) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class Scoring:
     rolled_up: bool = False  # whether the table has a row per customer already
     tailoring: Tailoring = Tailoring()  # noqa: RUF009
     period_days: int | None = None  # only lines this recent count
+    as_of: str | None = None  # the last day that counts; by default the table's
 
     @property
     def lines(self) -> Rollup | None:
@@ -66,7 +67,9 @@ def as_sql(
     cells: Step = {f"c{at}": exp.column(quoted(header), "t") for at, header in enumerate(headers.values())}
     source = exp.Select().from_(exp.table_(quoted(table), quoted(schema) if schema else None, alias="t"))
     if scoring.lines:
-        source, steps, returned = _of_lines(query, source, cells, fields, own, scoring.lines, scoring.period_days)
+        source, steps, returned = _of_lines(
+            query, source, cells, fields, own, scoring.lines, scoring.period_days, scoring.as_of
+        )
         returned = {headers[scoring.lines.parts["customer"]]: "customer", **returned}
     else:
         source, steps = read_values(query, source, cells, fields, own)
@@ -120,13 +123,14 @@ def _of_lines(
     encoded: Mapping[int, Encoded],
     rollup: Rollup,
     period_days: int | None,
+    as_of: str | None,
 ) -> tuple[exp.Select, dict[str, Step], dict[str, str]]:
     """As `read_values`, for a row per customer; and what each measure that was fitted is called in the query."""
     facts = {at: one for at, one in encoded.items() if one.source not in MEASURES}
     amounts = [name for part, name in rollup.parts.items() if part not in ("customer", "order")]
     source, steps = read_values(query, source, cells, fields, facts, amounts)
     steps = {f"line_{name}": step for name, step in steps.items() if step}
-    source = customers(query, source, steps, rollup, fields, [f"v{at}" for at in facts], period_days)
+    source = customers(query, source, steps, rollup, fields, [f"v{at}" for at in facts], period_days, as_of)
     measured = {at: one for at, one in encoded.items() if at not in facts}
     measures = {f"m{at}": sql(MEASURES[one.source]) for at, one in measured.items()}
     values = {f"v{at}": value_of(NumberField(name=""), one, column(f"m{at}"), None) for at, one in measured.items()}
@@ -171,7 +175,9 @@ def _writable(scoring: Scoring) -> list[Encoded]:
 def _header(scoring: Scoring, dialect: Dialect, headers: Mapping[str, str]) -> Iterator[str]:
     if scoring.lines:
         yield "Rolls lines of sales up to a row per customer, and gives each its kmapp segment."
-        yield "Days are counted back from the table's last date. A line with no customer, date or amount is left out."
+        last_day = f"{scoring.as_of}, and no later line counts" if scoring.as_of else "the table's last date"
+        yield f"Days are counted back from {last_day}."
+        yield "A line with no customer, date or amount is left out."
         if scoring.period_days:
             yield f"Only the last {scoring.period_days:,} days count. A customer with no line in them is not returned."
     else:

@@ -1,6 +1,7 @@
 """`reshape.transactions` in SQL: from lines of sales to a row per customer."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 from sqlglot import exp
 
@@ -44,6 +45,7 @@ def customers(
     fields: Sequence[ColumnField],
     facts: Sequence[str],
     period_days: int | None,
+    as_of: str | None,
 ) -> exp.Select:
     """A source for MEASURES, with the `customer` as it is stored and each of the columns `facts` as it first appears.
 
@@ -70,6 +72,9 @@ def customers(
     usable = source.where("customer_key IS NOT NULL AND sale_day IS NOT NULL AND spent IS NOT NULL")
     passed = {name: column(name) for name in ("n", "customer_key", "order_key", "sale_day", "spent")}
     kept = {"today": sql("MAX(sale_day) OVER ()")}
+    if as_of:
+        kept["today"] = sql(":day", day=(date.fromisoformat(as_of) - date(1970, 1, 1)).days)
+        usable = usable.where(sql("sale_day <= :today", today=kept["today"]))
     if rollup.order_totals:
         kept["spent"] = sql("""CASE WHEN ROW_NUMBER() OVER (PARTITION BY customer_key, order_key,
             CASE WHEN order_key IS NULL THEN CAST(sale_day AS BIGINT) END ORDER BY n) = 1 THEN spent ELSE 0 END""")

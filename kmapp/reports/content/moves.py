@@ -11,7 +11,7 @@ import pandas as pd
 from kmapp.figures.moves import colors_of
 from kmapp.io.write import write_atomically
 from kmapp.model.moves import Moves
-from kmapp.model.moves.result import LEFT, MOVED
+from kmapp.model.moves.result import LEFT, MOVED, NO_SEGMENT
 from kmapp.phrases import count, listed, number, percent
 from kmapp.reports import read_template, render
 from kmapp.reports.content.sheets import sentences
@@ -22,7 +22,7 @@ from kmapp.reports.report import Block, Cell, Flows, Line, Part, Report, Slide, 
 
 SECTION = "Movement"
 _MOST_NODES = 18  # on one side of a flow chart
-_ROWS, _COLUMNS = 10, 7  # of a table on one slide
+_ROWS, _COLUMNS, _PERIODS = 10, 7, 6  # of a table on one slide
 _MOST_TABLES = 6  # slides, beyond which the table is left to the workbook
 _SHADE = 0.8  # of a cell that holds its whole row
 _CAVEATS = ("period-lengths", "unweighted", "ids-matched", "no-id")  # notices that quote no cell
@@ -69,7 +69,7 @@ def moves_report(
 
 def tell_moves(moves: Moves, options: ReportOptions) -> Report:
     noun = options.rows_are.strip() or moves.model.deck.get("rows_are") or moves.noun
-    noun, title = str(noun), clean(options.title) or "Who stayed, moved, arrived and left"
+    noun, title = str(noun), clean(options.title) or "Who moved between segments"
     cover = Slide("", title, f"{moves.between[1]}, against {moves.between[0]}", notes=(f"{moves.headline(noun)}.",))
     slides = [*_flow(moves, noun), *_table(moves, noun), _totals(moves, noun, options.show_rows), *_sizes(moves)]
     if options.show_rows:
@@ -110,14 +110,19 @@ def _flow(moves: Moves, noun: str) -> Iterator[Slide]:
     block = Flows(moves.between, _lines(moves, table.index), _lines(moves, table.columns), amounts, totals)
     caveats = [notice for notice in moves.notices if notice.warning and notice.code in _CAVEATS]
     told = [notice.removesuffix(notice.advice).strip() for notice in caveats]
-    lead = told[0] if told else "The same segments in both periods. A band is as wide as the number who took that path."
+    lead = "The same segments in both periods. A band is as wide as the number who took that path."
+    if moves.model.rollup:
+        lead = "New customers have no line of sales in the earlier period, and lost ones have none in the later."
+    lead = told[0] if told else lead
     yield _slide(moves.headline(noun), lead, block, *told)
 
 
 def _table(moves: Moves, noun: str) -> Iterator[Slide]:
-    table, lines = moves.weighted, _lines(moves, moves.weighted.index)
-    amounts = table.to_numpy()
+    table, k = moves.weighted, len(moves.model.segments)
+    table = table.loc[table.any(axis=1) | (np.arange(len(table)) < k), table.any() | (np.arange(table.shape[1]) < k)]
+    amounts, lines = table.to_numpy(), _lines(moves, table.index)
     shares = amounts / np.maximum(amounts.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    shares[table.index == NO_SEGMENT] = 0
     pages = list(product(_pages(table.shape[0], _ROWS), _pages(table.shape[1], _COLUMNS)))
     counted = f"Weighted {noun}" if moves.weight_column else noun.capitalize()
     lead = f"{counted}, by where they were (rows) and are (columns). Darker is more of its row."
@@ -151,14 +156,16 @@ def _totals(moves: Moves, noun: str, show_rows: bool) -> Slide:
         columns["Weighted"] = totals["weight"].map(_whole)
     title, lead = moves.headline(noun), ""
     if moves.value_columns:
-        for period, name in zip(moves.between, ("value_before", "value_after"), strict=True):
+        for heading, name in (("Earlier value", "value_before"), ("Later value", "value_after")):
             values = totals[name].map(lambda value: number(value, moves.unit) if value else "–")
-            columns[f"Value in {period}"] = values.where(is_shown, "Too few")
-        lead = f"Value is the total of {listed(moves.value_columns, quote='', last='plus')}."
+            columns[heading] = values.where(is_shown, "Too few")
+        lead = f"Value is the total of {listed(moves.value_columns, quote='', last='plus')}"
+        lead += f", in {moves.between[0]} and in {moves.between[1]}."
         before = totals["value_before"]
         if is_shown[[MOVED, LEFT]].all() and (before >= 0).all() and before.any():
             moved, left = (percent(before[fate] / before.sum()) for fate in (MOVED, LEFT))
-            title = f"Those who moved held {moved} of the earlier value, and those who left held {left}"
+            title = f"Those who moved held {moved} of the earlier value"
+            title += f", and those who left held {left}" if totals["rows"][LEFT] else ""
     cells = tuple(tuple(map(Cell, row)) for row in zip(*columns.values(), strict=True))
     return _slide(
         title, lead, Tabulation(("", *columns), tuple(Line(fate.capitalize()) for fate in totals.index), cells)
@@ -166,15 +173,16 @@ def _totals(moves: Moves, noun: str, show_rows: bool) -> Slide:
 
 
 def _sizes(moves: Moves) -> Iterator[Slide]:
-    """The latest periods, if they do not all fit."""
-    sizes, shares = moves.sizes.iloc[:, -_COLUMNS:], moves.shares.iloc[:, -_COLUMNS:].fillna(0)
+    """Periods at even steps from the first to the last, if they do not all fit."""
+    shown = np.unique(np.linspace(0, len(moves.periods) - 1, _PERIODS).round().astype(int))
+    sizes, shares = moves.sizes.iloc[:, shown], moves.shares.iloc[:, shown].fillna(0)
     change = shares.iloc[:, -1] - shares.iloc[:, 0]
     most = int(change.abs().to_numpy().argmax())
     first, last = (percent(shares.to_numpy()[most, at]) for at in (0, -1))
     title = f"“{shares.index[most]}” changed most in share, from {first} to {last}"
     lead = f"Each segment's {'weighted ' if moves.weight_column else ''}share of the period, and its count."
-    if len(moves.periods) > _COLUMNS:
-        lead += f" The last {_COLUMNS} of {count(len(moves.periods), 'period')}."
+    if len(moves.periods) > _PERIODS:
+        lead += f" {_PERIODS} of the {count(len(moves.periods), 'period')} are shown."
     lines = _lines(moves, sizes.index)
     for rows in _pages(len(sizes), _ROWS):
         pairs = (zip(shares.iloc[row], sizes.iloc[row], strict=True) for row in rows)

@@ -76,8 +76,13 @@ def takeaways(voice: Voice) -> list[Line]:
 
 
 def _introduction(voice: Voice, card: Card, with_trait: bool) -> Line:
-    """A survey's names are answers already, so a trait would say them twice."""
-    traits = voice.told(card.traits, card.cluster)[:1] if with_trait and not voice.is_survey else []
+    """The names of a survey's segments and of topics are their traits already."""
+    for outcome in outcomes.told(voice)[:1]:
+        if outcome.marked and voice.may_tell(outcome.measure, card.cluster):
+            figure = f"{outcome.name}: {outcome.text(outcome.values[card.cluster])}"
+            return Line(f"“{card.name}” has {percent(card.share)} of {voice.noun} ({figure}).", card.cluster)
+    with_trait = with_trait and not voice.is_survey and voice.findings.profiles.kind != "text"
+    traits = voice.told(card.traits, card.cluster)[:1] if with_trait else []
     size = f"“{card.name}” has {segments.size_and_value(voice, card)}."
     return Line(" ".join([size, *(trait.sentence for trait, _ in traits)]), card.cluster)
 

@@ -32,6 +32,7 @@ _EVERYDAY = 1.5  # how much more a trait is worth if customers have a word for i
 _SAID_ALREADY = 0.4  # what is left of a trait whose column moves with the first
 _NEARLY_AS_STRONG = 0.7  # a column may speak for a stronger one that it moves with
 _APART_FROM_THE_REST = 0.5  # the contrast that names a segment too large to lie far from the overall
+_ALONE, _WORTH_ADDING = 0.25, 0.5  # how many look like it in its first trait; a second one's share of that strength
 _HIGHEST_SCORE = 10
 _APART = 0.1  # the least difference in effect size that tells twins apart
 _WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
@@ -214,7 +215,7 @@ def _second(first: Measure, rest: list[Measure], cluster: int) -> Measure | None
         merit = strength(measure, cluster) + np.abs(effects - own) @ alike / max(alike.sum(), 0.5)
         if (effects * np.sign(own)).max() > abs(own) + CLEAR:
             merit *= _LESS_TELLING
-        if share_words(measure, first) or (first.name.is_plain and not measure.name.is_plain):
+        if share_words(measure, first) or not measure.name.is_plain:
             merit *= _LESS_TELLING
         if _is_everyday(measure, cluster):
             merit *= _EVERYDAY
@@ -222,7 +223,10 @@ def _second(first: Measure, rest: list[Measure], cluster: int) -> Measure | None
             merit *= _SAID_ALREADY
         return round(float(merit), 12)
 
-    return max(rest, key=adds, default=None)
+    best = max(rest, key=adds, default=None)
+    if best and alike.sum() < _ALONE and not _is_everyday(best, cluster):  # a weak trait would only blur the name
+        return best if strength(best, cluster) >= _WORTH_ADDING * strength(first, cluster) else None
+    return best
 
 
 def _is_middling(measure: Measure, cluster: int) -> bool:

@@ -17,6 +17,7 @@ _HELD_OVER_REJECTED = 2.5  # what people think says more than what they do not
 _OUTDONE = 0.6  # what is left of a view that another segment holds more
 _PER_LETTER = 0.995  # a short question makes a better name
 _LONGEST, _USUAL_PARTS, _MOST_PARTS = 60, 2, 3  # letters; parts
+_OWN_LEAD, _LONGEST_CONTRAST = 0.15, 75  # the share that tells two segments apart, and the letters it may take
 _SHORT_TOPIC = 3  # words
 _BOARD_QUESTIONS, _BOARD_SHARE = 6, 0.85
 
@@ -38,9 +39,9 @@ def are_opinions(measures: Sequence[Measure]) -> bool:
 
 def opinion_names(measures: Sequence[Measure], k: int) -> list[str]:
     """Empty for a segment that is close to the average. A name grows past its usual length only to be distinct."""
-    views = [_views(measures, cluster) for cluster in range(k)]
-    lengths = [_USUAL_PARTS if len(_joined(own[:_USUAL_PARTS])) <= _LONGEST else 1 for own in views]
-    names = [_across_the_board(measures, at) or _joined(views[at][: lengths[at]]) for at in range(k)]
+    telling = [_telling(measures, cluster) for cluster in range(k)]
+    views = [[opinion(measure, cluster) for measure in telling[cluster][:_MOST_PARTS]] for cluster in range(k)]
+    names = [_across_the_board(measures, at) or _contrasting(telling[at], at) for at in range(k)]
     for length in range(_USUAL_PARTS, _MOST_PARTS + 1):
         times = Counter(names)
         names = [name if times[name] == 1 else _joined(own[:length]) for name, own in zip(names, views, strict=True)]
@@ -58,8 +59,28 @@ def _gap(measure: Measure, cluster: int) -> float:
     return float(np.nan_to_num(shares_of(measure)[cluster] - shares_of(measure)[-1]))
 
 
-def _views(measures: Sequence[Measure], cluster: int) -> list[Opinion]:
-    """The most telling first."""
+def _contrasting(telling: list[Measure], cluster: int) -> str:
+    """One view or two. If they are as true of another segment, the second gives way to one that is not."""
+
+    def said(measures: Sequence[Measure]) -> str:
+        return _joined([opinion(measure, cluster) for measure in measures])
+
+    def is_its_own(measures: Sequence[Measure]) -> bool:
+        return all(any(_lead(one, cluster, other) >= _OWN_LEAD for one in measures) for other in others)
+
+    others = [other for one in telling[:1] for other in range(len(one.effect_size)) if other != cluster]
+    usual = telling[:_USUAL_PARTS] if len(said(telling[:_USUAL_PARTS])) <= _LONGEST else telling[:1]
+    pairs = (pair for second in telling[1:] if len(said(pair := [telling[0], second])) <= _LONGEST_CONTRAST)
+    return said(usual if is_its_own(usual) else next(filter(is_its_own, pairs), usual))
+
+
+def _lead(measure: Measure, cluster: int, other: int) -> float:
+    """By how much the segment leans further its own way than the other does."""
+    return float(np.sign(_gap(measure, cluster)) * (shares_of(measure)[cluster] - shares_of(measure)[other]))
+
+
+def _telling(measures: Sequence[Measure], cluster: int) -> list[Measure]:
+    """The questions in which it stands out, the most telling first."""
 
     def merit(measure: Measure) -> float:
         gap, shares = _gap(measure, cluster), shares_of(measure)
@@ -73,8 +94,7 @@ def _views(measures: Sequence[Measure], cluster: int) -> list[Opinion]:
         return round(worth, 12)
 
     telling = [m for m in measures if abs(_gap(m, cluster)) >= NOTABLE_GAP and m.direction(cluster)]
-    telling.sort(key=lambda measure: (-merit(measure), measure.column))
-    return [opinion(measure, cluster) for measure in telling[:_MOST_PARTS]]
+    return sorted(telling, key=lambda measure: (-merit(measure), measure.column))
 
 
 def opinion(measure: Measure, cluster: int) -> Opinion:

@@ -118,6 +118,9 @@ def _words(column: str, keep_capitals: bool) -> list[str]:
     words[1:-1] = [
         word.lower() if word.lower() in lexicon.LINKS and not keep_capitals else word for word in words[1:-1]
     ]
+    for short, full in lexicon.SPELT_OUT_IN_CONTEXT:
+        if re.search(short, said := " ".join(words)):
+            words = re.sub(short, full, said).split()
     if len(words) > 1 and words[0] in lexicon.SAID_LAST and words[1] != "of":
         return [*words[1:], words[0]]
     return words
@@ -138,7 +141,7 @@ def _spoken(column: str, keep_capitals: bool) -> str:
 
 
 def _subject(said: str) -> str:
-    return re.sub(r"^number of | count$|^total (?=\w+s count$)", "", _CLOSING_BRACKET.sub("", said))
+    return re.sub(r"^number of | count$|^total (?=\w+s count$)|^average (?=\w+ \w)", "", _CLOSING_BRACKET.sub("", said))
 
 
 def _poles(subject: str, said: str) -> tuple[str, str]:

@@ -1,5 +1,8 @@
 """The model as a query to take to a database."""
 
+from datetime import date
+from typing import Any
+
 import streamlit as st
 
 from kmapp.errors import InputError
@@ -9,6 +12,7 @@ from kmapp.ui.shell.workspace import Workspace
 from kmapp.ui.text import plain
 from kmapp.ui.widgets import view
 
+_EARLIEST = date(1970, 1, 1)
 _MOST_SHOWN = 60_000  # characters; a browser takes seconds to colour more
 
 
@@ -22,11 +26,21 @@ def sql_view(model: Model, workspace: Workspace) -> None:
     table = view(workspace, row.text_input, "sql_table", "customers", "Table", width=200)
     with row.popover("Column names"):
         columns = _column_names(model, workspace)
-    rolled_up = False
+    rolled_up, as_of = False, None
     if model.rollup and model.rollup.parts:
         rolled_up = view(workspace, st.toggle, "sql_rolled_up", False, "My table has a row per customer already")
+        if not rolled_up:
+            hint = "The last day that counts. If it is empty, the table's last date whenever the query runs."
+            look: dict[str, Any] = {
+                "value": None,
+                "min_value": _EARLIEST,
+                "format": "YYYY-MM-DD",
+                "help": hint,
+                "width": 150,
+            }
+            as_of = view(workspace, row.date_input, "sql_as_of", None, "As of", **look)
     try:
-        query = model.sql(table, schema, name or None, columns=columns, rolled_up=rolled_up)
+        query = model.sql(table, schema, name or None, columns=columns, rolled_up=rolled_up, as_of=as_of)
     except InputError as error:
         st.info(plain(str(error)))
         return

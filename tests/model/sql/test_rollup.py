@@ -27,11 +27,11 @@ def lines():
     return lines
 
 
-def assert_same_customers(database, analysis, lines):
+def assert_same_customers(database, analysis, lines, **options):
     expected = analysis.labelled().set_index("Customer")
     database.load(lines)
     for dialect in (None, database.dialect):
-        found = database.run(analysis.model.sql("t", dialect=dialect))
+        found = database.run(analysis.model.sql("t", dialect=dialect, **options))
         found = found.set_index(found.pop("Customer").str.strip().str.lower()).sort_index().drop(columns="segment_name")
         pd.testing.assert_frame_equal(found.astype(float), expected[found.columns].astype(float).sort_index())
 
@@ -66,6 +66,12 @@ def test_only_the_lines_of_the_period_count(database, lines):
     analysis = kmapp.analyze(lines, kind="transactions", k=3, period_days=120, columns=[*ALL, "Country"])
     assert len(analysis.table.frame) < 80
     assert_same_customers(database, analysis, lines)
+
+
+@pytest.mark.parametrize(("as_of", "days"), [("2024-07-15", None), ("2024-11-30", 150)])
+def test_days_are_counted_back_from_an_as_of_date(database, lines, as_of, days):
+    analysis = kmapp.analyze(lines, kind="transactions", k=3, max_k=3, as_of=as_of, period_days=days, columns=ALL)
+    assert_same_customers(database, analysis, lines, as_of=as_of)
 
 
 def test_a_table_that_is_rolled_up_already(database, lines):

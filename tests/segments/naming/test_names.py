@@ -46,6 +46,24 @@ def named(frame, segments):
     return suggested_names(profiles), profiles
 
 
+def test_columns_that_move_together_are_named_once_by_the_one_that_reads_best():
+    rng, segments = np.random.default_rng(0), np.repeat([0, 1], 100)
+    career, form = segments + rng.normal(0, 0.25, 200), rng.normal(-segments, 0.8)
+    frame = pd.DataFrame({name: career + rng.normal(0, 0.02, 200) for name in ("CRBI", "CHR", "CAB")})
+    frame = frame.assign(experience=career + rng.normal(0, 0.15, 200), speed=form)
+    names, profiles = named(frame, segments)
+    assert names == ("Low experience, high speed", "High experience, low speed")
+    together = frame.corr("spearman").abs().ge(0.75)
+    for column, (measure,) in profiles.by_column.items():
+        assert measure.companions == set(frame.columns[together[column]]) - {column}
+
+
+def test_a_segment_of_most_rows_is_named_against_the_rest():
+    rng, segments = np.random.default_rng(0), np.repeat([0, 1], [440, 60])
+    frame = pd.DataFrame(rng.normal(50, 5, (500, 5)), columns=["orders", "a", "b", "c", "d"])
+    assert named(frame.assign(orders=frame["orders"] - 15 * segments), segments)[0][0] == "More orders"
+
+
 def test_a_segment_above_the_median_and_below_the_mean_is_not_high():
     rng, segments = np.random.default_rng(0), np.repeat([0, 1, 2], [60, 30, 10])
     frame = pd.DataFrame({"spend": np.array([10, 100, 5000])[segments] * rng.uniform(0.9, 1.1, 100)})

@@ -10,6 +10,8 @@ from kmapp.segments.naming.wording import column_names, spoken
         ("NumWebVisitsMonth", "number of web visits per month", "many web visits per month"),
         ("Annual Income (k$)", "annual income (k$)", "high annual income"),
         ("bill_length_mm", "bill length (mm)", "long bill"),
+        ("Total_Trans_Ct", "total transactions count", "many transactions"),
+        ("Trans Fat", "trans fat", "high trans fat"),
         ("Age", "age", "older"),
         ("GDP", "GDP", "high GDP"),
         ("人均GDP", "人均GDP", "high 人均GDP"),
