@@ -1,6 +1,7 @@
 """POST /predict: a saved model behind HTTP, on this machine only."""
 
 import json
+import math
 import socket
 from typing import Any
 
@@ -16,7 +17,8 @@ from starlette.routing import Route
 
 from kmapp.errors import InputError
 from kmapp.model import Model
-from kmapp.model.rows import read_rows, require_columns
+from kmapp.model.cells import read_cells
+from kmapp.model.rows import require_columns
 from kmapp.model.scoring import score
 from kmapp.phrases import listed
 from kmapp.prepare.cells import level_text
@@ -84,17 +86,22 @@ def _answer(model: Model, directory: Directory | None, body: bytes) -> dict[str,
     if not 0 < len(items) <= most:
         raise HTTPException(413 if items else 422, f"Send from 1 to {most:,} rows in a request.")
     if key not in ("id", "ids"):
-        scores = score(model, read_rows(model.changed(rollup=None) if model.rollup else model, _frame(model, items)))
-        results, notices = scores.added(), list(scores.notices)
+        scores = score(model, read_cells(model, _cells(model, items)))
+        results, notices = scores.columns(), list(scores.notices)
     elif directory:
-        results, notices = directory.look_up(items), []
+        results, notices = dict(directory.look_up(items).items()), []
     else:
         raise InputError("Rows can be asked for by ID only if the service is started with a table (--table).")
-    records = json.loads(results.to_json(orient="records", double_precision=15))
+    lines = zip(*(column.tolist() for column in results.values()), strict=True)
+    records = [dict(zip(results, map(_in_json, line), strict=True)) for line in lines]
     return {**({"results": records} if is_batch else records[0]), "notices": notices}
 
 
-def _frame(model: Model, rows: list[Any]) -> pd.DataFrame:
+def _in_json(value: Any) -> Any:
+    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def _cells(model: Model, rows: list[Any]) -> dict[str, list[Any]]:
     """Each row's keys are matched on their own, so that one row's spelling never decides another's."""
     if not all(isinstance(row, dict) for row in rows):
         raise InputError('Send one row as {"column": value, ...}, or several as {"rows": [...]}.')
@@ -110,7 +117,7 @@ def _frame(model: Model, rows: list[Any]) -> pd.DataFrame:
     text = json.dumps(columns, ensure_ascii=False)
     if text.encode(errors="replace").decode() != text:
         raise HTTPException(400, "The body holds half of a Unicode character. Send valid text.")
-    return pd.DataFrame({name: pd.Series(values, dtype=object) for name, values in columns.items()}).infer_objects()
+    return columns
 
 
 def listen(port: int) -> socket.socket:

@@ -73,16 +73,16 @@ def _of_frame(model: SavedModel, frame: pd.DataFrame, name: str, reading: Readin
     schema, source = applied_schema(model), Source(np.arange(1, len(frame) + 1))
     found = require_columns(model, table.frame.columns)
     columns = [frames.raw_column(own, table.frame[name], source, copy=False) for own, name in found.items()]
-    return NewRows(table, _with_derived(model, parse(name, columns, Decisions(), reading, schema)))
+    return NewRows(table, with_derived_columns(model, parse(name, columns, Decisions(), reading, schema)))
 
 
 def already_read(model: SavedModel, table: Table) -> NewRows:
     """Of a table that was read by the model's Schema."""
     require_columns(model, table.frame.columns)
-    return NewRows(table, _with_derived(model, under_saved_names(model, table)))
+    return NewRows(table, with_derived_columns(model, under_saved_names(model, table)))
 
 
-def _with_derived(model: SavedModel, values: Table) -> Table:
+def with_derived_columns(model: SavedModel, values: Table) -> Table:
     return replace(values, frame=model.tailoring.extended(values.frame))
 
 

@@ -42,6 +42,10 @@ class Scores:
 
     def added(self) -> pd.DataFrame:
         """Only the results, a line per row."""
+        return pd.DataFrame(self.columns(), copy=False)
+
+    def columns(self) -> dict[str, Any]:
+        """Those of `added`, each as an array."""
         placement = self.placement
         columns = result_columns(placement, self.overview.model.names, self.excluded)
         reasons, caveats = columns.pop("not_clustered"), _joined(self.caveats, len(self.unusual))
@@ -49,7 +53,7 @@ class Scores:
         columns |= {"caveat": caveats, "not_clustered": reasons}
         if self.memberships is not None:
             columns |= per_segment("membership", np.where(placement.labels[:, None] < 0, np.nan, self.memberships))
-        return pd.DataFrame(columns, copy=False)
+        return columns
 
     def labelled(self) -> pd.DataFrame:
         """Every input row and column, in order, then the results."""
