@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import xxhash
 
 from kmapp import progress
@@ -87,6 +88,8 @@ def read_table(
     if isinstance(cells, Grid):
         layout = find_layout(cells, reading, decisions, list(schema.by_name) if schema else (), keep_empty)
         table = _from_layout(layout, name, reading, schema)
+        del cells, layout
+        pa.default_memory_pool().release_unused()  # or Arrow keeps twice the file's size, which NumPy cannot use
     else:
         table = _from_frame(cells, name, decisions, reading, schema)
         table = table if keep_empty else with_totals(table, reading.footer_rows, cells.index)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from kmapp.errors import InputError, Notice
 from kmapp.io.table import Table
@@ -53,7 +54,9 @@ def prepare(
     """
     report("Looking at the columns")
     cut = tailored(table, preparation, saved)
-    return cut.widened(_prepared(cut.table, preparation, categories))
+    features = cut.widened(_prepared(cut.table, preparation, categories))
+    pa.default_memory_pool().release_unused()  # what looking at the text took, before the fit needs room
+    return features
 
 
 def _prepared(table: Table, preparation: Preparation, categories: bool) -> Features:

@@ -2,11 +2,14 @@ import subprocess
 import sys
 
 import httpx
+import numpy as np
 import pandas as pd
 import pytest
 from starlette.testclient import TestClient
 
 import kmapp
+from kmapp.model.cells import read_cells
+from kmapp.model.scoring import score
 from kmapp.service import MOST_BYTES, Directory, application
 
 JSON = {"Content-Type": "application/json"}
@@ -108,3 +111,24 @@ def test_the_command_serves_on_loopback(line, tmp_path):
             assert httpx.post(url, json={"x": 12}, timeout=60, trust_env=False).json()["segment_name"] == "High"
         finally:
             server.kill()
+
+
+def test_cells_that_need_no_reading_give_what_the_reader_gives():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=90).round(4), "code": rng.integers(1, 4, 90)})
+    frame["shop"] = rng.choice(["North", "north side", "007", "Süd"], 90)
+    model = kmapp.analyze(frame, k=3, columns=list(frame), treat_as={"code": "category"}).model
+    choices = {
+        "x": [1, -0.25, None, "1.234", "-0.5", "12", "0012", "1,5", "1e2", True, 1e300, "", " 2"],
+        "code": [1, 2.0, "3", "2.0", "2.5", None],
+        "shop": ["North", "north side", "007", 7, "Süd", "NORTH", " North", "", "NA", "West", None],
+    }
+    spared = 0
+    for size in [1] * 50 + [3] * 10:
+        cells = {name: [some[at] for at in rng.integers(len(some), size=size)] for name, some in choices.items()}
+        rows = read_cells(model, cells)
+        spared += rows.table.schema is model.table_schema
+        ours, theirs = score(model, rows), model.score(pd.DataFrame(cells, dtype=object).infer_objects())
+        pd.testing.assert_frame_equal(ours.added(), theirs.added())
+        assert ours.notices == theirs.notices
+    assert 5 < spared < 55

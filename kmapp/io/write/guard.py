@@ -11,6 +11,8 @@ _RUNS = r"('*(?:\s*[-=+@＝＋－＠]|[\t\r]))"
 
 
 def guarded(cells: Cells) -> Cells:
+    if not pc.any(pc.match_substring_regex(cells, f"^{_RUNS}")).as_py():  # as in most columns, which need no copy
+        return cells
     return pc.replace_substring_regex(cells, f"^{_RUNS}", r"'\1", max_replacements=1)
 
 
