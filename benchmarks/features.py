@@ -4,12 +4,12 @@ import json
 import re
 import subprocess
 import sys
-import time
 from functools import partial
 
 import pandas as pd
 from browser import waited
 from starlette.testclient import TestClient
+from timing import now
 
 import kmapp
 from kmapp.methods import METHODS
@@ -32,12 +32,12 @@ OTHER_METHODS, TABLES, REPORTS = list(METHODS)[1:], ("csv", "xlsx", "parquet"), 
 
 
 def timed(feature, action, *arguments):
-    began = time.perf_counter()
+    began = now()
     try:
         action(*arguments)
     except kmapp.InputError:
         feature += " (refused)"
-    return feature, time.perf_counter() - began
+    return feature, now() - began
 
 
 def command(*arguments):
@@ -109,11 +109,16 @@ def in_browser(tab, file):
         yield method, waited(tab)
 
 
-def of_other_kind(tab, kind, file):
-    """Yields the interface too."""
-    yield "Python", *timed("segments and summary", lambda: kmapp.analyze(file, kind=kind).summary())
-    yield "command line", *timed("cluster", command, "cluster", file, "--kind", kind)
-    yield "browser", "upload to the whole first page", waited(tab.visit().upload(file))
+def kind_in_python(kind, file):
+    return timed("segments and summary", lambda: kmapp.analyze(file, kind=kind).summary())
+
+
+def kind_on_command_line(kind, file):
+    return timed("cluster", command, "cluster", file, "--kind", kind)
+
+
+def kind_in_browser(tab, kind, file):
+    yield "upload to the whole first page", waited(tab.visit().upload(file))
     if kind != "image":
         tab.page.locator(f".st-key-kind-{kind} button").click()
-        yield "browser", "take the offered kind", waited(tab)
+        yield "take the offered kind", waited(tab)

@@ -1,17 +1,22 @@
-"""Every feature through each interface that reaches it, ranked by waiting time; and the app beside plain scripts."""
+"""Every feature through each interface that reaches it, ranked by waiting time; and the app beside plain scripts.
+
+Usage: python benchmarks/interfaces.py [goals python commands pages] [--cpu] [--quick]
+"""
 
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 
+import features
+import follow_ups
 import numpy as np
 import pandas as pd
 from browser import KMAPP, tabs, until_quiet, waited
-from features import COMMAND, at_predict, in_browser, in_python, of_other_kind, on_command_line
-from timing import customers, duration, print_table, side_by_side
+from timing import QUICK, customers, duration, print_table, run_parts, side_by_side
 
 import kmapp
 from kmapp.samples import other_kinds as other_samples
@@ -75,52 +80,89 @@ def run(*command):
 
 def tables():
     yield "500 × 6", table(500, 6)
+    if QUICK:
+        return
     yield "200,000 × 12", table(200_000, 12)
     yield "1,500 × 600", table(1500, 600)
     yield "20,000 × 25 categories", table(20_000, 5, 25)
 
 
 def other_kinds():
-    for scale in (1, 20):
+    for scale in (1,) if QUICK else (1, 20):
         yield "transactions", other_samples.transactions(700 * scale, seed=1)
         yield "text", other_samples.tickets(1000 * scale, seed=1)
         yield "geo", other_samples.sightings(2500 * scale, seed=1)
         yield "series", other_samples.weekly_sales(200 * scale, seed=1)
 
 
-def waits(folder, new_tab, server):
-    file = folder / "timed.csv"
+def written(folder):
     for title, frame in tables():
-        frame.to_csv(file, index=False)
-        until_quiet(server)
-        for where, features in (("Python", in_python), ("command line", on_command_line), ("/predict", at_predict)):
-            yield from ((seconds, title, where, what) for what, seconds in features(file, folder))
-        with (tab := new_tab()).page.context:
-            yield from ((seconds, title, "browser", what) for what, seconds in in_browser(tab, file))
+        frame.to_csv(file := folder / "timed.csv", index=False)
+        yield title, file
+
+
+def written_kinds(folder):
     others = [(kind, f"{len(made):,} rows", "csv", made.to_csv(index=False).encode()) for kind, made in other_kinds()]
-    others += [("image", f"{side} × {side}", "png", other_samples.sunset(side, side)) for side in (400, 2000)]
+    sides = (400,) if QUICK else (400, 2000)
+    others += [("image", f"{side} × {side}", "png", other_samples.sunset(side, side)) for side in sides]
     for kind, size, ending, content in others:
         (file := folder / f"timed.{ending}").write_bytes(content)
+        yield kind, f"{kind}, {size}", file
+
+
+def rank(interface, waits):
+    """Each wait is shown as it is measured, since the whole takes long."""
+    lines = []
+    for title, what, seconds in waits:
+        print(f"{duration(seconds):>8}  {title}: {what}", file=sys.stderr)
+        lines.append((seconds, title, what))
+    ranked = [(duration(seconds), *rest) for seconds, *rest in sorted(lines, reverse=True)]
+    title = f"{interface}: the longest of {len(lines)} waits (median {ranked[len(ranked) // 2][0]})"
+    print_table(title, ["Wait", "Table", "Feature"], ranked[:25])
+
+
+def of_tables(folder, *of_each):
+    for title, file in written(folder):
+        for timings in of_each:
+            yield from ((title, *timing) for timing in timings(file, folder))
+
+
+def python(folder):
+    kmapp.analyze(table(300, 4)).report(folder / "warm.pptx")
+    kinds = ((title, *features.kind_in_python(kind, file)) for kind, title, file in written_kinds(folder))
+    rank("Python", chain(of_tables(folder, features.in_python, follow_ups.in_python), kinds))
+
+
+def commands(folder):
+    kinds = ((title, *features.kind_on_command_line(kind, file)) for kind, title, file in written_kinds(folder))
+    of_each = features.on_command_line, features.at_predict, follow_ups.on_command_line
+    rank("The command line", chain(of_tables(folder, *of_each), kinds))
+
+
+def pages(folder):
+    def visit(title, timings, *arguments):
+        """With --cpu, a wait is the server's processor time since the last one."""
         until_quiet(server)
         with (tab := new_tab()).page.context:
-            yield from ((seconds, f"{kind}, {size}", *rest) for *rest, seconds in of_other_kind(tab, kind, file))
+            used = sum(server.cpu_times()[:2])
+            for what, seconds in timings(tab, *arguments):
+                before, used = used, sum(server.cpu_times()[:2])
+                yield title, what, used - before if "--cpu" in sys.argv else seconds
 
+    def visits():
+        for title, file in written(folder):
+            yield from visit(title, follow_ups.in_browser, file, folder)
+            yield from visit(title, features.in_browser, file)
+        for kind, title, file in written_kinds(folder):
+            yield from visit(title, features.kind_in_browser, kind, file)
 
-def everything(folder):
-    kmapp.analyze(table(300, 4)).report(folder / "warm.pptx")
     with tabs(KMAPP, folder) as (new_tab, server):
-        lines = sorted(waits(folder, new_tab, server), reverse=True)
-    ranked = [(duration(seconds), *rest) for seconds, *rest in lines]
-    print_table(
-        f"The longest of {len(lines)} waits (median {ranked[len(ranked) // 2][0]})",
-        ["Wait", "Table", "Interface", "Feature"],
-        ranked[:50],
-    )
+        rank("The pages", visits())
 
 
-def switches(tab, pages):
-    visits = [(page, waited(tab.go(page))) for page in list(pages) * 4]
-    return {f"Switch to {page}": min(seconds for visited, seconds in visits if visited == page) for page in pages}
+def switches(tab, titles):
+    visits = [(page, waited(tab.go(page))) for page in list(titles) * 4]
+    return {f"Switch to {page}": min(seconds for visited, seconds in visits if visited == page) for page in titles}
 
 
 def uploads(new_tab, server, file):
@@ -163,7 +205,7 @@ def goals(folder):
         theirs |= switches(new_tab().visit(), figures)
         theirs["Rename"] = theirs["Switch to Profiles"]
     runs = {
-        "kmapp": run(*COMMAND, "cluster", small),
+        "kmapp": run(*features.COMMAND, "cluster", small),
         "peer": run(sys.executable, "-c", f"{RECIPE}\nrecipe({str(small)!r})"),
     }
     what = "kmapp cluster on 300 × 6, the whole process"
@@ -174,6 +216,4 @@ def goals(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (goals, everything):
-            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-                part(Path(scratch))
+        run_parts([goals, python, commands, pages], Path(scratch))

@@ -1,8 +1,23 @@
 """What the benchmarks share: generated tables, timing side by side, and a Markdown table."""
 
+import os
+import sys
 import time
 
 import numpy as np
+
+QUICK = "--quick" in sys.argv
+
+
+def now():
+    """The wall clock or, with --cpu, the processor time of this process and of the commands that it has run."""
+    return time.process_time() + sum(os.times()[2:4]) if "--cpu" in sys.argv else time.perf_counter()
+
+
+def run_parts(parts, *arguments):
+    """Those named on the command line, or else all."""
+    for part in [part for part in parts if part.__name__ in sys.argv] or parts:
+        part(*arguments)
 
 
 def customers(rows, columns, groups, apart, seed=0):
