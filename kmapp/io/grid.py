@@ -1,14 +1,19 @@
 """Every cell of a file as text, before anything is known about headers or types."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmapp import progress
 from kmapp.io import limits
-from kmapp.io.cells import Cells
+
+Line = tuple[int, Sequence[str | None]]  # where a row starts, and its cells
+
+_BATCH_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -16,12 +21,10 @@ class Grid:
     columns: list[pa.ChunkedArray]
     lines: np.ndarray  # the line on which each row starts, from 1
     widths: np.ndarray  # how many cells each row had, empty ones included
+    spaced: Collection[int] = ()  # the lines that follow an empty row, once those are taken out
 
     def __len__(self) -> int:
         return len(self.lines)
-
-    def text(self, j: int, start: int = 0, stop: int | None = None) -> Cells:
-        return self.columns[j][start:stop]
 
     def rows(self, start: int, stop: int, most: int | None = None) -> list[list[str]]:
         """Trimmed cells of the first `most` columns."""
@@ -29,20 +32,20 @@ class Grid:
         return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
     def slice(self, start: int, stop: int | None = None) -> "Grid":
-        return Grid([column[start:stop] for column in self.columns], self.lines[start:stop], self.widths[start:stop])
+        columns = [column[start:stop] for column in self.columns]
+        return Grid(columns, self.lines[start:stop], self.widths[start:stop], self.spaced)
+
+    def where(self, keep: np.ndarray) -> "Grid":
+        if keep[: (kept := int(keep.sum()))].all():  # only the end goes, so nothing need be copied
+            return self.slice(0, kept)
+        mask = pa.array(keep)
+        return Grid([column.filter(mask) for column in self.columns], self.lines[keep], self.widths[keep], self.spaced)
 
     def without(self, rows: Sequence[int] | np.ndarray) -> "Grid":
-        if not len(rows):
-            return self
-        keep = np.ones(len(self), bool)
-        keep[np.asarray(rows)] = False
-        if keep[: len(self) - len(rows)].all():
-            return self.slice(0, len(self) - len(rows))
-        mask = pa.array(keep)
-        return Grid([column.filter(mask) for column in self.columns], self.lines[keep], self.widths[keep])
+        return self.where(np.isin(np.arange(len(self)), rows, invert=True)) if len(rows) else self
 
-    def select(self, columns: Sequence[int]) -> "Grid":
-        return Grid([self.columns[j] for j in columns], self.lines, self.widths)
+    def select(self, columns: Iterable[int]) -> "Grid":
+        return replace(self, columns=[self.columns[j] for j in columns])
 
     def blank(self, j: int, rows: np.ndarray | None = None) -> np.ndarray:
         """Which cells of a column are empty, of all its rows or of some."""
@@ -59,18 +62,27 @@ class Grid:
         return rows
 
 
-def from_rows(rows: Sequence[Sequence[str | None]], lines: Iterable[int]) -> Grid:
-    """Short rows are padded."""
-    widths = np.fromiter(map(len, rows), np.int32, len(rows))
-    width = int(widths.max(initial=0))
-    limits.check_shape(len(rows), width)
-    cells = pa.array(rows, pa.list_(pa.string())).flatten()
-    cells = pc.if_else(pc.equal(cells, ""), None, cells)
-    starts = np.cumsum(widths) - widths
-    places = np.arange(width)[:, None]
-    cells = cells.take(pa.array((starts + places).ravel(), mask=(widths <= places).ravel()))
-    columns = [pa.chunked_array([cells.slice(j * len(rows), len(rows))]) for j in range(width)]
-    return Grid(columns, np.fromiter(lines, np.int64, len(rows)), widths)
+def from_rows(rows: Iterable[Line], expected: int = 0) -> Grid:
+    """Short rows are padded. Only a batch of rows is held as Python's strings at any time."""
+    grids, batch, widest = [], [], 0
+    for line, row in rows:
+        batch.append((line, row))
+        widest = max(widest, len(row))
+        if len(batch) * widest > _BATCH_CELLS:
+            limits.check_shape(line, widest)
+            progress.report(f"Reading line {line:,}", line / expected if expected else None)
+            grids.append(_by_columns(batch))
+            batch = []
+    return stack([*grids, _by_columns(batch)])
+
+
+def _by_columns(batch: list[Line]) -> Grid:
+    columns = zip_longest(*(row for _, row in batch))
+    return Grid(
+        [pa.chunked_array([[cell or None for cell in column]], pa.string()) for column in columns],
+        np.array([line for line, _ in batch], np.int64),
+        np.array([len(row) for _, row in batch], np.int32),
+    )
 
 
 def stack(grids: Sequence[Grid]) -> Grid:

@@ -22,7 +22,6 @@ from kmapp.io.schema.fields import Schema
 from kmapp.io.schema.parse import parse
 from kmapp.io.schema.raw import RawColumn, Source
 from kmapp.io.table import Decisions, Table
-from kmapp.io.write.guard import is_export, unguarded
 from kmapp.settings import Reading
 
 
@@ -126,8 +125,8 @@ def _read_again(table: Table, reading: Reading, schema: Schema) -> Table:
     read = table.origin or table
     cells, decisions = read.as_typed(), Decisions(codebook=codebook_of(read.schema))
     again = _from_frame(cells, read.name, decisions, reading, schema)
-    again = replace(again, digest=frames.digest_of(again, cells.index))
-    return replace(again, index=read.index, totals=read.totals, units=read.units | again.units)
+    digest = frames.digest_of(again, cells.index)
+    return replace(again, digest=digest, index=read.index, totals=read.totals, units=read.units | again.units)
 
 
 def _from_frame(frame: pd.DataFrame, name: str, decisions: Decisions, reading: Reading, saved: Schema | None) -> Table:
@@ -140,13 +139,11 @@ def _from_frame(frame: pd.DataFrame, name: str, decisions: Decisions, reading: R
 
 
 def _from_layout(layout: Layout, name: str, reading: Reading, saved: Schema | None) -> Table:
-    decisions = layout.decisions
     progress.report("Reading the columns")
-    cells = dict(zip(layout.names, layout.body.columns, strict=True))
-    cells = unguarded(cells) if decisions.separator and is_export(layout.names) else cells
-    misaligned = np.isin(np.arange(len(layout.body)), layout.misaligned) if len(layout.misaligned) else None
-    source = Source(layout.body.lines, decisions.separator, misaligned)
-    columns = [RawColumn(name, cells[name], source, header) for name, header in zip(cells, layout.headers, strict=True)]
+    body, decisions = layout.body, layout.decisions
+    source = Source(body.lines, decisions.separator, layout.misaligned if layout.misaligned.any() else None)
+    named = zip(layout.names, body.columns, layout.headers, strict=True)
+    columns = [RawColumn(own, cells, source, header) for own, cells, header in named]
     table = parse(name, columns, decisions, reading, saved)
-    notices = (*layout_notices(layout.decisions), *layout.notices, *table.notices)
+    notices = (*layout_notices(decisions), *layout.notices, *table.notices)
     return replace(table, units=layout.units | table.units, notices=notices)

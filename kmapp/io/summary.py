@@ -27,34 +27,32 @@ def summarise_columns(table: Table) -> pd.DataFrame:
             found = _numbers(column.to_numpy(), picked, table.units.get(str(name), ""))
         else:
             found = _others(column, column.iloc[picked].value_counts())
-        summaries.append((name, _TYPES.get(column.dtype.kind, "Text"), *found))
+        summaries.append((name, _TYPES.get(column.dtype.kind, "Text"), int(column.isna().sum()), *found))
     return pd.DataFrame(summaries, columns=["Column", "Type", "Missing", "Distinct", "Values", "Shape"])
 
 
-def _numbers(values: np.ndarray, picked: slice | np.ndarray, unit: str) -> tuple[int, int, str, list[int]]:
-    present = ~np.isnan(values)
-    sample = values[picked][present[picked]]
+def _numbers(values: np.ndarray, picked: slice | np.ndarray, unit: str) -> tuple[int, str, list[int]]:
+    sample = values[picked][~np.isnan(values[picked])]
     if not len(sample):
-        return int((~present).sum()), 0, "", []
+        return 0, "", []
     distinct, counts = np.unique(sample, return_counts=True)
     if len(distinct) > _BARS:
         places = (distinct / 2 - distinct[0] / 2) / (distinct[-1] / 2 - distinct[0] / 2 or 1)
         counts = np.bincount(np.minimum(places * _BARS, _BARS - 1).astype(int), counts, _BARS).astype(int)
     low, high, median = (number(float(x), unit) for x in (np.nanmin(values), np.nanmax(values), np.median(sample)))
     words = low if low == high else f"{low} to {high}; median {median}"
-    return int((~present).sum()), len(distinct), words, counts.tolist()
+    return len(distinct), words, counts.tolist()
 
 
-def _others(column: pd.Series, counts: pd.Series) -> tuple[int, int, str, list[int]]:
-    missing = int(column.isna().sum())
+def _others(column: pd.Series, counts: pd.Series) -> tuple[int, str, list[int]]:
     if counts.empty:
-        return missing, 0, "", []
+        return 0, "", []
     if column.dtype.kind == "M":
-        return missing, len(counts), f"{column.min():%Y-%m-%d} to {column.max():%Y-%m-%d}", []
+        return len(counts), f"{column.min():%Y-%m-%d} to {column.max():%Y-%m-%d}", []
     if counts.iloc[0] == 1:
-        return missing, len(counts), f"All different, such as {str(counts.index[0])[:40]}", []
+        return len(counts), f"All different, such as {str(counts.index[0])[:40]}", []
     shares = [f"{str(value)[:30]} ({percent(rows / counts.sum())})" for value, rows in counts.iloc[:3].items()]
-    return missing, len(counts), ", ".join(shares) + ", …" * (len(counts) > 3), counts.iloc[:_BARS].tolist()
+    return len(counts), ", ".join(shares) + ", …" * (len(counts) > 3), counts.iloc[:_BARS].tolist()
 
 
 def describe_reading(decisions: Decisions) -> dict[str, str]:

@@ -126,17 +126,13 @@ class Table:
         [12.0, 'n/a', 7.0]
         """
         frame = self.frame.copy(deep=False)
-        for name in self.typed:
-            frame[name] = self._column_as_typed(name)
+        for name, cells in self.typed.items():
+            column = cells
+            if len(cells) < len(frame):
+                column = frame[name].astype(cells.dtype if frame[name].dtype == cells.dtype else object).copy()
+                column.iloc[cells.index.to_numpy()] = cells.to_numpy()
+            frame[name] = column
         return frame
-
-    def _column_as_typed(self, name: str) -> pd.Series:
-        column, cells = self.frame[name], self.typed.get(name)
-        if cells is None or len(cells) == len(column):
-            return column if cells is None else cells
-        column = column.astype(column.dtype if column.dtype == cells.dtype else object).copy()
-        column.iloc[cells.index.to_numpy()] = cells.to_numpy()
-        return column
 
 
 def require_columns(frame: pd.DataFrame, names: Iterable[str]) -> None:

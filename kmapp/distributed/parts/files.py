@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kmapp.errors import InputError, Notice
-from kmapp.io import Table
+from kmapp.io import Decisions, Table
 from kmapp.io.formats.parquet import from_arrow
 from kmapp.io.frames import raw_column
 from kmapp.io.schema.fields import Schema
@@ -73,7 +73,7 @@ class Batch:
         return from_arrow(self.cells.select([name]))[name]
 
     def table(self, schema: Schema) -> Table:
-        return apply_schema("part", [self.column(field.name) for field in schema.fields], schema)
+        return apply_schema("part", [self.column(field.name) for field in schema.fields], schema, Decisions())
 
 
 def find_files(pattern: str | Path) -> list[File]:

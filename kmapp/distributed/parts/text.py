@@ -15,10 +15,9 @@ from kmapp.errors import InputError
 from kmapp.io.formats.text import read as read_text
 from kmapp.io.layout import Layout, find_layout, layout_notices, not_data
 from kmapp.io.layout.header import LOOKED_AT, column_kinds
-from kmapp.io.layout.notes import find_interruptions
+from kmapp.io.layout.notes import find_interruptions, skipped_rows
 from kmapp.io.schema.raw import Source
 from kmapp.io.table import Skipped
-from kmapp.io.write.guard import is_export, unguarded
 from kmapp.settings import Reading
 
 PART_BYTES = 24_000_000
@@ -46,10 +45,9 @@ class CsvPart:
             layout = self._layout(shift)
         except InputError as error:
             raise error.reworded(f"In '{self.file.path}': {error}") from None
-        body, misaligned = layout.body, np.isin(np.arange(len(layout.body)), layout.misaligned)
+        body, misaligned = layout.body, layout.misaligned
         kept = (body.lines > repeated + shift) if self.top else np.ones(len(body), bool)
-        cells = dict(zip(layout.names, body.columns, strict=True))
-        table = pa.table(unguarded(cells) if is_export(layout.names) else cells)
+        table = pa.table(body.columns, layout.names)
         notices = layout_notices(layout.decisions) + layout.notices
         if kept.any():
             yield Batch(
@@ -82,7 +80,7 @@ class CsvPart:
         layout = find_layout(grid, reading, decisions, self.known, bool(self.known))
         if self.reading.footer_rows is not None or not (skipped := self._interruptions(layout)):
             return layout
-        rest = grid.without(np.flatnonzero(np.isin(lines, [row.line for row in skipped])))
+        rest = grid.where(~np.isin(lines, [row.line for row in skipped]))
         layout = find_layout(rest, reading, decisions, self.known, bool(self.known))
         return replace(layout, decisions=replace(layout.decisions, skipped=(*layout.decisions.skipped, *skipped)))
 
@@ -99,10 +97,7 @@ class CsvPart:
                 f"Line {body.lines[totals[0]]:,} is a subtotal, and those cannot be told from data once the file is "
                 "split. Export it without subtotals."
             )
-        return [
-            Skipped(int(body.lines[row]), reason, " · ".join(filter(None, body.rows(row, row + 1, LOOKED_AT)[0])))
-            for row, reason in sorted(found.items())
-        ]
+        return skipped_rows(body, found)
 
 
 def csv_parts(file: File, reading: Reading, part_bytes: int, known: tuple[str, ...] = ()) -> list[CsvPart]:
@@ -166,8 +161,7 @@ def _rows_end(block: bytes, separator: str) -> int:
 
 def _named(layout: Layout) -> tuple[str, ...]:
     """A column with no name may appear in any part, from a single line that is too long."""
-    names = list(unguarded(dict.fromkeys(layout.names, pa.array([""])))) if is_export(layout.names) else layout.names
-    return tuple(filter(None, _as_written(names)) if layout.decisions.header_row else names)
+    return tuple(filter(None, _as_written(layout.names)) if layout.decisions.header_row else layout.names)
 
 
 def _as_written(names: list[str]) -> list[str]:

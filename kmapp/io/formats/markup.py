@@ -1,5 +1,7 @@
 """The tables of a web page or of Excel 2003 XML, both of which programs save as .xls."""
 
+from collections.abc import Iterator
+
 from lxml import etree
 
 from kmapp.errors import InputError
@@ -7,7 +9,7 @@ from kmapp.io import limits
 from kmapp.io.cells import to_text
 from kmapp.io.formats import Content, chosen_sheet
 from kmapp.io.formats.text import as_utf8
-from kmapp.io.grid import from_rows
+from kmapp.io.grid import Line, from_rows
 from kmapp.io.table import Decisions
 from kmapp.settings import Reading
 
@@ -32,13 +34,11 @@ def read(data: bytes, reading: Reading) -> Content:
         for number, (table, rows) in enumerate(tables.items(), 1)
     }
     name = chosen_sheet({name: sum(map(len, rows)) for name, rows in sheets.items()}, reading.sheet)
-    rows = _spread(sheets[name])
-    return from_rows(rows, range(1, len(rows) + 1)), Decisions("HTML", encoding, sheet=name, sheets=tuple(sheets))
+    return from_rows(_spread(sheets[name])), Decisions("HTML", encoding, sheet=name, sheets=tuple(sheets))
 
 
-def _spread(elements: list[etree._Element]) -> list[list[str | None]]:
+def _spread(elements: list[etree._Element]) -> Iterator[Line]:
     """As in a workbook, a merged cell stands in its first column and speaks for each of its rows."""
-    rows: list[list[str | None]] = []
     above: dict[int, tuple[int, str | None]] = {}  # by column: the last row that a merged cell reaches, and its text
     width = 0
     for at, element in enumerate(elements):
@@ -55,8 +55,7 @@ def _spread(elements: list[etree._Element]) -> list[list[str | None]]:
             spanned = {**dict.fromkeys(range(j, j + across)), j: _text(cell)}
             cells |= spanned
             above |= {column: (at + down - 1, text) for column, text in spanned.items() if down > 1}
-        rows.append([cells.get(j) for j in range(max(cells) + 1)])
-    return rows
+        yield at + 1, [cells.get(j) for j in range(max(cells) + 1)]
 
 
 def _number(cell: etree._Element, attribute: str) -> int:

@@ -75,13 +75,10 @@ def _decoded(data: bytes) -> tuple[Picture, bool]:
                 greys = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
                 white = 65535 if image.mode.startswith("I;16") else greys.max() or 1
                 image = Image.fromarray(np.rint(greys * (255 / white)).astype(np.uint8))
-            if not image.has_transparency_data:
-                return Picture(
-                    np.asarray(image if image.mode == "RGB" else image.convert("RGB")), None, profile
-                ), frames
-            image = image.convert("RGBA")
-            opacity = np.asarray(image.getchannel("A"))
-            return Picture(np.asarray(image.convert("RGB")), None if opacity.min() == 255 else opacity, profile), frames
+            image = image.convert("RGBA") if image.has_transparency_data else image
+            shows_through = image.mode == "RGBA" and image.getchannel("A").getextrema() != (255, 255)
+            opacity = np.asarray(image.getchannel("A")) if shows_through else None
+            return Picture(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), opacity, profile), frames
     except InputError:
         raise
     except Image.DecompressionBombError:

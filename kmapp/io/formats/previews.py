@@ -6,7 +6,6 @@ from pathlib import Path
 
 _LOOKED_AT_BYTES = 2**22
 _MOST_CELLS, _LONGEST = 4, 70
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 _CELL_BREAK = re.compile(r'[,;\t|"]')
 
 
@@ -23,11 +22,10 @@ def start_of(source: bytes | Path) -> bytes:
 
 def encoding_previews(data: bytes, encodings: Iterable[str]) -> dict[str, str]:
     """The cells that differ, from the first line that has any: usually the header. Each look is listed once."""
-    found = _BEYOND_ASCII.search(data, 0, _LOOKED_AT_BYTES)
-    if not found or b"\0" in data[:_LOOKED_AT_BYTES]:  # a packed file's bytes are not its text
+    start = data[:_LOOKED_AT_BYTES]
+    if start.isascii() or b"\0" in start:  # a packed file's bytes are not its text
         return {}
-    start = max(data.rfind(ending, 0, found.start()) for ending in (b"\n", b"\r")) + 1
-    line = data[start : start + _LOOKED_AT_BYTES].splitlines()[0]
+    line = next(line for line in start.splitlines() if not line.isascii())
     encoding_of: dict[str, str] = {}
     for encoding in encodings:
         try:

@@ -27,7 +27,7 @@ def read(data: bytes, reading: Reading) -> Content:
         documents = list(_documents(data.decode()))
         rows = documents if len(documents) > 1 else _rows(documents[0])
         if rows and all(isinstance(row, list) for row in rows):
-            return from_rows([[to_text(_cell(one)) for one in row] for row in rows], range(1, len(rows) + 1)), decisions
+            return from_rows(enumerate(([to_text(_cell(one)) for one in row] for row in rows), 1)), decisions
         records = [dict(_flattened(row)) for row in rows if isinstance(row, dict)]
     except json.JSONDecodeError as error:
         told = f"Line {error.lineno:,} is not valid JSON ({error.msg.lower()}). Save the file again."

@@ -9,12 +9,13 @@ from itertools import islice
 from kmapp.io.cells import is_sentence, kind
 from kmapp.settings.reading import BLANKS, ONE_COLUMN, WIDE_BLANKS
 
-Record = tuple[int, list[str]]  # the last line that a row takes, from 1, and its cells
+Record = tuple[int, list[str]]  # the line on which a row starts, from 1, and its cells
 
 csv.field_size_limit(2**31 - 1)
 
+ANY_BLANKS = (BLANKS, WIDE_BLANKS, " ")
 # The first wins a tie: text holds commas more often than tabs.
-_CANDIDATES = ("\t", ";", "|", ",", BLANKS, WIDE_BLANKS, " ")
+_CANDIDATES = ("\t", ";", "|", ",", *ANY_BLANKS)
 _QUOTED = re.compile(r'(?<!\S)("(?:[^"]|"")*+)("?)')
 _DELIMITED = re.compile(r'[\t|]|  \S.*  \S|;\S|(?<!\d),\S|,(?!\d{3}\b)\S|", |, "|(^|[,;] )\S*\d\s*([,;] |$)')
 _ONE_NUMBER = re.compile(r"\D*(\d+,\d+|\d{1,3}([. ]\d{3})+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)\D*")
@@ -31,7 +32,10 @@ def records(lines: Iterable[str], separator: str, *, padded: bool = False, stric
     elif separator == ONE_COLUMN:
         separator = "\0"
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
-    return ((reader.line_num, row) for row in reader)
+    start = 1
+    for row in reader:
+        yield start, row
+        start = reader.line_num + 1
 
 
 def _with_spaces(lines: Iterable[str]) -> Iterator[str]:
@@ -55,7 +59,7 @@ def find_separator(lines: list[str]) -> str:
     scores = {mark: _score(rows, mark) for mark, rows in split.items()}
     best = max(scores, key=lambda mark: scores[mark])
     # Runs of blanks swallow empty cells, so they replace tabs only where doubled tabs make rows too long.
-    if best in (BLANKS, WIDE_BLANKS, " ") and scores["\t"] > 0.5 and max(map(len, split["\t"])) == _width(split["\t"]):
+    if best in ANY_BLANKS and scores["\t"] > 0.5 and max(map(len, split["\t"])) == _width(split["\t"]):
         return "\t"
     return best if scores[best] > 0.2 else ONE_COLUMN
 
@@ -71,7 +75,7 @@ def _score(rows: list[list[str]], separator: str) -> float:
     cells = [cell.strip() for row in regular[-20:] for cell in row[:20]]
     if not cells:
         return 0
-    blanks = separator in (BLANKS, WIDE_BLANKS, " ")
+    blanks = separator in ANY_BLANKS
     if blanks and not any(kind(cell) == "number" for cell in cells):
         return 0
     foreign = re.compile("[;|,]" if blanks else r"[\t;|]|^\d+ +\S*\d$" if separator == "," else "[\t;|]")

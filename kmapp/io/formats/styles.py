@@ -1,6 +1,5 @@
 """The signs that an .xlsx sheet shows its numbers with. The workbook reader gives only the stored values."""
 
-import io
 import re
 import zipfile
 from collections import defaultdict
@@ -17,9 +16,8 @@ _NUMBER_CELL = re.compile(
 )
 
 
-def column_signs(data: bytes, sheet: str) -> dict[int, tuple[str, int]]:
+def column_signs(archive: zipfile.ZipFile, sheet: str) -> dict[int, tuple[str, int]]:
     """By column: the currency sign or % that most of its first numbers have, and the first such row. Both from 0."""
-    archive = zipfile.ZipFile(io.BytesIO(data))
     if not {"xl/styles.xml", "xl/workbook.xml"} <= set(archive.namelist()):
         return {}
 

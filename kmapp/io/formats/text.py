@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 import chardet
 import numpy as np
@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from kmapp import progress
 from kmapp.errors import InputError
 from kmapp.io import limits
 from kmapp.io.formats.separator import find_separator, records
@@ -33,7 +32,6 @@ _NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."
 _HEAD_LINES, _HEAD_BYTES, _FEWEST_HEAD_LINES = 200, 100_000, 20
 _END_BYTES = 4000  # in which a footer may lie
 _LONGEST_LINE = 50_000_000
-_BATCH_CELLS = 1_000_000
 _BLOCK_BYTES, _BLOCK_LINES = 2**20, 1000  # at least, for each of Arrow's tasks
 
 
@@ -96,11 +94,11 @@ def _split(data: bytes, head: list[str], separator: str, padded: bool) -> Grid:
             start = sum(len(line.encode()) for line in head)
             stop = data.find(b"\n", max(start, len(data) - _END_BYTES - 2 * len(head[-1]))) + 1
             if start < stop and (middle := _by_arrow(memoryview(data)[start:stop], head[-1], separator, len(head))):
-                top, end = (_batches(lines, separator, padded) for lines in (iter(head), _lines(data[stop:])))
+                top, end = (from_rows(records(lines, separator, strict=True)) for lines in (head, _lines(data[stop:])))
                 below = end.lines + len(head) + data.count(b"\n", start, stop)
                 return stack([top, middle, Grid(end.columns, below, end.widths)])
         limits.check_shape(data.count(b"\n"), 1)
-        return _batches(_lines(data), separator, padded)
+        return from_rows(records(_lines(data), separator, padded=padded, strict=True))
     except csv.Error:
         return _with_stray_quotes(data, separator, padded)
 
@@ -149,40 +147,24 @@ def _feeds_and_quotes(codes: np.ndarray, separator: str) -> tuple[int, int | Non
     return feeds, None if quotes % 2 else quotes
 
 
-def _batches(lines: Iterator[str], separator: str, padded: bool, strict: bool = True) -> Grid:
-    grids, rows, starts = [], [], []
-    line, widest = 1, 0
-    for last, row in records(lines, separator, padded=padded, strict=strict):
-        rows.append(row)
-        starts.append(line)
-        line, widest = last + 1, max(widest, len(row))
-        if len(rows) * widest > _BATCH_CELLS:
-            limits.check_shape(line, widest)
-            progress.report(f"Reading line {line:,}")
-            grids.append(from_rows(rows, starts))
-            rows, starts = [], []
-    return stack([*grids, from_rows(rows, starts)])
-
-
 def _with_stray_quotes(data: bytes, separator: str, padded: bool) -> Grid:
     """A stray quote within a line is text. One that stays open would swallow the rows after it, so it is refused."""
     lines = [*_lines(data), "\n"]
-    first = 0
-    for last, _ in records(lines, separator, padded=padded):
+    starts = [line - 1 for line, _ in records(lines, separator, padded=padded)]
+    for first, last in pairwise([*starts, len(lines)]):
         own = lines[first:last]
         try:
             list(records(own, separator, padded=padded, strict=True))
         except csv.Error:
             if len(own) > 1:
-                raise InputError(
+                told = (
                     f'Line {first + 1:,} opens a quotation mark (") that is not closed, so the rows after it cannot '
-                    "be told apart. Close or remove it in the file.",
-                    line=first + 1,
-                ) from None
+                    "be told apart. Close or remove it in the file."
+                )
+                raise InputError(told, line=first + 1) from None
             if len(separator) == 1 or separator == ONE_COLUMN:
-                lines[first] = _requoted(own[0], separator[0] if len(separator) == 1 else "\0")
-        first = last
-    return _batches(iter(lines[:-1]), separator, padded, strict=False)
+                lines[first] = _requoted(own[0], "\0" if separator == ONE_COLUMN else separator)
+    return from_rows(records(lines[:-1], separator, padded=padded))
 
 
 def _requoted(line: str, separator: str) -> str:

@@ -10,24 +10,21 @@ from xml.parsers import expat
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from kmapp import progress
 from kmapp.errors import InputError
 from kmapp.io import limits
 from kmapp.io.cells import STORED, kind, to_text
 from kmapp.io.formats import chosen_sheet, foreign
 from kmapp.io.formats.styles import column_number, column_signs
-from kmapp.io.grid import Grid, from_rows, stack
+from kmapp.io.grid import Grid, from_rows
 from kmapp.io.table import Decisions
 from kmapp.settings import Reading
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
-_BATCH_CELLS = 1_000_000
 
 
 def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
     try:
-        if data.startswith(b"PK"):
-            _check_archive(data)
+        archive = _checked_archive(data) if data.startswith(b"PK") else None
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
@@ -42,31 +39,30 @@ def read(data: bytes, reading: Reading) -> tuple[Grid, Decisions]:
         sheet = _load(book, name, merged)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         _fill_merged(rows, sheet.merged_cell_ranges if merged else [])
-        _add_signs(rows, column_signs(data, name) if data.startswith(b"PK") else {})
+        _add_signs(rows, column_signs(archive, name) if archive else {})
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
-        raise InputError(
-            "The workbook has a password. Save a copy without one, and read that.", code="password"
-        ) from None
+        told = "The workbook has a password. Save a copy without one, and read that."
+        raise InputError(told, code="password") from None
     except BaseException:  # a panic in the Rust reader is not an Exception
         if "WordDocument".encode("utf-16-le") in data:
             foreign.refuse("a Word document")
         told = "The file is damaged, or is not an Excel or OpenDocument workbook. Save it again as .xlsx or CSV."
         raise InputError(told, code="damaged") from None
-    return _to_grid(rows), Decisions("workbook", sheet=name, sheets=tuple(names))
+    grid = from_rows(enumerate((list(map(_text, row)) for row in rows), 1), len(rows))
+    return grid, Decisions("workbook", sheet=name, sheets=tuple(names))
 
 
-def _check_archive(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_workbook_bytes(sum(part.file_size for part in archive.infolist()))
-        for name in archive.namelist():
-            if "worksheets/" in name and name.endswith(".xml"):
-                with archive.open(name) as part:
-                    _check_extent(part)
-            elif name == "content.xml":
-                with archive.open(name) as part:
-                    _check_repeats(part)
+def _checked_archive(data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.check_workbook_bytes(sum(part.file_size for part in archive.infolist()))
+    for name in archive.namelist():
+        if "worksheets/" in name and name.endswith(".xml"):
+            _check_extent(archive.open(name))
+        elif name == "content.xml":
+            _check_repeats(archive.open(name))
+    return archive
 
 
 def _check_extent(part: IO[bytes]) -> None:
@@ -74,8 +70,7 @@ def _check_extent(part: IO[bytes]) -> None:
     rows = columns = 0
     while block := part.read(2**22) + part.readline(2**12):
         if found := _FILLED_CELL.findall(block):
-            letters = max({letters for letters, _ in found}, key=lambda letters: (len(letters), letters))
-            columns = max(columns, column_number(letters))
+            columns = max(columns, *map(column_number, {letters for letters, _ in found}))
             rows = max(rows, *map(int, {row for _, row in found}))
             limits.check_sheet(rows, columns)
 
@@ -135,13 +130,3 @@ def _text(cell: object) -> str | None:
     if isinstance(cell, timedelta):
         return f"{to_text(cell.total_seconds() / 60)} min"
     return cell.value if isinstance(cell, CellError) else to_text(cell)
-
-
-def _to_grid(rows: list[list[Any]]) -> Grid:
-    step = _BATCH_CELLS // max(len(rows[0]), 1) if rows else 1
-    grids = [from_rows([], [])]
-    for start in range(0, len(rows), step):
-        progress.report("Reading the sheet", start / len(rows))
-        batch = [list(map(_text, row)) for row in rows[start : start + step]]
-        grids.append(from_rows(batch, range(start + 1, start + 1 + len(batch))))
-    return stack(grids)

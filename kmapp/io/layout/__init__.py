@@ -12,13 +12,14 @@ from kmapp.io.cells import STORED, Kind
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, Row, column_names, find_header, holding, top_of, unique_names
 from kmapp.io.layout.neighbours import one_table
-from kmapp.io.layout.notes import find_interruptions, find_notes
+from kmapp.io.layout.notes import find_interruptions, find_notes, skipped_rows
 from kmapp.io.layout.notices import layout_notices, naming_notices, total_question
 from kmapp.io.layout.questions import question_texts
 from kmapp.io.layout.totals import Totals, find_totals
 from kmapp.io.layout.uneven import has_row_names, misaligned_rows
 from kmapp.io.schema.codebook import Entry
-from kmapp.io.table import Decisions, Skipped, Table
+from kmapp.io.table import Decisions, Table
+from kmapp.io.write.guard import is_export, unguarded
 from kmapp.phrases import count, listed
 from kmapp.settings import Reading
 from kmapp.settings.reading import BLANKS
@@ -32,7 +33,7 @@ class Layout:
     headers: list[str]  # exactly as the file has them; "" where a column has none
     body: Grid
     units: dict[str, str]
-    misaligned: np.ndarray  # rows whose cells cannot be matched to columns
+    misaligned: np.ndarray  # marks the rows whose cells cannot be matched to columns
     decisions: Decisions
     notices: list[Notice]
 
@@ -46,15 +47,15 @@ def find_layout(
         where = f"The sheet '{decisions.sheet}'" if decisions.sheet else "The file"
         raise InputError(f"{where} is empty. Choose one with a row of column names and rows of values.", code="empty")
     spaced = set(whole.lines[np.setdiff1d(empty + 1, [*empty, len(whole)])].tolist())  # lines after an empty row
-    grid, others = one_table(grid.without(empty), spaced, reading, known)
-    header = _header(grid, spaced, reading, known)
+    grid, others = one_table(replace(grid.without(empty), spaced=spaced), reading, known)
+    header = _header(grid, reading, known)
     header_rows, body = grid.rows(header.start, header.stop), grid.slice(header.stop)
     names, units, naming = column_names(header_rows) if header else ([""] * len(grid.columns), {}, [])
-    headers = _as_written(grid.slice(header.start + naming[0])) if len(naming) == 1 else names
+    headers = _as_written(grid, header.start + naming[0]) if len(naming) == 1 else names
     kinds, notices = top_of(body).kinds, list[Notice]()
     reasons = dict.fromkeys(range(header.start), "title")
     reasons |= {at: "title" if i < naming[0] else "units" for i, at in enumerate(header) if i not in naming}
-    extra = not_data(body, kinds, header_rows, reading.footer_rows, notices, spaced)
+    extra = not_data(body, kinds, header_rows, reading.footer_rows, notices)
     reasons |= {header.stop + at: reason for at, reason in extra.items()}
     body, misaligned = body.without(list(extra)), np.empty(0, int)
     if decisions.format == "text":
@@ -66,26 +67,30 @@ def find_layout(
         misaligned = body.lines[misaligned_rows(body, width, kinds, decisions.separator, notices)]
     if keep_empty and len(empty):
         body = _with_empty_rows(body, whole, empty, grid.lines[header.stop - 1] if header else body.lines[0])
+    kept = [j for j, name in enumerate(names) if (name and headers[j].strip()) or not body.blank(j).all()]
+    final = unique_names([names[j] or f"Column {at}" for at, j in enumerate(kept, 1)])
+    notices += naming_notices([names[j] for j in kept], final)
+    cells = dict(zip(final, body.select(kept).columns, strict=True))
+    cells = unguarded(cells) if decisions.separator and is_export(final) else cells
+    name_of, questions = dict(zip(kept, cells, strict=True)), question_texts(header_rows, naming)
     decisions = replace(
         decisions,
         header_row=int(grid.lines[header.start]) if header else 0,
         header_height=len(header) or None,
-        skipped=tuple(sorted([*_skipped(grid, reasons), *others])),
-        empty_rows=int(np.isin(whole.lines[empty], body.lines, invert=True).sum()) if len(empty) else 0,
+        skipped=tuple(sorted([*skipped_rows(grid, reasons), *others])),
+        empty_rows=int(np.isin(whole.lines[empty], body.lines, invert=True).sum()),
+        codebook={name: Entry(questions[j]) for j, name in name_of.items() if questions.get(j)},
     )
-    kept = [j for j, name in enumerate(names) if (name and headers[j].strip()) or not body.blank(j).all()]
-    final = unique_names([names[j] or f"Column {at}" for at, j in enumerate(kept, 1)])
-    notices += naming_notices([names[j] for j in kept], final)
-    questions = question_texts(header_rows, naming)
-    codebook = {name: Entry(questions[j]) for j, name in zip(kept, final, strict=True) if questions.get(j)}
-    decisions = replace(decisions, codebook=codebook)
-    named_units = {name: units[j] for j, name in zip(kept, final, strict=True) if j in units}
-    misaligned = np.searchsorted(body.lines, misaligned)
-    return Layout(final, [headers[j] for j in kept], body.select(kept), named_units, misaligned, decisions, notices)
+    body, units_by_name = (
+        replace(body, columns=list(cells.values())),
+        {name_of[j]: units[j] for j in kept if j in units},
+    )
+    marked = np.isin(body.lines, misaligned)
+    return Layout(list(cells), [headers[j] for j in kept], body, units_by_name, marked, decisions, notices)
 
 
-def _header(grid: Grid, spaced: Collection[int], reading: Reading, known: Collection[str]) -> range:
-    found = find_header(top_of(grid, spaced)) if reading.header_row != 0 else range(0)
+def _header(grid: Grid, reading: Reading, known: Collection[str]) -> range:
+    found = find_header(top_of(grid)) if reading.header_row != 0 else range(0)
     if reading.header_row:
         start = int(np.searchsorted(grid.lines, reading.header_row))
         if start == len(grid) or grid.lines[start] != reading.header_row:
@@ -109,12 +114,7 @@ def _header(grid: Grid, spaced: Collection[int], reading: Reading, known: Collec
 
 
 def not_data(
-    body: Grid,
-    kinds: list[Kind],
-    header_rows: list[Row],
-    footer_rows: int | None,
-    notices: list[Notice],
-    spaced: Collection[int] = (),
+    body: Grid, kinds: list[Kind], header_rows: list[Row], footer_rows: int | None, notices: list[Notice]
 ) -> dict[int, str]:
     """Why each of the rows under the header that are not data is not."""
     if footer_rows is not None:
@@ -122,12 +122,13 @@ def not_data(
             told = f"The table has only {count(len(body), 'row')}. Set fewer footer rows (--footer-rows), or none."
             raise InputError(told, code="no-rows", option="footer_rows")
         return dict.fromkeys(range(len(body) - footer_rows, len(body)), "note")
-    possible, sure = find_notes(body, kinds, spaced)
+    possible, sure = find_notes(body, kinds)
     found = find_interruptions(body.slice(0, possible), kinds, header_rows)
     data = body.slice(0, possible).without(list(found))
-    labels = [j for j, kind in enumerate(kinds) if kind != "number" or j == 0]  # Total may stand under the numbering
-    amounts = [j for j, kind in enumerate(kinds) if kind == "number"]
-    totals = find_totals([data.text(j) for j in amounts], [data.text(j) for j in labels])
+    columns = list(zip(data.columns, kinds, strict=False))
+    amounts = [cells for cells, kind in columns if kind == "number"]
+    others = [cells for cells, kind in columns[1:] if kind != "number"]
+    totals = find_totals(amounts, [data.columns[0], *others])  # Total may stand under the numbering
     found |= dict.fromkeys(np.searchsorted(body.lines, data.lines[list(totals.rows)]).tolist(), "totals")
     notes = range(possible if possible - 1 in found else sure, len(body))
     if (at := totals.doubtful) is not None:
@@ -144,7 +145,7 @@ def with_totals(table: Table, footer_rows: int | None, index: pd.Index) -> Table
         amounts = [pa.array(cells) for cells in columns[1:] if cells.dtype.kind in "if"]
         totals = find_totals(amounts, [pa.array(cells) for cells in columns if cells.dtype == "str"])
     else:
-        totals = Totals(tuple(range(len(frame))[max(len(frame) - footer_rows, 0) :]))
+        totals = Totals(tuple(range(max(len(frame) - footer_rows, 0), len(frame))))
     if totals.doubtful is not None:
         notices += total_question(f"row {totals.doubtful + 1:,}", totals, last=totals.doubtful == len(frame) - 1)
     if totals.rows:
@@ -153,8 +154,8 @@ def with_totals(table: Table, footer_rows: int | None, index: pd.Index) -> Table
     return replace(table, totals=totals.rows, notices=(*table.notices, *notices))
 
 
-def _as_written(grid: Grid) -> list[str]:
-    return [(grid.text(j, 0, 1)[0].as_py() or "").removesuffix(STORED) for j in range(len(grid.columns))]
+def _as_written(grid: Grid, row: int) -> list[str]:
+    return [(column[row].as_py() or "").removesuffix(STORED) for column in grid.columns]
 
 
 def _with_empty_rows(body: Grid, whole: Grid, empty: np.ndarray, after_line: int) -> Grid:
@@ -164,19 +165,4 @@ def _with_empty_rows(body: Grid, whole: Grid, empty: np.ndarray, after_line: int
     lines = np.union1d(lines, body.lines)
     rows = np.searchsorted(body.lines, lines)
     taken = np.ma.array(rows, mask=body.lines[rows] != lines)
-    return Grid([body.text(j).take(taken) for j in range(len(body.columns))], lines, body.widths[rows])
-
-
-def _skipped(grid: Grid, reasons: dict[int, str]) -> list[Skipped]:
-    if not reasons:
-        return []
-    rows = sorted(reasons)
-    texts = (" · ".join(filter(None, row)).replace(STORED, "")[:200] for row in _rows_at(grid, rows))
-    return [Skipped(int(grid.lines[at]), reasons[at], text) for at, text in zip(rows, texts, strict=True)]
-
-
-def _rows_at(grid: Grid, rows: list[int]) -> list[Row]:
-    """One by one if they are few, since filtering costs a pass over every column."""
-    if len(rows) < LOOKED_AT:
-        return [grid.rows(at, at + 1, LOOKED_AT)[0] for at in rows]
-    return grid.without(np.setdiff1d(np.arange(len(grid)), rows)).rows(0, len(rows), LOOKED_AT)
+    return Grid([column.take(taken) for column in body.columns], lines, body.widths[rows])

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from kmapp.io.cells import CURRENCY, MEASURE, STORED, Kind, is_sentence, kind, rough_number
 from kmapp.io.grid import Grid
+from kmapp.io.schema.fields import loose_name
 from kmapp.lexicon.rows import IMPORT_ID, UNIT
 
 Row = list[str]
@@ -64,10 +65,9 @@ def column_kinds(rows: list[Row]) -> list[Kind]:
     return kinds
 
 
-def top_of(grid: Grid, spaced: Collection[int] = ()) -> Top:
-    """`spaced` are the lines that follow an empty row."""
+def top_of(grid: Grid) -> Top:
     rows = grid.rows(0, TOP_ROWS, LOOKED_AT)
-    return Top(rows, [line in spaced for line in grid.lines[:TOP_ROWS]], column_kinds(rows))
+    return Top(rows, [line in grid.spaced for line in grid.lines[:TOP_ROWS]], column_kinds(rows))
 
 
 def find_header(top: Top) -> range:
@@ -179,11 +179,8 @@ def _continues_header(top: Top, i: int, names: Row) -> bool:
     # Under a question that spans columns stand its choices, which come again as the answers.
     merged = sum(bool(cell) and cell == name for cell, name in zip(row, names, strict=True))  # down the header
     new = top.recurring(i) <= merged or names.count("") > len(names) / 4
-    return (
-        new
-        and len(words) >= 0.75 * len(top.measured(i))
-        and (len(words) > 1 or not row[0] or 3 * filled(row) < len(row))
-    )
+    mostly_words = len(words) >= 0.75 * len(top.measured(i))
+    return new and mostly_words and (len(words) > 1 or not row[0] or 3 * filled(row) < len(row))
 
 
 def _is_groups(top: Top, i: int, names_at: int) -> bool:
@@ -198,14 +195,14 @@ def _is_groups(top: Top, i: int, names_at: int) -> bool:
 
 def holding(known: Collection[str], grid: Grid, found: range) -> range:
     """The header that has most of the known names. The one that was found wins a tie, or if none has half."""
-    wanted = {" ".join(name.casefold().split()) for name in known}
+    wanted = set(map(loose_name, known))
 
     def held(rows: list[Row]) -> int:
-        return len(wanted & {" ".join(name.casefold().split()) for name in column_names(rows)[0]}) if rows else 0
+        return len(wanted.intersection(map(loose_name, column_names(rows)[0]))) if rows else 0
 
-    if (already := held(grid.rows(found.start, found.stop))) == len(wanted):
+    rows = grid.rows(found.start, found.stop)
+    if (already := held(rows)) == len(wanted):
         # A new row may be ever so odd. If it has a value or says that one is missing, it is no row of units.
-        rows = grid.rows(found.start, found.stop)
         below = range(column_names(rows)[2][-1] + 1, len(rows))
         values = (i for i in below if any(kind(cell) != "text" for cell in rows[i] if cell.strip("-–")))
         return range(found.start, found.start + next(values, len(rows)))
@@ -250,10 +247,7 @@ def _spanned(names: Row) -> Row:
     inner = names[:last]
     if inner.count("") < max(2, len(inner) / 3):
         return names
-    spanned = list(names)
-    for j in range(1, len(names)):
-        spanned[j] = names[j] or spanned[j - 1]
-    return spanned
+    return list(accumulate(names, lambda before, name: name or before))
 
 
 def unique_names(names: Sequence[str], taken: Iterable[str] = (), pattern: str = "{} ({})") -> list[str]:

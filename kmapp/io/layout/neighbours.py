@@ -8,6 +8,7 @@ import numpy as np
 
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, TOP_ROWS, filled, find_header, top_of
+from kmapp.io.layout.notes import skipped_rows
 from kmapp.io.table import Skipped
 from kmapp.settings import Reading
 
@@ -16,9 +17,7 @@ _BLOCK_ROWS = 12  # enough to show a title, a header and values
 _DWARFED = 4  # the first table is read unless another has this many times its cells
 
 
-def one_table(
-    grid: Grid, spaced: Collection[int], reading: Reading, known: Collection[str]
-) -> tuple[Grid, list[Skipped]]:
+def one_table(grid: Grid, reading: Reading, known: Collection[str]) -> tuple[Grid, list[Skipped]]:
     """The table to read, without its empty margin, and the first row of each of the others."""
     grid, others, header_row = _without_margin(grid), list[Skipped](), reading.header_row
     if reading.footer_rows == 0:
@@ -27,17 +26,13 @@ def one_table(
         tables = [grid.select(side) for side in sides]
         tables = [table.without(table.empty_rows()) for table in tables]
         grid = tables.pop(_first_large(tables))
-        others += [_first_row(table, "beside") for table in tables]
-    if len(starts := _stacked(grid, spaced)) > 1:
+        others += [skipped_rows(table, {0: "beside"})[0] for table in tables]
+    if len(starts := _stacked(grid)) > 1:
         tables = [grid.slice(start, stop) for start, stop in pairwise([*starts, len(grid)])]
         chosen = np.searchsorted(grid.lines[starts], header_row, "right") - 1 if header_row else _first_large(tables)
         grid = tables.pop(max(int(chosen), 0))
-        others += [_first_row(table, "table") for table in tables]
+        others += [skipped_rows(table, {0: "table"})[0] for table in tables]
     return _without_margin(grid) if others else grid, others
-
-
-def _first_row(grid: Grid, reason: str) -> Skipped:
-    return Skipped(int(grid.lines[0]), reason, " · ".join(filter(None, grid.rows(0, 1, LOOKED_AT)[0]))[:200])
 
 
 def _without_margin(grid: Grid) -> Grid:
@@ -69,11 +64,13 @@ def _side_by_side(grid: Grid, known: Collection[str]) -> list[list[int]]:
     return sides
 
 
-def _stacked(grid: Grid, spaced: Collection[int]) -> list[int]:
+def _stacked(grid: Grid) -> list[int]:
     """Where tables start: after an empty row, with column names of their own above values."""
-    breaks = np.flatnonzero(np.isin(grid.lines[1:], list(spaced))) + 1 if 0 < len(spaced) <= _MOST_BREAKS else ()
+    if not 0 < len(grid.spaced) <= _MOST_BREAKS:
+        return [0]
+    breaks = np.flatnonzero(np.isin(grid.lines[1:], list(grid.spaced))) + 1
     starts, names, lead_in = [], set[str](), None
-    for start, stop in pairwise([0, *breaks, len(grid)]) if len(breaks) else ():
+    for start, stop in pairwise([0, *breaks, len(grid)]):
         top = top_of(grid.slice(start, min(stop, start + _BLOCK_ROWS)))
         header = find_header(top)
         own = {cell for i in header for _, cell in top.measured(i)}

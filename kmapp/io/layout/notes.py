@@ -1,27 +1,28 @@
 """Rows under the header that hold no values: notes, comments, and the header again."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pyarrow.compute as pc
 
-from kmapp.io.cells import Kind, kind, matches
+from kmapp.io.cells import STORED, Kind, kind, matches
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, Row, filled
+from kmapp.io.table import Skipped
 from kmapp.lexicon.rows import NOTE
 
 _LAST_ROWS = 80
+_LONGEST_QUOTE = 200  # characters
 _MOST_REPEATS, _MOST_REMARKS = 10_000, 300
 _FEW_BREAKS = 8  # with more empty rows than this near the end, one more says nothing
 
 
-def find_notes(body: Grid, kinds: list[Kind], spaced: Collection[int]) -> tuple[int, int]:
+def find_notes(body: Grid, kinds: list[Kind]) -> tuple[int, int]:
     """Where the closing rows start that may be notes, and where those start that surely are."""
     start = max(len(body) - _LAST_ROWS, 0)
     rows = body.rows(start, len(body), LOOKED_AT)
     usual = sorted(map(filled, rows))[len(rows) * 3 // 4]
-    apart = [line in spaced for line in body.lines[start:]]
+    apart = [line in body.spaced for line in body.lines[start:]]
     possible = sure = len(rows)
     while possible > 1 and _may_be_note(rows[possible - 1], kinds, usual):
         possible -= 1
@@ -71,3 +72,10 @@ def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) ->
             if filled(row) == 1 and (max(row).endswith(":") or _is_note(row, sample, kinds)):
                 found.setdefault(at, "note")
     return found
+
+
+def skipped_rows(grid: Grid, reasons: dict[int, str]) -> list[Skipped]:
+    rows = sorted(reasons)
+    only = grid.select(range(len(grid.columns))[:LOOKED_AT]).where(np.isin(np.arange(len(grid)), rows))
+    texts = (" · ".join(filter(None, row)).replace(STORED, "")[:_LONGEST_QUOTE] for row in only.rows(0, len(rows)))
+    return [Skipped(int(grid.lines[at]), reasons[at], text) for at, text in zip(rows, texts, strict=True)]

@@ -53,10 +53,8 @@ def total_question(row: str, totals: Totals, last: bool, notes: int = 0) -> list
     """`notes` rows follow the `last`. Setting the footer rows ends the search, so only a lone total is asked about."""
     data, total = Answer("It is data", {"footer_rows": notes}), Answer("It is a total", {"footer_rows": notes + 1})
     if totals.doubtful in totals.rows and len(totals.rows) == 1:
-        told, answers = (
-            "It looks like one and is left out, though it does not add up.",
-            [total if last else Answer(total.label, {}), data],
-        )
+        told = "It looks like one and is left out, though it does not add up."
+        answers = [total if last else Answer(total.label, {}), data]
     elif last and not totals.rows:
         told, answers = "It is named like one but does not add up, so it counts as data.", [data, total]
     else:

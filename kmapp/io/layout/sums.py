@@ -50,6 +50,11 @@ def last_digit(values: np.ndarray) -> np.ndarray:
     return digit
 
 
+def nonzero(values: np.ndarray, axis: int | None = None) -> np.ndarray:
+    """How many values are neither zero nor missing."""
+    return (np.abs(values) > 0).sum(axis=axis)
+
+
 def running(values: np.ndarray) -> np.ndarray:
     """Row i is the sum of the first i rows."""
     return np.vstack([np.zeros(values.shape[1]), np.nancumsum(values, axis=0)])
@@ -70,7 +75,7 @@ def bits(agrees: np.ndarray, chance: np.ndarray, recurrence: np.ndarray) -> np.n
 
 def row_bits(cell_bits: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The sum of a row's evidence, less the freedom to choose which of its columns agree."""
-    agreeing, given = np.count_nonzero(cell_bits, axis=1), np.count_nonzero(np.abs(values) > 0, axis=1)
+    agreeing, given = np.count_nonzero(cell_bits, axis=1), nonzero(values, axis=1)
     return cell_bits.sum(axis=1) - np.log2(binom(np.maximum(given, agreeing), agreeing))
 
 

@@ -119,7 +119,7 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
 def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray) -> bool:
     """Whether some rows, wherever they stand, add up to the same as all the others."""
     parts = amounts.values[~rows & ~found]
-    counts = np.count_nonzero(np.abs(parts) > 0, axis=0)
+    counts = sums.nonzero(parts, axis=0)
     claimed = amounts._replace(values=np.nansum(amounts.values[rows], axis=0, keepdims=True))
     cells = sums.sum_bits(claimed, np.nansum(parts, axis=0), counts) * (counts >= _MANY)
     return sums.row_bits(cells, claimed.values)[0] >= sums.LIKELY + 2
@@ -133,7 +133,7 @@ def _statistic_bits(claimed: Amounts, statistic: np.ndarray, spread: np.ndarray)
 
 def _in_most_columns(cell_bits: np.ndarray, claimed: Amounts) -> np.ndarray:
     """A mean in one column alone may have been filled in for a missing value."""
-    return 2 * np.count_nonzero(cell_bits, axis=1) > np.count_nonzero(np.abs(claimed.values) > 0, axis=1)
+    return 2 * np.count_nonzero(cell_bits, axis=1) > sums.nonzero(claimed.values, axis=1)
 
 
 def _statistics(amounts: Amounts, named: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -148,7 +148,7 @@ def _statistics(amounts: Amounts, named: np.ndarray, found: np.ndarray) -> np.nd
     options = [np.nanmean(parts, axis=0)]
     if named[rows].all():
         options += [*np.nanquantile(parts, [0, 0.5, 1], axis=0), spread, np.nanstd(parts, axis=0, ddof=1)]
-    elif np.count_nonzero(np.abs(claimed.values) > 0) < 2:
+    elif sums.nonzero(claimed.values) < 2:
         return result
     tried = [_statistic_bits(claimed, statistic, spread) for statistic in options]
     evidence = np.max([sums.row_bits(one, claimed.values) * _in_most_columns(one, claimed) for one in tried], axis=0)
@@ -206,7 +206,7 @@ def _roughly(row: np.ndarray, parts: np.ndarray, named: bool) -> bool:
     given = np.abs(row) > 0
     row, parts = row[given], parts[:, given]
     total = np.nansum(parts, axis=0)
-    near = (np.abs(row / total - 1) < _NEARLY) & (np.count_nonzero(np.abs(parts) > 0, axis=0) >= _MANY)
+    near = (np.abs(row / total - 1) < _NEARLY) & (sums.nonzero(parts, axis=0) >= _MANY)
     if len(row) >= 3 and near.mean() >= _NEARLY_ALL:
         return True
     if not named:

@@ -4,10 +4,10 @@ import numpy as np
 
 from kmapp.errors import InputError, Notice
 from kmapp.io.cells import Kind, kind
+from kmapp.io.formats.separator import ANY_BLANKS
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import TOP_ROWS, Row
 from kmapp.phrases import count
-from kmapp.settings.reading import BLANKS, WIDE_BLANKS
 
 
 def has_row_names(width: int, body: Grid, kinds: list[Kind]) -> bool:
@@ -32,7 +32,7 @@ def misaligned_rows(
     if len(rows) and all(_ends_in_remark(body.rows(at, at + 1)[0], width, kinds) for at in rows[:200]):
         notices.append(_ragged(body, long, width, "The extra cells are kept, in a column of their own."))
         long[:] = False
-    if separator in (BLANKS, WIDE_BLANKS, " "):
+    if separator in ANY_BLANKS:
         long |= body.widths < width
     elif short.any():
         notices.append(_ragged(body, short, width, "The cells at the end count as missing."))
@@ -43,22 +43,19 @@ def misaligned_rows(
     if long.any():
         outcome = "Values may be in the wrong columns, so they count as missing; exports keep them."
         notices.append(_ragged(body, long, width, outcome, "Look for a stray or missing separator."))
-    return np.flatnonzero(long)
+    return long
 
 
 def _ends_in_remark(row: Row, width: int, kinds: list[Kind]) -> bool:
     """Words after a last column of numbers or dates, with every value before them in its place."""
-    in_place = all(
-        kind(cell) in (found, "empty") for cell, found in zip(row[:width], kinds, strict=False) if found != "text"
-    )
+    measured = [(cell, found) for cell, found in zip(row[:width], kinds, strict=False) if found != "text"]
+    in_place = all(kind(cell) in (found, "empty") for cell, found in measured)
     return in_place and kind(row[width - 1]) != "text" and all(kind(cell) != "number" for cell in row[width:])
 
 
 def _ragged(body: Grid, rows: np.ndarray, width: int, outcome: str, advice: str = "") -> Notice:
-    at = int(rows.argmax())
-    others = (
-        f", and {count(int(rows.sum()) - 1, 'other row is', 'other rows are')} uneven too" if rows.sum() > 1 else ""
-    )
+    at, more = int(rows.argmax()), int(rows.sum()) - 1
+    others = f", and {count(more, 'other row is', 'other rows are')} uneven too" if more else ""
     cells = count(int(body.widths[at]), "cell")
     told = f"Line {body.lines[at]:,} has {cells} where the table has {width:,}{others}. {outcome}"
     return Notice(told, warning=True, code="uneven-rows", line=int(body.lines[at]), advice=advice)

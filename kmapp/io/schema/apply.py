@@ -1,7 +1,6 @@
 """A field applied to a column. Each row's value depends on its own cell and the field, and on nothing else."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,7 @@ from kmapp.lexicon.cells import FLAGS, MISSING_TEXT, MISSING_WORDS, NULLS
 FLAG = TextField(name="", missing=(*MISSING_TEXT, "NA"), levels=("True", "False"))
 
 
-@dataclass(frozen=True, eq=False)
-class Applied:
+class Applied(NamedTuple):
     values: Any  # int64, float64, bool, datetime64 or str
     typed: pd.Series | None = None  # by row: the cells that an export gives back as they were
     unread: Unread | None = None
@@ -36,9 +34,7 @@ def apply_field(field: ColumnField, column: RawColumn) -> Applied:
     if column.stored is not None and column.stored.dtype == bool:
         return Applied(column.stored)
     applied = _text(FLAG, column)
-    if applied.values.isin(FLAG.levels).all():
-        return Applied(np.asarray(applied.values == "True"))
-    return applied
+    return Applied(np.asarray(applied.values == "True")) if applied.values.isin(FLAG.levels).all() else applied
 
 
 def _numbers(field: NumberField, column: RawColumn) -> Applied:
@@ -59,7 +55,7 @@ def _numbers(field: NumberField, column: RawColumn) -> Applied:
         values[is_label] = codes[is_label]
     applied = _with_unread(column, values, np.isnan(values), lossy | is_label)
     other_unit = np.flatnonzero(numbers.in_other_unit(field)[numbers.rows] & ~is_label)
-    return Applied(_whole_if_all_are(values), applied.typed, applied.unread, tuple(other_unit.tolist()))
+    return applied._replace(values=_whole_if_all_are(values), other_unit=tuple(other_unit.tolist()))
 
 
 def _whole_if_all_are(values: np.ndarray) -> np.ndarray:

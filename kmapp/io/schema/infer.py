@@ -29,37 +29,33 @@ def infer_field(column: RawColumn, reading: Reading) -> tuple[ColumnField, list[
     """Decimal marks and date orders are left at their defaults: the whole table settles those."""
     name, stored = column.name, column.stored
     if name in reading.text_columns:
-        return TextField(name=name, header=column.header, verbatim=True), []
+        return TextField(name=name, verbatim=True), []
     if name in reading.number_columns:
         return _number_field(column), []
-    if stored is not None:
-        kinds = {"b": FlagField, "M": DateField}
-        return kinds[stored.dtype.kind](name=name) if stored.dtype.kind in kinds else _number_field(column), []
+    if stored is not None and stored.dtype.kind in "bM":
+        return FlagField(name=name) if stored.dtype == bool else DateField(name=name), []
     if column.plain and not (column.plain.decimal and _is_coded(name)):
         return _number_field(column), []
     if column.kinds.count("date") > column.kinds.count("number"):
-        if _holds_dates(column):
-            return DateField(name=name, header=column.header), []
-    elif {"number"} & set(column.kinds) or "text" not in column.kinds or any(map(_SPELT_OUT.fullmatch, column.sample)):
-        field = _number_field(column)
-        if _holds_numbers(column, field):
-            if not (doubt := _doubt(column, field)):
-                return field, []
-            advice = "To use its numbers, add it to the number columns (--number-column)."
-            quotes = [doubt]
-            told = f"'{name}' is kept as text: {doubt}."
-            return text_field(column), [
-                Notice(told, True, code="kept-as-text", columns=[name], advice=advice, quotes=quotes)
-            ]
-    return text_field(column), []
+        return DateField(name=name) if _holds_dates(column) else text_field(column), []
+    only_words = "text" in column.kinds and "number" not in column.kinds
+    if only_words and not any(map(_SPELT_OUT.fullmatch, column.sample)):
+        return text_field(column), []
+    if not _holds_numbers(column, field := _number_field(column)):
+        return text_field(column), []
+    if not (doubt := _doubt(column, field)):
+        return field, []
+    told = f"'{name}' is kept as text: {doubt}."
+    advice = "To use its numbers, add it to the number columns (--number-column)."
+    return text_field(column), [Notice(told, True, code="kept-as-text", columns=[name], advice=advice, quotes=[doubt])]
 
 
 def text_field(column: RawColumn) -> TextField | FlagField:
     text, flags = column.tidied, tuple(FLAGS)
     if not text.null_count and among(text[:20], flags).all() and among(text, flags).all():
-        return FlagField(name=column.name, header=column.header)
+        return FlagField(name=column.name)
     spellings = {} if _is_coded(column.name) else usual_case(text)
-    return TextField(name=column.name, header=column.header, missing=missing_words(text), spellings=spellings)
+    return TextField(name=column.name, missing=missing_words(text), spellings=spellings)
 
 
 def _is_coded(name: str) -> bool:
@@ -67,17 +63,14 @@ def _is_coded(name: str) -> bool:
 
 
 def _number_field(column: RawColumn) -> NumberField:
-    if column.stored is not None:
-        return NumberField(name=column.name)
     if column.plain:
-        return NumberField(name=column.name, header=column.header, plain=column.plain.decimal != ",")
+        return NumberField(name=column.name, plain=column.plain.decimal != ",")
     numbers = column.numbers
     sure = numbers.tally(numbers.sure_multiple & ((numbers.mark != "") | (numbers.unit != "")))[True]
     sides = numbers.tally(numbers.side)
     dressed = matches(column.present, r"[^-+\d.eE]").any()
     return NumberField(
         name=column.name,
-        header=column.header,
         units=tuple(unit for unit, _ in numbers.tally(numbers.unit, numbers.unit != "").most_common()),
         multiples="KMB" if sure else "KM" if numbers.tally(numbers.letter)["K"] else "",
         durations=bool(numbers.duration.sum() > 0.5 * len(numbers.values) - 1) and not _is_time_of_day(column),

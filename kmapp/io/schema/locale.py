@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kmapp.errors import Answer, InputError, Notice
-from kmapp.io.cells import matches
+from kmapp.io.cells import matches, quoted
 from kmapp.io.schema.fields import UNKNOWN, ColumnField, DateField, NumberField, Schema
 from kmapp.io.schema.infer import text_field
 from kmapp.io.schema.numbers import SHOWS_NO_MARK
@@ -33,10 +33,12 @@ _COLUMN_SHARE = 0.25  # of a column's cells: if so many show a mark, the other c
 
 def evidence(column: RawColumn, field: ColumnField) -> Counter[Any]:
     """How many cells can be read with only one decimal mark, or in only one date order."""
-    if column.stored is not None or field.type not in ("number", "date"):
+    if column.stored is not None:
         return Counter()
-    if field.type == "date" or not column.plain:
-        return (column.dates if field.type == "date" else column.numbers).evidence
+    if field.type == "date":
+        return column.dates.evidence
+    if not column.plain:
+        return column.numbers.evidence
     if not column.plain.decimal:
         return Counter()
     # Judged by the sample, to keep the quick way quick.
@@ -47,13 +49,9 @@ def evidence(column: RawColumn, field: ColumnField) -> Counter[Any]:
 
 def doubtful_row(column: RawColumn, field: ColumnField) -> int | None:
     """The first that reads both ways, unless the column is plainly written as the field says."""
-    if column.stored is None and field.type == "date":
-        return column.dates.doubtful
-    if (
-        column.stored is not None
-        or field.type != "number"
-        or (column.plain and column.plain.decimal in (None, field.decimal))
-    ):
+    if field.type != "number":
+        return column.dates.doubtful if column.stored is None else None
+    if column.plain and column.plain.decimal in (None, field.decimal):
         return None
     return int(rows.argmax()) if (rows := column.numbers.either[column.numbers.rows]).any() else None
 
@@ -63,9 +61,10 @@ def _doubt(column: RawColumn, field: ColumnField, row: int, outcome: str, answer
     if field.type == "number":
         value = column.numbers.values[column.numbers.rows[row]]
         option, readings = "decimal", f"{value:g} or {value * 1000:.0f}"
-    told = f"{column.example(row)} in '{column.name}' ({column.place(row)}) could be {readings}, and {outcome}."
-    where: dict[str, Any] = {"columns": [column.name], "line": int(column.source.lines[row]), "option": option}
-    quotes = [column.example(row), readings] if field.type == "number" else [column.example(row)]
+    example, line = quoted(column.text[row].as_py()), int(column.source.lines[row])
+    told = f"{example} in '{column.name}' ({column.source.noun} {line:,}) could be {readings}, and {outcome}."
+    where: dict[str, Any] = {"columns": [column.name], "line": line, "option": option}
+    quotes = [example, readings] if field.type == "number" else [example]
     return Notice(told, True, code="in-doubt", answers=answers, advice=_REMEDIES[option], quotes=quotes, **where)
 
 
@@ -96,8 +95,8 @@ def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[Col
 
 
 def _own_marks(column: RawColumn) -> list[Decimal]:
-    if column.stored is not None or column.plain:
-        return [column.plain.decimal] if column.stored is None and column.plain and column.plain.decimal else []
+    if column.plain:
+        return [column.plain.decimal] if column.plain.decimal else []
     return column.numbers.marks
 
 
@@ -158,9 +157,8 @@ def adopted(columns: Columns, schema: Schema, reading: Reading) -> list[ColumnFi
     A field keeps its mark and order. Only where the separator is that of another locale, or the fitted dates showed
     no order, does the file say. A file that contradicts the field is refused: no cell is ever read another way.
     """
-    marks, orders = (
-        sum((evidence(*one) for one in columns if one[1].type == kind), Counter[Any]()) for kind in ("number", "date")
-    )
+    marks = sum((evidence(column, field) for column, field in columns if field.type == "number"), Counter[Any]())
+    orders = sum((evidence(column, field) for column, field in columns if field.type == "date"), Counter[Any]())
     fields = []
     for column, field in columns:
         if field.type == "number":
@@ -173,11 +171,8 @@ def adopted(columns: Columns, schema: Schema, reading: Reading) -> list[ColumnFi
 
 def _adopted_mark(column: RawColumn, field: NumberField, schema: Schema, marks: Counter[Decimal]) -> Decimal:
     separator, own = column.source.separator, evidence(column, field)
-    if (
-        schema.separator == UNKNOWN
-        and (mark := _prevailing(own or marks, len(column.cells)))
-        and marks[mark] > _MOST_SLIPS
-    ):
+    mark = _prevailing(own or marks, len(column.cells))
+    if schema.separator == UNKNOWN and mark and marks[mark] > _MOST_SLIPS:
         return mark  # the column's own mark was not recorded either
     throughout = own.total() >= _COLUMN_SHARE * len(column.cells) and own.total() > _MOST_SLIPS
     if separator not in (",", ";") or separator == schema.separator or USUAL_DECIMALS[separator] == field.decimal:

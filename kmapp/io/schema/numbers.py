@@ -37,6 +37,8 @@ _PARTS = (
 _NEGATIVE = ((r"^ *\( *(.*?) *\)$|^(.*\d) *-$", r"-\1\2"), (r"^ *([-+]?) *", r"\1"))
 _DURATION = r"^(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:\.\d+)?)$"
 _UNMARKED = r"^[-+]?(\d+|\d{1,3}([ ']\d{3})+|(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
+_PART_TYPES = {"unit": "U9", "letter": "U1", "side": "U2", "minutes": "float"}
+_PART_TYPES |= dict.fromkeys(("shorthand", "limit", "duration"), "bool")
 _AS_WHOLE, _AS_FLOAT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.float64())
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
 _PLAIN = re.compile(r"-?(\d+[.,]\d*|[.,]\d+)", re.ASCII)
@@ -137,12 +139,9 @@ class Numbers:
             values[lettered] = np.round(values[lettered] * factor, 3)
             values[lettered & ~self.sure_multiple & (letter not in field.multiples)] = np.nan
         values[self.side == field.negative] *= -1
-        for accepted, written_so in (
-            (field.shorthand, self.shorthand),
-            (field.limits, self.limit),
-            (field.durations, self.duration),
-        ):
-            values[written_so & (not accepted)] = np.nan
+        values[self.shorthand & (not field.shorthand)] = np.nan
+        values[self.limit & (not field.limits)] = np.nan
+        values[self.duration & (not field.durations)] = np.nan
         values[self.in_other_unit(field) | np.isinf(values)] = np.nan
         return values[self.rows]
 
@@ -153,42 +152,26 @@ class Numbers:
 def read_numbers(cells: Cells) -> Numbers:
     cells, rows = distinct(cells)
     dressed = matches(cells, r"[^-\d.,]|.-")
-    parts = _parts(cells.filter(dressed)) if dressed.any() else {}
-
-    def spread(name: str, dtype: str | type) -> np.ndarray:
-        every = np.zeros(len(cells), dtype)
-        every[dressed] = parts.get(name, every[dressed])
-        return every
-
-    digits = pc.replace_with_mask(cells, pa.array(dressed), parts["digits"]) if parts else cells
+    digits, parts = cells, {name: np.zeros(len(cells), dtype) for name, dtype in _PART_TYPES.items()}
+    if dressed.any():
+        undressed, found = _parts(cells.filter(dressed))
+        digits = pc.replace_with_mask(cells, pa.array(dressed), undressed)
+        for name, part in found.items():
+            parts[name][dressed] = part
     unmarked = matches(digits, _UNMARKED)
     point, comma = (matches(digits, _spelling(*marks)) & ~unmarked for marks in (".,", ",."))
     either = point & comma
     comma &= ~either | matches(digits, ",")
     point &= ~comma
-    values = np.full(len(cells), np.nan)
+    values = np.where(parts["duration"], parts.pop("minutes"), np.nan)
     for chosen, group in ((unmarked | point, ","), (comma, ".")):
         bare = pc.replace_substring(pc.replace_substring_regex(digits.filter(chosen), f"[{group} '+]", ""), ",", ".")
         values[chosen] = pc.cast(bare, pa.float64()).to_numpy()
-    minutes = spread("minutes", float)
-    duration = spread("duration", bool)
-    return Numbers(
-        rows,
-        digits,
-        np.where(duration, minutes, values),
-        np.select([point, comma], [".", ","], ""),
-        either,
-        spread("unit", "U9"),
-        spread("letter", "U1"),
-        spread("shorthand", bool),
-        spread("limit", bool),
-        spread("side", "U2"),
-        duration,
-    )
+    return Numbers(rows, digits, values, np.select([point, comma], [".", ","], ""), either, **parts)
 
 
-def _parts(cells: pa.Array) -> dict[str, np.ndarray | pa.Array]:
-    """Of cells that hold more than a sign, digits and marks."""
+def _parts(cells: pa.Array) -> tuple[pa.Array, dict[str, np.ndarray]]:
+    """The signed digits and the other parts of cells that hold more than a sign, digits and marks."""
     written = pc.utf8_normalize(pc.replace_substring_regex(cells, r"\p{No}", "^"), "NFKC")  # or 10² would become 102
     for old, new in _SIGNS.items():
         written = pc.replace_substring(written, old, new)
@@ -210,8 +193,7 @@ def _parts(cells: pa.Array) -> dict[str, np.ndarray | pa.Array]:
     for old, new in _NEGATIVE:
         digits = pc.replace_substring_regex(pc.utf8_rtrim_whitespace(digits), old, new, max_replacements=1)
     respelt = pc.not_equal(text, written).to_numpy(zero_copy_only=False)
-    return {
-        "digits": digits,
+    return digits, {
         "unit": part("prefix", "suffix"),
         "letter": part("letter"),
         "shorthand": respelt | (part("letter", "side") != "") | matches(text, f"(?:{SPAN})[-)]?$"),

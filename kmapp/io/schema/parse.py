@@ -15,7 +15,7 @@ from kmapp.io.cells import quoted
 from kmapp.io.schema import locale
 from kmapp.io.schema.apply import apply_field
 from kmapp.io.schema.codebook import with_entry
-from kmapp.io.schema.fields import ColumnField, DateField, Schema
+from kmapp.io.schema.fields import ColumnField, Schema
 from kmapp.io.schema.infer import infer_field
 from kmapp.io.schema.raw import RawColumn
 from kmapp.io.table import Decisions, Table, Unread
@@ -39,35 +39,32 @@ def parse(name: str, columns: list[RawColumn], decisions: Decisions, reading: Re
     as_declared = reading.changed(text_columns=(*reading.text_columns, *texts))
     guesses = _each(lambda column: infer_field(column, as_declared), new)
     guessed, doubts = locale.inferred([(c, f) for c, (f, _) in zip(new, guesses, strict=True)], reading, not saved)
-    fields = {field.name: field for field in (*guessed, *(locale.adopted(old, saved, reading) if saved else ()))}
-    entries = {name: entry for name, entry in decisions.codebook.items() if name in fields and name not in known}
-    labelled = fields | {name: with_entry(fields[name], entry) for name, entry in entries.items()}
-    schema = Schema(
-        fields=tuple(labelled[column.name] for column in columns),
-        separator=decisions.separator,
-        code_page=decisions.code_page,
-    )
-    table = apply_schema(name, columns, schema)
-    marked = {column.name for column in columns if _has_marks(column, fields[column.name])}
-    marks = Counter(field.decimal for field in schema.fields if field.type == "number" and field.name in marked)
+    fields = {field.name: field for field in (locale.adopted(old, saved, reading) if saved else ())}
+    fields |= {column.name: _described(column, field, decisions) for column, field in zip(new, guessed, strict=True)}
+    in_order = tuple(fields[column.name] for column in columns)
+    schema = Schema(fields=in_order, separator=decisions.separator, code_page=decisions.code_page)
+    numbers = [(column, field) for column, field in zip(columns, in_order, strict=True) if field.type == "number"]
+    marks = Counter(field.decimal for column, field in numbers if _has_marks(column))
+    decimal = max(marks, key=marks.__getitem__, default=None)
+    order = next((field.order for field in in_order if field.type == "date" and field.order), None)
+    table = apply_schema(name, columns, schema, replace(decisions, decimal=decimal, date_order=order))
     notices = [*(told for _, some in guesses for told in some), *doubts]
-    notices += [told for column in new for told in _about(column, fields[column.name])]
+    notices += [told for column, field in zip(new, guessed, strict=True) for told in _about(column, field)]
     notices += unread_notices(table.decisions.unread, columns[0].source.noun)
     if marks[","] and not reading.decimal:
         notices.append(Notice(f"{'Some numbers' if marks['.'] else 'Numbers'} have a decimal comma.", option="decimal"))
     if absent := [name for name in (*reading.number_columns, *reading.text_columns) if name not in fields]:
         notices.append(Notice(f"There is no column {listed(absent, last='or')} to set the type of.", True))
-    decisions = replace(
-        decisions,
-        decimal=next((mark for mark, _ in marks.most_common()), None),
-        date_order=next(filter(None, (one.order for one in fields.values() if isinstance(one, DateField))), None),
-        unread=table.decisions.unread,
-        other_units=table.decisions.other_units,
-    )
-    return replace(table, notices=tuple(notices), decisions=decisions)
+    return replace(table, notices=tuple(notices))
 
 
-def apply_schema(name: str, columns: list[RawColumn], schema: Schema) -> Table:
+def _described(column: RawColumn, field: ColumnField, decisions: Decisions) -> ColumnField:
+    """With the column's header, and what the file says that it means."""
+    field = field if column.header is None else field.changed(header=column.header)
+    return with_entry(field, decisions.codebook[column.name]) if column.name in decisions.codebook else field
+
+
+def apply_schema(name: str, columns: list[RawColumn], schema: Schema, decisions: Decisions) -> Table:
     fields = schema.by_name
     results = _each(lambda column: apply_field(fields[column.name], column), columns)
     applied = {column.name: result for column, result in zip(columns, results, strict=True)}
@@ -76,7 +73,8 @@ def apply_schema(name: str, columns: list[RawColumn], schema: Schema) -> Table:
         pd.DataFrame({name: one.values for name, one in applied.items()}, copy=False),
         schema=schema,
         units={name: sign for name in applied if (sign := _sign(fields[name]))},
-        decisions=Decisions(
+        decisions=replace(
+            decisions,
             unread={name: one.unread for name, one in applied.items() if one.unread},
             other_units={name: one.other_unit for name, one in applied.items() if one.other_unit},
         ),
@@ -91,9 +89,7 @@ def _each(work: Callable[[RawColumn], Value], columns: Sequence[RawColumn]) -> l
         return list(pool.map(work, columns))
 
 
-def _has_marks(column: RawColumn, field: ColumnField) -> bool:
-    if field.type != "number" or column.stored is not None:
-        return False
+def _has_marks(column: RawColumn) -> bool:
     return bool(column.plain.decimal) if column.plain else bool((column.numbers.mark != "").any())
 
 

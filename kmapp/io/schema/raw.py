@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.io.cells import STORED, Cells, among, kind, quoted, to_text
+from kmapp.io.cells import STORED, Cells, among, kind, to_text
 from kmapp.io.schema.dates import Dates, read_dates, read_iso_dates
 from kmapp.io.schema.levels import tidied
 from kmapp.io.schema.numbers import Numbers, PlainNumbers, read_numbers, read_plain_numbers
@@ -82,6 +82,8 @@ class RawColumn:
 
     @_once
     def plain(self) -> PlainNumbers | None:
+        if self.stored is not None:
+            return None if self.stored.dtype.kind == "M" else PlainNumbers(self.stored, None)
         if (plain := read_plain_numbers(self.text, self.sample)) or "number" not in self.kinds:
             return plain
         return read_plain_numbers(self.present, _sample(self.present))
@@ -102,12 +104,6 @@ class RawColumn:
             return None
         cells = self.written if misaligned is None else self.cells
         return pd.Series(pd.array(cells.take(rows), dtype="str"), index=rows)
-
-    def example(self, row: int) -> str:
-        return quoted(self.text[row].as_py())
-
-    def place(self, row: int) -> str:
-        return f"{self.source.noun} {self.source.lines[row]:,}"
 
 
 def as_text(column: pd.Series) -> Cells:
