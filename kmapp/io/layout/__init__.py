@@ -11,7 +11,7 @@ from kmapp.errors import InputError, Notice
 from kmapp.io.cells import STORED, Kind
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, Row, column_names, find_header, holding, top_of, unique_names
-from kmapp.io.layout.neighbours import one_table
+from kmapp.io.layout.neighbours import joined_notices, one_table
 from kmapp.io.layout.notes import find_interruptions, find_notes, skipped_rows
 from kmapp.io.layout.notices import layout_notices, naming_notices, total_question
 from kmapp.io.layout.questions import question_texts
@@ -73,6 +73,7 @@ def find_layout(
     cells = dict(zip(final, body.select(kept).columns, strict=True))
     cells = unguarded(cells) if decisions.separator and is_export(final) else cells
     name_of, questions = dict(zip(kept, cells, strict=True)), question_texts(header_rows, naming)
+    notices += joined_notices(body, name_of) if reading.footer_rows != 0 else ()
     decisions = replace(
         decisions,
         header_row=int(grid.lines[header.start]) if header else 0,

@@ -1,11 +1,13 @@
 """Other tables on the same sheet: below the one that is read, above it, or beside it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from kmapp.errors import Notice
+from kmapp.io.cells import kind
 from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, TOP_ROWS, filled, find_header, top_of
 from kmapp.io.layout.notes import skipped_rows
@@ -62,6 +64,16 @@ def _side_by_side(grid: Grid, known: Collection[str]) -> list[list[int]]:
             else:
                 sides[-1] += side
     return sides
+
+
+def joined_notices(body: Grid, name_of: dict[int, str]) -> Iterator[Notice]:
+    """Two tables of one length look like one with a spacer, except that each starts with labels of its own."""
+    for j in [j for j in list(name_of)[2:] if j - 1 not in name_of and j + 1 in name_of]:
+        first, own = zip(*body.select([0, j]).rows(0, TOP_ROWS), strict=True)
+        if first != own and len(set(own)) == len(own) > 1 and set(map(kind, own)) == {"text"}:
+            told = f"The columns from '{name_of[j]}' on follow an empty column, and were read as part of the same rows."
+            advice = "If they are another table, save each on its own."
+            yield Notice(told, True, code="joined-tables", columns=[name_of[j]], advice=advice)
 
 
 def _stacked(grid: Grid) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmapp.io.cells import Cells, matches
+from kmapp.io.cells import Cells, distinct, matches
 from kmapp.io.layout import sums
 from kmapp.io.layout.sums import Amounts
 from kmapp.io.schema.numbers import read_numbers
@@ -19,6 +19,7 @@ _MOST_AMOUNTS, _MOST_LABELS = 12, 4  # columns
 _PROBED = 500  # rows at each end of a long table
 _OUTSIZED = 30  # times the mean of its column
 _NAMED = 8  # bits, for a row that a word or a missing label nominates
+_UNNAMED_LEVEL = 18  # bits, for a level that only its size nominates
 _MOST_GROUPS = 30  # under one nominated total
 _TRIED = 100  # of many nominated rows
 _NEARLY = 0.05  # a total may include a few rows that are not listed
@@ -105,8 +106,10 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     found |= _statistics(amounts, closing & ~found, found)
     found |= _of_their_groups(amounts, named & ~found, found, least=1.5)
     found |= _of_their_groups(amounts, unnamed & ~found, found, least=_NAMED)
-    largest = int(np.bincount(np.where(found[:, None], 0, np.fmax(values, 0)).argmax(axis=0)).argmax())
+    peaks = np.where(found[:, None], 0, np.fmax(values, 0)).argmax(axis=0)  # each column's largest row
+    largest = int(np.bincount(peaks).argmax())
     found[largest] |= _sum_the_rest(amounts, np.arange(rows) == largest, found)
+    found |= _largest_level(amounts, labels, peaks, found)
     doubtful = None
     for row in dict.fromkeys([0, largest, rows - 1]):
         if not found[row] and found.sum() < rows - 2:
@@ -116,13 +119,22 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     return Totals(tuple(np.flatnonzero(found).tolist()), doubtful)
 
 
-def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray) -> bool:
+def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray, least: float = sums.LIKELY + 2) -> bool:
     """Whether some rows, wherever they stand, add up to the same as all the others."""
     parts = amounts.values[~rows & ~found]
     counts = sums.nonzero(parts, axis=0)
     claimed = amounts._replace(values=np.nansum(amounts.values[rows], axis=0, keepdims=True))
     cells = sums.sum_bits(claimed, np.nansum(parts, axis=0), counts) * (counts >= _MANY)
-    return sums.row_bits(cells, claimed.values)[0] >= sums.LIKELY + 2
+    return sums.row_bits(cells, claimed.values)[0] >= least
+
+
+def _largest_level(amounts: Amounts, labels: Sequence[Cells], peaks: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """A country among its regions, each with a row for each year. Two levels alone may be equal by design."""
+    for _, codes in map(distinct, labels):
+        for level in ((codes == code) & ~found for code in np.unique(codes[peaks])):
+            if 1 < level.sum() <= (~found).sum() / 3 and _sum_the_rest(amounts, level, found, _UNNAMED_LEVEL):
+                return level
+    return found
 
 
 def _statistic_bits(claimed: Amounts, statistic: np.ndarray, spread: np.ndarray) -> np.ndarray:

@@ -112,8 +112,8 @@ def _mark(column: RawColumn, field: NumberField, marks: set[Decimal], questions:
         return None
     if shared:
         mark, sure = shared, shared in (".", look) or "." not in written or money
-    elif look and usual not in written:
-        mark, sure = look, True
+    elif look and usual not in written and (look, usual) != (",", "."):
+        mark, sure = look, look == "." or "." in written  # 5,239 beside 7918 may be two sources pasted together
     elif not usual or (usual == "," and "." in written):
         return None
     else:

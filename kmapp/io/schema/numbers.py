@@ -101,7 +101,7 @@ class Numbers:
     def tally(self, parts: np.ndarray, where: np.ndarray | bool = True) -> Counter:
         """How many rows with a number have each of these parts."""
         counts = np.bincount(self.rows) * (where & ~np.isnan(self.values))
-        return +Counter({part: int(counts[parts == part].sum()) for part in set(parts.tolist())})
+        return +Counter({part: int(counts[parts == part].sum()) for part in sorted(set(parts.tolist()))})
 
     @property
     def evidence(self) -> Counter[Decimal]:

@@ -38,3 +38,12 @@ def test_spacing_splits_no_table(read, between):
 
 def test_a_line_break_in_a_cell_starts_no_table(read):
     assert len(read("\n".join([*MAIN[:9], '"Q\n",3,4', "R,absent,late", *MAIN[9:]])).frame) == 22
+
+
+def test_a_table_of_the_same_length_beside_is_a_warning(read):
+    products = ["product,price", *(f"Item {chr(65 + at)},{9 + at * 5 % 17}" for at in range(20))]
+    text = "\n".join(f"{row},,{other}" for row, other in zip(MAIN, products, strict=True))
+    [told] = read(text).notices
+    assert (told.code, told.columns, told.warning) == ("joined-tables", ("product",), True)
+    assert not read(text, footer_rows=0).notices
+    assert "joined-tables" not in {told.code for told in read("\n".join(f"{row},,{row}" for row in MAIN)).notices}

@@ -169,3 +169,15 @@ def test_a_total_that_does_not_add_up_is_a_question(last, rows, other):
     answered = [read_table(data, **answer.options) for answer in question.answers]
     assert [len(table.frame) for table in (read_table(data), *answered)] == [rows, rows, other]
     assert not any(notice.answers for table in answered for notice in table.notices)
+
+
+@pytest.mark.parametrize("order", ["year", "area"])
+def test_a_country_that_is_sorted_among_its_regions_in_every_year(order):
+    regions = pd.MultiIndex.from_product([["Alba", "Brae", "Moray", "Skye"], range(2010, 2020)], names=["area", "year"])
+    parts = pd.DataFrame(
+        np.random.default_rng(0).integers(500, 9000, (40, 2)), regions, ["jobs", "homes"]
+    ).reset_index()
+    country = parts.groupby("year", as_index=False)[["jobs", "homes"]].sum().assign(area="Caledonia")
+    frame = pd.concat([parts, country]).sort_values([order, "area"], ignore_index=True)
+    assert read_table(frame).totals == tuple(frame.index[frame["area"] == "Caledonia"])
+    assert not read_table(frame[frame["area"] != "Alba"]).totals

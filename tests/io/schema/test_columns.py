@@ -266,3 +266,12 @@ def test_thousands_that_rest_on_another_column_alone_are_a_question(read):
     assert (asked.columns, [answer.options["decimal"] for answer in asked.answers]) == (("height",), [",", "."])
     answered = read("height;sales\n47.123;20,50\n51.456;31,25\n", decimal=".")
     assert answered.frame.to_dict("list") == {"height": [47.123, 51.456], "sales": [20.5, 31.25]}
+
+
+@pytest.mark.parametrize(("separator", "first"), [(",", 5239), ("\t", 5.239)])
+def test_a_comma_in_only_some_of_the_thousands_is_a_question(read, separator, first):
+    text = 'race,votes\nA,"5,239"\nB,"13,886"\nC,7918\nD,32529\n'
+    text = text if separator == "," else "race\tvotes\nA\t5,239\nB\t13,886\nC\t7918\nD\t32529\n"
+    table = read(text)
+    assert table.frame["votes"][0] == first and [told.option for told in table.notices if told.answers] == ["decimal"]
+    assert read(text, decimal=".").frame["votes"].tolist() == [5239, 13886, 7918, 32529]
