@@ -32,9 +32,8 @@ def changed_by_reading(column: pd.Series, raw: RawColumn) -> bool:
     """Whether an export must give back the column itself. Text that stays text needs nothing more."""
     special = isinstance(column.dtype, pd.CategoricalDtype | pd.DatetimeTZDtype | pd.BooleanDtype | pd.ArrowDtype)
     if column.dtype == object:
-        return pd.api.types.infer_dtype(column) in ("decimal", "mixed") and not any(
-            isinstance(one, str) for one in column
-        )
+        typed = pd.api.types.infer_dtype(column) in ("decimal", "mixed")
+        return typed and not any(isinstance(one, str) for one in column)
     return special or column.dtype.kind == "m" or (raw.stored is None and column.dtype.kind in "iuf")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -77,12 +76,14 @@ def from_rows(rows: Iterable[Line], expected: int = 0) -> Grid:
 
 
 def _by_columns(batch: list[Line]) -> Grid:
-    columns = zip_longest(*(row for _, row in batch))
-    return Grid(
-        [pa.chunked_array([[cell or None for cell in column]], pa.string()) for column in columns],
-        np.array([line for line, _ in batch], np.int64),
-        np.array([len(row) for _, row in batch], np.int32),
-    )
+    """Arrow turns the rows, which is quicker than zipping them."""
+    widths = np.array([len(row) for _, row in batch], np.int32)
+    cells = pa.array([row for _, row in batch], pa.list_(pa.string())).flatten()
+    cells, starts = pc.if_else(pc.equal(cells, ""), None, cells), np.cumsum(widths) - widths
+    places = np.arange(widths.max(initial=0))[:, None]
+    cells = cells.take(pa.array((starts + places).ravel(), mask=(widths <= places).ravel()))
+    columns = [pa.chunked_array([cells.slice(j * len(batch), len(batch))]) for j in range(len(places))]
+    return Grid(columns, np.array([line for line, _ in batch], np.int64), widths)
 
 
 def stack(grids: Sequence[Grid]) -> Grid:

@@ -79,15 +79,12 @@ def find_layout(
         header_row=int(grid.lines[header.start]) if header else 0,
         header_height=len(header) or None,
         skipped=tuple(sorted([*skipped_rows(grid, reasons), *others])),
-        empty_rows=int(np.isin(whole.lines[empty], body.lines, invert=True).sum()),
+        empty_rows=int(np.isin(whole.lines[empty], body.lines, invert=True).sum()) if len(empty) else 0,
         codebook={name: Entry(questions[j]) for j, name in name_of.items() if questions.get(j)},
     )
-    body, units_by_name = (
-        replace(body, columns=list(cells.values())),
-        {name_of[j]: units[j] for j in kept if j in units},
-    )
-    marked = np.isin(body.lines, misaligned)
-    return Layout(list(cells), [headers[j] for j in kept], body, units_by_name, marked, decisions, notices)
+    body, marked = replace(body, columns=list(cells.values())), np.isin(body.lines, misaligned)
+    named_units = {name: units[j] for j, name in name_of.items() if j in units}
+    return Layout(list(cells), [headers[j] for j in kept], body, named_units, marked, decisions, notices)
 
 
 def _header(grid: Grid, reading: Reading, known: Collection[str]) -> range:

@@ -57,11 +57,11 @@ def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) ->
     found: dict[int, str] = {}
     measured = [j for j, one in enumerate(kinds) if one in ("number", "date")]
     for header in header_rows:
-        for j in [j for j in measured if header[j]][:1]:
+        j = next((j for j in measured if header[j]), None)
+        if j is not None and (kind(header[j]) == "text" or filled(header) > 1):
             rows = pc.indices_nonzero(pc.equal(body.columns[j], header[j])).to_pylist()[:_MOST_REPEATS]
-            if kind(header[j]) == "text" or filled(header) > 1:
-                again = [at for at in rows if body.rows(at, at + 1, LOOKED_AT)[0][j:] == header[j:LOOKED_AT]]
-                found |= dict.fromkeys(again, "header")
+            again = [at for at in rows if body.rows(at, at + 1, LOOKED_AT)[0][j:] == header[j:LOOKED_AT]]
+            found |= dict.fromkeys(again, "header")
     short = np.flatnonzero(body.widths < np.median(body.widths[:99]))
     if len(short):
         found |= dict.fromkeys(short[matches(body.columns[0].take(short), r"^#(\s|$)")].tolist(), "note")
