@@ -247,7 +247,7 @@ def _spanned(names: Row) -> Row:
     inner = names[:last]
     if inner.count("") < max(2, len(inner) / 3):
         return names
-    return list(accumulate(names, lambda before, name: name or before))
+    return list(accumulate(names, lambda before, name: str(name or before)))
 
 
 def unique_names(names: Sequence[str], taken: Iterable[str] = (), pattern: str = "{} ({})") -> list[str]:
