@@ -90,22 +90,20 @@ def _best_of(voice: Voice, of_column: Iterable[Measure]) -> Measure | None:
 
 
 def _telling(voice: Voice, fitted: bool) -> list[Measure]:
-    """One measure for each of the columns that separate best. Those that move with an earlier one come last."""
+    """One measure for each of the columns that separate best."""
     profiles = voice.findings.profiles
     if fitted and not any(np.abs(measure.contrast).max() >= NOTABLE for measure in profiles.telling(True)):
         return []
     chosen: list[Measure] = []
-    spare: list[Measure] = []
     for column, of_column in groupby(profiles.telling(fitted), key=lambda measure: measure.column):
         best = _best_of(voice, of_column)
         separates = profiles.separation[column] >= _TELLING and profiles.is_mostly_known(column)
         is_telling = voice.worth_telling(column) and (fitted or separates)
-        if best and is_telling and not any(same_figures(best, earlier) for earlier in (*chosen, *spare)):
-            repeats = any(earlier.column in best.companions for earlier in chosen)
-            (spare if repeats else chosen).append(best)
+        if best and is_telling and not any(same_figures(best, earlier) for earlier in chosen):
+            chosen.append(best)
         if len(chosen) == _MOST_COLUMNS:
             break
-    return [*chosen, *spare][:_MOST_COLUMNS]
+    return chosen
 
 
 def _best_terms(voice: Voice) -> list[Measure]:

@@ -11,7 +11,7 @@ import pandas as pd
 from kmapp.figures.moves import colors_of
 from kmapp.io.write import write_atomically
 from kmapp.model.moves import Moves
-from kmapp.model.moves.result import LEFT, MOVED, NO_SEGMENT
+from kmapp.model.moves.result import LEFT, MOVED, NO_SEGMENT, STAYED
 from kmapp.phrases import count, listed, number, percent
 from kmapp.reports import read_template, render
 from kmapp.reports.content.sheets import sentences
@@ -154,7 +154,7 @@ def _totals(moves: Moves, noun: str, show_rows: bool) -> Slide:
     columns = {noun.capitalize(): totals["rows"].map(_whole)}
     if moves.weight_column:
         columns["Weighted"] = totals["weight"].map(_whole)
-    title, lead = moves.headline(noun), ""
+    title, lead = f"{totals['rows'][MOVED]:,} of the {noun} changed segment, and {totals['rows'][STAYED]:,} stayed", ""
     if moves.value_columns:
         for heading, name in (("Earlier value", "value_before"), ("Later value", "value_after")):
             values = totals[name].map(lambda value: number(value, moves.unit) if value else "–")

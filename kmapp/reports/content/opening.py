@@ -44,7 +44,7 @@ def takeaways(voice: Voice) -> list[Line]:
     findings = voice.findings
     if findings.k == 1:
         return [Line(f"With one segment, these slides describe all {voice.noun} together.")]
-    lines = [Line(f"“{findings.cards[at].name}” {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
+    lines = [Line(f"{voice.quoted(at)} {', and '.join(said)}.", at) for at, said in _standouts(voice).items()]
     if findings.k <= _MOST_INTRODUCED:
         has_stakes = _richest(voice) or any(one.differs for one in outcomes.told(voice)[:1])
         lines = lines if has_stakes else []
@@ -80,10 +80,12 @@ def _introduction(voice: Voice, card: Card, with_trait: bool) -> Line:
     for outcome in outcomes.told(voice)[:1]:
         if outcome.marked and voice.may_tell(outcome.measure, card.cluster):
             figure = f"{outcome.name}: {outcome.text(outcome.values[card.cluster])}"
-            return Line(f"“{card.name}” has {percent(card.share)} of {voice.noun} ({figure}).", card.cluster)
+            return Line(
+                f"{voice.quoted(card.cluster)} has {percent(card.share)} of {voice.noun} ({figure}).", card.cluster
+            )
     with_trait = with_trait and not voice.is_survey and voice.findings.profiles.kind != "text"
     traits = voice.told(card.traits, card.cluster)[:1] if with_trait else []
-    size = f"“{card.name}” has {segments.size_and_value(voice, card)}."
+    size = f"{voice.quoted(card.cluster)} has {segments.size_and_value(voice, card)}."
     return Line(" ".join([size, *(trait.sentence for trait, _ in traits)]), card.cluster)
 
 

@@ -60,8 +60,13 @@ class Voice:
 
     def named(self, cluster: int) -> str:
         """For a title, where a long name would crowd out the finding."""
-        name = self.findings.cards[cluster].name
-        return f"“{name}”" if width(name) <= _NAME_IN_A_TITLE else f"segment {cluster + 1}"
+        is_short = width(self.findings.cards[cluster].name) <= _NAME_IN_A_TITLE
+        return self.quoted(cluster) if is_short else f"segment {cluster + 1}"
+
+    def quoted(self, cluster: int) -> str:
+        """A survey's name may quote a statement itself."""
+        name = self.findings.cards[cluster].name.replace("“", "‘").replace("”", "’")
+        return f"“{name}”"
 
     def line(self, cluster: int) -> Line:
         return Line(self.findings.cards[cluster].name, cluster)

@@ -108,7 +108,7 @@ def _slide_in(template: Template, told: Slide, marks: list[Mark]) -> Any:
 def _marginal(template: Template, slide: Any, mark: Text) -> None:
     """The slide's number, where the layout has one. The footer is never dropped, as it may give the sample's size."""
     if mark.role == "footer":
-        below = template.body._replace(y=template.body.y + template.body.h, h=12)
+        below = template.body._replace(y=template.body.y + template.body.h + 4, h=12)
         _text(slide, mark._replace(box=below, size=9, role=""))
         return
     for source in slide.slide_layout.placeholders:

@@ -27,7 +27,7 @@ _MISSPELT_CORE = b"http://schemas.openxmlformats.org/officedocument/2006/relatio
 TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 _MARGINALS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
 _CONTENT = BODY.inset(top=-12)  # with the line that leads it
-_FOOTER = 12  # points below the content, for its source
+_FOOTER = 16  # points below the content, for its source
 _LEAST_ROOM = 0.4  # of the slide's height and width, below the title
 _ACCENTS = {color: f"accent{at}" for at, color in enumerate(PALETTE[:6], 1)}
 # The theme's colour for each of the house colours, and how opaque it is, in percent.
