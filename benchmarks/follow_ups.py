@@ -102,7 +102,7 @@ def in_browser(tab, file, folder):
     where, formula = prepared(file, folder)
     page = tab.visit().upload(folder / "before.csv").go("Score").page
     page.get_by_role("tab", name="Movement").click()
-    tab.settle().page.locator(".st-key-moves_files input[type=file]").set_input_files(folder / "after.csv")
+    tab.settle().page.locator("[data-testid=stMain] input[type=file]").last.set_input_files(folder / "after.csv")
     page.get_by_role("button", name=re.compile("Download")).first.wait_for(timeout=600_000)
     yield "moves", waited(tab)
     tab.go("Profiles")

@@ -11,7 +11,7 @@ from kmapp.prepare.encoding.encoder import EncodedColumn, NumberColumn
 from kmapp.prepare.encoding.estimate import estimate, reader_for, transform_of
 from kmapp.progress import report
 from kmapp.settings import Preparation
-from kmapp.typing_tool.discriminant import Discriminant, Rows, dimensions_of, forward_selection
+from kmapp.typing_tool.discriminant import Discriminant, Rows, best_questions, dimensions_of, spans_of
 
 USUAL_MOST, MOST_QUESTIONS = 15, 40
 FOLDS = 5
@@ -63,22 +63,23 @@ def rank(features: Features, preparation: Preparation, segments: np.ndarray, k: 
         raise InputError(why, code="no-typing-tool")
     questions = [_question(features, preparation, name) for name in askable(features)]
     rows, missing = sample(features, segments, Encoder(columns=tuple(questions)))
-    edges = np.cumsum([0, *(len(question.names) for question in questions)]).tolist()
-    spans, most = list(map(range, edges, edges[1:])), min(most, len(questions))
+    spans, most = spans_of([len(question.names) for question in questions]), min(most, len(questions))
 
     folds, right = np.empty(len(rows.labels), int), np.zeros((most, k))
     folds[np.argsort(rows.labels, kind="stable")] = np.arange(len(folds)) % FOLDS
     for fold in range(FOLDS):
         report("Choosing the questions", fold / (FOLDS + 1))
         training, held = rows.at(folds != fold), rows.at(folds == fold)
-        discriminant = Discriminant.of(training, k)
-        order = forward_selection(discriminant, training, spans, most)
+        order = best_questions(training, k, spans, most)
+        dimensions, unanswered = dimensions_of(order, spans), missing[:, order][folds == fold]
+        discriminant, answers = Discriminant.of(training.on(dimensions), k), held.X[:, dimensions]
         for asked in range(1, most + 1):
-            typed = discriminant.scores(held.X, dimensions_of(order[:asked], spans)).argmax(axis=0)
-            answered = 2 * missing[folds == fold][:, order[:asked]].sum(axis=1) <= asked  # as `Encoder.too_empty`
+            so_far = list(range(len(dimensions_of(order[:asked], spans))))
+            typed = discriminant.scores(answers, so_far).argmax(axis=0)
+            answered = 2 * unanswered[:, :asked].sum(axis=1) <= asked  # as `Encoder.too_empty`
             right[asked - 1] += np.bincount(held.labels, held.weights * (answered & (typed == held.labels)), k)
 
-    order = forward_selection(Discriminant.of(rows, k), rows, spans, most)
+    order = best_questions(rows, k, spans, most)
     return Ranking(tuple(questions[at] for at in order), right, np.bincount(rows.labels, rows.weights, k), len(folds))
 
 

@@ -9,7 +9,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import kmapp
 from kmapp.cli import main
 from kmapp.typing_tool import discriminant
-from kmapp.typing_tool.discriminant import Discriminant, Rows
+from kmapp.typing_tool.discriminant import Discriminant, Rows, best_questions, spans_of
 from kmapp.typing_tool.ranking import rank
 
 
@@ -87,3 +87,12 @@ def test_on_the_score_page(open_page, shoppers):
     assert any("Asking 1 of the 2 questions" in text.value for text in app.markdown)
     app.workspace.change(k=1)
     assert "Typing tool" not in [tab.label for tab in app.run().tabs]
+
+
+def test_among_thousands_of_questions_a_segment_with_one_faint_marker_still_gets_it():
+    rng, labels = np.random.default_rng(0), np.arange(300) % 3
+    X = rng.normal(size=(300, 2000))
+    X[labels == 0, :600] += 4  # many copies of one difference
+    X[:, 1500] += np.array([0, 1.5, -1.5])[labels]
+    chosen = best_questions(Rows(X / X.std(axis=0), labels, np.ones(300)), 3, spans_of([1] * 2000), 2)
+    assert min(chosen) < 600 and max(chosen) == 1500
