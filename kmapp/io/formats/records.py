@@ -13,6 +13,7 @@ from kmapp.io.cells import to_text
 from kmapp.io.formats import Content
 from kmapp.io.formats.text import as_utf8
 from kmapp.io.grid import from_rows
+from kmapp.io.schema.numbers import MOST_DIGITS
 from kmapp.io.table import Decisions
 from kmapp.settings import Reading
 
@@ -28,7 +29,7 @@ def read(data: bytes, reading: Reading) -> Content:
         rows = documents if len(documents) > 1 else _rows(documents[0])
         if rows and all(isinstance(row, list) for row in rows):
             return from_rows(enumerate(([to_text(_cell(one)) for one in row] for row in rows), 1)), decisions
-        records = [dict(_flattened(row)) for row in rows if isinstance(row, dict)]
+        records = [_flat(row) for row in rows if isinstance(row, dict)]
     except json.JSONDecodeError as error:
         told = f"Line {error.lineno:,} is not valid JSON ({error.msg.lower()}). Save the file again."
         raise InputError(told, code="damaged", line=error.lineno) from None
@@ -37,7 +38,16 @@ def read(data: bytes, reading: Reading) -> Content:
     if not records or len(records) < len(rows):
         raise InputError("The JSON file holds no list of records. Save it with one object for each row.", code="format")
     limits.check_parsed_shape(len(records), len(set().union(*records)))
-    return pd.DataFrame(records, dtype=object), decisions
+    return pd.DataFrame({name: _typed(cells) for name, cells in pd.DataFrame(records, dtype=object).items()}), decisions
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    """A column of numbers alone is spared the way through text, unless that would cost it digits."""
+    is_numbers = pd.api.types.infer_dtype(cells) in ("integer", "floating", "mixed-integer-float")
+    if not (is_numbers and cells.dropna().abs().max() < 10**MOST_DIGITS):
+        return cells
+    values = cells.astype(float)
+    return values.astype("int64") if (values % 1 == 0).all() else values
 
 
 def _documents(text: str) -> Iterator[Any]:
@@ -73,6 +83,10 @@ def _lists_of_records(envelope: dict[str, Any]) -> Iterator[list[Any]]:
             yield from _lists_of_records(value)
         elif isinstance(value, list) and value and isinstance(value[0], dict | list):
             yield value
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    return record if {dict, list}.isdisjoint(map(type, record.values())) else dict(_flattened(record))
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
