@@ -20,7 +20,7 @@ MOST_CELLS_AS_MARKUP = 500_000
 
 def prepared(file, folder):
     """Writes the table with an ID and an outcome, a later period of it and a template; gives options that suit it."""
-    frame, rng = pd.read_csv(file), np.random.default_rng(0)
+    frame, rng = pd.read_csv(file).copy(), np.random.default_rng(0)
     name, value = frame.columns[1], frame.iloc[0, 1]
     frame = frame.assign(id=np.char.add("C", np.arange(len(frame)).astype(str)), spend=rng.gamma(2, 50, len(frame)))
     frame["Signed"] = np.where(rng.random(len(frame)) < 0.3, "yes", "no")

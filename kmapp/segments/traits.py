@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -39,7 +40,9 @@ def traits(profiles: Profiles, cluster: int, fitted: bool, most: int) -> tuple[T
         return portraits[cluster].traits[:most]
     worth_of_a_row = profiles.effective_rows[cluster] / max(profiles.sizes[cluster], 1)
     notable = (m for m in profiles.telling(fitted) if _is_notable(m, cluster, worth_of_a_row))
-    found = {measure: trait for measure in notable if (trait := _trait(measure, cluster))}
+    ranked = sorted(notable, key=lambda m: -_interest(m, cluster))
+    worded = ((measure, trait) for measure in ranked if (trait := _trait(measure, cluster)))
+    found = dict(islice(worded, CANDIDATES))  # wording is slow, and a wide table has thousands that are notable
     for levels in () if fitted else profiles.by_column.values():
         run = run_of_bands(levels, cluster)
         if run and not run[0].fitted and _is_notable(run[0], cluster, worth_of_a_row):
