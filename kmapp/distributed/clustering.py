@@ -25,7 +25,7 @@ from kmapp.distributed.seeding import parallel_start
 from kmapp.distributed.totals import Summed, Totals, exact_profiles, totals_of
 from kmapp.engine.checks import require_distinct_rows
 from kmapp.engine.clustering import Clustering
-from kmapp.engine.compiled.kernels import MASS
+from kmapp.engine.compiled.tally import MASS
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.lloyd import default_max_iter, run_lloyd

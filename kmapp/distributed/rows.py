@@ -15,7 +15,7 @@ import numpy as np
 from kmapp.distributed.matrix import Recipe
 from kmapp.distributed.parts.splitting import Part
 from kmapp.distributed.scheduler import Workers
-from kmapp.engine.compiled.kernels import ARRIVED, INERTIA, MASS
+from kmapp.engine.compiled.tally import ARRIVED, INERTIA, MASS
 from kmapp.engine.placement import place
 from kmapp.engine.rows import Rows, Tally, assigned, nearest
 

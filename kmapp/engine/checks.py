@@ -42,7 +42,7 @@ def checked_weights(weights: ArrayLike | None, rows: int) -> np.ndarray | None:
 
 
 def distinct_rows(X: np.ndarray, weights: np.ndarray | None, enough: int) -> int:
-    return count_distinct(read_only(X), read_only(weights), min(enough, len(X)))
+    return count_distinct(read_only(X), read_only(weights), np.empty((min(enough, len(X)), X.shape[1])))
 
 
 def require_distinct_rows(X: np.ndarray, weights: np.ndarray | None, k: int) -> None:

@@ -1,5 +1,6 @@
 """A whole k-means fit: restarts, refinement and, for a large table, a search on a sample with a polish on every row."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,23 +11,27 @@ from kmapp.engine.clustering import Clustering
 from kmapp.engine.compiled.threads import each
 from kmapp.engine.coreset import Weighted, coreset
 from kmapp.engine.lloyd import default_max_iter, run_lloyd
-from kmapp.engine.refine import refine
+from kmapp.engine.refine import Search, refine
 from kmapp.engine.rows import Rows, assigned, row_cost
 from kmapp.engine.seeding.initializers import start_centers
 from kmapp.engine.trace import Trace
 from kmapp.settings import Fitting
 
 # Budgets in the units of `row_cost`, for one pass over the rows. Small tables get many tries, large ones the least.
-_RESTART_BUDGET = 2e6
+_RESTART_BUDGET = 3e6
 _PLAIN_RESTART_BUDGET = 5e7
-_SWAP_BUDGET = 5e6
-_CHAIN_BUDGET = 2.5e5
-_SWAP_CEILING = 1e8
+_PATIENCE_BUDGET = 1.5e4
+_PATIENCE_CEILING = 4e7
+_CHAIN_BUDGET = 1e5
+_RANKING_BUDGET = 1e9
 
-_FEW_ROWS, _WIDE = 2000, 100
-_SAMPLING_DOUBT = 0.005  # a share of the inertia
-_SAME_OPTIMUM = 2e-5  # likewise
-_FEWEST_SAMPLED, _USUAL_MOST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_CLUSTER = 25_000, 80_000, 100_000, 400
+_AGREEING, _SAME_OPTIMUM = 3, 1e-4  # so many restarts within this share of the best are evidence enough
+_PAIRS_OF_RESTARTS = 4
+_FEW_ROWS, _WIDE = 1000, 100
+_NOTABLE, _NOTABLE_AMONG_FEW, _STIRRING = 1e-4, 1e-5, 0.1  # shares of the inertia
+_SAMPLING_DOUBT = 1.0  # a share of the inertia, times the root of the rows sampled
+_FEWEST_SAMPLED, _MOST_SAMPLED, _SAMPLED_PER_CLUSTER, _ROWS_PER_SAMPLED = 8000, 100_000, 250, 16
+_SAMPLED_PER_VALUE = 30  # rows for each cluster and column; with fewer, the sample's noise hides the best splits
 _SIDE_BY_SIDE_ROWS = 100_000
 
 
@@ -56,17 +61,17 @@ def fit_kmeans(
         return Clustering.traced(assigned(X, trace.steps[-1].centers)[0], trace)
 
     searched, masses = sample or search_sample(X, weights, k, rng, effort)
-    restarts = fitting.restarts or _affordable(_RESTART_BUDGET * effort, searched, k, max(2, round(6 * effort)), 10)
-    runs = _runs(searched, masses, k, fitting, restarts, max_iter, rng)
+    runs = _restarts(searched, masses, k, fitting, max_iter, effort, rng)
     if runs[0].stop == "limit":  # a run that was cut short is shown as it is
-        finalists = runs[:1]
+        trace, rivals = runs[0], []
     else:
-        finalists = _refined(searched, masses, runs, effort, rng, finish=searched is X) + runs
-        finalists.sort(key=lambda run: run.steps[-1].inertia)
-    trace = finalists[0]
+        trace, rivals = _refined(searched, masses, runs, effort, rng, finish=searched is X)
     if searched is not X:
-        polished = (_polished(X, weights, run, max_iter, fitting.tol) for run in _too_close_to_call(finalists, effort))
-        trace = min(polished, key=lambda run: run.steps[-1].inertia)
+        finalists = _too_close_to_call(trace, rivals, len(searched), _affordable(_RANKING_BUDGET, X, k, 3, 8) * effort)
+        trace = _polished(X, weights, _best_on_every_row(X, weights, finalists), max_iter, fitting.tol)
+        if len(searched) < _SAMPLED_PER_VALUE * k * X.shape[1] * effort**2 / 2 and trace.stop != "limit":
+            steps = refine(X, weights, trace.steps[-1], _search(X, k, effort, agreed=True), rng, finish=False)[0]
+            trace = replace(trace, steps=(*trace.steps, *steps))
         trace = replace(trace, plain_inertia=_plain_inertia(X, weights, trace), sample_rows=len(searched))
     return Clustering.traced(assigned(X, trace.steps[-1].centers)[0], trace)
 
@@ -74,14 +79,41 @@ def fit_kmeans(
 def search_sample(
     X: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator, effort: float = 1.0
 ) -> Weighted:
-    """The rows to search on: all of a small table; of a large one, enough to tell near-equal optima apart."""
-    for_the_table = max(_FEWEST_SAMPLED, min(len(X) / 6, _USUAL_MOST_SAMPLED)) * effort
-    size = int(max(for_the_table, min(_SAMPLED_PER_CLUSTER * k, _MOST_SAMPLED)))
-    return coreset(X, weights, size, k, rng) if len(X) > 2 * size else (X, weights)
+    """The rows to search on: all of a small table; of a large one, enough to find every good optimum."""
+    for_the_table = max(_FEWEST_SAMPLED, len(X) / _ROWS_PER_SAMPLED) * effort
+    for_the_centres = min(_SAMPLED_PER_VALUE * k * X.shape[1] * effort**2, len(X) / 4)
+    size = int(min(max(for_the_table, for_the_centres, _SAMPLED_PER_CLUSTER * k), _MOST_SAMPLED))
+    return coreset(X, weights, size, k, rng) if len(X) > 3 * size else (X, weights)
 
 
 def _affordable(budget: float, X: np.ndarray, k: int, least: int, most: int) -> int:
     return max(least, min(most, int(budget / (len(X) * row_cost(k, X.shape[1])))))
+
+
+def _inertia(run: Trace) -> float:
+    return run.steps[-1].inertia
+
+
+def _agree(runs: list[Trace]) -> bool:
+    return len(runs) >= _AGREEING and _inertia(runs[_AGREEING - 1]) <= _inertia(runs[0]) * (1 + _SAME_OPTIMUM)
+
+
+def _restarts(
+    X: np.ndarray,
+    weights: np.ndarray | None,
+    k: int,
+    fitting: Fitting,
+    max_iter: int,
+    effort: float,
+    rng: np.random.Generator,
+) -> list[Trace]:
+    """As many as were asked for; or else as many as the budget allows, unless the first few agree. Best first."""
+    most = fitting.restarts or 2 * _affordable(_RESTART_BUDGET * effort**2 / 2, X, k, 1, min(k, _PAIRS_OF_RESTARTS))
+    first = fitting.restarts or min(most, _AGREEING + 1)
+    runs = _runs(X, weights, k, fitting, first, max_iter, rng)
+    if not _agree(runs):
+        runs += _runs(X, weights, k, fitting, most - first, max_iter, rng)
+    return [replace(run, restarts=len(runs)) for run in sorted(runs, key=_inertia)]
 
 
 def _runs(
@@ -100,36 +132,55 @@ def _runs(
         return run_lloyd(Rows(X, weights), start, max_iter, fitting.tol)
 
     # Runs share out the threads, except on a large table: there each would hold its own memory per row.
-    work = 10 * len(X) * row_cost(k, X.shape[1]) if len(X) <= _SIDE_BY_SIDE_ROWS else 0
-    runs = each(run, rng.spawn(restarts), work)
-    return [replace(trace, restarts=restarts) for trace in sorted(runs, key=lambda trace: trace.plain_inertia)]
+    work = 4 * len(X) * row_cost(k, X.shape[1]) if len(X) <= _SIDE_BY_SIDE_ROWS else 0
+    return [replace(trace, restarts=restarts) for trace in sorted(each(run, rng.spawn(restarts), work), key=_inertia)]
+
+
+def _search(X: np.ndarray, k: int, effort: float, agreed: bool) -> Search:
+    least, swaps = round((6 + 2 * k) * effort), (k * effort) ** 2  # there are about k² ways to swap
+    wanted = least if agreed else _affordable(_PATIENCE_BUDGET * swaps, X, k, least, round(1.5 * swaps))
+    patience = _affordable(_PATIENCE_CEILING * effort, X, k, max(2, round(4 * effort)), wanted)
+    # Among few rows, single ones decide which optimum is best. In many columns that triples a search's time.
+    if len(X) <= _FEW_ROWS and X.shape[1] <= _WIDE:
+        return Search(patience, _NOTABLE_AMONG_FEW, thorough=True)
+    # A row pulls its own centre towards itself, so merely stirring the rows gains a part of k / rows.
+    return Search(patience, max(_NOTABLE, _STIRRING * k / len(X)), thorough=False)
 
 
 def _refined(
     X: np.ndarray, weights: np.ndarray | None, runs: list[Trace], effort: float, rng: np.random.Generator, finish: bool
-) -> list[Trace]:
-    """The best run refined or, on a small table, the best few: swaps seldom leave one family of optima."""
-    k = len(runs[0].start)
-    wanted = _affordable(_SWAP_BUDGET * effort, X, k, round((16 + 7 * k) * effort**2), 40 * k)
-    patience = _affordable(_SWAP_CEILING * effort, X, k, max(4, round(24 * effort)), wanted)
-    chains = _affordable(_CHAIN_BUDGET * effort**2, X, k, 1, min(round(4 * effort), 1 + k // 3))
-    # Among few rows, single ones decide which optimum is best. In many columns that triples a light search's time.
-    thorough = len(X) <= _FEW_ROWS and (effort >= 1 or X.shape[1] <= _WIDE)
+) -> tuple[Trace, list[Trace]]:
+    """The best optimum, and the others that were met. On a small table several runs are refined, since swaps seldom
+    leave one family of optima."""
+    k, agreed = len(runs[0].start), _agree(runs)
+    search = _search(X, k, effort, agreed)
+    chains = 1 if agreed else _affordable(_CHAIN_BUDGET * effort**2, X, k, 1, min(round(4 * effort), 1 + k // 5))
 
-    def refined(chain: tuple[Trace, np.random.Generator]) -> Trace:
+    def optima(chain: tuple[Trace, np.random.Generator]) -> list[Trace]:
         run, own = chain
-        return replace(run, steps=(*run.steps, *refine(X, weights, run.steps[-1], patience, own, thorough, finish)))
+        steps, failed = refine(X, weights, run.steps[-1], search, own, finish)
+        ways = [steps] if finish else [steps, steps[:-1], *([*steps, swap] for swap in failed)]
+        return [replace(run, steps=(*run.steps, *way)) for way in ways]
 
-    return each(refined, list(zip(runs, rng.spawn(chains), strict=False)))
+    found = each(optima, list(zip(runs, rng.spawn(chains), strict=False)))
+    best = min((chain[0] for chain in found), key=_inertia)
+    return best, [*runs, *(run for chain in found for run in chain)]
 
 
-def _too_close_to_call(runs: list[Trace], effort: float) -> list[Trace]:
+def _too_close_to_call(best: Trace, rivals: list[Trace], sampled: int, most: float) -> list[Trace]:
     """The best on the sample, and the different optima that only all the rows can rank against it."""
-    kept, best = [runs[0]], runs[0].steps[-1].inertia
-    for run in runs[1:]:
-        if kept[-1].steps[-1].inertia + _SAME_OPTIMUM * best < run.steps[-1].inertia < (1 + _SAMPLING_DOUBT) * best:
+    kept, doubt = [best], _SAMPLING_DOUBT / math.sqrt(sampled)
+    for run in sorted(rivals, key=_inertia):
+        if _inertia(kept[-1]) * (1 + _SAME_OPTIMUM) < _inertia(run) < _inertia(best) * (1 + doubt):
             kept.append(run)
-    return kept[: max(1, round(4 * effort))]
+    return kept[: max(1, round(most))]
+
+
+def _best_on_every_row(X: np.ndarray, weights: np.ndarray | None, finalists: list[Trace]) -> Trace:
+    """By the inertia after one step, which takes out most of what was peculiar to the sample."""
+    if len(finalists) == 1:
+        return finalists[0]
+    return min(finalists, key=lambda run: assigned(X, run.steps[-1].centers, weights)[1].move()[2])
 
 
 def _polished(X: np.ndarray, weights: np.ndarray | None, searched: Trace, max_iter: int, tol: float) -> Trace:

@@ -29,9 +29,8 @@ def lloyd(rows: Assignable, centers: np.ndarray, max_iter: int, tol: float) -> G
 
     for iteration in range(1, max_iter + 1):
         tally, refilled = rows.fill_empty(tally)
-        previous, centers = centers, tally.means()
-        shift = math.sqrt(np.square(centers - previous).sum())
-        yield Step("move", centers, tally.inertia_about(centers), shift=shift, relocated=refilled)
+        centers, shift, inertia = tally.move()
+        yield Step("move", centers, inertia, shift=shift, relocated=refilled)
 
         tally = rows.assign(centers)
         yield Step("assign", centers, tally.inertia, moved=tally.moved)

@@ -1,13 +1,15 @@
 """The rows being clustered, and which cluster each is in."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from kmapp.engine.compiled import kernels
-from kmapp.engine.compiled.kernels import ARRIVED, COUNT, EXTRAS, INERTIA, MASS, State
-from kmapp.engine.compiled.threads import in_spans
+from kmapp.engine.compiled.kernels import State
+from kmapp.engine.compiled.tally import ARRIVED, COUNT, EXTRAS, MASS, move_to_means, totals
+from kmapp.engine.compiled.threads import WORTH_A_THREAD, in_spans
 
 _MOST_BLOCKS = 64
 _UNWEIGHTED = np.empty(0)
@@ -22,7 +24,7 @@ def read_only(array: np.ndarray | None) -> np.ndarray:
 
 def row_cost(k: int, columns: int) -> float:
     """Rough processor cycles to score one row. Budgets count in these, never in seconds, so that fits repeat."""
-    return 12 + columns + k * (columns + 4) / 24
+    return 24 + columns + k * (columns + 5) / 16
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,25 @@ class Tally:
 
     @property
     def inertia(self) -> float:
-        return max(0.0, float(self.sums[:, INERTIA].sum()))
+        return max(0.0, totals(self.sums)[0])
 
     @property
     def moved(self) -> int:
-        return int(self.sums[:, ARRIVED].sum())
+        return totals(self.sums)[1]
 
     @property
     def empty(self) -> list[int]:
-        return np.flatnonzero(self.sums[:, COUNT] == 0).tolist()
+        return np.flatnonzero(self.sums[:, COUNT] == 0).tolist() if totals(self.sums)[2] else []
+
+    def move(self) -> tuple[np.ndarray, float, float]:
+        """The means, the root of the centres' summed squared way to them, and the inertia about them."""
+        means = np.empty(self.centers.shape)
+        squares, saved = move_to_means(self.sums, np.array(self.centers, float, order="C"), means)
+        return means, math.sqrt(squares), max(0.0, self.inertia - saved)
 
     def means(self) -> np.ndarray:
         """An empty cluster's centre stays where it is."""
-        return self.centers + self.pull / np.where(self.sums[:, COUNT] > 0, self.mass, np.inf)[:, None]
+        return self.move()[0]
 
     def inertia_about(self, centers: np.ndarray) -> float:
         """With every row left in its cluster."""
@@ -63,9 +71,9 @@ class Tally:
 
     def variance(self) -> float:
         """The data's mean variance per column: the spread within the clusters plus that between them."""
-        means, total = self.means(), self.mass.sum()
+        (means, _, within), total = self.move(), self.mass.sum()
         between = self.mass @ np.square(means - self.mass @ means / total).sum(axis=1)
-        return float(self.inertia_about(means) + between) / total / means.shape[1]
+        return float(within + between) / total / means.shape[1]
 
 
 class Rows:
@@ -84,14 +92,14 @@ class Rows:
         if self._peak < 0:
             self._start(centers)
         else:
-            kernels.place_centers(self.state, np.ascontiguousarray(centers, dtype=float))
+            kernels.place_centers(self.state, np.array(centers, float, order="C"))
         tally = self._pass(centers)
-        if tally.inertia < 1e-6 * self._peak:  # subtracting from far larger sums has used up their digits
+        if (inertia := tally.inertia) < 1e-6 * self._peak:  # subtracting from far larger sums has used up their digits
             arrived = tally.sums[:, ARRIVED]
             self._start(centers)
             tally = self._pass(centers)
-            tally.sums[:, ARRIVED] = arrived
-        self._peak = max(self._peak, tally.inertia)
+            tally.sums[:, ARRIVED], inertia = arrived, tally.inertia
+        self._peak = max(self._peak, inertia)
         return tally
 
     def fill_empty(self, tally: Tally) -> tuple[Tally, tuple[int, ...]]:
@@ -113,14 +121,15 @@ class Rows:
 
     def _pass(self, centers: np.ndarray) -> Tally:
         """Blocks depend on the shape alone and are added up in order, so any number of threads gives the same bits."""
-        sums = self.state.tally
-        size = max(2048, 64 * len(sums), -(-len(self.X) // _MOST_BLOCKS))
-        changes, scored = np.zeros((-(-len(self.X) // size), *sums.shape)), []
-        assign = partial(kernels.assign_blocks, self.state, size, changes)
-        work = 2 * len(self.X) + self._scored * row_cost(*centers.shape)
-        in_spans(lambda first, last: scored.append(assign(first, last)), len(changes), work)
-        self._scored = sum(scored)
-        sums += changes.sum(axis=0)
+        sums, cost = self.state.tally, row_cost(*centers.shape)
+        size = max(int(WORTH_A_THREAD / 2 / cost), 32 * len(sums), -(-len(self.X) // _MOST_BLOCKS))
+        if len(self.X) <= size:
+            kernels.assign_blocks(self.state, size, sums[None], 0, 1)
+        else:
+            changes = np.zeros((-(-len(self.X) // size), *sums.shape))
+            work = 2 * len(self.X) + self._scored * cost
+            self._scored = sum(in_spans(partial(kernels.assign_blocks, self.state, size, changes), len(changes), work))
+            sums += changes.sum(axis=0)
         return Tally(centers, sums.copy())
 
 

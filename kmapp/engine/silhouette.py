@@ -1,16 +1,15 @@
 """Silhouettes (Rousseeuw 1987): how much nearer a row is to its own cluster than to the next, from -1 to 1."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kmapp.engine.checks import checked_matrix
 from kmapp.engine.compiled.kernels import weight_of
-from kmapp.engine.compiled.lanes import WIDTH, multiply_add, root, splat, store
+from kmapp.engine.compiled.lanes import multiply_add, root, splat, store
 from kmapp.engine.compiled.threads import each, inlined, kernel
-from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tiles, tile_distances
+from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tile, tile_distances
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.rows import read_only
 from kmapp.errors import InputError
@@ -21,7 +20,7 @@ _WARPING_BUDGET = 5e8  # pairs of curves times pairs of their points
 _SLOWER = 100  # how many times longer SciPy takes over a pair of rows, for other distances
 _WORTH_A_REPORT = 1e9  # in rough processor cycles
 
-_JOB = 16 * TILE  # rows of one cluster measured together
+_JOB = 512  # rows of one cluster measured together
 _CHUNK = 128  # rows that they are measured to before the float32 sums go into float64 ones
 _LEAST_PER_CLUSTER = 64
 
@@ -161,25 +160,19 @@ def _values(
 
 
 @inlined
-def _add_distance(squares: Any, weight: float, sums: Any) -> Any:
-    low = multiply_add(root(squares[0]), splat(weight), sums[0])
-    high = multiply_add(root(squares[1]), splat(weight), sums[1])
-    return low, high
-
-
-@kernel
 def _add_chunk(tiles: np.ndarray, points: np.ndarray, masses: np.ndarray, count: int, totals: np.ndarray) -> None:
     lanes = np.empty(TILE, np.float32)
-    for number in range(len(tiles)):
-        tile, sums = tiles[number], (splat(0), splat(0))
+    for row in range(0, len(totals), TILE):
+        tile, sums = tiles[row * points.shape[1] :], splat(0)
         for first in range(0, count, GROUP):
             a, b, c, d = tile_distances(tile, points, first)
-            sums = _add_distance(b, masses[first + 1], _add_distance(a, masses[first], sums))
-            sums = _add_distance(d, masses[first + 3], _add_distance(c, masses[first + 2], sums))
-        store(lanes, 0, sums[0])
-        store(lanes, WIDTH, sums[1])
+            sums = multiply_add(root(a), splat(masses[first]), sums)
+            sums = multiply_add(root(b), splat(masses[first + 1]), sums)
+            sums = multiply_add(root(c), splat(masses[first + 2]), sums)
+            sums = multiply_add(root(d), splat(masses[first + 3]), sums)
+        store(lanes, 0, sums)
         for lane in range(TILE):
-            totals[number * TILE + lane] += lanes[lane]
+            totals[row + lane] += lanes[lane]
 
 
 @kernel
@@ -194,9 +187,9 @@ def _measure(
     scale: float,
 ) -> np.ndarray:
     """The silhouettes of `rows`, all in cluster `own`. Cluster j's rows are order[edges[j]:edges[j + 1]]."""
-    tiles = new_tiles(len(rows) // TILE, X.shape[1])
-    for number in range(len(tiles)):
-        fill_tile(tiles[number], X, rows, number * TILE, origin, scale)
+    tiles = new_tile(len(rows) // TILE * X.shape[1])
+    for first in range(0, len(rows), TILE):
+        fill_tile(tiles[first * X.shape[1] :], X, rows, first, origin, scale)
     points, masses = np.zeros((_CHUNK, X.shape[1]), np.float32), np.zeros(_CHUNK, np.float32)
     inside, outside = np.zeros(len(rows)), np.full(len(rows), np.inf)
     for cluster in range(len(edges) - 1):

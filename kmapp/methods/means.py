@@ -19,8 +19,9 @@ EXACT_ROWS = 50_000  # on more, the last few rows to settle take longer than the
 
 
 class _OnSphere(Tally):
-    def means(self) -> np.ndarray:
-        return _unit(super().means())
+    def move(self) -> tuple[np.ndarray, float, float]:
+        directions = _unit(super().move()[0])
+        return directions, float(np.linalg.norm(directions - self.centers)), self.inertia_about(directions)
 
 
 class _SphericalRows(Rows):

@@ -8,18 +8,15 @@ lead is within rounding, so labels are exact. Only rows that change cluster touc
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kmapp.engine.compiled.lanes import WIDTH, if_less, multiply_add, prefetch, root, splat, store
+from kmapp.engine.compiled.lanes import if_less, load, multiply_add, prefetch_row, root, smaller, splat, store
+from kmapp.engine.compiled.tally import ARRIVED, COUNT, INERTIA, MASS, enter
 from kmapp.engine.compiled.threads import inlined, kernel
-from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tiles, squared_distance, tile_distances
-
-# A tally has a row per cluster: the weighted sum of (row - centre) per column, called the pull, then these four.
-MASS, COUNT, INERTIA, ARRIVED = -4, -3, -2, -1
-EXTRAS = 4
+from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tile, squared_distance, tile_products
 
 ROUNDING = float(np.finfo(np.float32).eps)
-_FAR = 1e36  # beyond any squared distance in a tile, and still a float32
-_PREFETCHED, _PER_CACHE_LINE = 64, 8  # values of a row
+_TINY, _FAR = 1e-34, 1e36  # squared distances in a tile lie between these, or float32 cannot be trusted with them
 TIE = 1e-13  # distances within this share of each other are equal, so that rounding never decides between them
 
 
@@ -34,31 +31,22 @@ class State(NamedTuple):
     origin: np.ndarray  # tiles, `travel` and `safe_until` measure (x - origin) * scale
     scale: float
 
+    def copy(self) -> "State":
+        """One to experiment on. The rows are shared."""
+        X, weights, *changing, origin, scale = self
+        return State(X, weights, *(array.copy() for array in changing), origin, scale)
+
 
 @inlined
 def weight_of(weights: np.ndarray, row: int) -> float:
     return weights[row] if len(weights) else 1.0
 
 
-@inlined
-def enter(tally: np.ndarray, X: np.ndarray, row: int, centers: np.ndarray, cluster: int, weight: float) -> None:
-    """Add a row to a cluster's tally or, with a negative weight, take it out."""
-    squares = 0.0
-    for column in range(X.shape[1]):
-        offset = X[row, column] - centers[cluster, column]
-        tally[cluster, column] += weight * offset
-        squares += offset * offset
-    tally[cluster, MASS] += weight
-    tally[cluster, COUNT] += np.sign(weight)
-    tally[cluster, INERTIA] += weight * squares
-
-
 @kernel
 def place_centers(state: State, centers: np.ndarray) -> None:
     """Put the centres somewhere new, keeping the tally and the bounds true without reading a row."""
     old, tally = state.centers, state.tally
-    steps = np.empty(len(old))
-    longest = second = 0.0
+    fastest, longest, second = 0, 0.0, 0.0
     for cluster in range(len(old)):
         squares = 0.0
         for column in range(old.shape[1]):
@@ -68,13 +56,16 @@ def place_centers(state: State, centers: np.ndarray) -> None:
             old[cluster, column] = centers[cluster, column]
             squares += step * step
         tally[cluster, ARRIVED] = 0
-        steps[cluster] = np.sqrt(squares) * state.scale
-        longest, second = max(longest, steps[cluster]), max(second, min(longest, steps[cluster]))
+        length = np.sqrt(squares) * state.scale
+        state.travel[cluster] += length
+        second = max(second, min(longest, length))
+        if length > longest:
+            fastest, longest = cluster, length
     for cluster in range(len(old)):
-        state.travel[cluster] += steps[cluster] + (second if steps[cluster] == longest else longest)
+        state.travel[cluster] += second if cluster == fastest else longest
 
 
-@kernel
+@inlined
 def _exact_nearest(X: np.ndarray, row: int, centers: np.ndarray) -> tuple[int, float]:
     """The nearest centre (the first of equals), and its lead over the runner-up."""
     label, best, second = 0, np.inf, np.inf
@@ -96,43 +87,55 @@ def _ranked(distance: Any, cluster: int, so_far: tuple[Any, Any, Any]) -> tuple[
     """Each row's nearest point, its distance and the runner-up's, once one more point is counted."""
     label, best, second = so_far
     loser = if_less(distance, best, best, distance)
-    label = if_less(distance, best, splat(cluster), label)
-    return label, if_less(distance, best, distance, best), if_less(loser, second, loser, second)
+    return if_less(distance, best, splat(cluster), label), smaller(distance, best), smaller(loser, second)
 
 
 @inlined
-def _rank_tile(tile: np.ndarray, points: np.ndarray, found: np.ndarray) -> None:
-    """Fill found[0] with each row's nearest point and found[1] with its lead, less what summing can have lost."""
-    low = high = splat(0), splat(_FAR), splat(_FAR)
-    for first in range(0, len(points), GROUP):
-        a, b, c, d = tile_distances(tile, points, first)
-        low, high = _ranked(a[0], first, low), _ranked(a[1], first, high)
-        low, high = _ranked(b[0], first + 1, low), _ranked(b[1], first + 1, high)
-        low, high = _ranked(c[0], first + 2, low), _ranked(c[1], first + 2, high)
-        low, high = _ranked(d[0], first + 3, low), _ranked(d[1], first + 3, high)
-    lost = splat(-ROUNDING * (points.shape[1] + 16))
-    store(found, 0, low[0])
-    store(found, WIDTH, high[0])
-    store(found, TILE, multiply_add(root(low[2]), lost, root(low[2]) - root(low[1])))
-    store(found, TILE + WIDTH, multiply_add(root(high[2]), lost, root(high[2]) - root(high[1])))
+def _sure_lead(tile: np.ndarray, columns: int, longest: float, best: Any, second: Any) -> Any:
+    """How much nearer each row's best centre is than its second, less what rounding can have faked."""
+    squares = splat(0)
+    for column in range(columns):
+        squares = multiply_add(load(tile, column * TILE), load(tile, column * TILE), squares)
+    length, share = root(squares), splat(ROUNDING * (columns / 2 + 8))
+    # Rounding grows with a centre's length, and no centre that matters is much longer than the way to the runner-up.
+    centre = smaller(length + root(second + squares), splat(longest))
+    error = multiply_add(share * centre, centre + length + length, splat(_TINY))
+    rest = multiply_add(share, squares, squares + error)
+    return (second - best - error - error) / (root(second + rest) + root(best + rest))
 
 
-@kernel
-def _as_float32(state: State) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The centres as tiles see them, the lead that rounding them can fake, and their travel rounded up."""
-    k, columns = state.centers.shape
-    points = np.empty((-(-k // GROUP) * GROUP, columns), np.float32)
-    doubt, travel = np.empty(k), np.empty(k, np.float32)
+@inlined
+def _as_points(centers: np.ndarray, origin: np.ndarray, scale: float) -> tuple[np.ndarray, float]:
+    """Each centre c as (-2c, |c|²), whose product with a row x is |x - c|² - |x|²; and the longest's length."""
+    k, columns = centers.shape
+    points, longest = np.empty((-(-k // GROUP) * GROUP, columns + 1), np.float32), 0.0
     for cluster in range(len(points)):
         squares = 0.0
         for column in range(columns):
-            value = (state.centers[cluster, column] - state.origin[column]) * state.scale if cluster < k else np.inf
-            points[cluster, column] = value
+            value = (centers[cluster, column] - origin[column]) * scale if cluster < k else 0.0
+            points[cluster, column] = -2 * value
             squares += value * value
-        if cluster < k:
-            doubt[cluster] = 4 * ROUNDING * np.sqrt(squares) + 1e-17
-            travel[cluster] = state.travel[cluster] * (1 + 4 * ROUNDING)
-    return points, doubt, travel
+        points[cluster, columns] = squares if cluster < k else np.inf
+        longest = max(longest, squares)
+    return points, np.sqrt(longest)
+
+
+@inlined
+def _list_doubtful(
+    labels: np.ndarray, safe_until: np.ndarray, travel: np.ndarray, first: int, last: int, doubtful: np.ndarray
+) -> int:
+    """Those of rows `first` to `last` whose lead may be used up. They are marked as bits, to spare a branch a row."""
+    count = 0
+    for start in range(first, last, 64):
+        marks = np.uint64(0)
+        for bit in range(np.uint64(min(64, last - start))):
+            row = np.uint64(start) + bit
+            marks |= np.uint64(not safe_until[row] > travel[np.uint32(labels[row] + 1)]) << bit
+        while marks:
+            doubtful[np.uint64(count)] = np.uint64(start) + trailing_zeros(marks)
+            marks &= marks - np.uint64(1)
+            count += 1
+    return count
 
 
 @kernel
@@ -142,37 +145,46 @@ def assign_blocks(state: State, size: int, tallies: np.ndarray, first: int, last
     What changes in a block is added to that block's tally.
     """
     X, weights, labels, safe_until, centers, travelled, _, origin, scale = state
-    points, doubt, travel = _as_float32(state)
-    tile, found = new_tiles(1, X.shape[1])[0], np.empty((2, TILE), np.float32)
-    doubtful = np.empty(min(size, len(X)) + 2 * TILE, np.int64)
+    points, longest = _as_points(centers, origin, scale)
+    tile, found = new_tile(X.shape[1]), np.empty((2, TILE), np.float32)
+    travel = np.empty(len(centers) + 1, np.float32)  # rounded up, and from the label -1
+    travel[0] = np.inf
+    for cluster in range(len(centers)):
+        travel[cluster + 1] = travelled[cluster] * (1 + 4 * ROUNDING)
+    doubtful = np.empty(min(size, len(X)) + 2 * TILE, np.uint64)  # unsigned indices need no check for -1
     scored = 0
     for block in range(first, last):
-        tally, count = tallies[block], np.uint64(0)
-        for row in range(np.uint64(block * size), np.uint64(min((block + 1) * size, len(X)))):
-            doubtful[count] = row  # kept only if the count moves on, which spares the loop a branch
-            count += np.uint64(not safe_until[row] > travel[np.uint32(max(labels[row], 0))])
-        total = int(np.int64(count))
-        doubtful[total : total + 2 * TILE] = block * size  # any real row, to fill the last tile
+        tally = tallies[block]
+        total = _list_doubtful(labels, safe_until, travel, block * size, min((block + 1) * size, len(X)), doubtful)
+        for spare in range(total, total + 2 * TILE):
+            doubtful[spare] = block * size  # any real row, to fill the last tile
         scored += total
         for start in range(0, total, TILE):
             fill_tile(tile, X, doubtful, start, origin, scale)
-            for ahead in range(start + TILE, start + 2 * TILE):
-                for column in range(0, min(X.shape[1] + _PER_CACHE_LINE - 1, _PREFETCHED), _PER_CACHE_LINE):
-                    prefetch(X, doubtful[ahead] * X.shape[1] + column)
-            _rank_tile(tile, points, found)
-            for lane in range(min(TILE, total - start)):
-                at, label = doubtful[start + lane], np.int64(found[0, lane])
-                lead = found[1, lane] - doubt[label]
+            ranks, ahead = (splat(0), splat(_FAR), splat(_FAR)), start + TILE
+            for group in range(0, len(points), GROUP):
+                # The next tile's rows are fetched a few at a time, so that memory and arithmetic overlap.
+                while (ahead - start - TILE) * len(points) < (group + GROUP) * TILE:
+                    prefetch_row(X, doubtful[np.uint64(ahead)])
+                    ahead += 1
+                a, b, c, d = tile_products(tile, points, group)
+                ranks = _ranked(b, group + 1, _ranked(a, group, ranks))
+                ranks = _ranked(d, group + 3, _ranked(c, group + 2, ranks))
+            store(found, 0, ranks[0])
+            store(found, TILE, _sure_lead(tile, X.shape[1], longest, ranks[1], ranks[2]))
+            for lane in range(np.uint64(min(TILE, total - start))):
+                at, label, lead = doubtful[np.uint64(start) + lane], np.int64(found[0, lane]), found[1, lane]
                 if not lead > 0:
-                    label, lead = _exact_nearest(X, at, centers)
+                    label, lead = _exact_nearest(X, np.int64(at), centers)
                     lead *= scale
-                safe_until[at] = travelled[label] + lead
+                safe_until[at] = travelled[np.uint64(label)] + lead
                 if label != labels[at]:
-                    if labels[at] >= 0:
-                        enter(tally, X, at, centers, labels[at], -weight_of(weights, at))
-                    enter(tally, X, at, centers, label, weight_of(weights, at))
-                    tally[label, ARRIVED] += weight_of(weights, at) > 0
-                    labels[at] = label
+                    row = np.int64(at)
+                    if labels[row] >= 0:
+                        enter(tally, X, row, centers, np.int64(labels[row]), -weight_of(weights, row))
+                    enter(tally, X, row, centers, label, weight_of(weights, row))
+                    tally[label, ARRIVED] += weight_of(weights, row) > 0
+                    labels[row] = label
     return scored
 
 
@@ -194,24 +206,26 @@ def give_farthest_row(state: State, empty: int) -> bool:
                 farthest, longest = row, distance
     if farthest < 0:
         return False
-    tally[empty] = 0
-    enter(tally, X, farthest, centers, labels[farthest], -weight_of(weights, farthest))
+    for column in range(tally.shape[1]):
+        tally[empty, column] = 0
+    enter(tally, X, farthest, centers, np.int64(labels[farthest]), -weight_of(weights, farthest))
     enter(tally, X, farthest, centers, empty, weight_of(weights, farthest))
     labels[farthest], safe_until[farthest] = empty, -np.inf
     return True
 
 
 @kernel
-def count_distinct(X: np.ndarray, weights: np.ndarray, enough: int) -> int:
-    """How many different rows carry weight, counting no further than `enough`."""
-    seen, count = np.empty(enough, np.int64), 0
+def count_distinct(X: np.ndarray, weights: np.ndarray, seen: np.ndarray) -> int:
+    """How many different rows carry weight, counting no further than there is room to note them in `seen`."""
+    count = 0
     for row in range(len(X)):
         new = weight_of(weights, row) > 0
         for other in range(count):
-            new = new and squared_distance(X, row, X, seen[other]) > 0
+            new = new and squared_distance(X, row, seen, other) > 0
         if new:
-            seen[count] = row
+            for column in range(X.shape[1]):
+                seen[count, column] = X[row, column]
             count += 1
-            if count == enough:
+            if count == len(seen):
                 break
     return count

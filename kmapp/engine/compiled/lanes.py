@@ -1,4 +1,4 @@
-"""Sixteen float32 values as one Numba value, so that a kernel handles sixteen rows per instruction.
+"""A float32 for each row of a tile as one Numba value, so that an instruction handles many rows.
 
 Numba vectorises simple loops by itself, but cannot keep several running sums in registers or transpose rows.
 These are plain LLVM vector operations, which compile to whatever the processor has (AVX-512, AVX2, NEON).
@@ -11,11 +11,16 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.core import cgutils, codegen, config
+from numba.extending import models, register_model
 
-WIDTH = 16
-COLUMNS = 8  # transposed at a time
+_FEATURES: str = config.CPU_FEATURES or codegen.get_host_cpu_features()  # type: ignore[attr-defined]
+
+# Four running sums must keep the multipliers busy and still leave half the registers free. So a value is two of
+# AVX-512's 32 registers, two of AVX2's 16, or four of NEON's 32.
+WIDTH = 32 if "+avx512f" in _FEATURES else 16
+ROWS, COLUMNS = 8, 4  # transposed at a time
+CACHE_LINE = 64  # bytes
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
@@ -35,13 +40,13 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _FLOATS)
 
 
-def _indices(values: Any) -> Any:
-    return ir.Constant(ir.VectorType(_INT, len(values)), list(values))
+def _shuffle(builder: Any, a: Any, b: Any, picks: Any) -> Any:
+    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT, len(picks)), list(picks)))
 
 
 def _repeat(builder: Any, value: Any, times: int) -> Any:
     vector = builder.insert_element(ir.Constant(ir.VectorType(value.type, times), None), value, _INT(0))
-    return builder.shuffle_vector(vector, vector, _indices([0] * times))
+    return _shuffle(builder, vector, vector, [0] * times)
 
 
 def _llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
@@ -73,26 +78,32 @@ def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def smaller(_: Any, a: Any, b: Any) -> Any:
+    """`b` if either is NaN."""
+    return _lanewise(lambda builder, a, b: _if_less(builder, a, b, a, b), a, b)
+
+
+@intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    return _lanewise(lambda builder, *values: _llvm(builder, "llvm.fmuladd.v16f32", _FLOATS, *values), a, b, c)
+    return _lanewise(lambda builder, *values: _llvm(builder, f"llvm.fmuladd.v{WIDTH}f32", _FLOATS, *values), a, b, c)
 
 
 @intrinsic
 def root(_: Any, a: Any) -> Any:
-    return _lanewise(lambda builder, a: _llvm(builder, "llvm.sqrt.v16f32", _FLOATS, a), a)
+    return _lanewise(lambda builder, a: _llvm(builder, f"llvm.sqrt.v{WIDTH}f32", _FLOATS, a), a)
 
 
-@intrinsic
-def _subtract(_: Any, a: Any, b: Any) -> Any:
-    return _lanewise(lambda builder, a, b: builder.fsub(a, b), a, b)
+def _define(symbol: Any, instruction: str) -> None:
+    extending.type_callable(symbol)(lambda _: lambda a, b: _lanes if a == b == _lanes else None)
+    extending.lower_builtin(symbol, _LanesType, _LanesType)(
+        lambda context, builder, signature, values: getattr(builder, instruction)(*values)
+    )
 
 
-@overload(operator.sub)
-def _minus(a: Any, b: Any) -> Any:
-    return (lambda a, b: _subtract(a, b)) if a == b == _lanes else None
-
-
-_minus.__annotations__.clear()  # Numba requires the lambda's signature to be the same, annotations included
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 
 
 @intrinsic
@@ -112,52 +123,61 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, offset: Any) -> Any:
+def prefetch_row(_: Any, X: Any, row: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, array, values[0], values[1], ir.IntType(8))
-        _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+        (matrix, row), byte = values, ir.IntType(8)
+        fields = context.make_array(X)(context, builder, matrix)
+        start = _address(context, builder, X, matrix, builder.mul(row, builder.extract_value(fields.shape, 1)), byte)
+        size = builder.mul(builder.extract_value(fields.shape, 1), fields.itemsize)
+        end = builder.add(size, size.type(CACHE_LINE - 1))
+        with cgutils.for_range_slice(builder, size.type(0), end, size.type(CACHE_LINE)) as (offset, _):
+            _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), builder.gep(start, [offset]), _INT(0), _INT(3), _INT(1))
 
-    return types.void(array, types.intp), build
+    return types.void(X, types.intp), build
+
+
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Two 4 x 4 blocks, side by side in four vectors. No value leaves its block, which is what processors do fast."""
+    a, b, c, d = rows
+    singles = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
+    pairs = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
+    halves = [(_shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks)) for picks in singles]
+    return [_shuffle(builder, upper, lower, picks) for upper, lower in halves for picks in pairs]
 
 
 @intrinsic
-def transpose(_: Any, X: Any, rows: Any, first: Any, column: Any, origin: Any, scale: Any, out: Any, at: Any) -> Any:
-    """Write (X[rows[first:first + 16], column:column + 8] - origin) * scale to `out`, as a vector per column.
+def transpose(_: Any, X: Any, rows: Any, first: Any, origin: Any, scale: Any, out: Any, at: Any) -> Any:
+    """Write (X[rows[first:first + 8]] - origin) * scale to `out` from `at`, with the columns a width apart.
 
-    The vectors start at `at` and lie two widths apart. Columns past the last are not read, and give zeros.
+    Columns go four at a time, so X must have at least four; the last four may overlap those before.
     """
-    doubles = ir.VectorType(ir.DoubleType(), COLUMNS)
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        matrix, positions, first, column, center, factor, target, at = values
-        whole = column.type
+        matrix, positions, first, center, factor, target, at = values
+        whole, doubles = first.type, ir.VectorType(ir.DoubleType(), ROWS)
         columns = builder.extract_value(context.make_array(X)(context, builder, matrix).shape, 1)
-        remaining = _repeat(builder, builder.trunc(builder.sub(columns, column), _INT), COLUMNS)
-        inside = builder.icmp_signed("<", _indices(range(COLUMNS)), remaining)
 
-        def piece(kind: Any, array: Any, offset: Any) -> Any:
-            vector = ir.VectorType(context.get_value_type(kind.dtype), COLUMNS)
-            address = _address(context, builder, kind, array, offset, vector)
-            name = f"llvm.masked.load.v{COLUMNS}f{kind.dtype.bitwidth}.p0"
-            read = _llvm(builder, name, vector, address, _INT(4), inside, ir.Constant(vector, None))
-            return read if vector == doubles else builder.fpext(read, doubles)
+        def read(kind: Any, array: Any, offset: Any, what: Any) -> Any:
+            return builder.load(_address(context, builder, kind, array, offset, what), align=4, typ=what)
 
-        middle, pieces = piece(origin, center, column), []
-        for lane in range(WIDTH):
-            address = _address(context, builder, rows, positions, builder.add(first, whole(lane)), whole)
-            row = piece(X, matrix, builder.add(builder.mul(builder.load(address, typ=whole), columns), column))
-            scaled = builder.fmul(builder.fsub(row, middle), _repeat(builder, factor, COLUMNS))
-            pieces.append(builder.fptrunc(scaled, ir.VectorType(ir.FloatType(), COLUMNS)))
+        def two_pieces(kind: Any, array: Any, *offsets: Any) -> Any:
+            piece = ir.VectorType(context.get_value_type(kind.dtype), COLUMNS)
+            left, right = (read(kind, array, offset, piece) for offset in offsets)
+            joined = _shuffle(builder, left, right, range(ROWS))
+            return joined if joined.type == doubles else builder.fpext(joined, doubles)
 
-        def shuffled(vectors: list[Any], picks: range) -> list[Any]:
-            pairs = zip(vectors[::2], vectors[1::2], strict=True)
-            return [builder.shuffle_vector(a, b, _indices(picks)) for a, b in pairs]
+        numbers = [read(rows, positions, builder.add(first, whole(row)), whole) for row in range(ROWS)]
+        starts = [builder.mul(number, columns) for number in numbers]
+        last = builder.sub(columns, whole(COLUMNS))
+        with cgutils.for_range_slice(builder, whole(0), columns, whole(COLUMNS)) as (column, _):
+            column = builder.select(builder.icmp_signed("<", column, last), column, last)
+            middle, pairs = two_pieces(origin, center, column, column), []
+            for row in range(COLUMNS):
+                pair = two_pieces(X, matrix, *(builder.add(start, column) for start in starts[row::COLUMNS]))
+                scaled = builder.fmul(builder.fsub(pair, middle), _repeat(builder, factor, ROWS))
+                pairs.append(builder.fptrunc(scaled, ir.VectorType(ir.FloatType(), ROWS)))
+            for step, vector in enumerate(_transposed(builder, pairs)):
+                offset = builder.add(at, builder.mul(builder.add(column, whole(step)), whole(WIDTH)))
+                builder.store(vector, _address(context, builder, out, target, offset, vector.type), align=4)
 
-        vectors = shuffled(pieces, range(WIDTH))
-        for _ in range(3):  # dealing out even and odd elements three times transposes eight columns
-            vectors = shuffled(vectors, range(0, 2 * WIDTH, 2)) + shuffled(vectors, range(1, 2 * WIDTH, 2))
-        for step, vector in enumerate(vectors):
-            offset = builder.add(at, whole(2 * WIDTH * step))
-            builder.store(vector, _address(context, builder, out, target, offset), align=4)
-
-    return types.void(X, rows, types.intp, types.intp, origin, types.float64, out, types.intp), build
+    return types.void(X, rows, types.intp, origin, types.float64, out, types.intp), build

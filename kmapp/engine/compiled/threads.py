@@ -19,28 +19,29 @@ WORTH_A_THREAD = 1_000_000  # in rough processor cycles; below it, waking a thre
 _pool = ThreadPoolExecutor(max(1, WORKERS - 1), "kmapp")
 
 # Sums may be reordered to use vector instructions, but infinities and NaN keep their meaning.
-_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
 _SOURCES = sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Any:
+def kernel(function: Callable[..., Any]) -> Any:
     """Compiled on first use, and cached on disk. It may call kernels in its own file, or in this folder.
 
     Numba drops cached code only when the function's own file changes, so this folder's text is added to that stamp.
     """
-    compiled: Any = numba.njit(**_OPTIONS, **options)(function)
+    compiled: Any = numba.njit(**_OPTIONS, nogil=True, cache=True)(function)
     index = compiled._cache._cache_file
     index._source_stamp = index._source_stamp, _SOURCES
     return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    return kernel(function, forceinline=True)
+    """For kernels alone to call. It gets no entry from Python and no cache of its own, which halves its compiling."""
+    return numba.njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function)
 
 
 def each(function: Callable[[Item], Result], items: Sequence[Item], work: float = WORTH_A_THREAD) -> list[Result]:
     """Like `map`, on threads. The caller works too, so nested and simultaneous calls cannot wait on each other."""
-    if work < WORTH_A_THREAD:
+    if work < WORTH_A_THREAD or len(items) < 2:
         return [function(item) for item in items]
     results: dict[int, Result] = {}
     waiting = deque((position, function, item) for position, item in enumerate(items))
@@ -64,10 +65,9 @@ def each(function: Callable[[Item], Result], items: Sequence[Item], work: float 
     return [results.pop(position) for position in range(len(items))]
 
 
-def in_spans(function: Callable[[int, int], object], count: int, work: float) -> None:
+def in_spans(function: Callable[[int, int], Result], count: int, work: float) -> list[Result]:
     """Call `function(first, last)` on adjoining spans of range(count), a span per thread."""
     parts = 1 if work < WORTH_A_THREAD else min(WORKERS, count)
     if parts <= 1:
-        function(0, count)
-    else:
-        each(lambda span: function(*span), list(pairwise(count * part // parts for part in range(parts + 1))))
+        return [function(0, count)]
+    return each(lambda span: function(*span), list(pairwise(count * part // parts for part in range(parts + 1))))

@@ -1,14 +1,14 @@
-"""Distances from a tile of 32 rows to many points at once, in float32. Callers bound or recheck the rounding."""
+"""Distances from a tile of rows to many points at once, in float32. Callers bound or recheck the rounding."""
 
 from typing import Any
 
 import numpy as np
 
-from kmapp.engine.compiled.lanes import COLUMNS, WIDTH, load, multiply_add, splat, transpose
-from kmapp.engine.compiled.threads import inlined, kernel
+from kmapp.engine.compiled.lanes import CACHE_LINE, COLUMNS, ROWS, WIDTH, load, multiply_add, splat, transpose
+from kmapp.engine.compiled.threads import inlined
 
-TILE = 2 * WIDTH
-GROUP = 4  # points scored together, so that eight running sums stay in registers
+TILE = WIDTH
+GROUP = 4  # points scored together, with their running sums in registers
 
 
 @inlined
@@ -20,37 +20,48 @@ def squared_distance(A: np.ndarray, i: int, B: np.ndarray, j: int) -> float:
     return total
 
 
-@kernel
-def new_tiles(count: int, columns: int) -> np.ndarray:
-    """Room for `count` tiles, starting on a cache line."""
-    size = -(-columns // COLUMNS) * COLUMNS * TILE
-    room = np.empty(count * size + WIDTH, np.float32)
-    skip = -np.int64(room.ctypes.data // 4) % WIDTH
-    return room[skip : skip + count * size].reshape(count, size)
-
-
-@kernel
-def fill_tile(tile: np.ndarray, X: np.ndarray, rows: np.ndarray, first: int, origin: np.ndarray, scale: float) -> None:
-    """Lay X[rows[first:first + 32]] out column by column, measured from a nearby origin to keep their digits."""
-    for half in range(0, TILE, WIDTH):
-        for column in range(0, X.shape[1], COLUMNS):
-            transpose(X, rows, first + half, column, origin, scale, tile, column * TILE + half)
+@inlined
+def new_tile(columns: int) -> np.ndarray:
+    """Room for a tile, or for several one after another, starting on a cache line."""
+    room = np.empty(columns * TILE + CACHE_LINE // 4, np.float32)
+    return room[-np.int64(room.ctypes.data) % CACHE_LINE // 4 :]
 
 
 @inlined
-def _add_squares(low: Any, high: Any, value: float, sums: tuple[Any, Any]) -> tuple[Any, Any]:
-    low, high = low - splat(value), high - splat(value)
-    return multiply_add(low, low, sums[0]), multiply_add(high, high, sums[1])
+def fill_tile(tile: np.ndarray, X: np.ndarray, rows: np.ndarray, first: int, origin: np.ndarray, scale: float) -> None:
+    """Lay X[rows[first:first + TILE]] out column by column, measured from a nearby origin to keep their digits."""
+    if X.shape[1] >= COLUMNS:
+        for lane in range(0, TILE, ROWS):
+            transpose(X, rows, first + lane, origin, scale, tile, lane)
+        return
+    for column in range(X.shape[1]):
+        for lane in range(TILE):
+            tile[column * TILE + lane] = (X[rows[np.uint64(first + lane)], column] - origin[column]) * scale
 
 
 @inlined
 def tile_distances(tile: np.ndarray, points: np.ndarray, first: int) -> Any:
-    """Squared distances to points[first:first + 4]: for each point, the tile's two halves."""
-    a = b = c = d = splat(0), splat(0)
+    """Squared distances to each of points[first:first + 4], good to the last few digits however small they are."""
+    a = b = c = d = splat(0)
     for column in range(points.shape[1]):
-        low, high = load(tile, column * TILE), load(tile, column * TILE + WIDTH)
-        a = _add_squares(low, high, points[first, column], a)
-        b = _add_squares(low, high, points[first + 1, column], b)
-        c = _add_squares(low, high, points[first + 2, column], c)
-        d = _add_squares(low, high, points[first + 3, column], d)
+        values = load(tile, column * TILE)
+        to_a, to_b = values - splat(points[first, column]), values - splat(points[first + 1, column])
+        to_c, to_d = values - splat(points[first + 2, column]), values - splat(points[first + 3, column])
+        a, b = multiply_add(to_a, to_a, a), multiply_add(to_b, to_b, b)
+        c, d = multiply_add(to_c, to_c, c), multiply_add(to_d, to_d, d)
+    return a, b, c, d
+
+
+@inlined
+def tile_products(tile: np.ndarray, points: np.ndarray, first: int) -> Any:
+    """Dot products with each of points[first:first + 4], whose last column is added: half the work of distances."""
+    last = points.shape[1] - 1
+    a, b = splat(points[first, last]), splat(points[first + 1, last])
+    c, d = splat(points[first + 2, last]), splat(points[first + 3, last])
+    for column in range(last):
+        values = load(tile, column * TILE)
+        a = multiply_add(values, splat(points[first, column]), a)
+        b = multiply_add(values, splat(points[first + 1, column]), b)
+        c = multiply_add(values, splat(points[first + 2, column]), c)
+        d = multiply_add(values, splat(points[first + 3, column]), d)
     return a, b, c, d

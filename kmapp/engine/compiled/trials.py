@@ -5,63 +5,18 @@ A search tries thousands of swaps that nobody watches, so these run the assignme
 
 import numpy as np
 
-from kmapp.engine.compiled.kernels import (
-    ARRIVED,
-    COUNT,
-    INERTIA,
-    MASS,
-    State,
-    assign_blocks,
-    enter,
-    place_centers,
-    weight_of,
-)
-from kmapp.engine.compiled.threads import kernel
+from kmapp.engine.compiled.kernels import State, assign_blocks, place_centers, weight_of
+from kmapp.engine.compiled.tally import COUNT, MASS, enter, move_to_means, totals
+from kmapp.engine.compiled.threads import inlined, kernel
 from kmapp.engine.compiled.tiles import squared_distance
 
-NEGLIGIBLE = 1e-6  # a share of the inertia
 _HOPE = 12  # a trial is given up once this many more iterations like its last could not catch up
 _CLOSE = 1.01  # a trial this near the best gets Hartigan's moves too
 _LEAST_GAIN = 1e-9  # a share of a row's cost; below it, rounding could send the row to and fro
 _MOST_ITERATIONS = 300
 
 
-@kernel
-def _total(state: State, column: int) -> float:
-    total = 0.0
-    for cluster in range(len(state.tally)):
-        total += state.tally[cluster, column]
-    return total
-
-
-@kernel
-def _means(state: State) -> np.ndarray:
-    means = state.centers.copy()
-    for cluster in range(len(means)):
-        for column in range(means.shape[1]):
-            means[cluster, column] += state.tally[cluster, column] / state.tally[cluster, MASS]
-    return means
-
-
-@kernel
-def settle(state: State, centers: np.ndarray, to_beat: float) -> float:
-    """The inertia once assigning and moving from `centers` gains no more; infinite if a cluster empties."""
-    inertia, tallies = np.inf, state.tally.reshape((1, len(centers), -1))
-    for iteration in range(_MOST_ITERATIONS):
-        place_centers(state, centers)
-        assign_blocks(state, len(state.X), tallies, np.int64(0), np.int64(1))
-        for cluster in range(len(centers)):
-            if state.tally[cluster, COUNT] == 0:
-                return np.inf
-        gained, inertia = inertia - _total(state, INERTIA), _total(state, INERTIA)
-        stable = iteration > 0 and _total(state, ARRIVED) == 0
-        if stable or gained < NEGLIGIBLE * inertia or inertia - _HOPE * gained > to_beat:
-            break
-        centers = _means(state)
-    return inertia
-
-
-@kernel
+@inlined
 def _transfer_rows(state: State, means: np.ndarray) -> int:
     """One pass of Hartigan's rule: move a row if that lowers the inertia once both means have followed."""
     X, weights, labels, safe_until, centers, travel, tally, _, scale = state
@@ -69,7 +24,7 @@ def _transfer_rows(state: State, means: np.ndarray) -> int:
     for cluster in range(len(means)):
         lightest = min(lightest, tally[cluster, MASS])
     for row in range(len(X)):
-        home, weight = labels[row], weight_of(weights, row)
+        home, weight = np.int64(labels[row]), weight_of(weights, row)
         if tally[home, COUNT] < 2 or weight == 0 or tally[home, MASS] <= weight:
             continue
         squares = squared_distance(X, row, means, home)
@@ -93,48 +48,38 @@ def _transfer_rows(state: State, means: np.ndarray) -> int:
 
 
 @kernel
-def hartigan(state: State, passes: int, to_beat: float) -> float:
-    """Move single rows until none gains (Hartigan 1975). This escapes optima that Lloyd's loop cannot."""
-    inertia = _total(state, INERTIA)
-    for _ in range(passes):
-        means, before = _means(state), inertia
-        moves = _transfer_rows(state, means)
-        inertia = settle(state, means, np.inf)
-        if not moves or inertia == np.inf or inertia - _HOPE * (before - inertia) > to_beat:
-            break
+def descend(state: State, tallies: np.ndarray, centers: np.ndarray, passes: int, to_beat: float, least: float) -> float:
+    """Lloyd's loop from `centers`, which are overwritten, until a step gains under the share `least` of the inertia.
+
+    Up to `passes` of Hartigan's moves follow, each settled again, which escapes optima that the loop cannot.
+    Returns the inertia, or infinity if a cluster empties. `tallies` is the state's own tally, as one block.
+    """
+    inertia = settled = np.inf
+    for _ in range(_MOST_ITERATIONS * (passes + 1)):
+        place_centers(state, centers)
+        assign_blocks(state, len(state.X), tallies, np.int64(0), np.int64(1))
+        reached, arrived, empty = totals(state.tally)
+        if empty:
+            return np.inf
+        gained, inertia = inertia - reached, reached
+        move_to_means(state.tally, state.centers, centers)
+        hopeless = inertia - _HOPE * gained > to_beat * (_CLOSE if passes else 1)
+        if gained < np.inf and (not arrived or gained < least * inertia or hopeless):
+            known = abs(inertia - to_beat) < 1e-12 * inertia
+            if hopeless or known or not passes or inertia - _HOPE * (settled - inertia) > to_beat:
+                break
+            if not _transfer_rows(state, centers):
+                break
+            passes, settled, inertia = passes - 1, inertia, np.inf
     return inertia
 
 
 @kernel
-def _copy(state: State) -> State:
-    X, weights, labels, bounds, centers, travel, tally, origin, scale = state
-    return State(X, weights, labels.copy(), bounds.copy(), centers.copy(), travel.copy(), tally.copy(), origin, scale)
-
-
-@kernel
-def first_gain(state: State, leaving: np.ndarray, places: np.ndarray, passes: int) -> tuple[int, float, np.ndarray]:
-    """Try each swap on a copy. Returns the first that lowers the inertia (or -1), that inertia, and its centres."""
-    to_beat = _total(state, INERTIA)
-    for swap in range(len(leaving)):
-        trial, centers = _copy(state), state.centers.copy()
-        for column in range(centers.shape[1]):
-            centers[leaving[swap], column] = places[swap, column]
-        inertia = settle(trial, centers, to_beat * (_CLOSE if passes else 1))
-        if passes and inertia < to_beat * _CLOSE and abs(inertia - to_beat) > 1e-12 * to_beat:
-            inertia = hartigan(trial, passes, to_beat)
-        if inertia < to_beat * (1 - 10 * NEGLIGIBLE):
-            return leaving[swap], inertia, trial.centers
-    return -1, np.inf, state.centers
-
-
-@kernel
-def tally_beyond(state: State, normals: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The tally of the rows that lie beyond a plane through each cluster: (x - centre) . normal > offset."""
+def tally_beyond(state: State, normals: np.ndarray, offsets: np.ndarray, beyond: np.ndarray) -> None:
+    """Enter the rows that lie beyond a plane through each cluster: (x - centre) . normal > offset."""
     X, weights, labels, centers = state.X, state.weights, state.labels, state.centers
-    beyond = np.zeros_like(state.tally)
     for row in range(len(X)):
-        cluster, along = labels[row], 0.0
+        cluster, along = np.int64(labels[row]), 0.0
         for column in range(X.shape[1]):
             along += (X[row, column] - centers[cluster, column]) * normals[cluster, column]
         enter(beyond, X, row, centers, cluster, weight_of(weights, row) if along > offsets[cluster] else 0.0)
-    return beyond

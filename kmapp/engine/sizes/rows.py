@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmapp.engine.compiled.kernels import ARRIVED, COUNT, EXTRAS, INERTIA, MASS
+from kmapp.engine.compiled.tally import ARRIVED, COUNT, EXTRAS, INERTIA, MASS
 from kmapp.engine.compiled.threads import kernel
 from kmapp.engine.placement import lifted, place
 from kmapp.engine.rows import Tally, read_only

@@ -148,6 +148,8 @@ class Narrator:
                 return "Mini-batch", "Random batches of rows nudged the centres.", _reassigned(frame)
             case "swap":
                 jump = f"Centre {frame.focus[0] + 1} jumped to a badly served place, and all settled again."
+                if len(frame.focus) > 1:
+                    jump = f"{len(frame.focus)} centres jumped to badly served places, and all settled again."
                 return "Refine: swap a centre", jump, _reassigned(frame)
             case "transfer":
                 why = "A row can gain by changing cluster once the shift of both centres is counted."
