@@ -145,11 +145,13 @@ def _best_suited(usable: list[Contender], in_use: Contender) -> Contender | None
         level = one.split <= in_use.split + _CHANCE and not one.silhouette < in_use.silhouette
         return level or one.split < in_use.split - _CHANCE
 
+    def splits_fewer(one: Contender) -> bool:
+        return one.split < min(_CLEARLY_FEWER * one.kmeans_split, one.kmeans_split - 2 * _CHANCE)
+
     def rank(one: Contender) -> tuple[float, float, bool]:
         return round(one.split / one.kmeans_split, 1), round(one.noise, 1), one is not in_use
 
-    better = [one for one in usable if unbeaten(one) and one.split < _CLEARLY_FEWER * one.kmeans_split - _CHANCE]
-    return min(better, key=rank, default=None)
+    return min((one for one in usable if unbeaten(one) and splits_fewer(one)), key=rank, default=None)
 
 
 def _is_cleaner(one: Contender, in_use: Contender) -> bool:
