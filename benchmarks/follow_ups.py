@@ -119,5 +119,5 @@ def in_browser(tab, file, folder):
     tab.click("Derive columns")
     yield "derive", waited(tab.fill("Formula", formula))
     page.keyboard.press("Escape")
-    tab.go("Clusters").click("More settings").page.get_by_text("Equal sizes").click()
+    tab.go("Clusters").click("Sizes").page.get_by_text("Equal sizes").click()
     yield "size limits", waited(tab)

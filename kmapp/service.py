@@ -26,6 +26,7 @@ from kmapp.prepare.cells import level_text
 MOST_BYTES = 10_000_000
 MOST_ROWS, MOST_CELLS = 50_000, 5_000_000
 HOST = "127.0.0.1"
+_QUICK_BYTES = 2000  # about a row, which is answered sooner than a thread could take it and hand it back
 
 
 class Directory:
@@ -54,7 +55,9 @@ def application(model: Model, directory: Directory | None = None) -> Starlette:
     async def predict(request: Request) -> JSONResponse:
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")
-        return JSONResponse(await run_in_threadpool(_answer, model, directory, await request.body()))
+        if len(body := await request.body()) <= _QUICK_BYTES and not model.encoder.is_of_text:
+            return JSONResponse(_answer(model, directory, body))
+        return JSONResponse(await run_in_threadpool(_answer, model, directory, body))
 
     async def describe(_: Request) -> JSONResponse:
         return JSONResponse({"columns": model.columns, "segments": model.names, "by_id": directory is not None})

@@ -16,6 +16,7 @@ from kmapp.model.rows import NewRows, read_rows, with_derived_columns
 from kmapp.model.saved import SavedModel
 
 _FEW_ROWS = 100
+_TEXT = pd.StringDtype("python", np.nan)  # on a few cells, each call to Arrow costs more than the work
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d{1,20})?", re.ASCII)
 
 
@@ -36,7 +37,7 @@ def _as_it_is(field: ColumnField, values: list[Any]) -> Any:
     if field.type == "number" and all(_is_plain_number(field, value) for value in values):
         return np.array([np.nan if value is None else float(value) for value in values])
     if field.type == "text" and all(_is_level(field, value) for value in values):
-        return pd.array(values, "str")
+        return pd.array(values, _TEXT)
     return None
 
 
