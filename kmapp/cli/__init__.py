@@ -159,6 +159,9 @@ def cluster(
         about = ReportOptions.of(**{name: given.pop(name) for name in ReportOptions.model_fields if name in given})
         settings = Settings().with_options(**given)
         withins = [Within(segment, chosen(inside)) for segment, inside in within]
+        from kmapp.engine.warmup import share_first_compiling
+
+        share_first_compiling()
         from kmapp.cli.clustering import Wanted, run
 
         house, remarks = read_template(template, reports), by_segment(name=names, note=notes, action=actions)

@@ -63,7 +63,7 @@ def fit_kmeans(
     searched, masses = sample or search_sample(X, weights, k, rng, effort)
     runs = _restarts(searched, masses, k, fitting, max_iter, effort, rng)
     if runs[0].stop == "limit":  # a run that was cut short is shown as it is
-        trace, rivals = runs[0], []
+        trace, rivals = runs[0], runs[:1]
     else:
         trace, rivals = _refined(searched, masses, runs, effort, rng, finish=searched is X)
     if searched is not X:

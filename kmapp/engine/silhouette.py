@@ -1,15 +1,26 @@
 """Silhouettes (Rousseeuw 1987): how much nearer a row is to its own cluster than to the next, from -1 to 1."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kmapp.engine.checks import checked_matrix
 from kmapp.engine.compiled.kernels import weight_of
-from kmapp.engine.compiled.lanes import multiply_add, root, splat, store
+from kmapp.engine.compiled.lanes import any_less, multiply_add, root, smaller, splat, store
 from kmapp.engine.compiled.threads import each, inlined, kernel
-from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tile, tile_distances
+from kmapp.engine.compiled.tiles import (
+    GROUP,
+    TILE,
+    TINY,
+    fill_tile,
+    new_tile,
+    set_point,
+    tile_distances,
+    tile_lengths,
+    tile_products,
+)
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.rows import read_only
 from kmapp.errors import InputError
@@ -23,6 +34,7 @@ _WORTH_A_REPORT = 1e9  # in rough processor cycles
 _JOB = 512  # rows of one cluster measured together
 _CHUNK = 128  # rows that they are measured to before the float32 sums go into float64 ones
 _LEAST_PER_CLUSTER = 64
+_CLOSE = 0.05  # of a row's squared length; a dot product leaves too few digits of a squared distance below that
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,9 +145,14 @@ def _by_any_distance(
         sums = np.add.reduceat(geometry.between(X[rows], X[order]) * masses[order], starts, axis=1)
         inside = sums[:, own] / np.maximum(totals[own] - masses[rows], 1e-300)
         outside = np.delete(sums / totals, own, axis=1).min(axis=1)
-        larger = np.maximum(np.maximum(inside, outside), 1e-300)
-        values.append((outside - inside) / larger if len(others[own]) > 1 else np.zeros(len(rows)))
+        values.append(_contrast(inside, outside, len(others[own])))
     return values
+
+
+def _contrast(inside: np.ndarray, outside: np.ndarray, cluster_size: int) -> np.ndarray:
+    if cluster_size == 1:
+        return np.zeros(len(inside))
+    return (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)
 
 
 def _values(
@@ -153,26 +170,28 @@ def _values(
             report("Measuring silhouettes", number / len(jobs))
         padded = np.resize(rows, -(-len(rows) // TILE) * TILE)
         origin = X[rows].mean(axis=0, dtype=float)  # near the rows, so that float32 keeps their digits
-        return _measure(X, weights, padded, own, order, edges, origin, scale)[: len(rows)]
+        inside, outside, totals = np.zeros(len(padded)), np.full(len(padded), np.inf), np.zeros(len(padded))
+        _measure(X, weights, padded, own, order, edges, origin, scale, inside, outside, totals)
+        return _contrast(inside, outside, len(others[own]))[: len(rows)]
 
     values = np.concatenate(each(measure, range(len(jobs)), work))
     return np.split(values, np.cumsum([len(rows) for rows in measured])[:-1])
 
 
 @inlined
-def _add_chunk(tiles: np.ndarray, points: np.ndarray, masses: np.ndarray, count: int, totals: np.ndarray) -> None:
-    lanes = np.empty(TILE, np.float32)
-    for row in range(0, len(totals), TILE):
-        tile, sums = tiles[row * points.shape[1] :], splat(0)
-        for first in range(0, count, GROUP):
-            a, b, c, d = tile_distances(tile, points, first)
-            sums = multiply_add(root(a), splat(masses[first]), sums)
-            sums = multiply_add(root(b), splat(masses[first + 1]), sums)
-            sums = multiply_add(root(c), splat(masses[first + 2]), sums)
-            sums = multiply_add(root(d), splat(masses[first + 3]), sums)
-        store(lanes, 0, sums)
-        for lane in range(TILE):
-            totals[row + lane] += lanes[lane]
+def _summed_distances(tile: np.ndarray, points: np.ndarray, masses: np.ndarray, count: int) -> Any:
+    lengths, sums = tile_lengths(tile, points.shape[1] - 1), splat(0)
+    for first in range(0, count, GROUP):
+        a, b, c, d = tile_products(tile, points, first)
+        if any_less(smaller(smaller(a, b), smaller(c, d)) + lengths, lengths * splat(_CLOSE) + splat(TINY)):
+            for at in range(first, first + GROUP):
+                sums = multiply_add(root(tile_distances(tile, points, at)), splat(masses[at]), sums)
+        else:
+            sums = multiply_add(root(a + lengths), splat(masses[first]), sums)
+            sums = multiply_add(root(b + lengths), splat(masses[first + 1]), sums)
+            sums = multiply_add(root(c + lengths), splat(masses[first + 2]), sums)
+            sums = multiply_add(root(d + lengths), splat(masses[first + 3]), sums)
+    return sums
 
 
 @kernel
@@ -185,32 +204,35 @@ def _measure(
     edges: np.ndarray,
     origin: np.ndarray,
     scale: float,
-) -> np.ndarray:
-    """The silhouettes of `rows`, all in cluster `own`. Cluster j's rows are order[edges[j]:edges[j + 1]]."""
+    inside: np.ndarray,
+    outside: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """The mean distances from `rows` to their cluster, `own`, and to the nearest other; `totals` is room to add in.
+
+    Cluster j's rows are order[edges[j]:edges[j + 1]].
+    """
     tiles = new_tile(len(rows) // TILE * X.shape[1])
     for first in range(0, len(rows), TILE):
         fill_tile(tiles[first * X.shape[1] :], X, rows, first, origin, scale)
-    points, masses = np.zeros((_CHUNK, X.shape[1]), np.float32), np.zeros(_CHUNK, np.float32)
-    inside, outside = np.zeros(len(rows)), np.full(len(rows), np.inf)
+    points, masses = np.empty((_CHUNK, X.shape[1] + 1), np.float32), np.empty(_CHUNK, np.float32)
+    lanes = np.empty(TILE, np.float32)
     for cluster in range(len(edges) - 1):
-        totals, mass = np.zeros(len(rows)), 0.0
+        mass = 0.0
         for first in range(edges[cluster], edges[cluster + 1], _CHUNK):
             count = min(_CHUNK, edges[cluster + 1] - first)
-            masses[:] = 0
-            for at in range(count):
-                row = order[first + at]
-                masses[at] = weight_of(weights, row)
-                mass += weight_of(weights, row)
-                for column in range(X.shape[1]):
-                    points[at, column] = (X[row, column] - origin[column]) * scale
-            _add_chunk(tiles, points, masses, count, totals)
+            for at in range(-(-count // GROUP) * GROUP):  # the last row fills up the last group, with no weight
+                row = order[first + min(at, count - 1)]
+                set_point(points, at, X, row, origin, scale)
+                masses[at] = weight = weight_of(weights, row) if at < count else 0.0
+                mass += weight
+            for start in range(0, len(rows), TILE):
+                store(lanes, 0, _summed_distances(tiles[start * X.shape[1] :], points, masses, count))
+                for lane in range(TILE):
+                    totals[start + lane] += lanes[lane]
         for at in range(len(rows)):
             if cluster == own:
                 inside[at] = totals[at] / (mass - weight_of(weights, rows[at]))
             else:
                 outside[at] = min(outside[at], totals[at] / mass)
-    values = np.zeros(len(rows))
-    for at in range(len(rows)):
-        if edges[own + 1] - edges[own] > 1 and max(inside[at], outside[at]) > 0:
-            values[at] = (outside[at] - inside[at]) / max(inside[at], outside[at])
-    return values
+            totals[at] = 0

@@ -123,3 +123,26 @@ def test_as_many_clusters_as_distinct_rows_is_perfect():
     fit = kmapp.KMeans(4).fit(X)
     assert fit.inertia_ == pytest.approx(0, abs=1e-20)
     assert sorted(np.bincount(fit.labels_)) == [1, 8999, 9000, 9000]
+
+
+def test_restarts_stop_once_they_agree_unless_their_number_is_given(blobs):
+    clear, even = blobs(3000, 4, 5, spread=30), np.random.default_rng(0).uniform(size=(3000, 4))
+    restarts = [
+        kmapp.KMeans(5, n_init=n).fit(X).trace_.restarts for X, n in [(clear, "auto"), (even, "auto"), (clear, 9)]
+    ]
+    assert restarts == [4, 8, 9]
+
+
+def test_many_centres_jump_at_once_and_find_every_planted_group():
+    grid = 10.0 * np.array(list(itertools.product(range(18), repeat=2)))
+    X = grid.repeat(20, axis=0) + np.random.default_rng(0).normal(size=(6480, 2))
+    fit = kmapp.KMeans(324, init="random", n_init=1).fit(X)
+    assert fit.inertia_ == pytest.approx(inertia(X, np.arange(324).repeat(20)), rel=1e-3)
+    assert max(len(step.relocated) for step in fit.trace_.steps if step.kind == "swap") > 10
+
+
+def test_a_few_far_rows_get_a_centre_when_that_is_best():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.normal(size=(2000, 10)), rng.normal(size=(3, 10)) + np.eye(10)[0] * 24])
+    for seed in range(5):
+        assert sorted(np.bincount(kmapp.KMeans(2, init="random", random_state=seed).fit(X).labels_)) == [3, 2000]

@@ -161,3 +161,18 @@ def test_placement_equals_sorted_distances(problem):
     assert found.labels.tolist() == distances.argsort()[:, 0].tolist()
     assert found.runner_up.tolist() == (distances.argsort()[:, 1].tolist() if len(centers) > 1 else [-1] * len(X))
     assert found.margin == pytest.approx(np.diff(np.sort(distances))[:, 0], nan_ok=True)
+
+
+@pytest.mark.parametrize("columns", [1, 3, 4, 7, 50, 700])
+@pytest.mark.parametrize("apart", [0, 1, 1e3, 1e6])
+def test_a_row_is_never_credited_with_more_than_its_lead(columns, apart):
+    """Groups far from each other, each shared by several centres, leave float32 the fewest digits to rank them by."""
+    rng = np.random.default_rng(columns)
+    X = rng.normal(size=(1500, columns)) + apart * rng.normal(size=(3, columns))[np.arange(1500) % 3]
+    rows = Rows(X)
+    rows.assign(X[:10] / 2 + X[12:22] / 2)
+    distances = cdist(X, rows.state.centers)
+    lead = np.diff(np.sort(distances))[:, 0] * rows.state.scale
+    assert rows.labels.tolist() == distances.argmin(axis=1).tolist()
+    assert (rows.state.safe_until <= lead * (1 + 1e-6) + 1e-12).all()
+    assert apart > 1 or np.median(rows.state.safe_until / lead) > 0.95

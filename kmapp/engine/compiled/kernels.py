@@ -8,15 +8,33 @@ lead is within rounding, so labels are exact. Only rows that change cluster touc
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kmapp.engine.compiled.lanes import if_less, load, multiply_add, prefetch_row, root, smaller, splat, store
+from kmapp.engine.compiled.lanes import (
+    if_less,
+    lowest_bit,
+    multiply_add,
+    prefetch_row,
+    root,
+    smaller,
+    splat,
+    store,
+)
 from kmapp.engine.compiled.tally import ARRIVED, COUNT, INERTIA, MASS, enter
 from kmapp.engine.compiled.threads import inlined, kernel
-from kmapp.engine.compiled.tiles import GROUP, TILE, fill_tile, new_tile, squared_distance, tile_products
+from kmapp.engine.compiled.tiles import (
+    FAR,
+    GROUP,
+    TILE,
+    TINY,
+    fill_tile,
+    new_tile,
+    set_point,
+    squared_distance,
+    tile_lengths,
+    tile_products,
+)
 
 ROUNDING = float(np.finfo(np.float32).eps)
-_TINY, _FAR = 1e-34, 1e36  # squared distances in a tile lie between these, or float32 cannot be trusted with them
 TIE = 1e-13  # distances within this share of each other are equal, so that rounding never decides between them
 
 
@@ -33,8 +51,8 @@ class State(NamedTuple):
 
     def copy(self) -> "State":
         """One to experiment on. The rows are shared."""
-        X, weights, *changing, origin, scale = self
-        return State(X, weights, *(array.copy() for array in changing), origin, scale)
+        X, weights, labels, safe, centers, travel, tally, origin, scale = self
+        return State(X, weights, labels.copy(), safe.copy(), centers.copy(), travel.copy(), tally.copy(), origin, scale)
 
 
 @inlined
@@ -93,30 +111,24 @@ def _ranked(distance: Any, cluster: int, so_far: tuple[Any, Any, Any]) -> tuple[
 @inlined
 def _sure_lead(tile: np.ndarray, columns: int, longest: float, best: Any, second: Any) -> Any:
     """How much nearer each row's best centre is than its second, less what rounding can have faked."""
-    squares = splat(0)
-    for column in range(columns):
-        squares = multiply_add(load(tile, column * TILE), load(tile, column * TILE), squares)
+    squares = tile_lengths(tile, columns)
     length, share = root(squares), splat(ROUNDING * (columns / 2 + 8))
     # Rounding grows with a centre's length, and no centre that matters is much longer than the way to the runner-up.
     centre = smaller(length + root(second + squares), splat(longest))
-    error = multiply_add(share * centre, centre + length + length, splat(_TINY))
+    error = multiply_add(share * centre, centre + length + length, splat(TINY))
     rest = multiply_add(share, squares, squares + error)
     return (second - best - error - error) / (root(second + rest) + root(best + rest))
 
 
 @inlined
 def _as_points(centers: np.ndarray, origin: np.ndarray, scale: float) -> tuple[np.ndarray, float]:
-    """Each centre c as (-2c, |c|²), whose product with a row x is |x - c|² - |x|²; and the longest's length."""
+    """The centres in whole groups, filled up with points that are infinitely far; and the longest's length."""
     k, columns = centers.shape
     points, longest = np.empty((-(-k // GROUP) * GROUP, columns + 1), np.float32), 0.0
-    for cluster in range(len(points)):
-        squares = 0.0
-        for column in range(columns):
-            value = (centers[cluster, column] - origin[column]) * scale if cluster < k else 0.0
-            points[cluster, column] = -2 * value
-            squares += value * value
-        points[cluster, columns] = squares if cluster < k else np.inf
-        longest = max(longest, squares)
+    for at in range(len(points)):
+        longest = max(longest, set_point(points, at, centers, min(at, k - 1), origin, scale))
+        if at >= k:
+            points[at, columns] = np.inf
     return points, np.sqrt(longest)
 
 
@@ -132,7 +144,7 @@ def _list_doubtful(
             row = np.uint64(start) + bit
             marks |= np.uint64(not safe_until[row] > travel[np.uint32(labels[row] + 1)]) << bit
         while marks:
-            doubtful[np.uint64(count)] = np.uint64(start) + trailing_zeros(marks)
+            doubtful[np.uint64(count)] = np.uint64(start) + lowest_bit(marks)
             marks &= marks - np.uint64(1)
             count += 1
     return count
@@ -161,7 +173,7 @@ def assign_blocks(state: State, size: int, tallies: np.ndarray, first: int, last
         scored += total
         for start in range(0, total, TILE):
             fill_tile(tile, X, doubtful, start, origin, scale)
-            ranks, ahead = (splat(0), splat(_FAR), splat(_FAR)), start + TILE
+            ranks, ahead = (splat(0), splat(FAR), splat(FAR)), start + TILE
             for group in range(0, len(points), GROUP):
                 # The next tile's rows are fetched a few at a time, so that memory and arithmetic overlap.
                 while (ahead - start - TILE) * len(points) < (group + GROUP) * TILE:

@@ -78,6 +78,14 @@ def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def any_less(_: Any, a: Any, b: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _llvm(builder, f"llvm.vector.reduce.or.v{WIDTH}i1", ir.IntType(1), builder.fcmp_ordered("<", *values))
+
+    return types.boolean(a, b), build
+
+
+@intrinsic
 def smaller(_: Any, a: Any, b: Any) -> Any:
     """`b` if either is NaN."""
     return _lanewise(lambda builder, a, b: _if_less(builder, a, b, a, b), a, b)
@@ -120,6 +128,12 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
         builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
 
     return types.void(array, types.intp, value), build
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """Its position, in a whole number that is not 0."""
+    return bits(bits), lambda context, builder, signature, values: builder.cttz(values[0], cgutils.true_bit)
 
 
 @intrinsic

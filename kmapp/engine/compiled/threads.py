@@ -34,9 +34,13 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+def is_cached(compiled: Any) -> bool:
+    return bool(compiled._cache._cache_file._load_index())
+
+
 def inlined(function: Callable[..., Any]) -> Any:
-    """For kernels alone to call. It gets no entry from Python and no cache of its own, which halves its compiling."""
-    return numba.njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function)
+    """For kernels alone to call. It gets no entry from Python and no cache of its own."""
+    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
 
 
 def each(function: Callable[[Item], Result], items: Sequence[Item], work: float = WORTH_A_THREAD) -> list[Result]:

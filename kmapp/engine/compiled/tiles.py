@@ -8,6 +8,7 @@ from kmapp.engine.compiled.lanes import CACHE_LINE, COLUMNS, ROWS, WIDTH, load, 
 from kmapp.engine.compiled.threads import inlined
 
 TILE = WIDTH
+TINY, FAR = 1e-34, 1e36  # float32 can be trusted with squared distances between these
 GROUP = 4  # points scored together, with their running sums in registers
 
 
@@ -40,21 +41,40 @@ def fill_tile(tile: np.ndarray, X: np.ndarray, rows: np.ndarray, first: int, ori
 
 
 @inlined
-def tile_distances(tile: np.ndarray, points: np.ndarray, first: int) -> Any:
-    """Squared distances to each of points[first:first + 4], good to the last few digits however small they are."""
-    a = b = c = d = splat(0)
-    for column in range(points.shape[1]):
+def set_point(points: np.ndarray, at: int, X: np.ndarray, row: int, origin: np.ndarray, scale: float) -> float:
+    """Write a row as `tile_products` takes it, and return its squared length."""
+    squares = 0.0
+    for column in range(X.shape[1]):
+        value = (X[row, column] - origin[column]) * scale
+        points[at, column] = -2 * value
+        squares += value * value
+    points[at, X.shape[1]] = squares
+    return squares
+
+
+@inlined
+def tile_lengths(tile: np.ndarray, columns: int) -> Any:
+    """Each row's squared length."""
+    even = odd = splat(0)
+    for column in range(columns):  # two sums in turn, since each multiplication waits for the last in its sum
         values = load(tile, column * TILE)
-        to_a, to_b = values - splat(points[first, column]), values - splat(points[first + 1, column])
-        to_c, to_d = values - splat(points[first + 2, column]), values - splat(points[first + 3, column])
-        a, b = multiply_add(to_a, to_a, a), multiply_add(to_b, to_b, b)
-        c, d = multiply_add(to_c, to_c, c), multiply_add(to_d, to_d, d)
-    return a, b, c, d
+        even, odd = odd, multiply_add(values, values, even)
+    return even + odd
+
+
+@inlined
+def tile_distances(tile: np.ndarray, points: np.ndarray, at: int) -> Any:
+    """Squared distances to one of the points of `tile_products`, slower but good to the last digits, however small."""
+    squares = splat(0)
+    for column in range(points.shape[1] - 1):
+        offsets = load(tile, column * TILE) + splat(points[at, column] / 2)
+        squares = multiply_add(offsets, offsets, squares)
+    return squares
 
 
 @inlined
 def tile_products(tile: np.ndarray, points: np.ndarray, first: int) -> Any:
-    """Dot products with each of points[first:first + 4], whose last column is added: half the work of distances."""
+    """|x - p|² - |x|² for each row x and each of points[first:first + 4], which hold p as (-2p, |p|²)."""
     last = points.shape[1] - 1
     a, b = splat(points[first, last]), splat(points[first + 1, last])
     c, d = splat(points[first + 2, last]), splat(points[first + 3, last])

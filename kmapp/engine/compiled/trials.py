@@ -35,7 +35,7 @@ def _transfer_rows(state: State, means: np.ndarray) -> int:
         for other in range(len(means)):
             joining = squared_distance(X, row, means, other) * tally[other, MASS] / (tally[other, MASS] + weight)
             if other != home and joining < cost:
-                target, cost = other, joining
+                target, cost = np.int64(other), joining
         if target != home:
             enter(tally, X, row, centers, home, -weight)
             enter(tally, X, row, centers, target, weight)

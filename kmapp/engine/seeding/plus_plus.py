@@ -29,7 +29,7 @@ def plus_plus(
     if len(chosen) >= k:
         return chosen
     draws = np.sort(rng.random((k - len(chosen), 2 + int(math.log(k)))))
-    picks = _pick_rows(read_only(X), read_only(weights), read_only(appeal), nearest(X, chosen)[1], draws)
+    picks = pick_rows(read_only(X), read_only(weights), read_only(appeal), nearest(X, chosen)[1], draws)
     return np.vstack([chosen, X[picks]])
 
 
@@ -51,7 +51,7 @@ def draw_rows(appeal: np.ndarray, squares: np.ndarray, draws: np.ndarray) -> np.
 
 
 @kernel
-def _pick_rows(
+def pick_rows(
     X: np.ndarray, weights: np.ndarray, appeal: np.ndarray, squares: np.ndarray, draws: np.ndarray
 ) -> np.ndarray:
     picks = np.empty(len(draws), np.int64)

@@ -1,10 +1,8 @@
 """What surrounds the pages: response headers, the warm-up, and the clearing of idle workspaces."""
 
 import asyncio
-import atexit
 import gc
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -74,9 +72,7 @@ def _warm_up() -> None:
 
 
 def _compile_the_rest() -> None:
-    """In another process: compiling holds the interpreter's lock, and pages would crawl meanwhile."""
-    compiling = subprocess.Popen([sys.executable, "-P", "-m", "kmapp.analysis.warmup"], stderr=subprocess.DEVNULL)
-    atexit.register(compiling.kill)
+    compiling = import_module("kmapp.engine.warmup").compile_elsewhere("kmapp.analysis.warmup")
     if sys.platform != "win32":
         os.setpriority(os.PRIO_PROCESS, compiling.pid, 19)
     compiling.wait()
