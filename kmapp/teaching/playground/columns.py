@@ -16,7 +16,7 @@ def drawable(frame: pd.DataFrame) -> list[str]:
 
 
 def scene_of_columns(frame: pd.DataFrame, across: str, up: str) -> Scene:
-    """Both columns get the same standard deviation, so distances look as a standardised fit sees them."""
+    """Both columns get the same standard deviation, so distances and the inertia are those of a standardised fit."""
     values = frame[[across, up]].to_numpy(float, na_value=np.nan)
     values = values[np.isfinite(values).all(axis=1)]
     if len(values) > MOST_POINTS:
@@ -27,4 +27,5 @@ def scene_of_columns(frame: pd.DataFrame, across: str, up: str) -> Scene:
     ticks = spreads * (np.ptp(values, axis=0) / spreads / WORLD).max() / _FILLED
     origin = middle - ticks * WORLD / 2
     axes = Axes((across, up), ticks.tolist(), origin.tolist())
-    return Scene((Pane(Start(on_board((values - origin) / ticks))),), axes=axes)
+    start = Start(on_board((values - origin) / ticks), units=tuple((ticks / spreads).tolist()))
+    return Scene((Pane(start),), axes=axes)

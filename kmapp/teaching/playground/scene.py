@@ -112,7 +112,7 @@ class Pane:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    panes: tuple[Pane, ...]  # one, or two on the same points; a lesson may rescale those of the second
+    panes: tuple[Pane, ...]  # one, or two on the same points; a lesson may draw them another way on the second
     preset: tuple[str, int] | None = None  # the shape and its seed, until the points are changed by hand
     lesson: str | None = None
     guess: int | None = None  # the lesson's prediction, once made

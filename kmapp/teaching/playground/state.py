@@ -78,7 +78,7 @@ def _outcome(scene: Scene, gesture: Gesture, seed: int) -> list[Scene]:
             again = scene.preset is not None and scene.preset[0] == shape
             return [Scene.of_shape(shape, seed if again else 0, len(scene.panes))]
         case "split":
-            second = () if len(scene.panes) == 2 else (Pane(Start(scene.points)),)
+            second = () if len(scene.panes) == 2 else (Pane(Start(scene.points, units=scene.panes[0].start.units)),)
             return [replace(scene, panes=(scene.panes[0], *second))]
         case "lesson":
             return [lesson(known(gesture.name, LESSONS, "lesson")).scene if gesture.name else _set_free(scene)]
@@ -130,6 +130,5 @@ def _set_free(scene: Scene) -> Scene:
     panes = []
     for pane in scene.panes:
         plain = pane.start.units == (1, 1) and pane.start.method == "kmeans"
-        plain = plain and np.array_equal(pane.start.points, scene.points)
         panes.append(replace(pane, title="", earliest=0) if plain else Pane(Start(scene.points, pane.centers)))
     return Scene(tuple(panes), scene.preset, axes=scene.axes)

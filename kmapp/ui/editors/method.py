@@ -44,7 +44,7 @@ OWN_SETTINGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
 
 
 def k_field(workspace: Workspace, where: Any) -> None:
-    bounds = {"min_value": 1, "max_value": MAX_K, "width": 136, **AUTOMATIC}
+    bounds = {"min_value": 1, "max_value": MAX_K, "width": 136, **AUTOMATIC, "placeholder": "Auto"}
     setting(workspace, where.number_input, "k", "Segments, k", shown=_wanted_k(workspace), **bounds)
 
 

@@ -15,7 +15,7 @@ script-src 'unsafe-inline'; img-src data:">
 :root {{ color-scheme: light dark; background: light-dark(#fff, #0f131a); --player-height: calc(100vh - 32px); }}
 body {{ margin: 16px min(24px, 3vw); }}
 {css}
-.code {{ font-size: 0.9em; }} /* system fonts run wider than the app's */
+.code {{ font-size: 0.82em; }} /* system fonts run wider than the app's */
 </style>
 {markup}
 <script type="module">

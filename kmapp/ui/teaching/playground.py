@@ -140,4 +140,7 @@ def _lesson(key: str, guess: int | None) -> dict[str, Any]:
     taught = lesson(key)
     asked = ("setup", "question", "choices", "marks", "axes", "ticks", "invitation")
     told = () if guess is None else ("right", "answer", "charts")
-    return {"key": key, "guess": guess} | {name: getattr(taught, name) for name in (*asked, *told)}
+    second = taught.second_axes and taught.second_axes._asdict()
+    return {"key": key, "guess": guess, "secondAxes": second} | {
+        name: getattr(taught, name) for name in (*asked, *told)
+    }

@@ -4,7 +4,9 @@ import pytest
 
 from kmapp.errors import InputError
 from kmapp.teaching.playground.columns import drawable, scene_of_columns
+from kmapp.teaching.playground.gestures import Gesture
 from kmapp.teaching.playground.scene import MOST_POINTS
+from kmapp.teaching.playground.state import Playground
 
 
 def test_the_axes_give_back_the_values_and_both_columns_spread_alike():
@@ -14,6 +16,15 @@ def test_the_axes_give_back_the_values_and_both_columns_spread_alike():
     read_off = scene.axes.origin + scene.points * scene.axes.ticks
     assert (np.abs(read_off - frame[["pay", "age"]].dropna().to_numpy()) <= 0.005 * np.array(scene.axes.ticks)).all()
     assert scene.points[:, 0].std() == pytest.approx(scene.points[:, 1].std(), abs=0.01)
+
+
+def test_the_inertia_on_both_boards_is_that_of_standardised_columns():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)) * [1, 900], columns=["a", "b"])
+    playground = Playground()
+    playground.open(scene_of_columns(frame, "a", "b"))
+    for gesture in (Gesture(kind="split"), Gesture(kind="place"), Gesture(kind="place", pane=1), Gesture(kind="run")):
+        playground.apply(gesture)
+    assert [pane.frame.inertia for pane in playground.scene.panes] == pytest.approx([frame.size] * 2, rel=0.002)
 
 
 def test_a_long_table_is_sampled_and_columns_that_never_meet_are_refused():

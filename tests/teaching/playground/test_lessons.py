@@ -162,11 +162,13 @@ def test_an_irrelevant_column_hides_the_groups_until_it_is_set_aside():
 
 def test_overall_size_hides_the_mixes_until_it_is_set_aside():
     taught = lesson("size")
-    points, groups, (spent, alike) = taught.scene.points, np.arange(140) // 70, ends(taught)
+    points, groups, (spent, alike) = taught.scene.points * taught.ticks, np.arange(140) // 70, ends(taught)
     totals = points.sum(axis=1)
     assert spent.inertia == pytest.approx(best_fit(points, 2).inertia_) and chosen(taught) == "Small and large"
     large = totals > spent.centers.sum(axis=1).mean()
     assert adjusted_rand_score(large, spent.labels) > 0.8 and adjusted_rand_score(groups, spent.labels) < 0.1
+    drawn = taught.scene.panes[1].start.points * taught.second_axes.ticks
+    assert drawn == pytest.approx(np.column_stack([totals, 100 * points[:, 1] / totals]))
     by_mix = best_fit(points / totals[:, None], 2).labels_
     assert adjusted_rand_score(groups, alike.labels) == adjusted_rand_score(groups, by_mix) == 1
     assert [(points[:, 1] / totals)[groups == own].mean() for own in (0, 1)] == pytest.approx([0.25, 0.5], abs=0.03)

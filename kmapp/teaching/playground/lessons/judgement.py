@@ -18,13 +18,13 @@ from kmapp.teaching.playground.lessons.parts import (
     in_right_group,
     without_centers,
 )
-from kmapp.teaching.playground.scene import Pane, Scene, Start
+from kmapp.teaching.playground.scene import Axes, Pane, Scene, Start
 from kmapp.teaching.playground.shapes import clouds, on_board, shape_points
 from kmapp.teaching.replay.mixture import SURE_FROM
 
 NOISE_BOARDS = 20
 _SET_ASIDE = 1e-4  # a column's unit: too small to count, and yet the board can be drawn by dividing by it
-_SAME_TOTAL = 14  # in units of the board
+_DOLLARS, _TOTAL_AND_SHARE = 100.0, (125.0, 7.0)  # per unit of the board
 _RGB = (1.0, 1.0, 1.0)
 _PURE = {
     "red": (255, 0, 0),
@@ -93,16 +93,17 @@ def overall_size() -> Lesson:
     rng, groups = np.random.default_rng(5), np.arange(140) // 70
     on_drink = rng.normal(np.where(groups, 0.48, 0.27), 0.025)
     mixes = np.column_stack([1 - on_drink, on_drink])
-    spent = best_start(on_board(mixes * rng.uniform(2, 17.5, (len(groups), 1))), 2, "As spent")
-    points = spent.start.points
-    alike = best_start(_SAME_TOTAL * points / points.sum(axis=1, keepdims=True), 2, "Size set aside")
-    matched = {"as spent": in_right_group(spent, groups), "by mix": in_right_group(alike, groups)}
+    points = on_board(mixes * rng.uniform(2, 17.5, (len(groups), 1)))
+    totals = points.sum(axis=1) * _DOLLARS
+    as_shares = np.column_stack([totals, 100 * points[:, 1] * _DOLLARS / totals]) / _TOTAL_AND_SHARE
+    spent = best_start(points, 2, "As spent", (_DOLLARS, _DOLLARS))
+    alike = best_start(as_shares, 2, "Size set aside", (_SET_ASIDE, _TOTAL_AND_SHARE[1]))
+    matched = {"as spent": in_right_group(spent, groups), "by share": in_right_group(alike, groups)}
     scene = Scene((spent, alike))
-    unscaled = Pane(Start(points), title=alike.title)  # the second board would give the groups away
     return Lesson(
-        without_centers(Scene((spent, unscaled))),
+        without_centers(scene),
         "Shops spend about a quarter on drink and bars about half, and both come in all sizes. The first board "
-        "clusters what they spent. The second will first scale every customer to the same total.",
+        "clusters what they spent. The second has the same customers, and uses only the share on drink.",
         "With k = 2, what does the first board find?",
         ("Shops and bars", "Small and large"),
         1,
@@ -112,7 +113,8 @@ def overall_size() -> Lesson:
         list(scene.onwards()),
         (bar_chart("In the right group", matched.items(), percent, high=True),),
         axes=("Food, dollars", "Drink, dollars"),
-        ticks=(100.0, 100.0),
+        ticks=(_DOLLARS, _DOLLARS),
+        second_axes=Axes(("Total, dollars", "On drink, %"), _TOTAL_AND_SHARE, (0, 0)),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from kmapp.engine.fit import fit_kmeans
 from kmapp.settings import Fitting
-from kmapp.teaching.playground.scene import NOWHERE, Pane, Scene, Start
+from kmapp.teaching.playground.scene import NOWHERE, Axes, Pane, Scene, Start
 
 TRIES = 100
 
@@ -32,6 +32,7 @@ class Lesson:
     marks: Mapping[str, Sequence[float]] = field(default_factory=dict)  # named places on the board
     axes: tuple[str, str] | None = None
     ticks: tuple[float, float] = (1.0, 1.0)  # what a unit of the board stands for on each axis
+    second_axes: Axes | None = None  # where the second board draws the points another way
     invitation: str = ""  # something to try by hand, which a recording cannot offer
 
 
@@ -63,4 +64,4 @@ def best_start(points: np.ndarray, k: int, title: str = "", units: tuple[float, 
 
 
 def without_centers(scene: Scene) -> Scene:
-    return replace(scene, panes=tuple(pane.restarted(scene.points, NOWHERE) for pane in scene.panes))
+    return replace(scene, panes=tuple(pane.restarted(pane.start.points, NOWHERE) for pane in scene.panes))

@@ -26,7 +26,8 @@ class Easel {
 
   get map() {
     const { map, lesson, axes } = this.host.data;
-    const { titles, ticks, origin } = axes ?? { titles: lesson?.axes, ticks: lesson?.ticks };
+    const own = this.pane ? lesson?.secondAxes : null;
+    const { titles, ticks, origin } = own ?? axes ?? { titles: lesson?.axes, ticks: lesson?.ticks };
     return { ...map, axes: titles ?? [null, null], ticks, origin, margin: 0, bold: 1.15 };
   }
 

@@ -2,6 +2,7 @@
 
 const BEAT = 900; // milliseconds per step of a short sequence
 const LONGEST_SEQUENCE = 7000;
+const SLOW_STEPS = 5; // most happens in a lesson's first steps, so those are never hurried
 const RESEND = 3000;
 const LONGEST_STROKE = 500; // places in one gesture
 const KEYS = {
@@ -176,8 +177,8 @@ class Playground {
   }
 
   play(at) {
-    const { sequence } = this.data;
-    const beat = Math.min(BEAT, LONGEST_SEQUENCE / sequence.length);
+    const { sequence, lesson } = this.data;
+    const beat = lesson && at < SLOW_STEPS ? BEAT : Math.min(BEAT, LONGEST_SEQUENCE / sequence.length);
     clearTimeout(this.timer);
     this.easels.forEach((easel, pane) => easel.show(sequence[at][pane], easel.snapshot, 0.8 * beat));
     this.timer = at < sequence.length - 1 ? setTimeout(() => this.play(at + 1), beat) : null;
