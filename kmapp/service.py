@@ -92,7 +92,7 @@ def _answer(model: Model, directory: Directory | None, body: bytes) -> dict[str,
         scores = score(model, read_cells(model, _cells(model, items)))
         results, notices = scores.columns(), list(scores.notices)
     elif directory:
-        results, notices = dict(directory.look_up(items).items()), []
+        results, notices = {str(name): column for name, column in directory.look_up(items).items()}, []
     else:
         raise InputError("Rows can be asked for by ID only if the service is started with a table (--table).")
     lines = zip(*(column.tolist() for column in results.values()), strict=True)
