@@ -4,6 +4,7 @@ import secrets
 import sys
 from pathlib import Path
 
+from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from kmapp.samples import SAMPLES
@@ -28,6 +29,7 @@ def faults_of(sample):
 
 if __name__ == "__main__":
     assert PAGES and app_script().is_relative_to(Path(sys.prefix)), "run it on an installed wheel"
+    config.set_option("runner.postScriptGC", False)  # a full collection costs more than most pages do
     failed = False
     for sample in SAMPLES:
         faults = list(faults_of(sample))

@@ -1,4 +1,5 @@
 import logging
+from contextlib import contextmanager
 
 import dask
 import numpy as np
@@ -10,15 +11,21 @@ from kmapp.distributed import sample
 from kmapp.distributed.parts import parquet, text
 
 
-@pytest.fixture(scope="package")
-def cluster():
+@contextmanager
+def local_cluster():
     options = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     options |= {"n_workers": 2, "threads_per_worker": 1, "silence_logs": logging.CRITICAL}
     unset = dict.fromkeys(dask.config.get("distributed.nanny.pre-spawn-environ"))  # Dask would set them here too
     with (
-        dask.config.set({"distributed.nanny.pre-spawn-environ": unset}),
+        dask.config.set({"distributed.nanny.pre-spawn-environ": unset, "distributed.worker.profile.enabled": False}),
         LocalCluster(host="127.0.0.1", **options) as started,
     ):
+        yield started
+
+
+@pytest.fixture(scope="package")
+def cluster():
+    with local_cluster() as started:
         yield started
 
 

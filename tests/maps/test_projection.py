@@ -23,9 +23,10 @@ def test_one_column_maps_to_a_line():
     assert projection.explained.tolist() == pytest.approx([1, 0]) and not projection.points[:, 1].any()
 
 
-def test_tsne_keeps_groups_apart_and_repeated_rows_together(shoppers):
+@pytest.mark.parametrize("kind", ["tsne", "umap"])
+def test_an_embedding_keeps_groups_apart_and_repeated_rows_together(shoppers, kind):
     analysis = kmapp.analyze(pd.concat([shoppers[::4]] * 2), k=3)
-    projection = analysis.fit.projection("tsne")
+    projection = analysis.fit.projection(kind)
     assert (projection.points[:75] == projection.points[75:]).all()
     nearest_middle = np.linalg.norm(projection.points[:, None] - projection.middles(analysis.segments, None), axis=2)
     assert (nearest_middle.argmin(axis=1) == analysis.segments).all()

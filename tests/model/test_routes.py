@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 import kmapp
 from kmapp.distributed import score_files
 from kmapp.service import application
-from tests.distributed.conftest import cluster, scheduler, small_parts  # noqa: F401
+from tests.distributed.conftest import local_cluster, scheduler, small_parts  # noqa: F401
 from tests.model.messy import Messy, as_csv, as_text, as_values
 
 SEEDS = range(int(os.environ.get("KMAPP_TEST_SEEDS", 4)))
@@ -135,6 +135,12 @@ def test_sql(seed, database):
     assert segments(as_values(case.rows)).tolist() == case.expected[:, 0].tolist()
     neighbours = as_text(case.neighbours + case.rows, case.decimal)
     assert segments(neighbours).tolist() == results(case.model.score(neighbours).added())[:, 0].tolist()
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster() as started:
+        yield started
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
