@@ -21,6 +21,7 @@ FLAGS = [
     "--disable-sync",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--js-flags=--no-enable-lazy-source-positions",  # or, being driven, it parses much of each script twice
     # The address bar's pop-ups cost each window a second. This list replaces Playwright's, so some of that follows.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
     "DestroyProfileOnBrowserClose,HttpsUpgrades,OptimizationHints,PaintHolding,SuppressFullscreenFromUnfocusedView",

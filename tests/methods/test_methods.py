@@ -12,6 +12,7 @@ from kmapp.analysis.comparing import compare
 from kmapp.compare.contenders import judgement
 from kmapp.maps.tree import top_of_tree
 from kmapp.methods import METHODS
+from kmapp.reports import build_report, render
 
 AS_IT_IS = {"transform": "none", "outliers": "keep", "scale": "none"}
 MOONS = datasets.make_moons(600, noise=0.05, random_state=0)
@@ -35,6 +36,8 @@ def test_every_method_finds_plain_groups_untouched_and_either_scores_them_or_say
     analysis = fit(BLOBS[0], method=method)
     assert analysis.k == 3 and agreement(analysis, BLOBS[1]) == 1
     assert analysis.fit.stability.min() > 0.8 and analysis.summary()["rows_clustered"] == (analysis.segments >= 0).sum()
+    page = render(build_report(analysis), "html").decode()
+    assert "in 3 segments" in page and (method == "kmeans" or METHODS[method].title in page)
     if analysis.fit.clustering.scorable:
         model, labelled = kmapp.load_model(analysis.model.to_json().encode()), analysis.labelled()
         pd.testing.assert_frame_equal(model.score(analysis.table).labelled()[list(labelled)], labelled)
