@@ -1,28 +1,48 @@
 import gc
 import secrets
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import kmapp
+from kmapp.analysis.memory import Memory
 
 ROOT = Path(__file__).parent.parent
 
 
 def pytest_collection_finish():
     gc.freeze()  # the collector need not search the libraries' objects again and again
+    gc.set_threshold(50_000)
+
+
+def wait_for_script(runner, timeout):
+    """In place of AppTest's own waiting, which takes the interpreter from the page a thousand times a second."""
+    runner._script_thread.join(timeout)
+    if not runner.script_stopped():
+        runner.request_stop()
+        pytest.fail(f"The page took more than {timeout} s.")
+
+
+@pytest.fixture(scope="module")
+def memories():
+    """What a file's tests have computed on each sample, so that the next need not compute it again."""
+    return defaultdict(Memory)
 
 
 @pytest.fixture
-def open_page():
+def open_page(request, memories):
     """`open_page("clusters", table, k=3)` runs a page in Streamlit's AppTest and returns it, with `.workspace` added.
 
     `table` is a sample's key, a DataFrame, a path, a Table, or None for an empty workspace. The keywords are
     settings. Every run fails the test if the page raised anything but an InputError.
     """
     from streamlit import config
+    from streamlit.components.v2.component_manager import BidiComponentManager
     from streamlit.testing.v1 import AppTest
 
     from kmapp.io import read_table
@@ -33,7 +53,8 @@ def open_page():
 
     class CheckedAppTest(AppTest):
         def _run(self, *args, **kwargs):
-            super()._run(*args, **kwargs)
+            with patch("streamlit.testing.v1.local_script_runner.require_widgets_deltas", wait_for_script):
+                super()._run(*args, **kwargs)
             assert not self.exception, self.exception[0].stack_trace
             assert not any("fault of its own" in error.value for error in self.error), "see the captured log"
             return self
@@ -41,10 +62,15 @@ def open_page():
     def open_page(name, table="iris", **options):
         token = secrets.token_hex(24)
         workspace, _ = STORE.get(token)
-        if table is not None:
-            source = table if isinstance(table, Path) else None
-            workspace.open(load_sample(table) if isinstance(table, str) else read_table(table), source, **options)
+        if isinstance(table, str):
+            is_patched = "monkeypatch" in request.fixturenames  # and may then compute something else
+            memory = Memory() if is_patched else memories[table, repr(options)]
+            with patch("kmapp.ui.shell.workspace.Analysis", partial(kmapp.Analysis, _memory=memory)):
+                workspace.open(load_sample(table), **options)
+        elif table is not None:
+            workspace.open(read_table(table), table if isinstance(table, Path) else None, **options)
         app = CheckedAppTest(str(ROOT / "app.py"), default_timeout=180)
+        app._bidi_component_manager = BidiComponentManager()  # or each would search every package for components
         app.run()  # registers the pages; with no token yet, it stops before any work
         app.session_state.token = token
         app.workspace = workspace
