@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kmapp.ui.widgets import attempt
 
@@ -18,7 +19,8 @@ def file_drop(label: str, key: str, on_arrival: Callable[[str, bytes], object], 
     widget_key = f"{key}:{arrivals.get(key, 0)}"
 
     def arrived() -> None:
-        if file := st.session_state[widget_key]:
+        # A request that repeats the upload finds the file gone, and holds Streamlit's marker in its place.
+        if isinstance(file := st.session_state[widget_key], UploadedFile):
             arrivals[key] = arrivals.get(key, 0) + 1
             context = get_script_run_ctx()
             assert context
