@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 DRIVER = runpy.run_path(str(Path(__file__).parents[1] / "tests/browser/conftest.py"))
 KMAPP = ["-c", "from kmapp.cli import main; main()", "app", "--no-browser", "--port={port}"]
@@ -33,6 +33,7 @@ def tabs(command, folder, **environment):
     """Start a server; gives a function that opens a tab on it, and the server's process."""
     with DRIVER["serving"](*command, **environment) as url, sync_playwright() as playwright:
         server = next(child for child in psutil.Process().children() if url.split(":")[-1] in " ".join(child.cmdline()))
+        expect.set_options(timeout=600_000)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=DRIVER["FLAGS"])
 
         def new_tab():
