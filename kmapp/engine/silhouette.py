@@ -14,12 +14,13 @@ from kmapp.engine.compiled.tiles import (
     GROUP,
     TILE,
     TINY,
+    add_products,
     fill_tile,
     new_tile,
+    point_lengths,
     set_point,
     tile_distances,
     tile_lengths,
-    tile_products,
 )
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.rows import read_only
@@ -182,7 +183,7 @@ def _values(
 def _summed_distances(tile: np.ndarray, points: np.ndarray, masses: np.ndarray, count: int) -> Any:
     lengths, sums = tile_lengths(tile, points.shape[1] - 1), splat(0)
     for first in range(0, count, GROUP):
-        a, b, c, d = tile_products(tile, points, first)
+        a, b, c, d = add_products(point_lengths(points, first), tile, points, first, 0, points.shape[1] - 1)
         if any_less(smaller(smaller(a, b), smaller(c, d)) + lengths, lengths * splat(_CLOSE) + splat(TINY)):
             for at in range(first, first + GROUP):
                 sums = multiply_add(root(tile_distances(tile, points, at)), splat(masses[at]), sums)

@@ -13,7 +13,7 @@ from kmapp.engine.compiled.lanes import (
     if_less,
     lowest_bit,
     multiply_add,
-    prefetch_row,
+    prefetch,
     root,
     smaller,
     splat,
@@ -26,15 +26,17 @@ from kmapp.engine.compiled.tiles import (
     GROUP,
     TILE,
     TINY,
+    add_products,
     fill_tile,
     new_tile,
+    point_lengths,
     set_point,
     squared_distance,
     tile_lengths,
-    tile_products,
 )
 
 ROUNDING = float(np.finfo(np.float32).eps)
+_FETCHED_AT_ONCE = 32  # columns; asking for more stalls the arithmetic until they come
 TIE = 1e-13  # distances within this share of each other are equal, so that rounding never decides between them
 
 
@@ -109,6 +111,23 @@ def _ranked(distance: Any, cluster: int, so_far: tuple[Any, Any, Any]) -> tuple[
 
 
 @inlined
+def _rank_tile(tile: np.ndarray, points: np.ndarray, X: np.ndarray, rows: np.ndarray, upcoming: int) -> Any:
+    """As `_ranked`, over all points. The next tile's rows, from rows[upcoming], are fetched bit by bit meanwhile."""
+    ranks, columns, fetched = (splat(0), splat(FAR), splat(FAR)), X.shape[1], 0
+    share = -(-TILE * GROUP // len(points))
+    for first in range(0, len(points), GROUP):
+        sums, due = point_lengths(points, first), min(fetched + share, TILE)
+        for begin in range(0, columns, _FETCHED_AT_ONCE):
+            end = min(begin + _FETCHED_AT_ONCE, columns)
+            for ahead in range(np.uint64(upcoming + fetched), np.uint64(upcoming + due)):
+                prefetch(X, np.int64(rows[ahead]) * columns + begin, end - begin)
+            sums = add_products(sums, tile, points, first, begin, end)
+        ranks = _ranked(sums[1], first + 1, _ranked(sums[0], first, ranks))
+        ranks, fetched = _ranked(sums[3], first + 3, _ranked(sums[2], first + 2, ranks)), due
+    return ranks
+
+
+@inlined
 def _sure_lead(tile: np.ndarray, columns: int, longest: float, best: Any, second: Any) -> Any:
     """How much nearer each row's best centre is than its second, less what rounding can have faked."""
     squares = tile_lengths(tile, columns)
@@ -173,15 +192,7 @@ def assign_blocks(state: State, size: int, tallies: np.ndarray, first: int, last
         scored += total
         for start in range(0, total, TILE):
             fill_tile(tile, X, doubtful, start, origin, scale)
-            ranks, ahead = (splat(0), splat(FAR), splat(FAR)), start + TILE
-            for group in range(0, len(points), GROUP):
-                # The next tile's rows are fetched a few at a time, so that memory and arithmetic overlap.
-                while (ahead - start - TILE) * len(points) < (group + GROUP) * TILE:
-                    prefetch_row(X, doubtful[np.uint64(ahead)])
-                    ahead += 1
-                a, b, c, d = tile_products(tile, points, group)
-                ranks = _ranked(b, group + 1, _ranked(a, group, ranks))
-                ranks = _ranked(d, group + 3, _ranked(c, group + 2, ranks))
+            ranks = _rank_tile(tile, points, X, doubtful, start + TILE)
             store(found, 0, ranks[0])
             store(found, TILE, _sure_lead(tile, X.shape[1], longest, ranks[1], ranks[2]))
             for lane in range(np.uint64(min(TILE, total - start))):

@@ -137,17 +137,16 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def prefetch_row(_: Any, X: Any, row: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        (matrix, row), byte = values, ir.IntType(8)
-        fields = context.make_array(X)(context, builder, matrix)
-        start = _address(context, builder, X, matrix, builder.mul(row, builder.extract_value(fields.shape, 1)), byte)
-        size = builder.mul(builder.extract_value(fields.shape, 1), fields.itemsize)
-        end = builder.add(size, size.type(CACHE_LINE - 1))
-        with cgutils.for_range_slice(builder, size.type(0), end, size.type(CACHE_LINE)) as (offset, _):
-            _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), builder.gep(start, [offset]), _INT(0), _INT(3), _INT(1))
+def prefetch(_: Any, array: Any, offset: Any, count: Any) -> Any:
+    """Ask for `count` elements to be brought into the cache."""
 
-    return types.void(X, types.intp), build
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        start, whole = _address(context, builder, array, values[0], values[1], ir.IntType(8)), values[2].type
+        end = builder.add(builder.mul(values[2], whole(array.dtype.bitwidth // 8)), whole(CACHE_LINE - 1))
+        with cgutils.for_range_slice(builder, whole(0), end, whole(CACHE_LINE)) as (byte, _):
+            _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), builder.gep(start, [byte]), _INT(0), _INT(3), _INT(1))
+
+    return types.void(array, types.intp, types.intp), build
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:

@@ -42,7 +42,7 @@ def fill_tile(tile: np.ndarray, X: np.ndarray, rows: np.ndarray, first: int, ori
 
 @inlined
 def set_point(points: np.ndarray, at: int, X: np.ndarray, row: int, origin: np.ndarray, scale: float) -> float:
-    """Write a row as `tile_products` takes it, and return its squared length."""
+    """Write a row p as (-2p, |p|²), and return |p|²."""
     squares = 0.0
     for column in range(X.shape[1]):
         value = (X[row, column] - origin[column]) * scale
@@ -64,7 +64,7 @@ def tile_lengths(tile: np.ndarray, columns: int) -> Any:
 
 @inlined
 def tile_distances(tile: np.ndarray, points: np.ndarray, at: int) -> Any:
-    """Squared distances to one of the points of `tile_products`, slower but good to the last digits, however small."""
+    """Squared distances to one point, by differences: slower than products, but precise however small."""
     squares = splat(0)
     for column in range(points.shape[1] - 1):
         offsets = load(tile, column * TILE) + splat(points[at, column] / 2)
@@ -73,13 +73,19 @@ def tile_distances(tile: np.ndarray, points: np.ndarray, at: int) -> Any:
 
 
 @inlined
-def tile_products(tile: np.ndarray, points: np.ndarray, first: int) -> Any:
-    """|x - p|² - |x|² for each row x and each of points[first:first + 4], which hold p as (-2p, |p|²)."""
+def point_lengths(points: np.ndarray, first: int) -> Any:
+    """|p|² for each of points[first:first + 4], which is where their sums of products start."""
     last = points.shape[1] - 1
-    a, b = splat(points[first, last]), splat(points[first + 1, last])
-    c, d = splat(points[first + 2, last]), splat(points[first + 3, last])
-    for column in range(last):
-        values = load(tile, column * TILE)
+    a, b, c, d = points[first, last], points[first + 1, last], points[first + 2, last], points[first + 3, last]
+    return splat(a), splat(b), splat(c), splat(d)
+
+
+@inlined
+def add_products(sums: Any, tile: np.ndarray, points: np.ndarray, first: int, begin: int, end: int) -> Any:
+    """Add -2 x·p over columns `begin` to `end`. Over all of them, the four sums become |x - p|² - |x|²."""
+    a, b, c, d = sums
+    for column in range(np.uint64(begin), np.uint64(end)):
+        values = load(tile, np.int64(column) * TILE)
         a = multiply_add(values, splat(points[first, column]), a)
         b = multiply_add(values, splat(points[first + 1, column]), b)
         c = multiply_add(values, splat(points[first + 2, column]), c)
