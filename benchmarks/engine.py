@@ -1,4 +1,4 @@
-"""The engine beside scikit-learn, and beside scikit-learn-intelex and faiss where they are installed."""
+"""The engine beside scikit-learn, and beside scikit-learn-intelex, faiss and SuperKMeans where they are installed."""
 
 import sys
 import tracemalloc
@@ -49,12 +49,10 @@ def lloyd():
 
 
 def fit():
-    for rows, columns, k, apart in [
-        (2000, 8, 5, 1),
-        (80_000, 10, 6, 0.8),
-        (1_000_000, 15, 9, 0.7),
-        (150_000, 60, 25, 0.5),
-    ]:
+    small = [(400, 5, 4, 1), (3000, 10, 5, 1), (8000, 24, 7, 0.7)]
+    long = [(80_000, 10, 6, 0.8), (1_000_000, 15, 9, 0.7), (150_000, 60, 25, 0.5)]
+    wide = [(20_000, 300, 24, 0.17), (2000, 1500, 10, 0.1), (15_000, 8, 400, 1)]
+    for rows, columns, k, apart in small + long + wide:
         X, ours, theirs = (
             customers(rows, columns, k - 1, apart),
             kmapp.KMeans(k),
@@ -67,6 +65,38 @@ def fit():
         tracemalloc.stop()
         ratio, excess = seconds["peer"] / seconds["kmapp"], ours.inertia_ / theirs.inertia_ - 1
         yield shape_of(X, k), duration(seconds["kmapp"]), f"{ratio:.1f}x", f"{excess:+.3%}", f"{memory:.2f}x"
+
+
+def embeddings():
+    """Time to equal inertia. Each side goes from its quickest setting to its best, and kmapp's best is its default."""
+    if not find_spec("superkmeans"):
+        return
+    from superkmeans import SuperKMeans
+
+    X, k = customers(60_000, 384, 28, 0.15).astype("f4"), 30
+
+    def theirs(**options):
+        model = SuperKMeans(k, X.shape[1], **options)
+        centers = model.train(X)
+        model.assign(X, centers)
+        return centers
+
+    def ours(model):
+        return model.fit(X).cluster_centers_
+
+    every_row = {"sampling_fraction": 1.0, "max_points_per_cluster": len(X)}
+    runs = {
+        "SuperKMeans, its defaults": theirs,
+        "SuperKMeans, every row, 10 iterations": partial(theirs, **every_row),
+        "SuperKMeans, every row, 100 iterations": partial(theirs, iters=100, early_termination=False, **every_row),
+        "kmapp, random start, 3 iterations": partial(ours, kmapp.KMeans(k, init="random", refine=False, max_iter=3)),
+        "kmapp, random start, 10 iterations": partial(ours, kmapp.KMeans(k, init="random", refine=False, max_iter=10)),
+        "kmapp, its defaults": partial(ours, kmapp.KMeans(k)),
+    }
+    seconds, centers = side_by_side(runs, rounds=2)
+    inertia = {name: np.square(metrics.pairwise_distances_argmin_min(X, one)[1]).sum() for name, one in centers.items()}
+    for name in runs:
+        yield name, duration(seconds[name]), f"{inertia[name] / min(inertia.values()) - 1:+.2%}"
 
 
 def silhouette():
@@ -125,6 +155,7 @@ PARTS = {
         "Same labels",
     ),
     fit: ("The default fit against ten restarts", "Table", "kmapp", "Faster by", "Inertia", "Extra memory"),
+    embeddings: ("60,000 × 384, k = 30, with every row labelled", "Run", "Time", "Inertia above the best"),
     silhouette: ("Exact silhouettes", "Table", "kmapp", "Faster by", "Largest difference"),
     sweep: ("Curves for choosing k", "Table", "kmapp", "Faster by", "Inertia at worst"),
     stream: ("Stream windows under drift", "Replacement", "Inertia against the best"),

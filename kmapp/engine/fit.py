@@ -21,12 +21,12 @@ from kmapp.settings import Fitting
 _RESTART_BUDGET = 3e6
 _PLAIN_RESTART_BUDGET = 5e7
 _PATIENCE_BUDGET = 1.5e4
-_PATIENCE_CEILING = 4e7
+_PATIENCE_CEILING = 2e7
 _CHAIN_BUDGET = 1e5
 _RANKING_BUDGET = 1e9
 
 _AGREEING, _SAME_OPTIMUM = 3, 1e-4  # so many restarts within this share of the best are evidence enough
-_PAIRS_OF_RESTARTS = 4
+_PAIRS_OF_RESTARTS, _FEWEST_TRIES = 4, 4
 _FEW_ROWS, _WIDE = 1000, 100
 _NOTABLE, _NOTABLE_AMONG_FEW, _STIRRING = 1e-4, 1e-5, 0.1  # shares of the inertia
 _SAMPLING_DOUBT = 1.0  # a share of the inertia, times the root of the rows sampled
@@ -65,12 +65,14 @@ def fit_kmeans(
     if runs[0].stop == "limit":  # a run that was cut short is shown as it is
         trace, rivals = runs[0], runs[:1]
     else:
-        trace, rivals = _refined(searched, masses, runs, effort, rng, finish=searched is X)
+        trace, rivals = _refined(searched, masses, len(X), runs, effort, rng)
     if searched is not X:
         finalists = _too_close_to_call(trace, rivals, len(searched), _affordable(_RANKING_BUDGET, X, k, 3, 8) * effort)
         trace = _polished(X, weights, _best_on_every_row(X, weights, finalists), max_iter, fitting.tol)
         if len(searched) < _SAMPLED_PER_VALUE * k * X.shape[1] * effort**2 / 2 and trace.stop != "limit":
-            steps = refine(X, weights, trace.steps[-1], _search(X, k, effort, agreed=True), rng, finish=False)[0]
+            steps = refine(X, weights, trace.steps[-1], _search(X, len(X), k, effort, agreed=True), rng, finish=False)[
+                0
+            ]
             trace = replace(trace, steps=(*trace.steps, *steps))
         trace = replace(trace, plain_inertia=_plain_inertia(X, weights, trace), sample_rows=len(searched))
     return Clustering.traced(assigned(X, trace.steps[-1].centers)[0], trace)
@@ -136,10 +138,12 @@ def _runs(
     return [replace(trace, restarts=restarts) for trace in sorted(each(run, rng.spawn(restarts), work), key=_inertia)]
 
 
-def _search(X: np.ndarray, k: int, effort: float, agreed: bool) -> Search:
+def _search(X: np.ndarray, table_rows: int, k: int, effort: float, agreed: bool) -> Search:
+    """For searching on X. A sample gets at least the work that the fewest tries would take on its whole table."""
     least, swaps = round((6 + 2 * k) * effort), (k * effort) ** 2  # there are about k² ways to swap
     wanted = least if agreed else _affordable(_PATIENCE_BUDGET * swaps, X, k, least, round(1.5 * swaps))
-    patience = _affordable(_PATIENCE_CEILING * effort, X, k, max(2, round(4 * effort)), wanted)
+    fewest = max(2, round(_FEWEST_TRIES * effort * table_rows / len(X)))
+    patience = _affordable(_PATIENCE_CEILING * effort, X, k, min(wanted, fewest), wanted)
     # Among few rows, single ones decide which optimum is best. In many columns that triples a search's time.
     if len(X) <= _FEW_ROWS and X.shape[1] <= _WIDE:
         return Search(patience, _NOTABLE_AMONG_FEW, thorough=True)
@@ -148,12 +152,17 @@ def _search(X: np.ndarray, k: int, effort: float, agreed: bool) -> Search:
 
 
 def _refined(
-    X: np.ndarray, weights: np.ndarray | None, runs: list[Trace], effort: float, rng: np.random.Generator, finish: bool
+    X: np.ndarray,
+    weights: np.ndarray | None,
+    table_rows: int,
+    runs: list[Trace],
+    effort: float,
+    rng: np.random.Generator,
 ) -> tuple[Trace, list[Trace]]:
     """The best optimum, and the others that were met. On a small table several runs are refined, since swaps seldom
     leave one family of optima."""
-    k, agreed = len(runs[0].start), _agree(runs)
-    search = _search(X, k, effort, agreed)
+    k, agreed, finish = len(runs[0].start), _agree(runs), len(X) == table_rows
+    search = _search(X, table_rows, k, effort, agreed)
     chains = 1 if agreed else _affordable(_CHAIN_BUDGET * effort**2, X, k, 1, min(round(4 * effort), 1 + k // 5))
 
     def optima(chain: tuple[Trace, np.random.Generator]) -> list[Trace]:

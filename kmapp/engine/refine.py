@@ -20,7 +20,7 @@ from kmapp.engine.trace import Step, StepKind
 from kmapp.progress import report
 
 _AT_ONCE = 2  # swaps tried side by side; fixed, so that the outcome is the same on any number of threads
-_HARTIGAN_PASSES = 20
+_THOROUGH_PASSES, _LAST_PASSES = 20, 5  # of Hartigan's moves
 _LEAST_GAIN = 1e-5  # the share of the inertia that a swap must save
 _CUTS, _CUTS_THROUGH_CENTER = 6, 2
 _DISTRUST = 0.1  # the share of its gain that an estimate loses each time that it is tried
@@ -54,7 +54,7 @@ def refine(
     """Each improvement on `start`, ending in Hartigan's moves if `finish`; and the last swaps tried, which failed."""
     rows = Rows(X, weights)
     tally, steps, shown = rows.assign(start.centers), [start], rows.labels
-    passes, patience, together = _HARTIGAN_PASSES * search.thorough, search.patience, len(start.centers)
+    passes, patience, together = _THOROUGH_PASSES * search.thorough, search.patience, len(start.centers)
     negligible = min(search.notable / 10, _LEAST_GAIN)
 
     def counted(trial: Trial) -> tuple[Rows, Tally]:
@@ -83,7 +83,7 @@ def refine(
         record("swap", rows, tally, found.jumped)
         shown = rows.labels
     if finish:
-        rows, tally = counted(_settled(rows, None, _HARTIGAN_PASSES, np.inf, negligible))
+        rows, tally = counted(_settled(rows, None, passes or _LAST_PASSES, np.inf, negligible))
         if not tally.empty and tally.inertia < steps[-1].inertia * (1 - 1e-12):
             record("transfer", rows, tally)
     return steps[1:], [Step("swap", one.centers, one.inertia, relocated=one.jumped) for one in failed]
