@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from kmapp.figures.style import Colors, color, colors_at, figure, safe, symbol
 from kmapp.model.moves import Moves
+from kmapp.model.saved import SavedModel
 from kmapp.phrases import number
 
 OPACITY = 0.4  # of a band, so that those behind it show
@@ -31,8 +32,12 @@ class Flow(NamedTuple):
 
 
 def colors_of(moves: Moves) -> Colors:
+    return model_colors(moves.model)
+
+
+def model_colors(model: SavedModel) -> Colors:
     """Segments that were merged or split keep the colours that the other pages give them."""
-    shaped = moves.model.geometry.shaped
+    shaped = model.geometry.shaped
     return colors_at(shaped.hues) if shaped else ()
 
 
@@ -93,7 +98,7 @@ def moves_figure(moves: Moves, of: str = "rows") -> go.Figure:
     if of == "sizes":
         return sizes_figure(moves)
     table, unit = moves.amounts(of), "" if of == "rows" else moves.unit
-    height = max(420, 2 * _LINE * max(table.shape))
+    height = max(350, 2 * _LINE * max(table.shape))
     left, right, flows = flow_layout(table.to_numpy(), _LINE / height)
     k = len(moves.model.segments)
 

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, segment_heads, short, wrapped
+from kmapp.figures.moves import model_colors
 from kmapp.figures.style import ABOVE, BELOW, MUTED, Colors, color, figure, safe, symbol
 from kmapp.model import Scores
 from kmapp.phrases import percent
@@ -179,7 +180,8 @@ def drift_figure(scores: Scores) -> go.Figure:
     titles = [f"{number} · {name}" for number, name in drift["name"].items()]
     texts = [f"{percent(now)} (was {percent(then)})" for then, now in zip(drift["then"], drift["now"], strict=True)]
     widest = drift[["then", "now"]].to_numpy().max(axis=1)
-    drawn = share_bars(titles, drift["now"].tolist(), [""] * len(drift), "Share of the new rows")
+    colors = model_colors(scores.overview.model)
+    drawn = share_bars(titles, drift["now"].tolist(), [""] * len(drift), "Share of the new rows", colors)
     mark = {"symbol": "line-ns", "size": 24, "line": {"color": MUTED, "width": 3}}
     drawn.add_scatter(x=drift["then"], mode="markers", marker=mark, hoverinfo="skip")
     drawn.add_scatter(

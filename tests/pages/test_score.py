@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 import kmapp
+from kmapp.figures.style import PALETTE
 from kmapp.settings import Reading
 
 
@@ -34,6 +35,13 @@ def test_the_query_follows_the_dialect_and_the_names_that_are_given(open_page):
     app.selectbox(key="view:sql_dialect").set_value("tsql").run()
     app.text_input(key="sql_name:Spend").set_value("total").run()
     assert "t.[total]" in app.code[0].value and "only generated" in app.warning[0].value
+
+
+def test_scored_rows_keep_the_colours_of_merged_segments():
+    iris = kmapp.load_sample("iris")
+    merged = kmapp.analyze(iris, k=4).merge(1, 2)
+    bars = kmapp.drift_figure(merged.model.score(iris)).data[0]
+    assert list(bars.marker.color) == list(merged.fit.profiles.colors[:3]) != list(PALETTE[:3])
 
 
 def test_movement_cuts_the_open_transactions_at_the_chosen_day(open_page):
