@@ -75,7 +75,8 @@ def outcome(found: Contender, fitting: Fitting, in_use: bool) -> str:
     return told if in_use else f"{told} · {percent(found.moves.share)} of rows move"
 
 
-def scores(results: list[Contender], _: Workspace) -> None:
+def scores(entries: list[Entry], _: Workspace) -> None:
+    results = [entry.result for entry in entries if entry.result]
     lines = [
         {
             "Result": one.title,
@@ -111,10 +112,10 @@ def who_moves(entries: list[Entry], workspace: Workspace) -> None:
     )
 
 
-with page("Compare", "Would another method or an earlier run say something else?") as workspace:
-    settings = workspace.analysis.settings
-    pinned = workspace.pinned
-    left, right = st.columns([5, 1], vertical_alignment="center")
+def compared(show: Callable[[list[Entry], Workspace], None], workspace: Workspace) -> None:
+    """The choice of methods and the judgement, above one of the ways to show them."""
+    settings, pinned = workspace.analysis.settings, workspace.pinned
+    left, right = st.columns([6, 1], vertical_alignment="center")
     offered = {
         "options": METHODS,
         "format_func": lambda name: METHODS[name].title,
@@ -124,21 +125,23 @@ with page("Compare", "Would another method or an earlier run say something else?
     methods = view(workspace, left.pills, "methods", USUAL, "Methods", label_visibility="collapsed", **offered)
     told = "Keeps the result in use here, to compare with after you change a setting."
     full = settings in pinned or len(pinned) >= MOST_PINNED
-    right.button(
-        "Pin this run", icon=":material/push_pin:", on_click=attempt(workspace.pin, settings), disabled=full, help=told
-    )
+    pin = attempt(workspace.pin, settings)
+    right.button("Pin this run", icon=":material/push_pin:", on_click=pin, disabled=full, help=told, width="stretch")
     entries = compare(workspace.analysis, methods, pinned)
-    results = [entry.result for entry in entries if entry.result]
     has_groups = workspace.analysis.fit.verdict.structure.level != "none"
-    st.info(judgement(results, has_groups), icon=":material/lightbulb:")
+    st.info(judgement([entry.result for entry in entries if entry.result], has_groups), icon=":material/lightbulb:")
+    show(entries, workspace)
     if settings.fitting.steps:
         st.caption(
             "Other methods are shown without your merges and splits. *Use this* takes along those that still apply."
         )
+
+
+with page("Compare", "Would another method or an earlier run say something else?") as workspace:
     tabs: dict[str, Callable[[Workspace], None]] = {
-        "Maps": partial(maps, entries),
+        "Maps": partial(compared, maps),
+        "Scores": partial(compared, scores),
+        "Who moves": partial(compared, who_moves),
         OTHER_WAYS: show_alternatives,
-        "Scores": partial(scores, results),
-        "Who moves": partial(who_moves, entries),
     }
     lazy_tabs(workspace, "compare", tabs)
