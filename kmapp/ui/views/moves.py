@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kmapp.errors import InputError
 from kmapp.figures.moves import moves_figure, sizes_figure
@@ -27,6 +28,7 @@ from kmapp.ui.views.downloads import download
 from kmapp.ui.widgets import chart, notices, view
 
 _FILES, _READING, _MEMORY = "moves_files", "moves_reading", "moves_memory"
+_FIELD = 180  # pixels
 _MOST_DRAWN = 30  # segments, in a flow chart
 _REPORTS = {"pptx": "Slides, PowerPoint", "html": "Slides, web page", "xlsx": "Tables and list, Excel"}
 _MEASURES = {"rows": "Rows", "value_before": "Earlier value", "value_after": "Later value"}
@@ -39,9 +41,15 @@ class Source(NamedTuple):
 
 
 def movement(model: Model, workspace: Workspace) -> None:
-    if not (sources := _sources(workspace)):
+    bar = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    options = bar.container(horizontal=True, gap="xsmall")
+    is_enough = bool(workspace.view.get(_FILES) or (workspace.has_table and model.rollup))
+    adding = bar.popover("Add a table", icon=":material/upload_file:") if is_enough else st.container()
+    with options:
+        sources = _sources(workspace, adding)
+    if not sources:
         return
-    result, options = st.container(), st.expander("Periods, IDs and value")
+    result = st.container()
     reading = workspace.view.get(_READING, Reading())
     key: tuple[object, ...] = (model, reading, *((source.name, source.digest) for source in sources))
     try:
@@ -57,7 +65,7 @@ def movement(model: Model, workspace: Workspace) -> None:
         if error.code == "no-periods":
             result.info(
                 "Add the table of a later period to see who stayed, moved, arrived and left. "
-                "If this one holds several periods, name their column below."
+                "If this one holds several periods, choose its period column."
             )
         else:
             result.error(told(error), icon=":material/block:")
@@ -82,7 +90,7 @@ def _read(model: Model, source: Source, reading: Reading) -> Table:
         return read_period(model, source.content, source.name, **own)
 
 
-def _sources(workspace: Workspace) -> list[Source]:
+def _sources(workspace: Workspace, adding: DeltaGenerator) -> list[Source]:
     """The open table and the uploads, in the order that the user gives them."""
     files: dict[str, Source] = dict(workspace.view.get(_FILES, ()))
     every = dict(files)
@@ -98,45 +106,41 @@ def _sources(workspace: Workspace) -> list[Source]:
         workspace.view["moves_order"] = list(dict.fromkeys([*chosen, name]))
 
     chosen: list[str] = []
-    left, right = st.columns(2)
-    with right:
-        file_drop("Add a period's table", "period_file", arrived)
-    with left:
-        if every:
-            hint = "Each is scored by this model. One table alone is divided by a period column, or cut at a date."
-            label = "Periods, earliest first"
-            chosen += view(workspace, st.multiselect, "moves_order", list(every), label, options=every, help=hint)
-        else:
-            st.caption("Add a table for each period, earliest first, or one table that holds them all.")
+    adding_hint = "Add a table for each period, earliest first, or one table that holds them all."
+    with adding:
+        file_drop("Add a period's table" if every else adding_hint, "period_file", arrived)
+    if every:
+        hint = "Each is scored by this model. One table alone is divided by a period column, or cut at a date."
+        label = "Periods, earliest first"
+        chosen += view(workspace, st.multiselect, "moves_order", list(every), label, options=every, help=hint)
     return [every[name] for name in chosen]
 
 
 def _choices(model: Model, workspace: Workspace, tables: list[Table]) -> tuple[Division, tuple[str, ...] | None]:
     frame, are_lines = tables[0].frame, all(holds_lines(model, table) for table in tables)
+    if are_lines:
+        return _cut(model, workspace, tables), None
     automatic: dict[str, Any] = {"options": [None, *frame], "format_func": lambda name: name or "Automatic"}
-    with st.container(horizontal=True):
-        if are_lines:
-            return _cut(model, workspace, tables), None
-        id_column = view(workspace, st.selectbox, "moves_id", None, "Follow rows by", **automatic)
-        period = None
-        if len(tables) == 1:
-            period = view(workspace, st.selectbox, "moves_period", None, "Period column", **automatic)
-        numbers = frame.select_dtypes("number").columns
-        usual = listed(model.valued_by, quote="", last="plus") or "None"
-        value = view(workspace, st.multiselect, "moves_value", [], "Value", options=numbers, placeholder=usual)
+    id_column = view(workspace, st.selectbox, "moves_id", None, "Follow rows by", width=_FIELD, **automatic)
+    period = None
+    if len(tables) == 1:
+        period = view(workspace, st.selectbox, "moves_period", None, "Period column", width=_FIELD, **automatic)
+    usual = listed(model.valued_by, quote="", last="plus") or "None"
+    numbers: dict[str, Any] = {"options": frame.select_dtypes("number").columns, "placeholder": usual}
+    value = view(workspace, st.multiselect, "moves_value", [], "Value", width=_FIELD, **numbers)
     return Division(id_column, period), tuple(value) or None
 
 
 def _cut(model: Model, workspace: Workspace, tables: list[Table]) -> Division:
     usual = model.settings.shaping.period_days
-    limits: dict[str, Any] = {"min_value": 1, "max_value": LONGEST_PERIOD, "value": None}
+    limits: dict[str, Any] = {"min_value": 1, "max_value": LONGEST_PERIOD, "value": None, "width": _FIELD}
     label, empty = "Days in each period", f"{usual:,}, as fitted" if usual else "All of them"
     days = view(workspace, st.number_input, "moves_days", None, label, placeholder=empty, **limits)
     span = span_of(model, tables[0])
     if len(tables) > 1 or span.days < 2:
         return Division(period_days=days)
     first, last, cut = span.first.date(), span.last.date(), usual_cut(span, days or usual).date()
-    limits = {"min_value": first, "max_value": last, "format": "YYYY-MM-DD"}
+    limits = {"min_value": first, "max_value": last, "format": "YYYY-MM-DD", "width": _FIELD}
     cut = view(workspace, st.date_input, f"moves_cut:{span}", cut, "The earlier period ends on", **limits)
     return Division(cuts=(cut,), period_days=days)
 
@@ -158,13 +162,14 @@ def _show(moves: Moves, workspace: Workspace) -> None:
             look: dict[str, Any] = {"options": _MEASURES, "format_func": _MEASURES.get, "label_visibility": "collapsed"}
             of = view(workspace, st.segmented_control, "moves_of", of, "Count", **look)
         _downloads(moves, workspace)
-    notices(moves.notices)
+    notices(notice for notice in moves.notices if notice.warning)
     if len(moves.model.segments) <= _MOST_DRAWN:
         chart(moves_figure(moves, of), config={"displayModeBar": False})
     st.dataframe(moves.amounts(of).style.format(partial(number, unit="" if of == "rows" else moves.unit)))
     weighted = f", weighted by '{moves.weight_column}'" if moves.weight_column else ""
     value = f" Value is {listed(moves.value_columns, last='plus')}." if moves.value_columns else ""
     st.caption(plain(f"Rows are {moves.between[0]}, and columns are {moves.between[1]}{weighted}.{value}"))
+    notices(notice for notice in moves.notices if not notice.warning)
     if len(moves.periods) > 2:
         st.markdown("**Each segment's size**")
         chart(sizes_figure(moves), config={"displayModeBar": False})

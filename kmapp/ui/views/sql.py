@@ -20,25 +20,13 @@ def sql_view(model: Model, workspace: Workspace) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     titles = {name or "": dialect.title for name, dialect in DIALECTS.items()}
     name = view(
-        workspace, row.selectbox, "sql_dialect", "", "Database", options=titles, format_func=titles.get, width=300
+        workspace, row.selectbox, "sql_dialect", "", "Database", options=titles, format_func=titles.get, width=280
     )
     schema = view(workspace, row.text_input, "sql_schema", "", "Schema", placeholder="Optional", width=160)
     table = view(workspace, row.text_input, "sql_table", "customers", "Table", width=200)
     with row.popover("Column names"):
         columns = _column_names(model, workspace)
-    rolled_up, as_of = False, None
-    if model.rollup and model.rollup.parts:
-        rolled_up = view(workspace, st.toggle, "sql_rolled_up", False, "My table has a row per customer already")
-        if not rolled_up:
-            hint = "The last day that counts. If it is empty, the table's last date whenever the query runs."
-            look: dict[str, Any] = {
-                "value": None,
-                "min_value": _EARLIEST,
-                "format": "YYYY-MM-DD",
-                "help": hint,
-                "width": 150,
-            }
-            as_of = view(workspace, row.date_input, "sql_as_of", None, "As of", **look)
+    rolled_up, as_of = _roll_up(workspace) if model.rollup and model.rollup.parts else (False, None)
     try:
         query = model.sql(table, schema, name or None, columns=columns, rolled_up=rolled_up, as_of=as_of)
     except InputError as error:
@@ -47,16 +35,26 @@ def sql_view(model: Model, workspace: Workspace) -> None:
     row.download_button(
         "Download the query", query, "segments.sql", "text/plain", icon=":material/download:", on_click="ignore"
     )
-    untried = ", ".join(one.title for one in DIALECTS.values() if not one.tested)
-    if DIALECTS[name or None].tested:
-        st.caption(f"kmapp's tests run this dialect on the database itself. Only generated: {untried}.")
-    else:
+    if not DIALECTS[name or None].tested:
         st.warning(
             f"This dialect is only generated: kmapp's tests do not run it on {titles[name]}. "
             "Check its segments against a few rows scored here.",
             icon=":material/warning:",
         )
     st.code(query, "sql" if len(query) <= _MOST_SHOWN else None, height=420)
+
+
+def _roll_up(workspace: Workspace) -> tuple[bool, date | None]:
+    """Whether the table is rolled up already, and if not, the last day that counts."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        if view(workspace, st.toggle, "sql_rolled_up", False, "My table has a row per customer already"):
+            return True, None
+        hint = "The last day that counts. If it is empty, the table's last date whenever the query runs."
+        row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        row.markdown("As of", help=hint, width="content")
+        limits: dict[str, Any] = {"value": None, "min_value": _EARLIEST}
+        look: dict[str, Any] = {"format": "YYYY-MM-DD", "label_visibility": "collapsed", "width": 170}
+        return False, view(workspace, row.date_input, "sql_as_of", None, "As of", **limits, **look)
 
 
 def _column_names(model: Model, workspace: Workspace) -> dict[str, str]:
