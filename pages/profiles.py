@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kmapp.segments.crosstab import NO_QUESTIONS
-from kmapp.ui.editors.stakes import outcome_offer, outcome_picker, value_picker
+from kmapp.ui.editors.stakes import outcome_picker, value_picker
 from kmapp.ui.shell.page import page
 from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.text import plain
@@ -18,14 +18,13 @@ from kmapp.ui.views.validation import validation_view
 
 with page("Profiles", "Who is in each segment?") as workspace:
     analysis = workspace.analysis
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.markdown(f"**{verdict_line(analysis)}**", width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.container(key="verdict").markdown(f"**{verdict_line(analysis)}**")
         if analysis.features.kind != "image":
             outcome_picker(workspace)
         value_picker(workspace)
         table_download(analysis.table, analysis.labelled, offer_distances=True)
     history_and_notices(workspace)
-    outcome_offer(workspace)
     if weighted := analysis.fit.profiles.weighting_note:
         st.caption(plain(weighted))
     tabs = {"Cards": card_view, "Side by side": side_by_side}

@@ -18,7 +18,7 @@ from kmapp.segments.profiles import Profiles
 from kmapp.segments.value import Value
 
 KEY = "Each bar is the segment's median or share, and the tick is everyone. A column has one scale on every card."
-_LABELLED = 0.07  # the least share that has room for its label in a strip
+_LABELLED = 0.045  # the least share that has room for its label in a strip
 _MAP_WIDTH, _MAP_HEIGHT, _MAP_MARGIN = 720, 340, 18
 
 
@@ -99,17 +99,19 @@ def _trait(trait: Trait, profiles: Profiles, cluster: int) -> str:
     if not trait.statistic:  # such as a curve's shape, which no one column measures
         return f"<p>{escape(trait.sentence)}</p>"
     measure = profiles.measure_of(trait)
-    heading, values = measure.heading, measure.typical
+    heading, values, aside = measure.heading, measure.typical, ""
     if end := measure.telling_end(cluster):
         heading, values = f"{heading}: {end.answer}", end.shares
     elif trait.statistic == "mean":
         heading, values = f"{heading} (average)", measure.mean
     elif trait.statistic == "median" and not (measure.steps or measure.is_date or measure.direction(cluster)):
-        heading += f" (average: {measure.text(measure.mean[cluster])} vs {measure.text(measure.mean[-1])})"
+        heading += " (median)"
+        aside = f"On average: {measure.text(measure.mean[cluster])} vs {measure.text(measure.mean[-1])}"
     is_share = trait.statistic == "share"
     own, overall = map(percent if is_share else measure.text, values[[cluster, -1]])
     places = _places(values, measure, is_share)[[cluster, -1]]
-    return _gauge(heading, own, overall, places, color(cluster, profiles.colors), trait.sentence)
+    drawn = _gauge(heading, own, overall, places, color(cluster, profiles.colors), trait.sentence)
+    return f"{drawn}<small>{escape(aside)}</small>" if aside else drawn
 
 
 def _places(values: np.ndarray, measure: Measure, is_share: bool) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, short
+from kmapp.figures.labels import SEGMENT_LEGEND, named_axis, short, wrapped
 from kmapp.figures.style import MUTED, PALETTE, Colors, color, figure, safe, symbol
 from kmapp.segments.naming.wording import item
 
@@ -102,7 +102,7 @@ def loadings_bars(loadings: pd.DataFrame, most: int = 10) -> go.Figure:
         height=min(480, 190 + 40 * len(top)),
         legend=SEGMENT_LEGEND,
         xaxis={"title": "Weight", "zeroline": True},
-        yaxis=named_axis([short(item(name), 20) for name in top.index], autorange="reversed"),
+        yaxis=named_axis([wrapped(item(name), 22, 2) for name in top.index], autorange="reversed"),
     )
 
 

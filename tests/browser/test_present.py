@@ -89,7 +89,7 @@ def test_the_file_works_offline_fits_its_text_and_prints_a_slide_per_page(browse
 
 def test_the_story_is_shaped_from_the_cards_to_the_template(tab, tmp_path):
     page = tab.visit("profiles").open_sample("customers").page
-    tab.click("Make “Churned” the outcome")
+    tab.click("Outcome: none").click("Make “Churned” the outcome").page.keyboard.press("Escape")
     expect(page.locator(".segment-card .outcome").first).to_contain_text("Churn rate")
     tab.click("Rename or add a note")
     offered = page.locator(".st-key-offered_name button").first

@@ -30,6 +30,7 @@ TREATMENTS = {"number": "Number", "category": "Category"}
 MOST_PICKED = 40  # past that, the picker's tags would fill the screen
 ROW_HEIGHT, BORDERS = 35, 3  # pixels
 MOST_ROWS_SHOWN = 20
+LONG_NAME = 30  # characters; a longer one is cut, to leave room for the other cells
 
 
 def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan], without_view: Sequence[str] = ()) -> None:
@@ -77,7 +78,7 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         column_order=["Column", "Label", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
         column_config={
-            "Column": config.TextColumn(pinned=True, width=min(280, 30 + 8 * max(6, *map(len, plan)))),
+            "Column": config.TextColumn(pinned=True, width=280 if max(map(len, plan)) > LONG_NAME else None),
             "Label": config.TextColumn(
                 width=280 if any(column.label for column in plan.values()) else 70,
                 help="What names, charts and slides call the column, such as the text of a question.",

@@ -65,13 +65,15 @@ def _table(analysis: Analysis, crosstab: Crosstab, questions: Sequence[Question]
         aside += FITTED if question.fitted else ""
         heading = f"{html.escape(question.label)} <small>{html.escape(aside)}</small>"
         rows.append(f'<tr class="question"><th colspan="{analysis.k + 2}">{heading}</th></tr>')
-        rows += [_row(line, as_index) for line in lines]
+        holds_years = analysis.fit.profiles.by_column[question.column][0].holds_years
+        rows += [_row(line, as_index, holds_years) for line in lines]
     head = f"<thead><tr><th></th><th>Overall</th>{''.join(heads)}</tr></thead>"
     return f'<div class="crosstab" tabindex="0"><table>{head}<tbody>{"".join(rows)}</tbody></table></div>'
 
 
-def _row(line: PrintedLine, as_index: bool) -> str:
-    *texts, overall = (_text(value, line.statistic) for value in line.values)
+def _row(line: PrintedLine, as_index: bool, holds_years: bool) -> str:
+    statistic = "year" if holds_years and line.statistic == "mean" else line.statistic
+    *texts, overall = (_text(value, statistic) for value in line.values)
     if as_index and line.statistic != "base":
         texts = [_text(index, "index") for index in line.indexes]
     pairs = zip(texts, line.marks.tolist(), strict=True)
@@ -82,4 +84,6 @@ def _row(line: PrintedLine, as_index: bool) -> str:
 def _text(value: float, statistic: str) -> str:
     if statistic == "share":
         return percent(value)
+    if statistic == "year" and np.isfinite(value):
+        return f"{value:.1f}"
     return number(value if statistic == "mean" else float(np.rint(value)))

@@ -68,8 +68,7 @@ def _projected_map(workspace: Workspace, kind: MapKind) -> None:
     if projection.loadings is not None:
         left, right = left.columns([5, 2])
         with right:
-            names = analysis.fit.profiles.names
-            labels = {column: names[column].headed for column, plan in analysis.features.plan.items() if plan.label}
+            labels = {column: name.headed for column, name in analysis.fit.profiles.names.items()}
             chart(loadings_bars(projection.loadings.rename(labels)), config={"displayModeBar": False})
     with left:
         if kind == "pca3":

@@ -83,12 +83,12 @@ def _segment_list(analysis: Analysis) -> DeltaGenerator:
     if unused := [name for name in features.plan if name not in features.fitted and name != features.label_column]:
         told.append(f"Not on {listed(map(_brief, unused), quote='', last='or')}.")
     if unplaced := total - int(analysis.fit.clustering.sizes.sum()):
-        told.append(f"In no segment: {count(unplaced, 'row')}. The download says why for each.")
+        told.append(f"In no segment: {count(unplaced, 'row')}. The download says why.")
     if profiles.weighting_note:
         told.append(profiles.weighting_note)
     more = f"And {analysis.k - MOST_LISTED:,} more segments. " if analysis.k > len(shown) else ""
     st.caption(plain(more + " ".join(told)))
-    links = st.container(horizontal=True)
+    links = st.container(horizontal=True, gap="xsmall", key="onwards")
     links.page_link("pages/profiles.py", label="See who is in each segment", icon=":material/arrow_forward:")
     links.page_link("pages/prepare.py", label="Choose columns", icon=":material/tune:")
     return links

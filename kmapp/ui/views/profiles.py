@@ -74,7 +74,7 @@ def where_to_act(workspace: Workspace) -> None:
         chart(charts.outcome(described) if described.outcomes else charts.value(described))
         for card in described.cards:
             if card.action:
-                st.markdown(f"**{plain(described.titles[card.cluster])}**: {plain(card.action)}")
+                st.markdown(f"Action for **{plain(described.titles[card.cluster])}**: {plain(card.action)}")
 
 
 def _headings(profiles: Profiles) -> dict[str, str]:
