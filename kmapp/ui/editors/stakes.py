@@ -44,6 +44,8 @@ def _mark(workspace: Workspace, column: str) -> None:
 
 def value_picker(workspace: Workspace) -> None:
     profiles, value = workspace.analysis.fit.profiles, workspace.analysis.description.value
+    if not (value or summable(profiles)):
+        return
     name = "none" if value is None else value.name
     with st.popover(_chosen("Value", name), icon=":material/payments:"):
         st.session_state.value_column = list(value.columns) if value else []

@@ -51,8 +51,7 @@ def _card(analysis: Analysis, card: Card) -> str:
 
 def _foot(analysis: Analysis, cluster: int) -> Iterator[str]:
     stability = analysis.fit.stability[cluster]
-    word, fate = firmness(stability)
-    yield f"{word}: it {fate} when the analysis is repeated (match: {stability_text(stability)})"
+    yield f"{firmness(stability)[0]}: {stability_text(stability)} match when the analysis is repeated"
     for title, rows in zip(("Typical", "Borderline"), examples_of(analysis.fit)[cluster], strict=True):
         if len(rows):
             labels = analysis.prepared.row_names(rows[:_EXAMPLES])

@@ -125,7 +125,7 @@ def _choices(model: Model, workspace: Workspace, tables: list[Table]) -> tuple[D
     period = None
     if len(tables) == 1:
         period = view(workspace, st.selectbox, "moves_period", None, "Period column", width=_FIELD, **automatic)
-    usual = listed(model.valued_by, quote="", last="plus") or "None"
+    usual = "Automatic" if model.valued_by else "None"
     numbers: dict[str, Any] = {"options": frame.select_dtypes("number").columns, "placeholder": usual}
     value = view(workspace, st.multiselect, "moves_value", [], "Value", width=_FIELD, **numbers)
     return Division(id_column, period), tuple(value) or None
