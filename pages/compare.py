@@ -90,7 +90,10 @@ def scores(entries: list[Entry], _: Workspace) -> None:
         }
         for one in results
     ]
-    formats = dict.fromkeys(("Noise", "Neighbours split"), "%.1f%%") | {"Seconds": "%.3f"}
+    formats = dict.fromkeys(("Noise", "Neighbours split"), "%.1f%%") | {
+        "Seconds": "%.3f",
+        "Rows that move": "localized",
+    }
     formats |= dict.fromkeys(("Silhouette", "Agreement (ARI)"), "%.2f")
     config = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
     st.dataframe(pd.DataFrame(lines), hide_index=True, column_config=config, height="content")
@@ -132,9 +135,8 @@ def compared(show: Callable[[list[Entry], Workspace], None], workspace: Workspac
     st.info(judgement([entry.result for entry in entries if entry.result], has_groups), icon=":material/lightbulb:")
     show(entries, workspace)
     if settings.fitting.steps:
-        st.caption(
-            "Other methods are shown without your merges and splits. *Use this* takes along those that still apply."
-        )
+        adopting = " *Use this* takes along those that still apply." if show is maps else ""
+        st.caption(f"Other methods are shown without your merges and splits.{adopting}")
 
 
 with page("Compare", "Would another method or an earlier run say something else?") as workspace:

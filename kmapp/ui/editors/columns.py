@@ -30,7 +30,6 @@ TREATMENTS = {"number": "Number", "category": "Category"}
 MOST_PICKED = 40  # past that, the picker's tags would fill the screen
 ROW_HEIGHT, BORDERS = 35, 3  # pixels
 MOST_ROWS_SHOWN = 20
-LONG_NAME = 30  # characters; a longer one is cut, to leave room for the other cells
 
 
 def column_picker(workspace: Workspace, plan: dict[str, ColumnPlan], without_view: Sequence[str] = ()) -> None:
@@ -78,7 +77,7 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         column_order=["Column", "Label", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
         column_config={
-            "Column": config.TextColumn(pinned=True, width=280 if max(map(len, plan)) > LONG_NAME else None),
+            "Column": config.TextColumn(pinned=True, width=min(280, max(map(_name_width, ["Column", *plan])))),
             "Label": config.TextColumn(
                 width=280 if any(column.label for column in plan.values()) else 70,
                 help="What names, charts and slides call the column, such as the text of a question.",
@@ -98,6 +97,11 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
             ),
         },
     )
+
+
+def _name_width(name: str) -> int:
+    """In pixels. Left to itself, the grid measures only its first rows."""
+    return 24 + sum(6 if letter.islower() or letter == " " else 9 for letter in name)
 
 
 def reset_button(workspace: Workspace) -> None:
