@@ -62,6 +62,11 @@ def listed(names: Iterable[object], quote: str = "'", most: int = 6, last: str =
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def quoted(name: str) -> str:
+    """A survey segment's name may quote a statement itself."""
+    return f"“{name.replace('“', '‘').replace('”', '’')}”"
+
+
 def printable(text: str) -> str:
     """A cell or a header could otherwise carry escape sequences that a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

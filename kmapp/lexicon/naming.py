@@ -40,6 +40,13 @@ ADJECTIVES = (  # nouns, and their words for low and high
 )
 GRADABLE = {"high", "low", "few", "long", "short"}  # these take "very"
 IMPLIED = {"length", "size"}  # by their adjective: a "long bill", not a "long bill length"
+# What to call those who take a stance, after the statement in quotation marks.
+CAMPS = {
+    "agree": "group", "disagree": "sceptics", "support": "supporters", "favor": "supporters", "favour": "supporters",
+    "approve": "supporters", "oppose": "opponents", "disapprove": "critics", "like": "fans", "dislike": "critics",
+}  # fmt: skip
+# Openings that a statement can do without. A wish may name what it is about: "I would like my bank to ...".
+OPENING = r"(?:I (?:think|feel|believe) that|(?:I )?(?:would like|want)(?: (?:my |the )?(?P<about>\w+))? to) "
 AGREEING = r"agree|statement"  # in the question of a survey's grid
 
 # German writes its nouns with a capital, so a table with such a header keeps its capitals.
@@ -90,6 +97,11 @@ NO_THEME = {
     "column", "col", "feature", "variable", "var", "attribute", "field", "item", "question",
 }  # fmt: skip
 DIMENSIONS = {"length", "width", "depth", "height", "diameter", "radius", "perimeter", "area", "mass", "weight"}
+# Quantities that anyone in a meeting knows.
+FAMILIAR = {
+    *VALUES, *SPENDING.values(), *COUNTED, *DIMENSIONS, *SPANS, "income", "salary", "price", "limit", "balance",
+    "budget", "debt", "savings", "payments", "age", "tenure", "population", "size", "speed", "temperature",
+}  # fmt: skip
 SPEND_LINE = r"spend on .+|.+ spend(?:ing)?|spend(?:ing)? \(.+\)"  # one of several that make up a customer's spend
 
 # What a person calls customers who are low, and high, in a column: before another word, and standing alone.

@@ -19,7 +19,7 @@ def baskets():
 
 def test_by_mix_segments_are_told_by_shares_of_their_total(baskets):
     analysis = kmapp.analyze(baskets, k=2, view="mix")
-    assert analysis.names == ("High share of food, low share of drink", "High share of drink, low share of food")
+    assert analysis.names == ("High share of food", "High share of drink")
     food, shares = analysis.description.cards[0].traits[0], 100 * baskets["food"] / baskets.sum(axis=1)
     expected = [*shares.groupby(GROUP).median(), shares.median()]
     assert analysis.fit.profiles.measure_of(food).typical == pytest.approx(expected)
@@ -33,7 +33,7 @@ def test_by_mix_segments_are_told_by_shares_of_their_total(baskets):
 
 def test_amounts_that_cannot_be_added_up_are_told_by_an_index(baskets):
     analysis = kmapp.analyze(baskets.assign(paper=1000 * baskets["paper"]), k=2, view="mix")
-    assert analysis.names[0] == "Relatively high food, low drink"
+    assert analysis.names[0] == "Relatively high food"
     assert [measure.typical[-1] for measure in analysis.fit.profiles.relative] == pytest.approx([100] * 4, rel=0.01)
 
 

@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 from kmapp.errors import InputError
 from kmapp.lexicon.text import FILLERS, NEGATORS, PARTICLES_OF_VERBS, TOPICAL
 from kmapp.prepare.cells import as_levels, sample_of
-from kmapp.prepare.kinds.words import phrases_in, terms_in, terms_with_negation
+from kmapp.prepare.kinds.words import phrases_in, terms_in, terms_with_negation, usual_spellings
 from kmapp.progress import report
 from kmapp.settings.base import Record
 
@@ -48,6 +48,7 @@ class Mentions:
 
     terms: tuple[str, ...]
     counts: "csr_array"  # table rows x terms
+    spellings: dict[str, str]  # of the words that keep their capitals in a name: "ATM"
 
 
 class TextColumn(Record):
@@ -87,7 +88,10 @@ class TextColumn(Record):
 
 def mentions_in(cells: pd.Series, terms: tuple[str, ...]) -> Mentions:
     positions, texts = as_levels(cells)
-    return Mentions(terms, _counted([*texts, ""], terms, lambda text: map(" ".join, phrases_in(text)))[positions])
+    counts = _counted([*texts, ""], terms, lambda text: map(" ".join, phrases_in(text)))[positions]
+    ordered = sorted(texts)
+    spellings = usual_spellings(ordered[at][:CHARACTERS_READ] for at in sample_of(len(texts), MOST_PHRASED))
+    return Mentions(terms, counts, {word: spellings[word] for word in " ".join(terms).split() if word in spellings})
 
 
 def learn_phrases(name: str, cells: pd.Series) -> tuple[str, ...]:

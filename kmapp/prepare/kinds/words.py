@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
 from kmapp.lexicon.text import CLAUSE_END, NEGATORS, NOT_NEGATED, PARTICLES, PASSED_OVER
@@ -13,6 +15,7 @@ _MARKS = "\u0300-\u036f\u0590-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # 
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)(?:['’][a-z]{{1,2}}\b)?")
 _ADDRESS = re.compile(r"(?<![\w.+-])[a-z0-9._+-]{0,64}@[a-z0-9._-]+|(?:https?://|www\.)[!-~]+|</?[a-z]{1,9} ?/?>")
 _PAIR = re.compile(f"[{_UNSPACED}]")
+_SENTENCE_END, _LETTERS = re.compile(r"[.!?:\n]"), re.compile(r"[^\W\d_]+")
 _CONTRACTED = re.compile(r"\b([a-z]{2,6})n['’]t\b", re.IGNORECASE)
 _IRREGULAR = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _NEGATOR = re.compile(rf"\b(?:{'|'.join(NEGATORS)})\b(?! (?:{'|'.join(sorted(NOT_NEGATED))})\b) ?", re.IGNORECASE)
@@ -55,6 +58,19 @@ def phrases_in(text: str) -> list[tuple[str, ...]]:
             phrases += pairwise(clause)
             phrases += zip(clause, clause[1:], clause[2:], strict=False)
     return phrases
+
+
+def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
+    """The words that are mostly written with capitals, other than to start a sentence or to shout.
+
+    >>> usual_spellings(["The ATM kept it. Why?", "Is an ATM near", "my atm", "HELP ME NOW"])
+    {'atm': 'ATM'}
+    """
+    sentences = (sentence for text in texts for sentence in _SENTENCE_END.split(text))
+    prose = (sentence for sentence in sentences if not (sentence.isupper() or sentence.istitle()))
+    written = Counter(word for sentence in prose for word in _LETTERS.findall(sentence)[1:])
+    usual = {word.lower(): word for word, _ in reversed(written.most_common())}
+    return {word: spelling for word, spelling in usual.items() if spelling != word}
 
 
 def without_negation(text: str) -> str:

@@ -12,7 +12,7 @@ from kmapp.figures.moves import colors_of
 from kmapp.io.write import write_atomically
 from kmapp.model.moves import Moves
 from kmapp.model.moves.result import LEFT, MOVED, NO_SEGMENT, STAYED
-from kmapp.phrases import count, listed, number, percent
+from kmapp.phrases import count, listed, number, percent, quoted
 from kmapp.reports import read_template, render
 from kmapp.reports.content.sheets import sentences
 from kmapp.reports.content.voice import FEWEST
@@ -145,7 +145,7 @@ def _largest_move(moves: Moves, noun: str) -> str:
         return f"No {noun} changed segment"
     source, target = divmod(int(between.argmax()), k)
     share = between[source, target] / moves.weighted.iloc[source].sum()
-    return f"The commonest move took {percent(share)} of “{names[source]}” to “{names[target]}”"
+    return f"The commonest move took {percent(share)} of {quoted(names[source])} to {quoted(names[target])}"
 
 
 def _totals(moves: Moves, noun: str, show_rows: bool) -> Slide:
@@ -179,7 +179,7 @@ def _sizes(moves: Moves) -> Iterator[Slide]:
     change = shares.iloc[:, -1] - shares.iloc[:, 0]
     most = int(change.abs().to_numpy().argmax())
     first, last = (percent(shares.to_numpy()[most, at]) for at in (0, -1))
-    title = f"“{shares.index[most]}” changed most in share, from {first} to {last}"
+    title = f"{quoted(str(shares.index[most]))} changed most in share, from {first} to {last}"
     lead = f"Each segment's {'weighted ' if moves.weight_column else ''}share of the period, and its count."
     if len(moves.periods) > _PERIODS:
         lead += f" {_PERIODS} of the {count(len(moves.periods), 'period')} are shown."

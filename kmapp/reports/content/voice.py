@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from kmapp.lexicon import naming as words
+from kmapp.phrases import quoted
 from kmapp.reports.content.findings import Findings
 from kmapp.reports.layout.typeset import width
 from kmapp.reports.options import ReportOptions
@@ -64,9 +65,7 @@ class Voice:
         return self.quoted(cluster) if is_short else f"segment {cluster + 1}"
 
     def quoted(self, cluster: int) -> str:
-        """A survey's name may quote a statement itself."""
-        name = self.findings.cards[cluster].name.replace("“", "‘").replace("”", "’")
-        return f"“{name}”"
+        return quoted(self.findings.cards[cluster].name)
 
     def line(self, cluster: int) -> Line:
         return Line(self.findings.cards[cluster].name, cluster)

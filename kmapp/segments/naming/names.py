@@ -12,8 +12,8 @@ import numpy as np
 from kmapp.lexicon import naming as words
 from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
 from kmapp.segments.naming.customers import has_lapsed
-from kmapp.segments.naming.opinions import are_opinions, opinion_names
-from kmapp.segments.naming.personas import Part, has_persona, part, phrased, plainly
+from kmapp.segments.naming.opinions import are_opinions, longer_names, opinion_names
+from kmapp.segments.naming.personas import Part, has_persona, is_one_phrase, part, phrased, plainly
 from kmapp.segments.naming.phrasing import CLEAR, comparison, mid, outdoes, phrase_for, typical_answer
 from kmapp.segments.naming.themes import SPEND, Theme, themes
 from kmapp.segments.naming.topics import Topics
@@ -32,14 +32,14 @@ _EVERYDAY = 1.5  # how much more a trait is worth if customers have a word for i
 _SAID_ALREADY = 0.4  # what is left of a trait whose column moves with the first
 _NEARLY_AS_STRONG = 0.7  # a column may speak for a stronger one that it moves with
 _APART_FROM_THE_REST = 0.5  # the contrast that names a segment too large to lie far from the overall
-_ALONE, _WORTH_ADDING = 0.25, 0.5  # how many look like it in its first trait; a second one's share of that strength
+_AS_STRONG = 0.85  # any column may lead in place of a stronger one, if it needs no second or reads better
 _HIGHEST_SCORE = 10
 _APART = 0.1  # the least difference in effect size that tells twins apart
 _WIDER = 1.3  # the ratio of interquartile ranges at which one segment lies around another
 
 
 def suggested_names(profiles: Profiles) -> tuple[str, ...]:
-    """Distinct names made of each segment's strongest trait and the one that best tells it from its look-alikes."""
+    """Distinct names made of each segment's strongest trait and, if it has look-alikes in that, a second."""
     if len(profiles.sizes) == 1:
         return ("All rows",)
     if portraits := portraits_of(profiles):
@@ -66,9 +66,10 @@ def other_names(profiles: Profiles, cluster: int, taken: Sequence[str]) -> list[
 
 def _candidates(profiles: Profiles, cluster: int) -> Iterator[str]:
     if isinstance(topics := profiles.particulars, Topics):
-        terms = [topics.terms[term] for term in topics.top[cluster][:_OFFERED_FROM]]
-        yield from (" and ".join(pair) for pair in combinations(terms, 2))
+        yield from topics.longer_names(cluster)
         return
+    if are_opinions(fitted := profiles.telling(True)):
+        yield from longer_names(fitted, cluster)
     for portrait in portraits_of(profiles)[cluster : cluster + 1]:
         yield from (portrait.name, portrait.detail and f"{portrait.name}, {portrait.detail}")
     if profiles.kind in ("table", "transactions"):
@@ -134,7 +135,10 @@ def _name_parts(measures: list[Measure], notable: list[Measure], every_theme: li
         for side, word in ((1, "high"), (-1, "low")):
             if np.count_nonzero(sides == side) >= _BOARD_SHARE * len(numeric) and -side not in sides:
                 return [Part(f"{word} across the board")]
-    parts = _telling_parts(notable, holding, cluster) or _against_the_rest(measures, cluster)
+    parts, is_enough = _telling_parts(notable, holding, cluster)
+    if is_enough:
+        return parts if is_one_phrase(parts) else parts[:1]
+    parts = parts or _against_the_rest(measures, cluster)
     if len(measures) <= _FEW_COLUMNS or not notable:
         middling = [m for m in numeric if m not in notable and _is_middling(m, cluster)]
         if len(measures) > _FEW_COLUMNS:  # then only a middle that sets the segment apart
@@ -143,29 +147,50 @@ def _name_parts(measures: list[Measure], notable: list[Measure], every_theme: li
     return parts[:_PARTS]
 
 
-def _telling_parts(notable: list[Measure], holding: list[Theme], cluster: int) -> list[Part]:
-    """The strongest trait and a second. Where a column belongs to a theme that holds, the theme speaks for it."""
+def _telling_parts(notable: list[Measure], holding: list[Theme], cluster: int) -> tuple[list[Part], bool]:
+    """The leading trait and a second, and whether the first is enough. A theme that holds speaks for its columns."""
     parts: list[Part] = []
+    is_enough = False
     spending = [measure for theme in holding if theme.subject == SPEND for measure in theme.measures]
-    first = next((measure for measure in notable[:_OFFERED_FROM] if measure in spending), next(iter(notable), None))
+    first = next((measure for measure in notable[:_OFFERED_FROM] if measure in spending), _leader(notable, cluster))
     chosen, rest = first, notable
     while first and chosen and len(parts) < _PARTS:
         if not any(chosen in theme.measures for theme in holding):
             chosen = _speaker(chosen, rest, cluster)
         first = first if parts else chosen
         theme = next((theme for theme in holding if chosen in theme.measures), None)
+        is_enough = is_enough if parts else _is_alone(theme or chosen, cluster)
         parts.append(_theme_part(theme, cluster) if theme else _part(chosen, notable, cluster))
         told = theme.measures if theme else ()
         rest = [m for m in rest if m not in told and m.column != chosen.column and not same_figures(m, chosen)]
         chosen = _second(first, rest, cluster)
-    return parts
+    return parts, is_enough
+
+
+def _is_alone(trait: Measure | Theme, cluster: int) -> bool:
+    """No other segment lies about as far that way, so a reader could not take it for another's name."""
+    outwards = trait.effect_size * np.sign(trait.effect_size[cluster])
+    return bool((np.delete(outwards, cluster) <= outwards[cluster] - CLEAR).all())
+
+
+def _leader(notable: list[Measure], cluster: int) -> Measure | None:
+    """Of the traits that are about as strong as any, one with an everyday word, or one that is the segment's alone."""
+    strong = [m for m in notable if strength(m, cluster) >= _AS_STRONG * strength(notable[0], cluster)]
+    return max(strong, key=lambda m: (_is_everyday(m, cluster), _is_alone(m, cluster), _ease(m, cluster)), default=None)
 
 
 def _speaker(strongest: Measure, notable: list[Measure], cluster: int) -> Measure:
     """Columns that move together are named once, by the strongest of those that read best."""
     least = _NEARLY_AS_STRONG * strength(strongest, cluster)
     group = [m for m in notable if m.column in strongest.companions and strength(m, cluster) >= least]
-    return max([strongest, *group], key=lambda measure: (_is_everyday(measure, cluster), measure.name.is_plain))
+    group = [m for m in group if _is_alone(m, cluster) or not _is_alone(strongest, cluster)]
+    return max([strongest, *group], key=lambda measure: _ease(measure, cluster))
+
+
+def _ease(measure: Measure, cluster: int) -> tuple[bool, bool, bool]:
+    """How well it reads, to sort by."""
+    is_worded = measure.level is not None
+    return _is_everyday(measure, cluster), measure.name.is_plain, measure.name.is_familiar or is_worded
 
 
 def _is_everyday(measure: Measure, cluster: int) -> bool:
@@ -223,10 +248,7 @@ def _second(first: Measure, rest: list[Measure], cluster: int) -> Measure | None
             merit *= _SAID_ALREADY
         return round(float(merit), 12)
 
-    best = max(rest, key=adds, default=None)
-    if best and alike.sum() < _ALONE and not _is_everyday(best, cluster):  # a weak trait would only blur the name
-        return best if strength(best, cluster) >= _WORTH_ADDING * strength(first, cluster) else None
-    return best
+    return max(rest, key=adds, default=None)
 
 
 def _is_middling(measure: Measure, cluster: int) -> bool:

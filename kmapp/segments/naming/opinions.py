@@ -1,13 +1,15 @@
 """Names that say what people think, for segments that are built on a survey's scales or tick boxes."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from kmapp.lexicon.answers import STANCES
+from kmapp.lexicon.naming import CAMPS, OPENING
 from kmapp.segments.measures import Measure
 from kmapp.segments.naming.scale_ends import NOTABLE_GAP
 from kmapp.segments.naming.wording import capitalised
@@ -18,7 +20,10 @@ _OUTDONE = 0.6  # what is left of a view that another segment holds more
 _PER_LETTER = 0.995  # a short question makes a better name
 _LONGEST, _USUAL_PARTS, _MOST_PARTS = 60, 2, 3  # letters; parts
 _OWN_LEAD, _LONGEST_CONTRAST = 0.15, 75  # the share that tells two segments apart, and the letters it may take
+_AHEAD = 0.02  # the least lead over every other segment in a view that names one alone
+_PER_LETTER_ALONE = 0.985
 _SHORT_TOPIC = 3  # words
+_RECURRING = 3  # statements with a word, which is then what the survey is about
 _BOARD_QUESTIONS, _BOARD_SHARE = 6, 0.85
 
 
@@ -41,11 +46,18 @@ def opinion_names(measures: Sequence[Measure], k: int) -> list[str]:
     """Empty for a segment that is close to the average. A name grows past its usual length only to be distinct."""
     telling = [_telling(measures, cluster) for cluster in range(k)]
     views = [[opinion(measure, cluster) for measure in telling[cluster][:_MOST_PARTS]] for cluster in range(k)]
-    names = [_across_the_board(measures, at) or _contrasting(telling[at], at) for at in range(k)]
+    names = [_across_the_board(measures, at) or _name(measures, telling[at], at) for at in range(k)]
     for length in range(_USUAL_PARTS, _MOST_PARTS + 1):
         times = Counter(names)
         names = [name if times[name] == 1 else _joined(own[:length]) for name, own in zip(names, views, strict=True)]
     return names
+
+
+def longer_names(measures: Sequence[Measure], cluster: int) -> Iterator[str]:
+    """Its two most telling views together, and then each view alone."""
+    telling = _telling(measures, cluster)
+    yield _contrasting(telling, cluster)
+    yield from (_as_group(measure, measures, cluster) for measure in telling[:_MOST_PARTS])
 
 
 def shares_of(measure: Measure) -> np.ndarray:
@@ -57,6 +69,48 @@ def _gap(measure: Measure, cluster: int) -> float:
     if end := measure.telling_end(cluster):
         return end.gap(cluster) if end is measure.top else -end.gap(cluster)
     return float(np.nan_to_num(shares_of(measure)[cluster] - shares_of(measure)[-1]))
+
+
+def _name(measures: Sequence[Measure], telling: list[Measure], cluster: int) -> str:
+    """Two views only if they make one phrase, as in "price and speed important", or if none is the segment's own."""
+    usual = _contrasting(telling, cluster)
+    if ";" not in usual and not any(map(_is_stance, telling[:1])):
+        return usual
+
+    def least_lead(measure: Measure) -> float:
+        return min(_lead(measure, cluster, other) for other in range(len(measure.effect_size)) if other != cluster)
+
+    def merit(measure: Measure) -> tuple[bool, float]:
+        is_held = _gap(measure, cluster) > 0 and shares_of(measure)[cluster] > _MOST
+        worth = abs(_gap(measure, cluster)) * min(least_lead(measure), _OWN_LEAD) ** 0.5
+        return bool(is_held), round(worth * _PER_LETTER_ALONE ** len(_gist(measure, measures)), 12)
+
+    own = [measure for measure in telling if least_lead(measure) > _AHEAD]
+    return _as_group(max(own, key=merit), measures, cluster) if own else usual
+
+
+def _is_stance(measure: Measure) -> bool:
+    return bool(measure.top and measure.top.answer in CAMPS)
+
+
+def _as_group(measure: Measure, measures: Sequence[Measure], cluster: int) -> str:
+    """A statement is no name until it is quoted as what a group says. Most of the group must say so."""
+    end = measure.top if _gap(measure, cluster) > 0 else measure.bottom
+    if end and end.answer in CAMPS and end.shares[cluster] > _MOST:
+        return f"“{_gist(measure, measures)}” {CAMPS[end.answer]}"
+    if measure.top and measure.top.answer == "agree" and end is measure.bottom and shares_of(measure)[cluster] < _MOST:
+        return f"“{_gist(measure, measures)}” doubters"
+    return str(opinion(measure, cluster))
+
+
+def _gist(measure: Measure, measures: Sequence[Measure]) -> str:
+    """The statement without an opening such as "I would like to", unless that says whom the wish is about."""
+    statement = measure.name.subject.rstrip(".")
+    if opening := re.match(OPENING, statement, re.IGNORECASE):
+        about, rest = (opening["about"] or "").lower(), statement[opening.end() :]
+        recurs = sum(about in other.name.subject.lower() for other in measures) >= _RECURRING
+        statement = rest if recurs and len(rest.split()) >= _SHORT_TOPIC else statement
+    return capitalised(statement)
 
 
 def _contrasting(telling: list[Measure], cluster: int) -> str:

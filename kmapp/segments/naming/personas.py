@@ -31,6 +31,11 @@ def has_persona(subject: str, higher: bool) -> bool:
     return part("", subject, higher) != Part("")
 
 
+def is_one_phrase(parts: Sequence[Part]) -> bool:
+    """As "deal-driven web shoppers" is, and "big spenders, many visits" is not."""
+    return any(one.noun for one in parts) and "," not in phrased(parts)
+
+
 def plainly(parts: Sequence[Part]) -> str:
     """With a shared adjective said once, as in "high milk and grocery"."""
     said = [one.plain for one in parts]

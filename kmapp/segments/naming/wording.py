@@ -41,6 +41,11 @@ class ColumnName:
         return len(words) <= _PLAIN_WORDS and not _CODE.search(self.subject)
 
     @property
+    def is_familiar(self) -> bool:
+        """It ends in a quantity that needs no explaining, where another header may be an abbreviation or jargon."""
+        return self.subject.lower().rpartition(" ")[-1] in lexicon.FAMILIAR
+
+    @property
     def is_statement(self) -> bool:
         """A survey's statement or question, which does not read as a noun within a sentence."""
         words = self.subject.split()

@@ -51,7 +51,7 @@ def test_planted_topics_are_found_and_named_with_no_setting(topics, filler, join
     assert adjusted_rand_score(truth, result.segments) == 1
     for cluster, name in enumerate(result.names):
         own = topics[truth[result.segments == cluster][0]].split()
-        assert len(words := name.lower().split(", ")) == 3 and set(words) <= set(own)
+        assert len(words := name.lower().split(" and ")) == 2 and set(words) <= set(own)
 
 
 def test_it_is_tf_idf_then_the_leading_singular_vectors(english):
@@ -80,7 +80,7 @@ def test_the_model_scores_new_texts_and_keeps_no_private_word(english):
     assert not any(word in saved.lower() for word in ("zebulon", "quist", "example", "4111", "ab12", "secret"))
     model, new = kmapp.load_model(saved.encode()), pd.DataFrame({"note": ["Knead the DOUGH!", "xyzzy", None]})
     labels = model.score(new).placement.labels.tolist()
-    assert set(model.names[labels[0]].lower().split(", ")) <= set(ENGLISH[1].split()) and labels[1:] == [-1, -1]
+    assert set(model.names[labels[0]].lower().split(" and ")) <= set(ENGLISH[1].split()) and labels[1:] == [-1, -1]
     assert english.segments[238:].tolist() == [-1, -1]
     assert np.array_equal(model.score(english.table).placement.labels, english.segments)
     assert kmapp.restore(model, english.table).names == english.names

@@ -173,7 +173,7 @@ def test_a_surveymonkey_export_is_told_by_its_items_and_described_by_age():
     head = f"Respondent ID,How far do you agree?,,,,,,What is your age?\n,{','.join(items)},Open-Ended Response\n"
     result = kmapp.analyze((head + body).encode(), k=2, view="plain")
     assert [result.fit.profiles.names[column].headed for column in result.features.fitted] == items
-    assert all(set(name.split("; ")) <= set(items) for name in result.names)
+    assert set(result.names) <= {f"“{item}” group" for item in items}
 
 
 def test_the_command_line_repeats_batteries_labels_and_scales(shoppers, tmp_path):

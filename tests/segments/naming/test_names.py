@@ -12,7 +12,7 @@ from kmapp.segments.traits import traits
 
 def test_names_and_outcomes_say_what_anyone_would(shoppers):
     cards = kmapp.analyze(shoppers).description.cards
-    names = ["Light spenders, mid visits", "Big spenders, many visits", "Big spenders, few visits"]
+    names = ["Light spenders", "Many visits", "Few visits"]
     assert [card.name for card in cards] == names
     assert cards[2].outcomes[0].column == "churned" and cards[2].outcomes[0].higher
 
@@ -31,7 +31,7 @@ def test_the_statements_of_a_survey_grid_name_the_segments():
         )
     }
     for name in kmapp.analyze(pd.DataFrame(answers), k=2).names:
-        assert name.startswith("I ") and "How much" not in name
+        assert re.fullmatch("“I [a-z ]+” group", name)
 
 
 def test_segments_of_one_column_that_share_a_word_are_told_apart_by_size():
@@ -52,7 +52,7 @@ def test_columns_that_move_together_are_named_once_by_the_one_that_reads_best():
     frame = pd.DataFrame({name: career + rng.normal(0, 0.02, 200) for name in ("CRBI", "CHR", "CAB")})
     frame = frame.assign(experience=career + rng.normal(0, 0.15, 200), speed=form)
     names, profiles = named(frame, segments)
-    assert names == ("Low experience, high speed", "High experience, low speed")
+    assert names == ("Low experience", "High experience")
     together = frame.corr("spearman").abs().ge(0.75)
     for column, (measure,) in profiles.by_column.items():
         assert measure.companions == set(frame.columns[together[column]]) - {column}
@@ -134,6 +134,35 @@ def test_columns_that_move_together_are_named_once():
 def test_a_theme_is_not_claimed_for_a_segment_that_contradicts_it():
     names = named(*levels(MntTea=[10, 90], MntToys=[10, 90], MntBooks=[90, 10]))[0]
     assert not any("spenders" in name for name in names) and all("spend on" in name for name in names)
+
+
+def test_a_second_trait_is_said_only_where_the_first_is_another_segments_too():
+    names, profiles = named(*levels(rainfall=[10, 10, 90, 40, 40], wind=[10, 90, 40, 40, 40], fog=[1, 1, 1, 9, 4]))
+    assert (
+        names[2:4] == ("High rainfall", "Very high fog") and "wind" in names[0].lower() and "wind" in names[1].lower()
+    )
+    assert "High rainfall, low fog" in other_names(profiles, 2, names)
+    corners = named(*levels(rainfall=[10, 10, 90, 90], wind=[10, 90, 10, 90]))[0]
+    assert all("rainfall" in name.lower() and "wind" in name.lower() for name in corners)
+
+
+def test_a_survey_segment_is_named_by_one_statement_that_it_holds_more_than_any_other():
+    agreeing = {
+        "I would like to plan every meal": (0.9, 0.9, 0.1),
+        "I grow vegetables": (0.8, 0.2, 0.2),
+        "I would like to bake my own bread": (0.2, 0.8, 0.2),
+        "I want guests to bring the food": (0.1, 0.1, 0.9),
+    }
+    segments, rng = np.repeat(range(3), 100), np.random.default_rng(0)
+    frame = pd.DataFrame()
+    for statement, shares in agreeing.items():
+        steps = 2 * (rng.random(300) < np.array(shares)[segments]) + rng.integers(0, 2, 300)
+        scale = np.array(["Strongly disagree", "Disagree", "Agree", "Strongly agree"])
+        frame[f"How much do you agree? [{statement}]"] = scale[steps]
+    names, profiles = named(frame, segments)
+    gists = ("I grow vegetables", "Bake my own bread", "I want guests to bring the food")
+    assert names == tuple(f"“{gist}” group" for gist in gists)
+    assert any("plan every meal" in name.lower() for name in other_names(profiles, 0, names))
 
 
 def test_two_other_names_are_offered():

@@ -7,6 +7,8 @@ import pytest
 
 import kmapp
 from kmapp.prepare.kinds.words import clauses_in
+from kmapp.segments.naming.names import suggested_names
+from kmapp.segments.profiles import profile
 
 OPENINGS = ["Honestly", "Frankly", "Today", "Again", "Sadly", "Well", "Lately", "Mostly"]
 ENDINGS = ["this week", "for us", "in town", "as usual", "last time"]
@@ -41,6 +43,14 @@ def test_complaints_leave_praise_and_topics_are_named_by_shared_phrases(reviews)
     assert len(praise) == len(complaint) == len(rate) == 1 and len(praise | complaint | rate) == 3
     assert "not good" in reviews.names[complaint.pop()].lower() and "not" not in reviews.names[praise.pop()].lower()
     assert "exchange rate" in reviews.names[rate.pop()].lower()
+
+
+def test_topics_are_named_as_headings_without_vague_words():
+    said = ["my SIM", "a SIM", "roaming, all day", "all day, roaming", "my order, it was refused", "refused, my order"]
+    texts = [f"{start}, {middle} {end}" for middle, start, end in product(said, OPENINGS, ENDINGS)]
+    features = kmapp.analyze(pd.DataFrame({"Ticket": texts}), kind="text", k=1).features
+    profiles = profile(features, np.repeat(range(3), len(texts) // 3), 3, {})
+    assert suggested_names(profiles) == ("SIM", "Roaming", "Refused order")
 
 
 def test_a_model_from_before_negation_reads_words_as_it_did(reviews):
