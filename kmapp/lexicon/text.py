@@ -11,10 +11,10 @@ FILLERS = """don didn doesn isn wasn aren weren couldn wouldn won haven hasn jus
 # scikit-learn's English list has these too, but in a review or a ticket they are the subject.
 TOPICAL = "bill call fire interest system amount computer empty full thin thick top bottom front side move name mill"
 # They may help to tell topics apart, but make a poor name for one.
-_VAGUE = """day days week weeks month months year years time times today yesterday ago make makes made making use used uses
-    using need needs needed want wants wanted know like help try tried trying getting going went come came said say says
-    tell told think thing things way lot new able possible look looks looking happen happened let ok okay hi hello
-    thanks thank sure long right people"""
+_VAGUE = """day days week weeks month months year years time times today yesterday ago make makes made making
+    use used uses using need needs needed want wants wanted know like help try tried trying getting going went
+    come came said say says tell told think thing things way lot new able possible look looks looking happen
+    happened let ok okay hi hello thanks thank sure long right people"""
 VAGUE = frozenset(_VAGUE.split())
 # Words that describe a thing and are none: they go before it in a name, as in "declined card".
 QUALIFIER = re.compile(

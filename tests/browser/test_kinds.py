@@ -9,7 +9,7 @@ from kmapp.samples import SAMPLES
     "kind, offer, name",
     [
         ("transactions", "Roll up to one row per customer", "Lapsed one-time buyers"),
-        ("text", "Cluster by topic", "Battery, charger"),
+        ("text", "Cluster by topic", "Battery and charger"),
         ("geo", "Cluster by location", "Around 17.7°S 179.6°E"),
         ("series", "Cluster by shape", "Two peaks"),
         ("image", None, "Dark green"),

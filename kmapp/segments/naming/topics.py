@@ -53,7 +53,7 @@ class Topics:
     def _named(self, cluster: int) -> list[int]:
         """Its most telling term, and a second if that is common too or if the first could be another topic's."""
         top, shares = self.top[cluster], self.shares[cluster]
-        top = [term for term in top if not VAGUE.issuperset(self.terms[term].split())][:ON_A_CARD] or top
+        top = [term for term in top if set(self.terms[term].split()) - VAGUE - _NEGATORS][:ON_A_CARD] or top
         if not top:
             return []
         first = next((term for term in top if shares[term] >= _MANY), top[0])
@@ -67,6 +67,8 @@ class Topics:
 
     def _go_together(self, cluster: int, *pair: int) -> bool:
         """Any two things do. A word such as "declined" goes only with a thing that most of its texts mention."""
+        if any(" and " in self.terms[term] for term in pair):  # it is two things already
+            return False
         if len(qualifiers := self._qualifiers(pair)) != 1:
             return True
         (thing,) = set(pair) - set(qualifiers)

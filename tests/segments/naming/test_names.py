@@ -138,9 +138,7 @@ def test_a_theme_is_not_claimed_for_a_segment_that_contradicts_it():
 
 def test_a_second_trait_is_said_only_where_the_first_is_another_segments_too():
     names, profiles = named(*levels(rainfall=[10, 10, 90, 40, 40], wind=[10, 90, 40, 40, 40], fog=[1, 1, 1, 9, 4]))
-    assert (
-        names[2:4] == ("High rainfall", "Very high fog") and "wind" in names[0].lower() and "wind" in names[1].lower()
-    )
+    assert names[2:4] == ("High rainfall", "Very high fog") and all("wind" in name.lower() for name in names[:2])
     assert "High rainfall, low fog" in other_names(profiles, 2, names)
     corners = named(*levels(rainfall=[10, 10, 90, 90], wind=[10, 90, 10, 90]))[0]
     assert all("rainfall" in name.lower() and "wind" in name.lower() for name in corners)
