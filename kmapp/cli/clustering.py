@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,9 @@ from kmapp.analysis import Analysis
 from kmapp.analysis.saving import cannot_score
 from kmapp.analysis.text import readable_summary, readable_typing_tool
 from kmapp.errors import InputError
-from kmapp.io.write import format_of, to_bytes
+from kmapp.io.write import format_of, to_bytes, write_into
 from kmapp.io.write.excel import require_room
-from kmapp.io.write.together import drafted, write_together
+from kmapp.io.write.together import Content, drafted, write_together
 from kmapp.methods import METHODS
 from kmapp.model import Model
 from kmapp.reports import FORMATS, ReportOptions, build_report, render
@@ -81,7 +82,9 @@ def _in_memory(file: Path, settings: Settings, wanted: Wanted, withins: Sequence
     printed = json.dumps(summary, indent=2) if wanted.as_json else readable_summary(analysis, summary, analysis.notices)
     files = _model_and_reports(wanted, lambda: analysis.model, lambda: build_report(analysis, wanted.about))
     if wanted.out:
-        files[wanted.out] = to_bytes(analysis.labelled(wanted.distances), format) if format else _picture(analysis)
+        files[wanted.out] = (
+            partial(write_into, analysis.labelled(wanted.distances), format) if format else _picture(analysis)
+        )
     if wanted.crosstab:
         files[wanted.crosstab] = to_bytes(analysis.crosstab(), crosstab_format)
     if wanted.typing_tool:
@@ -126,8 +129,8 @@ def _on_dask(file: Path, settings: Settings, wanted: Wanted, scheduler: str) -> 
     return json.dumps(result.summary(), indent=2) if wanted.as_json else result.text()
 
 
-def _model_and_reports(wanted: Wanted, model: Callable[[], Model], report: Callable[[], Report]) -> dict[Path, bytes]:
-    files = {wanted.model: model().to_json().encode()} if wanted.model else {}
+def _model_and_reports(wanted: Wanted, model: Callable[[], Model], report: Callable[[], Report]) -> dict[Path, Content]:
+    files: dict[Path, Content] = {wanted.model: model().to_json().encode()} if wanted.model else {}
     if wanted.reports:
         told = report()
         files |= {path: render(told, path.suffix[1:].lower(), wanted.template) for path in wanted.reports}

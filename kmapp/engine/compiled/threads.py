@@ -40,7 +40,8 @@ def is_cached(compiled: Any) -> bool:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """For kernels alone to call. It gets no entry from Python and no cache of its own."""
-    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(**options)(function)
 
 
 def each(function: Callable[[Item], Result], items: Sequence[Item], work: float = WORTH_A_THREAD) -> list[Result]:

@@ -4,7 +4,9 @@ import codecs
 import io
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from kmapp.io.table import Table
 from kmapp.io.write.excel import table_block, workbook
 from kmapp.io.write.guard import guarded
 from kmapp.io.write.spss import sav, with_codebook
-from kmapp.io.write.together import write_together
+from kmapp.io.write.together import Content, write_together
 
 FORMATS = {
     "csv": "text/csv",
@@ -46,22 +48,24 @@ def format_of(path: str | Path) -> str:
 
 
 def to_bytes(frame: pd.DataFrame, format: str) -> bytes:
+    write_into(frame, format_of(f"table.{format.lstrip('.')}"), buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def write_into(frame: pd.DataFrame, format: str, file: BinaryIO) -> None:
     """The index is not written."""
-    format = format_of(f"table.{format.lstrip('.')}")
     if format == "xlsx":
-        return workbook(table_block("Table", frame))
-    if format == "sav":
-        return sav(frame)
-    buffer = io.BytesIO()
-    if format == "csv":
-        buffer.write(codecs.BOM_UTF8)  # without it Excel assumes the local code page
+        file.write(workbook(table_block("Table", frame)))
+    elif format == "sav":
+        file.write(sav(frame))
+    elif format == "csv":
+        file.write(codecs.BOM_UTF8)  # without it Excel assumes the local code page
         names = guarded(pa.array([str(name) for name in frame.columns], pa.string())).to_pylist()
-        pyarrow.csv.write_csv(pa.table([_csv_column(column) for _, column in frame.items()], names), buffer)
+        pyarrow.csv.write_csv(pa.table([_csv_column(column) for _, column in frame.items()], names), file)
     else:
         from pyarrow.parquet import write_table as write_parquet
 
-        write_parquet(_parquet_table(frame), buffer)
-    return buffer.getvalue()
+        write_parquet(_parquet_table(frame), file)
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
@@ -85,12 +89,12 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     "note"
     "'=1+1"
     """
-    write_atomically(path, to_bytes(frame, format_of(path)))
+    write_atomically(path, partial(write_into, frame, format_of(path)))
 
 
-def write_atomically(path: str | Path, data: bytes) -> None:
+def write_atomically(path: str | Path, content: Content) -> None:
     """The file appears whole or not at all; one that was there stays until then, and keeps its permissions."""
-    write_together({Path(path): data})
+    write_together({Path(path): content})
 
 
 def _is_text(column: pd.Series) -> np.ndarray:

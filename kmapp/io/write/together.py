@@ -1,27 +1,30 @@
 """Files that belong together appear together: all of them whole, or none, with the earlier ones left as they were."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from kmapp.errors import InputError
 
+Content = bytes | Callable[[BinaryIO], None]  # a large file writes itself, and so is never held in memory
 
-def write_together(files: Mapping[Path, bytes]) -> None:
+
+def write_together(files: Mapping[Path, Content]) -> None:
     with drafted(files):
         pass
 
 
 @contextmanager
-def drafted(files: Mapping[Path, bytes]) -> Iterator[None]:
+def drafted(files: Mapping[Path, Content]) -> Iterator[None]:
     """The files are written under hidden names on entry, and take their own if the block ends without an error."""
     with ExitStack() as cleaning:
         drafts = {}
-        for path, data in files.items():
+        for path, content in files.items():
             with _refusing(path):
                 drafts[path] = _hidden_beside(path.resolve(), cleaning)
-                _write_draft(drafts[path], path.resolve(), data)
+                _write_draft(drafts[path], path.resolve(), content)
         yield
         _rename(drafts, cleaning)
 
@@ -37,12 +40,16 @@ def _discard(hidden: Path) -> None:
         hidden.unlink()
 
 
-def _write_draft(draft: Path, target: Path, data: bytes) -> None:
+def _write_draft(draft: Path, target: Path, content: Content) -> None:
     """It has the permissions of the file that it will replace."""
     if target.exists() and not target.is_file():
         raise OSError(0, "It is not a regular file")
     draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
-    draft.write_bytes(data)
+    with draft.open("wb") as file:
+        if isinstance(content, bytes):
+            file.write(content)
+        else:
+            content(file)
 
 
 def _rename(drafts: dict[Path, Path], cleaning: ExitStack) -> None:

@@ -132,11 +132,11 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, labelled, monkeypatch):
     path = tmp_path / "out.csv"
     path.write_text("old")
 
-    def full_disk(self, data):
-        self.write_text("part")
+    def full_disk(table, file):
+        file.write(b"part")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(type(path), "write_bytes", full_disk)
+    monkeypatch.setattr("pyarrow.csv.write_csv", full_disk)
     with pytest.raises(InputError, match="No space left"):
         write_table(labelled, path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
