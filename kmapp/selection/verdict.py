@@ -120,8 +120,9 @@ class Verdict:
 def _about_valleys(valleys: Valleys) -> str:
     if not (borders := len(valleys.depths)):
         return "There are too few rows to look for thin zones between segments."
-    where = {0: "no border", borders: "every border"}.get(valleys.found, f"{valleys.found} of the {borders} borders")
-    return f"Held-out rows thin out at {where} between segments."
+    which = {0: "No border runs", borders: "Every border runs"}.get(valleys.found)
+    which = which or f"Of the {borders} borders, {valleys.found} {'runs' if valleys.found == 1 else 'run'}"
+    return f"{which} through a thin zone, judged on rows that were kept out of the fit."
 
 
 def silhouette_band(value: float) -> str:

@@ -13,7 +13,7 @@ from kmapp.lexicon import naming as words
 from kmapp.segments.measures import MEDIAN, OTHER, P5, P25, P75, P95, Measure
 from kmapp.segments.naming.customers import has_lapsed
 from kmapp.segments.naming.opinions import are_opinions, longer_names, opinion_names
-from kmapp.segments.naming.personas import Part, has_persona, is_one_phrase, part, phrased, plainly
+from kmapp.segments.naming.personas import Part, gains_by_a_second, has_persona, part, phrased, plainly
 from kmapp.segments.naming.phrasing import CLEAR, comparison, mid, outdoes, phrase_for, typical_answer
 from kmapp.segments.naming.themes import SPEND, Theme, themes
 from kmapp.segments.naming.topics import Topics
@@ -137,7 +137,7 @@ def _name_parts(measures: list[Measure], notable: list[Measure], every_theme: li
                 return [Part(f"{word} across the board")]
     parts, is_enough = _telling_parts(notable, holding, cluster)
     if is_enough:
-        return parts if is_one_phrase(parts) else parts[:1]
+        return parts if gains_by_a_second(parts) else parts[:1]
     parts = parts or _against_the_rest(measures, cluster)
     if len(measures) <= _FEW_COLUMNS or not notable:
         middling = [m for m in numeric if m not in notable and _is_middling(m, cluster)]

@@ -31,9 +31,9 @@ def has_persona(subject: str, higher: bool) -> bool:
     return part("", subject, higher) != Part("")
 
 
-def is_one_phrase(parts: Sequence[Part]) -> bool:
-    """As "deal-driven web shoppers" is, and "big spenders, many visits" is not."""
-    return any(one.noun for one in parts) and "," not in phrased(parts)
+def gains_by_a_second(parts: Sequence[Part]) -> bool:
+    """The second part says who they are ("big spenders"), or joins the first in one phrase."""
+    return any(one.noun for one in parts[1:]) or (any(one.noun for one in parts) and "," not in phrased(parts))
 
 
 def plainly(parts: Sequence[Part]) -> str:

@@ -197,7 +197,7 @@ def _changes(frame: Frame, previous: Frame) -> dict[str, Any]:
         "ringed": frame.switched.tolist(),
         "focus": frame.focus if len(frame.focus) < len(frame.centers) else (),
         "inertia": frame.score,
-        "inertiaText": "–" if frame.score is None else digits(frame.score),
+        "inertiaText": "" if frame.score is None else digits(frame.score),
         "sizes": [f"{size:,}" for size in frame.sizes] if len(frame.sizes) <= _MOST_IN_LEGEND else [],
     }
     if frame.chances is not None:

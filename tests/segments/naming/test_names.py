@@ -12,7 +12,7 @@ from kmapp.segments.traits import traits
 
 def test_names_and_outcomes_say_what_anyone_would(shoppers):
     cards = kmapp.analyze(shoppers).description.cards
-    names = ["Light spenders", "Many visits", "Few visits"]
+    names = ["Light spenders", "Big spenders, many visits", "Big spenders, few visits"]
     assert [card.name for card in cards] == names
     assert cards[2].outcomes[0].column == "churned" and cards[2].outcomes[0].higher
 
