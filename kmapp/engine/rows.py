@@ -122,10 +122,10 @@ class Rows:
     def _pass(self, centers: np.ndarray) -> Tally:
         """Blocks depend on the shape alone and are added up in order, so any number of threads gives the same bits."""
         sums, cost = self.state.tally, row_cost(*centers.shape)
-        size = max(int(WORTH_A_THREAD / 2 / cost), 32 * len(sums), -(-len(self.X) // _MOST_BLOCKS))
-        if len(self.X) <= size:
-            kernels.assign_blocks(self.state, size, sums[None], 0, 1)
+        if len(self.X) * cost < WORTH_A_THREAD:
+            kernels.assign_blocks(self.state, len(self.X), sums[None], 0, 1)
         else:
+            size = max(int(WORTH_A_THREAD / 4 / cost), 32 * len(sums), -(-len(self.X) // _MOST_BLOCKS))
             changes = np.zeros((-(-len(self.X) // size), *sums.shape))
             work = 2 * len(self.X) + self._scored * cost
             self._scored = sum(in_spans(partial(kernels.assign_blocks, self.state, size, changes), len(changes), work))

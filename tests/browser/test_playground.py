@@ -44,6 +44,7 @@ class Hand:
         for step, (x, y) in enumerate(np.linspace(self.at(*start), self.at(*end), 8).tolist()):
             touch = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
             screen.send("Input.dispatchTouchEvent", touch)
+        self.page.wait_for_timeout(200)  # a finger that lifts at speed flings, and the next tap only stops that
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         return self.drawn()
 
@@ -206,6 +207,7 @@ def test_a_phone_plays_by_touch(new_tab):
     assert hand.drawn()["centers"][0] == pytest.approx([3, 3], abs=0.1)
     assert hand.swipe((3, 3), (10, 8))["centers"] == pytest.approx(np.array([[10, 8]]), abs=0.1)
     page.get_by_role("button", name="Paint").tap()
+    expect(page.get_by_role("button", name="Paint")).to_have_attribute("aria-pressed", "true")
     assert len(hand.swipe((7, 9), (7, 1))["points"]) > before + 20
 
     page.get_by_label("Lesson", exact=True).select_option("mixture")

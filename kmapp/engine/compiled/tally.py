@@ -37,9 +37,9 @@ def move_to_means(tally: np.ndarray, centers: np.ndarray, means: np.ndarray) -> 
     """Fill `means`; an empty cluster's stays where it is. Returns the summed squared shift, and the inertia saved."""
     shift = saved = 0.0
     for cluster in range(len(centers)):
-        share = 1 / tally[cluster, MASS] if tally[cluster, COUNT] > 0 else 0.0
+        mass = tally[cluster, MASS] if tally[cluster, COUNT] > 0 else np.inf
         for column in range(centers.shape[1]):
-            means[cluster, column] = centers[cluster, column] + tally[cluster, column] * share
+            means[cluster, column] = centers[cluster, column] + tally[cluster, column] / mass
             step = means[cluster, column] - centers[cluster, column]
             shift += step * step
             saved += step * (2 * tally[cluster, column] - tally[cluster, MASS] * step)

@@ -15,6 +15,7 @@ Step = dict[str, Node]  # the columns that a step computes, by name
 DIGITS = "0123456789"
 _LONGEST_CHAIN = 200  # databases limit how deeply an expression nests, most of them to 1,000
 _ALL_ROWS = 10**18
+_LEAST_NUMBER = 1e-140  # anything less is what rounding left of 0, and PostgreSQL would refuse to square it
 
 
 @cache
@@ -55,6 +56,8 @@ def node(value: Node | str | float | None) -> Node:
         return exp.null()
     if isinstance(value, str):
         return exp.Literal.string(value)
+    if 0 < abs(value) < _LEAST_NUMBER:
+        value = 0.0
     digits = repr(abs(value if isinstance(value, int) else float(value)))
     if not isinstance(value, int) and "e" not in digits:
         digits += "e0"  # or it would be a decimal, which is slow and rounds differently

@@ -1,6 +1,7 @@
 """The query gives the segments that Python does, for every kind of model, on each database."""
 
 import itertools
+import json
 import re
 from pathlib import Path
 
@@ -53,6 +54,13 @@ def test_every_method_and_distance(database, models, rows, name):
     expected = scored(models[name], rows)
     dialect = database.dialect if list(OPTIONS).index(name) % 2 else None  # the arithmetic is the same in both
     assert 0 in expected and database.load(rows).segments(models[name], dialects=[dialect]) == expected
+
+
+def test_what_rounding_left_of_zero_in_a_centre_does_not_underflow(database, models, rows):
+    saved = json.loads(models["default"].to_json())
+    saved["centers"][0] = [1e-170] * len(saved["centers"][0])
+    model = kmapp.load_model(json.dumps(saved).encode())
+    assert database.load(rows).segments(model, dialects=[None]) == scored(model, rows)
 
 
 def test_the_label_and_fitted_columns_come_back_as_they_are_stored(database, line):
