@@ -1,27 +1,14 @@
 """Silhouettes (Rousseeuw 1987): how much nearer a row is to its own cluster than to the next, from -1 to 1."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kmapp.engine.checks import checked_matrix
-from kmapp.engine.compiled.kernels import weight_of
-from kmapp.engine.compiled.lanes import any_less, multiply_add, root, smaller, splat, store
-from kmapp.engine.compiled.threads import each, inlined, kernel
-from kmapp.engine.compiled.tiles import (
-    GROUP,
-    TILE,
-    TINY,
-    add_products,
-    fill_tile,
-    new_tile,
-    point_lengths,
-    set_point,
-    tile_distances,
-    tile_lengths,
-)
+from kmapp.engine.compiled.pairs import Sums, add_distances
+from kmapp.engine.compiled.threads import each
+from kmapp.engine.compiled.tiles import TILE
 from kmapp.engine.geometry import Geometry
 from kmapp.engine.rows import read_only
 from kmapp.errors import InputError
@@ -33,9 +20,8 @@ _SLOWER = 100  # how many times longer SciPy takes over a pair of rows, for othe
 _WORTH_A_REPORT = 1e9  # in rough processor cycles
 
 _JOB = 512  # rows of one cluster measured together
-_CHUNK = 128  # rows that they are measured to before the float32 sums go into float64 ones
+_JOBS_AT_ONCE = 32  # each holds a number for every row
 _LEAST_PER_CLUSTER = 64
-_CLOSE = 0.05  # of a row's squared length; a dot product leaves too few digits of a squared distance below that
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,81 +145,34 @@ def _contrast(inside: np.ndarray, outside: np.ndarray, cluster_size: int) -> np.
 def _values(
     X: np.ndarray, weights: np.ndarray, measured: list[np.ndarray], others: list[np.ndarray]
 ) -> list[np.ndarray]:
-    order, edges = np.concatenate(others), np.cumsum([0, *map(len, others)])
-    jobs = [(own, rows[at : at + _JOB]) for own, rows in enumerate(measured) for at in range(0, len(rows), _JOB)]
+    """When every row is measured, a distance between two clusters is worked out once and serves both its rows."""
+    order, edges, mutual = np.concatenate(others), np.cumsum([0, *map(len, others)]), measured is others
+    jobs = [(own, at) for own, rows in enumerate(measured) for at in range(0, len(rows), _JOB)]
     sample = X[np.concatenate([rows[:_LEAST_PER_CLUSTER] for rows in others])]
     scale = 1 / (float(np.ptp(sample, axis=0).max()) or 1.0)
     work = sum(map(len, measured)) * len(order) * (X.shape[1] + 10) / 32
 
-    def measure(number: int) -> np.ndarray:
-        own, rows = jobs[number]
-        if work > _WORTH_A_REPORT:
-            report("Measuring silhouettes", number / len(jobs))
+    def measure(job: tuple[int, int]) -> Sums:
+        own, at = job
+        rows = measured[own][at : at + _JOB]
         padded = np.resize(rows, -(-len(rows) // TILE) * TILE)
+        sums = Sums.starting(len(padded), len(order) * mutual, weights[rows] if len(weights) else np.ones(len(rows)))
         origin = X[rows].mean(axis=0, dtype=float)  # near the rows, so that float32 keeps their digits
-        inside, outside, totals = np.zeros(len(padded)), np.full(len(padded), np.inf), np.zeros(len(padded))
-        _measure(X, weights, padded, own, order, edges, origin, scale, inside, outside, totals)
-        return _contrast(inside, outside, len(others[own]))[: len(rows)]
+        add_distances(X, weights, padded, own, order, edges, origin, scale, sums)
+        return sums
 
-    values = np.concatenate(each(measure, range(len(jobs)), work))
-    return np.split(values, np.cumsum([len(rows) for rows in measured])[:-1])
-
-
-@inlined
-def _summed_distances(tile: np.ndarray, points: np.ndarray, masses: np.ndarray, count: int) -> Any:
-    lengths, sums = tile_lengths(tile, points.shape[1] - 1), splat(0)
-    for first in range(0, count, GROUP):
-        a, b, c, d = add_products(point_lengths(points, first), tile, points, first, 0, points.shape[1] - 1)
-        if any_less(smaller(smaller(a, b), smaller(c, d)) + lengths, lengths * splat(_CLOSE) + splat(TINY)):
-            for at in range(first, first + GROUP):
-                sums = multiply_add(root(tile_distances(tile, points, at)), splat(masses[at]), sums)
-        else:
-            sums = multiply_add(root(a + lengths), splat(masses[first]), sums)
-            sums = multiply_add(root(b + lengths), splat(masses[first + 1]), sums)
-            sums = multiply_add(root(c + lengths), splat(masses[first + 2]), sums)
-            sums = multiply_add(root(d + lengths), splat(masses[first + 3]), sums)
-    return sums
-
-
-@kernel
-def _measure(
-    X: np.ndarray,
-    weights: np.ndarray,
-    rows: np.ndarray,
-    own: int,
-    order: np.ndarray,
-    edges: np.ndarray,
-    origin: np.ndarray,
-    scale: float,
-    inside: np.ndarray,
-    outside: np.ndarray,
-    totals: np.ndarray,
-) -> None:
-    """The mean distances from `rows` to their cluster, `own`, and to the nearest other; `totals` is room to add in.
-
-    Cluster j's rows are order[edges[j]:edges[j + 1]].
-    """
-    tiles = new_tile(len(rows) // TILE * X.shape[1])
-    for first in range(0, len(rows), TILE):
-        fill_tile(tiles[first * X.shape[1] :], X, rows, first, origin, scale)
-    points, masses = np.empty((_CHUNK, X.shape[1] + 1), np.float32), np.empty(_CHUNK, np.float32)
-    lanes = np.empty(TILE, np.float32)
-    for cluster in range(len(edges) - 1):
-        mass = 0.0
-        for first in range(edges[cluster], edges[cluster + 1], _CHUNK):
-            count = min(_CHUNK, edges[cluster + 1] - first)
-            for at in range(-(-count // GROUP) * GROUP):  # the last row fills up the last group, with no weight
-                row = order[first + min(at, count - 1)]
-                set_point(points, at, X, row, origin, scale)
-                masses[at] = weight = weight_of(weights, row) if at < count else 0.0
-                mass += weight
-            for start in range(0, len(rows), TILE):
-                store(lanes, 0, _summed_distances(tiles[start * X.shape[1] :], points, masses, count))
-                for lane in range(TILE):
-                    totals[start + lane] += lanes[lane]
-        for at in range(len(rows)):
-            if cluster == own:
-                inside[at] = totals[at] / (mass - weight_of(weights, rows[at]))
-            else:
-                outside[at] = min(outside[at], totals[at] / mass)
-            totals[at] = 0
+    values, earlier, to_own, mass = [], np.full(len(order), np.inf), np.zeros(len(order)), 0.0
+    for first in range(0, len(jobs), _JOBS_AT_ONCE):
+        if work > _WORTH_A_REPORT:
+            report("Measuring silhouettes", first / len(jobs))
+        some = jobs[first : first + _JOBS_AT_ONCE]
+        for (own, at), sums in zip(some, each(measure, some, work), strict=True):
+            count, later = min(_JOB, len(measured[own]) - at), slice(edges[own + 1], None)
+            outside = np.minimum(sums.outside[:count], earlier[edges[own] + at :][:count])
+            values.append(_contrast(sums.inside[:count], outside, len(others[own])))
+            if mutual:
+                to_own, mass = to_own + sums.back, mass + sums.masses.sum(dtype=float)
+                if at + count == len(measured[own]):
+                    earlier[later] = np.minimum(earlier[later], to_own[later] / mass)
+                    to_own, mass = np.zeros(len(order)), 0.0
+    return np.split(np.concatenate(values), np.cumsum([len(rows) for rows in measured])[:-1])

@@ -45,6 +45,17 @@ def test_noise_takes_no_part_and_weights_count(blobs):
     assert weighted.values[0] == pytest.approx(1 - (3 * 1 + 4) / 4 / 10, abs=1e-6)
 
 
+@pytest.mark.parametrize("k", [3, 40])
+def test_weighted_rows_in_many_jobs_equal_the_definition(blobs, k):
+    X, rng = blobs(2500, 5, 3).round(), np.random.default_rng(0)  # many rows are the same
+    labels, weights = rng.integers(k, size=2500), rng.uniform(0.1, 3, 2500)
+    member, own = np.eye(k)[labels], np.eye(k, dtype=bool)[labels]
+    means = cdist(X, X) @ (member * weights[:, None]) / (weights @ member - member * weights[:, None])
+    inside, outside = means[own], np.where(own, np.inf, means).min(axis=1)
+    found = silhouette(X, labels, weights)
+    assert found.values == pytest.approx(((outside - inside) / np.maximum(inside, outside))[found.rows], abs=2e-6)
+
+
 def test_one_cluster_is_refused():
     with pytest.raises(kmapp.InputError, match="at least two"):
         kmapp.silhouette_samples([[0], [1]], [0, 0])

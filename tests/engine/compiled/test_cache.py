@@ -34,5 +34,5 @@ def test_kernels_call_only_what_the_cache_follows():
             for caller in (one.py_func for one in vars(module).values() if isinstance(one, Dispatcher)):
                 used = inspect.getclosurevars(caller).globals.values()
                 calls |= {(caller.__module__, one.py_func.__module__) for one in used if isinstance(one, Dispatcher)}
-    assert ("kmapp.engine.silhouette", "kmapp.engine.compiled.tiles") in calls
+    assert ("kmapp.engine.placement", "kmapp.engine.compiled.tiles") in calls
     assert not [pair for pair in calls if pair[0] != pair[1] and not pair[1].startswith("kmapp.engine.compiled.")]
