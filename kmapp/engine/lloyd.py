@@ -33,9 +33,9 @@ def lloyd(rows: Assignable, centers: np.ndarray, max_iter: int, tol: float) -> G
         yield Step("move", centers, inertia, shift=shift, relocated=refilled)
 
         tally = rows.assign(centers)
-        yield Step("assign", centers, tally.inertia, moved=tally.moved)
+        yield Step("assign", centers, tally.inertia, moved := tally.moved)
 
-        if tally.moved == 0:  # scikit-learn counts the pass that finds this out as one more iteration
+        if moved == 0:  # scikit-learn counts the pass that finds this out as one more iteration
             return "stable", min(iteration + 1, max_iter) if shift > negligible else iteration
         if shift <= negligible and not tally.empty:
             return "tolerance", iteration
