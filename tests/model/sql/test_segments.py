@@ -58,7 +58,7 @@ def test_every_method_and_distance(database, models, rows, name):
 
 def test_what_rounding_left_of_zero_in_a_centre_does_not_underflow(database, models, rows):
     saved = json.loads(models["default"].to_json())
-    saved["centers"][0] = [1e-170] * len(saved["centers"][0])
+    saved["segments"][0]["center"] = [1e-170] * len(saved["segments"][0]["center"])
     model = kmapp.load_model(json.dumps(saved).encode())
     assert database.load(rows).segments(model, dialects=[None]) == scored(model, rows)
 
