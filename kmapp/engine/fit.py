@@ -25,7 +25,7 @@ _PATIENCE_CEILING = 2e7
 _CHAIN_BUDGET = 1e5
 _RANKING_BUDGET = 1e9
 
-_AGREEING, _SAME_OPTIMUM = 3, 1e-4  # so many restarts within this share of the best are evidence enough
+_AGREEING, _SAME_OPTIMUM = 4, 1e-4  # of so many restarts, three quarters within this share of the best are enough
 _PAIRS_OF_RESTARTS, _FEWEST_TRIES = 4, 4
 _FEW_ROWS, _WIDE = 1000, 100
 _NOTABLE, _NOTABLE_AMONG_FEW, _STIRRING = 1e-4, 1e-5, 0.1  # shares of the inertia
@@ -97,7 +97,7 @@ def _inertia(run: Trace) -> float:
 
 
 def _agree(runs: list[Trace]) -> bool:
-    return len(runs) >= _AGREEING and _inertia(runs[_AGREEING - 1]) <= _inertia(runs[0]) * (1 + _SAME_OPTIMUM)
+    return len(runs) >= _AGREEING and _inertia(runs[len(runs) * 3 // 4 - 1]) <= _inertia(runs[0]) * (1 + _SAME_OPTIMUM)
 
 
 def _restarts(
@@ -110,8 +110,9 @@ def _restarts(
     rng: np.random.Generator,
 ) -> list[Trace]:
     """As many as were asked for; or else as many as the budget allows, unless the first few agree. Best first."""
-    most = fitting.restarts or 2 * _affordable(_RESTART_BUDGET * effort**2 / 2, X, k, 1, min(k, _PAIRS_OF_RESTARTS))
-    first = fitting.restarts or min(most, _AGREEING + 1)
+    most = fitting.restarts or 2 * _affordable(_RESTART_BUDGET * effort**2 / 2, X, k, 1, min(k + 1, _PAIRS_OF_RESTARTS))
+    # Among few rows, restarts cost little and can agree by luck.
+    first = most if fitting.restarts or len(X) <= _FEW_ROWS else min(most, _AGREEING)
     runs = _runs(X, weights, k, fitting, first, max_iter, rng)
     if not _agree(runs):
         runs += _runs(X, weights, k, fitting, most - first, max_iter, rng)

@@ -22,7 +22,7 @@ from kmapp.settings import Fitting
 # A search runs each start on a coarse sample and then on a fine one. Each has at least so many rows for a cluster.
 _COARSE_ROWS, _COARSE_TOL, _ROWS_A_CLUSTER = 1500, 3e-3, 40
 _FINE_ROWS, _FINE_TOL = 12_000, 1e-3
-_SEARCH_BUDGET = 1.6e6  # in the units of `row_cost`, for one pass of every start
+_SEARCH_BUDGET = 2.6e6  # in the units of `row_cost`, for one pass of every start
 _FEWEST_STARTS, _MOST_STARTS = 3, 12
 _PLAIN_ITERATIONS = 10  # that spread a start's centres before the limits apply
 _SEARCH_ITERATIONS, _UNSTEADY_ITERATIONS = 40, 80
