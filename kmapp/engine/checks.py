@@ -10,6 +10,7 @@ from kmapp.errors import InputError
 from kmapp.phrases import count
 
 LARGEST = 1e140  # squares of anything larger overflow when summed
+_PART = 200_000  # values checked at a time, which stay in the cache between their least and greatest
 
 
 def checked_matrix(X: ArrayLike, name: str = "X") -> np.ndarray:
@@ -21,7 +22,7 @@ def checked_matrix(X: ArrayLike, name: str = "X") -> np.ndarray:
         raise InputError(f"{name} must be a dense table of numbers: {error}. kmapp.analyze takes raw tables.") from None
     if matrix.ndim != 2 or not matrix.size:
         raise InputError(f"{name} must have rows and columns, but its shape is {matrix.shape}.")
-    parts = np.array_split(matrix.ravel(), max(1, matrix.size // 100_000))
+    parts = [matrix.ravel()[first : first + _PART] for first in range(0, matrix.size, _PART)]
     sizes = each(lambda part: max(float(part.max()), -float(part.min())), parts, matrix.size)
     if not np.isfinite(sizes).all():
         raise InputError(f"{name} contains NaN or infinity. Fill or drop those rows, or let kmapp.analyze do it.")

@@ -236,7 +236,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             check_is_fitted(self)
         with _as_input_errors():
             kinds = [np.float64, np.float32]
-            return checked_matrix(validate_data(self, X, reset=reset, dtype=kinds, order="C", ensure_all_finite=False))
+            # Converting what needs no conversion would be a tenth of a small fit.
+            ready = type(X) is np.ndarray and X.dtype in kinds and X.ndim == 2 and X.size > 0
+            options = {"dtype": kinds, "order": "C", "ensure_all_finite": False}
+            return checked_matrix(validate_data(self, X, reset=reset, skip_check_array=ready, **options))
 
     def _fitting(self) -> Fitting:
         if self.n_clusters is None:

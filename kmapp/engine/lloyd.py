@@ -25,7 +25,7 @@ def lloyd(rows: Assignable, centers: np.ndarray, max_iter: int, tol: float) -> G
     """
     tally = rows.assign(centers)
     yield Step("assign", centers, tally.inertia, moved=tally.moved)
-    negligible = math.sqrt(tol * tally.variance())
+    negligible = math.sqrt(tol * tally.variance()) if tol else 0.0
 
     for iteration in range(1, max_iter + 1):
         tally, refilled = rows.fill_empty(tally)
