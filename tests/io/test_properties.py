@@ -12,7 +12,9 @@ import pytest
 from kmapp.errors import InputError
 from kmapp.io import read_table
 from kmapp.io.formats import text
+from kmapp.io.formats.separator import records
 from kmapp.io.write import to_bytes
+from kmapp.settings import Reading
 
 WORDS = ["north", "São Paulo", "a, b", "x;y", 'say "hi"', "two\nlines", "O'Neil", "東京", "a|b", "=1+1", "tab\there"]
 
@@ -74,7 +76,7 @@ def test_arrow_splits_a_long_random_table_and_it_reads_back_equal(seed, monkeypa
     monkeypatch.setattr(text, "_BLOCK_BYTES", 5000)
     frame = random_table(rng, 2500, WORDS if seed % 2 else WORDS[:5])
     assert_same(read_table(written(frame, rng, tidy=True)).frame, frame)
-    assert seed % 2 or any(split)  # a cell of two lines may lie across the end of the title's part
+    assert any(split)
 
 
 def test_numbers_are_the_nearest_floats():
@@ -114,6 +116,22 @@ def test_an_odd_line_reads_the_same_with_arrow_as_with_python(line, at, monkeypa
     plain = read_table(data)
     pd.testing.assert_frame_equal(large.as_typed(), plain.as_typed())
     assert (large.notices, large.decisions) == (plain.notices, plain.decisions)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_odd_lines_anywhere_leave_most_rows_to_arrow(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    names = ['"two\nlines"' if rng.random() < 0.3 * (seed % 2) else "a" for _ in range(10_000)]
+    lines = [f"{name};{row};{row}.5" for row, name in enumerate(names)]
+    for at in rng.choice(len(lines), 3):
+        lines[at] = rng.choice(["", "a;1", "a;1;2;3", "# note"])
+    data, by_python, from_rows = "\n".join(["name;id;y", *lines]).encode(), [], text.from_rows
+    monkeypatch.setattr(text, "from_rows", lambda rows: by_python.append(from_rows(rows)) or by_python[-1])
+    grid = text.read(data, Reading())[0]
+    assert sum(map(len, by_python)) < 1000
+    plain = from_rows(records(data.decode().splitlines(keepends=True), ";"))
+    assert grid.cells.equals(plain.cells)
+    assert (grid.lines.tolist(), grid.widths.tolist()) == (plain.lines.tolist(), plain.widths.tolist())
 
 
 def mangled(data, rng):

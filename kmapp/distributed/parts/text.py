@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from kmapp.distributed.parts.files import Batch, File
 from kmapp.errors import InputError
@@ -47,7 +46,7 @@ class CsvPart:
             raise error.reworded(f"In '{self.file.path}': {error}") from None
         body, misaligned = layout.body, layout.misaligned
         kept = (body.lines > repeated + shift) if self.top else np.ones(len(body), bool)
-        table = pa.table(body.columns, layout.names)
+        table = body.cells
         notices = layout_notices(layout.decisions) + layout.notices
         if kept.any():
             yield Batch(

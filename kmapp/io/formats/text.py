@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, pairwise
 
 import chardet
@@ -30,7 +31,7 @@ NOT_A_TABLE = "The file is not a table that kmapp reads. Save it as CSV, Excel o
 _NOT_TEXT = f"{NOT_A_TABLE} If it is plain text, set the encoding (--encoding)."
 
 _HEAD_LINES, _HEAD_BYTES, _FEWEST_HEAD_LINES = 200, 100_000, 20
-_END_BYTES = 4000  # in which a footer may lie
+_LINE_END = re.compile(rb"\n")
 _LONGEST_LINE = 50_000_000
 _BLOCK_BYTES, _BLOCK_LINES = 2**20, 1000  # at least, for each of Arrow's tasks
 
@@ -89,22 +90,43 @@ def _head(data: bytes) -> list[str]:
 def _split(data: bytes, head: list[str], separator: str, padded: bool) -> Grid:
     try:
         if head and not padded and separator in (",", ";", "\t", "|"):
-            if grid := _by_arrow(memoryview(data), head[-1], separator, 0):
-                return grid
-            start = sum(len(line.encode()) for line in head)
-            stop = data.find(b"\n", max(start, len(data) - _END_BYTES - 2 * len(head[-1]))) + 1
-            if start < stop and (middle := _by_arrow(memoryview(data)[start:stop], head[-1], separator, len(head))):
-                top, end = (from_rows(records(lines, separator, strict=True)) for lines in (head, _lines(data[stop:])))
-                below = end.lines + len(head) + data.count(b"\n", start, stop)
-                return stack([top, middle, Grid(end.columns, below, end.widths)])
+            return stack(list(_pieces(data, head, separator)))
         limits.check_shape(data.count(b"\n"), 1)
         return from_rows(records(_lines(data), separator, padded=padded, strict=True))
     except csv.Error:
         return _with_stray_quotes(data, separator, padded)
 
 
-def _by_arrow(data: memoryview, line: str, separator: str, lines_before: int) -> Grid | None:
-    """None unless all rows have as many cells, and every quote is around a cell. `line` is a typical one."""
+def _pieces(data: bytes, head: list[str], separator: str) -> Iterator[Grid]:
+    """What Arrow cannot split is halved, until an odd line is left to Python with no more lines than the head has."""
+    spans, smallest, lines_before, rows = [(0, len(data))], sum(map(len, head)), 0, 0
+    while spans:
+        start, stop = spans.pop()
+        if found := _by_arrow(memoryview(data)[start:stop], head[-1], separator):
+            grid, height = found
+        elif stop - start > smallest and start < (middle := _row_near_middle(data, start, stop)) < stop:
+            spans += [(middle, stop), (start, middle)]
+            continue
+        else:
+            lines = list(_lines(data[start:stop]))
+            grid, height = from_rows(records(lines, separator, strict=True)), len(lines)
+        limits.check_shape(rows := rows + len(grid), grid.cells.num_columns)
+        yield replace(grid, lines=grid.lines + lines_before)
+        lines_before += height
+
+
+def _row_near_middle(data: bytes, start: int, stop: int) -> int:
+    """After an even number of quotes. Should a stray one make that the inside of a cell, the strict reader notices."""
+    quotes, at = 0, start
+    for line_end in islice(_LINE_END.finditer(data, (start + stop) // 2, stop), _HEAD_LINES):
+        quotes, at = quotes + data.count(b'"', at, line_end.end()), line_end.end()
+        if quotes % 2 == 0:
+            break
+    return at
+
+
+def _by_arrow(data: memoryview, line: str, separator: str) -> tuple[Grid, int] | None:
+    """With the number of lines, if all rows have as many cells and every quote is around one. `line` is typical."""
     feeds, quotes = _feeds_and_quotes(np.frombuffer(data, np.uint8), separator)
     if quotes is None:
         return None
@@ -128,8 +150,7 @@ def _by_arrow(data: memoryview, line: str, separator: str, lines_before: int) ->
         heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
     if heights.sum() != lines:  # Arrow passed over empty lines, so the rows' numbers are not known
         return None
-    starts = lines_before + 1 + np.cumsum(heights) - heights
-    return Grid(table.columns, starts, np.full(len(table), table.num_columns, np.int32))
+    return Grid(table, 1 + np.cumsum(heights) - heights, np.full(len(table), table.num_columns)), lines
 
 
 def _feeds_and_quotes(codes: np.ndarray, separator: str) -> tuple[int, int | None]:

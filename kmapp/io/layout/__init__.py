@@ -82,7 +82,7 @@ def find_layout(
         empty_rows=int(np.isin(whole.lines[empty], body.lines, invert=True).sum()) if len(empty) else 0,
         codebook={name: Entry(questions[j]) for j, name in name_of.items() if questions.get(j)},
     )
-    body, marked = replace(body, columns=list(cells.values())), np.isin(body.lines, misaligned)
+    body, marked = replace(body, cells=pa.table(cells)), np.isin(body.lines, misaligned)
     named_units = {name: units[j] for j, name in name_of.items() if j in units}
     return Layout(list(cells), [headers[j] for j in kept], body, named_units, marked, decisions, notices)
 
@@ -163,4 +163,4 @@ def _with_empty_rows(body: Grid, whole: Grid, empty: np.ndarray, after_line: int
     lines = np.union1d(lines, body.lines)
     rows = np.searchsorted(body.lines, lines)
     taken = np.ma.array(rows, mask=body.lines[rows] != lines)
-    return Grid([column.take(taken) for column in body.columns], lines, body.widths[rows])
+    return Grid(body.cells.take(taken), lines, body.widths[rows])

@@ -75,10 +75,9 @@ def _integers(part: pd.Series) -> pd.Series:
 
 
 def _calendar(year: pd.Series, month: pd.Series, day: pd.Series) -> np.ndarray:
-    valid = (year.notna() & month.between(1, 12) & day.between(1, 31)).to_numpy()
-    months = ((year - 1970) * 12 + month - 1).where(valid, 0).to_numpy("int64").astype("datetime64[M]")
-    dates = months + (day - 1).where(valid, 0).to_numpy("int64").astype("timedelta64[D]")
-    return np.where(valid & (dates.astype("datetime64[M]") == months), dates, np.datetime64("NaT", "us"))
+    """NaT for a day that does not exist."""
+    parts = pd.DataFrame({"year": year, "month": month.where(month <= 12), "day": day.where(day <= 31)})
+    return pd.to_datetime(parts, errors="coerce").to_numpy("datetime64[us]")
 
 
 def _clock(parts: pd.DataFrame) -> np.ndarray:
