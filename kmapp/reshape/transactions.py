@@ -33,6 +33,8 @@ def is_rolled_up(table: Table) -> bool:
 def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Table:
     """What a `saved` Rollup recorded is not decided again."""
     frame, rollup = table.frame, saved or Rollup()
+    if table.totals:
+        frame = frame.drop(index=list(table.totals))
     shaping = shaping.changed(**{f"{part}_column": name for part, name in rollup.parts.items()})
     by_names = rollup.by_names_of_format
     parts = parts_by_name(frame, shaping, by_names) if by_names else find_parts(frame, shaping)
@@ -76,11 +78,13 @@ def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Ta
     own = unique_names([parts["customer"], *facts.columns], taken=customers.columns)
     result.columns = pd.Index([own[0], *customers.columns, *own[1:]])
     currency = table.units.get(parts.get("amount") or parts["price"], "")
+    of_lines = (name for name in table.schema.by_name if name not in customers or name in parts.values())
     return replace(
         table,
         frame=result,
         index=None,
         typed={},
+        totals=(),
         units={MONETARY: currency, AVERAGE: currency, RETURNED: "%"},
         notices=(
             *table.notices,
@@ -90,9 +94,7 @@ def rolled_up(table: Table, shaping: Shaping, saved: Rollup | None = None) -> Ta
             *status_notices(frame, rollup),
         ),
         decisions=replace(table.decisions, unread={}, other_units={}),  # they are of lines, and the notices tell them
-        schema=table.schema.only(
-            name for name in table.schema.by_name if name not in customers or name in parts.values()
-        ),
+        schema=table.schema.only(of_lines),
         rollup=rollup,
     )
 

@@ -135,3 +135,13 @@ def test_a_model_voids_the_same_lines_however_many_they_are():
     model = kmapp.load_model(kmapp.analyze(STATUSES.encode(), kind="transactions", k=2).model.to_json().encode())
     new = STATUSES.splitlines()[0] + "\nC,2024-02-01,7,Shipped,Sale,EUR" + "\nC,2024-02-01,9,CANCELLED,Sale,EUR" * 3
     assert model.score(new.encode()).labelled()["Spend"].tolist() == [7]
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_total_among_the_lines_of_a_dataframe_is_no_line_and_costs_no_customer(first):
+    lines = kmapp.load_sample("transactions").frame.head(600)
+    total = pd.DataFrame([{"Order ID": "Total", **lines[["Quantity", "Unit price"]].sum()}])
+    summed = pd.concat([total, lines] if first else [lines, total], ignore_index=True)
+    clean, result = (kmapp.analyze(frame, kind="transactions", k=3) for frame in (lines, summed))
+    pd.testing.assert_frame_equal(result.labelled(), clean.labelled())
+    assert [told for told in result.notices if told.code != "skipped-totals"] == list(clean.notices)
