@@ -114,7 +114,7 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     for row in dict.fromkeys([0, largest, rows - 1]):
         if not found[row] and found.sum() < rows - 2:
             parts = np.delete(values, [row, *np.flatnonzero(found)], axis=0)
-            found[row] = _roughly(values[row], parts, bool(named[row]))
+            found[row] = _roughly(values[row], parts, bool(named[row]) and not _is_level(labels, row, found))
             doubtful = row if found[row] or (alone[row] and alone.sum() == 1) else doubtful
     return Totals(tuple(np.flatnonzero(found).tolist()), doubtful)
 
@@ -211,6 +211,12 @@ def _group_evidence(amounts: Amounts, nominated: np.ndarray, found: np.ndarray, 
         own = np.where(stops - starts > 1, own, np.minimum(own, 1))  # a copy of one row proves little
         evidence = np.maximum(evidence, np.where(agrees, own, 0))
     return evidence
+
+
+def _is_level(labels: Sequence[Cells], row: int, found: np.ndarray) -> bool:
+    """Whether rows of data have the word that names this one too, as the players of the team MIN do."""
+    named = (distinct(cells)[1] for cells in labels if matches(cells[row : row + 1], words.SUMMARY)[0])
+    return all(np.count_nonzero(codes[~found] == codes[row]) > 1 for codes in named)
 
 
 def _roughly(row: np.ndarray, parts: np.ndarray, named: bool) -> bool:

@@ -181,3 +181,11 @@ def test_a_country_that_is_sorted_among_its_regions_in_every_year(order):
     frame = pd.concat([parts, country]).sort_values([order, "area"], ignore_index=True)
     assert read_table(frame).totals == tuple(frame.index[frame["area"] == "Caledonia"])
     assert not read_table(frame[frame["area"] != "Alba"]).totals
+
+
+@pytest.mark.parametrize(("others", "rows"), [("MIN", 41), ("DAL", 40)])
+def test_a_central_last_row_is_data_if_other_rows_have_its_name(others, rows):
+    values = np.random.default_rng(0).normal(50, 10, (40, 4)).round(1)
+    teams = [others if row % 8 == 3 else f"T{row % 5}" for row in range(40)]
+    frame = pd.DataFrame(np.vstack([values, values.mean(axis=0).round(1) + 0.7]), [*teams, "MIN"], list("abcd"))
+    assert len(read_table(frame.to_csv(index_label="team").encode()).frame) == rows
