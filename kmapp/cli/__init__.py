@@ -51,7 +51,8 @@ def _refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
     """Before the work, so that nobody waits for a file that cannot be written."""
     taken = [path.resolve() for path in inputs]
     for path in filter(None, outputs):
-        if path.resolve() in taken:
+        # Where a file system ignores case, Sales.xlsx and sales.xlsx are one file.
+        if path.resolve() in taken or (path.exists() and any(one.exists() and path.samefile(one) for one in taken)):
             raise InputError(f"'{path}' is already read or written by this command. Choose another name.")
         if not path.resolve().parent.is_dir():
             raise InputError(f"'{path}' cannot be written: its folder does not exist. Create it, or choose another.")

@@ -84,6 +84,13 @@ def test_bad_input_exits_with_two_one_message_and_no_file(file, tmp_path, option
     assert cause in result.stderr and not list(tmp_path.iterdir()) and file.read_bytes() == before
 
 
+def test_the_input_is_not_replaced_under_another_name(file, tmp_path):
+    """As one in another case is, on macOS and Windows."""
+    (other := tmp_path / "other.csv").hardlink_to(file)
+    result = run(file, "--out", other)
+    assert result.exit_code == 2 and "already read" in result.stderr
+
+
 def test_a_header_cannot_command_the_terminal(tmp_path):
     pd.DataFrame({"a\x1b]0;x\x07b": [1.5, 1.7, 9.5, 9.7]}).to_parquet(tmp_path / "t.parquet")
     printed = CliRunner().invoke(main, ["cluster", str(tmp_path / "t.parquet")], color=True).stdout
