@@ -288,7 +288,7 @@ class Analysis:
         >>> result.segments[[0, 149]].tolist()
         [1, 0]
         """
-        return self.fit.segments
+        return self.fit.segments.copy()  # so that `segments += 1` changes no result
 
     @property
     def features(self) -> Features:

@@ -84,3 +84,10 @@ def test_more_segments_than_distinct_rows_is_refused():
 def test_columns_can_be_named_as_the_dataframe_names_them(columns, fitted):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
     assert kmapp.analyze(frame, k=2, columns=columns).summary()["features"] == fitted
+
+
+def test_numbering_the_segments_from_one_in_place_changes_no_result():
+    result = kmapp.analyze(kmapp.load_sample("iris"), k=2)
+    segments = result.segments
+    segments += 1
+    assert result.labelled()["segment"].tolist() == segments.tolist() == (result.segments + 1).tolist()
