@@ -141,10 +141,8 @@ class Fit:
 
     @remembered
     def _profiled(self) -> Profiles:
-        profiles, shaped = (
-            profile(self.features, self.segments, self.k, self.prepared.units),
-            self.clustering.geometry.shaped,
-        )
+        profiles = profile(self.features, self.segments, self.k, self.prepared.units)
+        shaped = self.clustering.geometry.shaped
         return replace(profiles, kept_colors=colors_at(shaped.hues)) if shaped else profiles
 
     @property

@@ -105,7 +105,7 @@ def _caveats(fit: Fit) -> tuple[str, ...]:
     if as_of := fit.settings.shaping.as_of:
         told.append(
             f"The fit counted lines up to {as_of}. Scoring counts back from the last date in the lines that it is "
-            "given, unless it is given an as-of date of its own; SQL takes none."
+            "given, unless it is given an as-of date of its own."
         )
     for reason, rows in features.excluded.items():
         if reason in lassos.REASONS.values():

@@ -52,7 +52,9 @@ def _others(column: pd.Series, counts: pd.Series) -> tuple[int, str, list[int]]:
     if counts.iloc[0] == 1:
         return len(counts), f"All different, such as {str(counts.index[0])[:40]}", []
     shares = [f"{str(value)[:30]} ({percent(rows / counts.sum())})" for value, rows in counts.iloc[:3].items()]
-    return len(counts), ", ".join(shares) + ", …" * (len(counts) > 3), counts.iloc[:_BARS].tolist()
+    if len(counts) > len(shares):
+        shares.append("…")
+    return len(counts), ", ".join(shares), counts.iloc[:_BARS].tolist()
 
 
 def describe_reading(decisions: Decisions) -> dict[str, str]:

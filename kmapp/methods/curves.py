@@ -32,10 +32,8 @@ def averaged_curves(job: Job) -> Clustering:
 
 
 def _moved(job: Job, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    weights, members = (
-        np.ones(len(job.X)) if job.weights is None else job.weights,
-        cluster_members(labels, len(centers)),
-    )
+    weights = np.ones(len(job.X)) if job.weights is None else job.weights
+    members = cluster_members(labels, len(centers))
 
     def moved(cluster: int) -> np.ndarray:
         own = members[cluster]

@@ -50,9 +50,8 @@ def _whitened(encoder: Encoder, X: np.ndarray, weights: np.ndarray | None) -> tu
         inner = np.array(earlier.components)
         mean, components = earlier.mean + mean @ np.linalg.pinv(inner).T, components @ inner
     explained = earlier.explained if earlier else 1.0
-    return encoder.changed(
-        projection=LinearMap(mean=mean.tolist(), components=components.tolist(), explained=explained)
-    ), whitened
+    projection = LinearMap(mean=mean.tolist(), components=components.tolist(), explained=explained)
+    return encoder.changed(projection=projection), whitened
 
 
 def _by_ranges(encoder: Encoder, X: np.ndarray) -> tuple[Encoder, np.ndarray]:

@@ -46,9 +46,8 @@ def before_after(described: Description, columns: Sequence[str] = ()) -> go.Figu
     if not numbers:
         raise refusal("No column of numbers is fitted.")
     columns = [columns] if isinstance(columns, str) else columns
-    names = [name if name in numbers else _chosen("column", name, numbers) for name in columns] or numbers[
-        :MOST_HISTOGRAMS
-    ]
+    names = [name if name in numbers else _chosen("column", name, numbers) for name in columns]
+    names = names or numbers[:MOST_HISTOGRAMS]
     return preparation.histograms([described.fit.prepared.before_and_after(name) for name in names])
 
 
@@ -165,9 +164,6 @@ def other_table(described: Description, other: Description) -> go.Figure:
     counts = moves_between(described.fit, other.fit).counts
     some_in_none = counts[0, 1:].any() or counts[1:, 0].any()
     drawn = slice(0, MOST_CROSSED) if some_in_none else slice(1, MOST_CROSSED + 1)
-    counts, lines, columns = (
-        counts[drawn, drawn],
-        ["In none", *described.titles][drawn],
-        ["In none", *other.titles][drawn],
-    )
+    counts = counts[drawn, drawn]
+    lines, columns = ["In none", *described.titles][drawn], ["In none", *other.titles][drawn]
     return cross_table(counts, lines[: counts.shape[0]], columns[: counts.shape[1]])

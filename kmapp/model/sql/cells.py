@@ -49,9 +49,6 @@ def read_cells(
         unread = {at: sql(":v IS NULL AND :c IS NOT NULL", v=column(f"r{at}"), c=column(f"c{at}")) for at in numbers}
         source = _join_parsed(query, source, "number", unread, number_steps(numbers))
         values |= {f"r{at}": _number(query, at, field) for at, field in numbers.items()}
-        for at, field in numbers.items():
-            if codes := field.codes_by_label:
-                values[f"r{at}"] = case(codes.items(), values[f"r{at}"], of=trimmed(query, column(f"c{at}")))
     if dates:
         unread = {at: sql(":c IS NOT NULL", c=column(f"c{at}")) for at in dates}
         source = _join_parsed(query, source, "date", unread, date_steps(dates))
@@ -84,9 +81,9 @@ def number_if_plain(text: Node) -> Node:
 
 
 def _number(query: Query, at: int, field: NumberField) -> Node:
-    """As it was read in place, or the code of its label, or as it was parsed."""
-    labelled = [case(field.codes_by_label.items(), of=trimmed(query, column(f"c{at}")))] if field.codes_by_label else []
-    return sql("COALESCE(:plain, :others)", plain=column(f"r{at}"), others=[*labelled, column(f"p{at}")])
+    """The code of its label, or as it was read in place, or as it was parsed."""
+    value = sql("COALESCE(:plain, :parsed)", plain=column(f"r{at}"), parsed=column(f"p{at}"))
+    return case(field.codes_by_label.items(), value, of=trimmed(query, column(f"c{at}")))
 
 
 def _unless_number(query: Query, cell: Node) -> Node:

@@ -92,7 +92,8 @@ class CategoryColumn(Record):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(f"{self.source}: {level}" for level in self.levels + ("(other)",) * self.pooled)
+        levels = (*self.levels, "(other)") if self.pooled else self.levels
+        return tuple(f"{self.source}: {level}" for level in levels)
 
     def read(self, cells: pd.Series) -> np.ndarray:
         """Each cell's position in `levels`; one past the end for any other level, and -1 if it is missing."""
