@@ -64,8 +64,9 @@ def setting_options(fields: dict[str, FieldInfo]) -> Callable[[Callable[..., Non
 def _option(name: str, field: FieldInfo) -> Any:
     spelt, told = flag(name, False), field.description or ""
     if field.annotation is bool:
-        switch = f"--no-{spelt}" if field.default else f"--{spelt}"
-        return click.option(switch, name, flag_value=not field.default, default=None, help=told)
+        if field.default:
+            spelt, told = f"no-{spelt}", f"Do not {told[0].lower()}{told[1:]}"
+        return click.option(f"--{spelt}", name, flag_value=not field.default, default=None, help=told)
     kind = next(part for part in (field.annotation, *get_args(field.annotation)) if _is_plain(part))
     if get_origin(kind) in (tuple, dict):
         pair = "SLIDE=TEXT" if name == "headlines" else "COLUMN=VALUE"

@@ -68,12 +68,16 @@ class Settings(Record):
             close = [_AS_IN_SCIKIT_LEARN[name]] if name in _AS_IN_SCIKIT_LEARN else get_close_matches(name, FIELDS, n=1)
             hint = f" Did you mean '{close[0]}'?" if close else ""
             raise InputError(f"There is no setting called '{name}'.{hint}", code="unknown-setting")
-        for name, init in (("rules", "rules"), ("centers", "manual")):
-            if given.get(name):
-                given.setdefault("init", init)
+        for name, value in given.items():
+            if isinstance(value, str) and get_origin(FIELDS[name].annotation) is tuple:  # one will do for a list
+                given[name] = (value,)
         groups = {
             title: group.changed(**{name: given[name] for name, _ in group if name in given}) for title, group in self
         }
+        for name, init in (("rules", "rules"), ("centers", "manual")):
+            if name in given and "init" not in given and getattr(groups["fitting"], name):
+                groups["fitting"] = groups["fitting"].changed(init=init)
+                break
         return self.changed(**groups)
 
 

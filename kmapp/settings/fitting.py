@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -98,7 +99,7 @@ class Fitting(Record):
     method: Method = Field(default="kmeans", description="The clustering method.")
     metric: Metric = Field(default="auto", description="The distance; it must suit the method.")
     init: Init = Field(default="k-means++", description="How the first centres are chosen.")
-    refine: bool = Field(default=True, description="Plain Lloyd, without centre swaps and single-row moves.")
+    refine: bool = Field(default=True, description="Refine by centre swaps and single-row moves.")
     restarts: int | None = Field(default=None, ge=1, le=1000, description="Starts to try; 1 to 10 by table size.")
     max_iter: int | None = Field(default=None, ge=1, description="Iterations per start; 1000 x log10(rows) by default.")
     tol: float = Field(default=1e-4, ge=0, description="Stop at this squared shift, as a share of the variance.")
@@ -126,6 +127,11 @@ class Fitting(Record):
     def limits_sizes(self) -> bool:
         return bool(self.min_size or self.max_size or self.equal_sizes)
 
+    @property
+    def typed_starts(self) -> dict[str, int]:
+        """How many centres or rules the user has given, by the start that uses them."""
+        return {"manual": len(self.centers), "rules": len(self.rules)}
+
     def without_limits(self) -> Self:
         return self.changed(**NO_LIMITS)
 
@@ -150,11 +156,9 @@ class Fitting(Record):
                 raise ValueError("Write a centre like: age=30, income=50000")
             return {column.strip(): value.strip() for column, _, value in pairs}
 
-        return (
-            [parsed(one) if isinstance(one, str) else one for one in given]
-            if isinstance(given, list | tuple)
-            else given
-        )
+        if not isinstance(given, list | tuple) or not all(isinstance(one, str | Mapping) for one in given):
+            raise ValueError("Give a list, with each centre by its columns' names: {'age': 30, 'income': 50000}")
+        return [parsed(one) if isinstance(one, str) else one for one in given]
 
 
 class Search(Record):

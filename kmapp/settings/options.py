@@ -44,7 +44,7 @@ class Options(TypedDict, total=False):
 
     # Shaping
     kind: DataKind
-    """What the file holds. For text and series, --column names the columns."""
+    """What the file holds. For text and series, also name the columns to fit."""
     customer_column: str | None
     """Transactions: who bought."""
     date_column: str | None
@@ -82,7 +82,7 @@ class Options(TypedDict, total=False):
     batteries: str | Iterable[str]
     """Fit these batteries, each named by one of its columns."""
     roles: Mapping[str, Role]
-    """fit, describe, label, weight or ignore."""
+    """fit, describe, outcome, label, weight or ignore."""
     transforms: Mapping[str, Transform]
     """One column's transform."""
     column_weights: Mapping[str, float]
@@ -96,7 +96,7 @@ class Options(TypedDict, total=False):
     labels: Mapping[str, str]
     """What to call a column, as in 'Q1=Age'."""
     find_codes: bool
-    """Take values such as -999 as they are, not as missing."""
+    """Look for values such as -999 that mean missing."""
     drop_duplicates: bool
     """Set aside rows that repeat an earlier one."""
     transform: Transform
@@ -144,7 +144,7 @@ class Options(TypedDict, total=False):
     init: Init
     """How the first centres are chosen."""
     refine: bool
-    """Plain Lloyd, without centre swaps and single-row moves."""
+    """Refine by centre swaps and single-row moves."""
     restarts: int | None
     """Starts to try; 1 to 10 by table size."""
     max_iter: int | None

@@ -48,7 +48,7 @@ class Preparation(Record):
         default_factory=dict, description="Answers from low to high, as in 'Q1=never,sometimes,often'."
     )
     labels: dict[str, str] = Field(default_factory=dict, description="What to call a column, as in 'Q1=Age'.")
-    find_codes: bool = Field(default=True, description="Take values such as -999 as they are, not as missing.")
+    find_codes: bool = Field(default=True, description="Look for values such as -999 that mean missing.")
     drop_duplicates: bool = Field(default=False, description="Set aside rows that repeat an earlier one.")
     transform: Transform = Field(default="auto", description="For skewed columns.")
     scale: Scale = Field(default="standard", description="How columns are made comparable.")

@@ -21,7 +21,7 @@ def as_day(written: object) -> date:
 
 class Shaping(Record):
     kind: DataKind = Field(
-        default="auto", description="What the file holds. For text and series, --column names the columns."
+        default="auto", description="What the file holds. For text and series, also name the columns to fit."
     )
     customer_column: str | None = Field(default=None, description="Transactions: who bought.")
     date_column: str | None = Field(default=None, description="Transactions: when.")
