@@ -1,17 +1,16 @@
 """How many segments, and are they real?"""
 
-import pandas as pd
 import streamlit as st
 
 from kmapp.analysis.charts import fitting
 from kmapp.analysis.explaining import score_by_k, splits_by_k
 from kmapp.errors import InputError
-from kmapp.figures.curves import curve, split_flow
+from kmapp.figures.curves import split_flow
 from kmapp.methods import METHODS
 from kmapp.selection.scores import SCORES
 from kmapp.selection.stability import MOST_ROWS
 from kmapp.selection.verdict import SILHOUETTE_SCALE, Verdict
-from kmapp.ui.editors.method import bic_view, k_field
+from kmapp.ui.editors.method import bic_view, k_curve, k_field
 from kmapp.ui.editors.sizes import size_limits
 from kmapp.ui.shell.page import page
 from kmapp.ui.shell.workspace import Workspace
@@ -19,29 +18,15 @@ from kmapp.ui.tabs import lazy_tabs
 from kmapp.ui.widgets import attempt, chart, fitted_chart, setting, view
 
 
-def clickable(
-    workspace: Workspace, values: pd.Series, title: str, marked: int | None, mark: str, errors: pd.Series | None = None
-) -> None:
-    k = workspace.analysis.fit.clustering.original.k
-    key = f"curve:{title}:{k}"  # a new key clears the selection
-
-    def adopt() -> None:
-        for point in st.session_state[key].selection.points[:1]:
-            workspace.change(k=round(point["x"]))
-
-    clicks = {"on_select": attempt(adopt), "selection_mode": "points", "config": {"displayModeBar": False}}
-    fitted_chart(curve(values, title, k, marked, mark, errors), f"curve-{title}", key=key, **clicks)
-
-
 def main_curves(workspace: Workspace) -> None:
     curves, suggested = workspace.analysis.fit.curves, workspace.analysis.choice.suggestion.k
     left, right = st.columns(2, gap="large")
     with left:
-        clickable(workspace, curves["inertia"], "Elbow: spread left inside the segments", suggested, "Suggested")
+        k_curve(workspace, curves["inertia"], "Elbow: spread left inside the segments", suggested, "Suggested")
         st.caption("Inertia always falls as k grows. Look for the bend, after which it falls slowly.")
     with right:
         errors = curves["silhouette_error"]
-        clickable(workspace, curves["silhouette"], "Silhouette: how compact they are", suggested, "Suggested", errors)
+        k_curve(workspace, curves["silhouette"], "Silhouette: how compact they are", suggested, "Suggested", errors)
         sampled = " Measured on a sample; the whiskers are standard errors." if errors.any() else ""
         st.caption(f"{SILHOUETTE_SCALE}{sampled}")
 
@@ -54,7 +39,7 @@ def more_scores(workspace: Workspace) -> None:
         for column, name in zip(st.columns(2, gap="large"), names[first : first + 2], strict=False):
             score = score_by_k(analysis.fit, analysis.choice, name)
             with column:
-                clickable(workspace, score.values, score.title, score.best, "Best", score.errors)
+                k_curve(workspace, score.values, score.title, score.best, "Best", score.errors)
                 st.caption(score.reading)
 
 

@@ -109,7 +109,7 @@ def who_moves(entries: list[Entry], workspace: Workspace) -> None:
     if not others:
         st.info("Choose another method first.")
         return
-    title = view(workspace, st.selectbox, "moves_to", next(iter(others)), "If you used", options=others, width=280)
+    title = view(workspace, st.selectbox, "rival", next(iter(others)), "If you used", options=others, width=280)
     show_moves(
         workspace.analysis, workspace.analysis.with_options(**others[title].settings.options()), "would change segment"
     )

@@ -83,15 +83,13 @@ def tips(workspace: Workspace) -> None:
 
 
 def entrants(workspace: Workspace) -> tuple[list[str], int]:
-    fitting = workspace.analysis.settings.fitting
-    unset = {"rules": not fitting.rules, "manual": not fitting.centers}
-    offered = {"options": [init for init in INITS if not unset.get(init)], "format_func": INITS.get}
+    typed = workspace.analysis.settings.fitting.typed_starts
+    offered = {"options": [init for init in INITS if typed.get(init) != 0], "format_func": INITS.get}
     inits = view(
         workspace, st.pills, "race", list(USUAL_INITS), "Initializers", selection_mode="multi", wrap=True, **offered
     )
-    return inits, view(
-        workspace, st.number_input, "race_seeds", USUAL_SEEDS, "Runs each", min_value=2, max_value=200, step=10
-    )
+    limits = {"min_value": 2, "max_value": 200, "step": 10}
+    return inits, view(workspace, st.number_input, "race_seeds", USUAL_SEEDS, "Runs each", **limits)
 
 
 def answer(raced: Race, rows: int) -> str:

@@ -70,9 +70,8 @@ def fit_kmeans(
         finalists = _too_close_to_call(trace, rivals, len(searched), _affordable(_RANKING_BUDGET, X, k, 3, 8) * effort)
         trace = _polished(X, weights, _best_on_every_row(X, weights, finalists), max_iter, fitting.tol)
         if len(searched) < _SAMPLED_PER_VALUE * k * X.shape[1] * effort**2 / 2 and trace.stop != "limit":
-            steps = refine(X, weights, trace.steps[-1], _search(X, len(X), k, effort, agreed=True), rng, finish=False)[
-                0
-            ]
+            search = _search(X, len(X), k, effort, agreed=True)
+            steps, _ = refine(X, weights, trace.steps[-1], search, rng, finish=False)
             trace = replace(trace, steps=(*trace.steps, *steps))
         trace = replace(trace, plain_inertia=_plain_inertia(X, weights, trace), sample_rows=len(searched))
     return Clustering.traced(assigned(X, trace.steps[-1].centers)[0], trace)

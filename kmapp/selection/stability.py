@@ -56,10 +56,9 @@ class Reshaping:
 
 def _parts(job: Job, into: int) -> np.ndarray | int:
     job = splitting(job, into)
+    fitting = job.fitting.changed(restarts=METHODS[job.fitting.method].refit_restarts)
     try:
-        return cluster(
-            replace(job, fitting=job.fitting.changed(restarts=METHODS[job.fitting.method].refit_restarts))
-        ).labels
+        return cluster(replace(job, fitting=fitting)).labels
     except InputError:
         return 0
 
@@ -100,10 +99,8 @@ def _stability_within(job: Job, limits: Limits, fit: Clustering, reshaping: Resh
     """Each refit keeps to the same shares of its own rows. A last column carries each row's amount per weight."""
 
     def refit(cells: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
-        X, start = (
-            np.ascontiguousarray(cells[:, :-1]),
-            job.start if job.start is not None and k == fit.original.k else None,
-        )
+        X = np.ascontiguousarray(cells[:, :-1])
+        start = job.start if k == fit.original.k else None
         fitting = Fitting(seed=seed, restarts=_LIMITED_STARTS, tol=_LIMITED_TOL)
         free = fit_kmeans(X, k, fitting.changed(restarts=1), weights, start, effort=0.05)
         problem = Problem(X, weights, limits.on(cells[:, -1] * weights))
@@ -125,9 +122,8 @@ def stability_of(job: Job, fit: Clustering) -> np.ndarray:
 
     def refit(cells: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
         start = job.start if job.start is not None and len(job.start) == k else None
-        fitting = job.fitting.changed(
-            seed=seed, restarts=restarts, eps=None, min_cluster_size=None
-        )  # a sample is thinner
+        # A sample is thinner, so densities are chosen afresh.
+        fitting = job.fitting.changed(seed=seed, restarts=restarts, eps=None, min_cluster_size=None)
         fitting = fitting.changed(method="kmedoids") if job.geometry.metric == "dtw" else fitting
         try:
             return cluster(replace(job.of_cells(cells, weights), k=k, start=start, fitting=fitting)).labels

@@ -79,10 +79,8 @@ def fit_controls(workspace: Workspace, bar: st.delta_generator.DeltaGenerator) -
 
 def _more_settings(workspace: Workspace) -> None:
     fitting = workspace.analysis.settings.fitting
-    method, natural = (
-        METHODS[fitting.method],
-        metric_of(workspace.analysis.prepared.plain_features, fitting.changed(metric="auto")),
-    )
+    method = METHODS[fitting.method]
+    natural = metric_of(workspace.analysis.prepared.plain_features, fitting.changed(metric="auto"))
     titles = {"auto": f"Automatic ({METRICS[natural]})", **{name: METRICS[name] for name in method.metrics}}
     told = "Only distances that this method's centres minimise are offered; k-medoids takes any."
     setting(workspace, st.selectbox, "metric", "Distance", options=list(titles), format_func=titles.get, help=told)
@@ -141,21 +139,26 @@ def evidence_view(workspace: Workspace) -> None:
         _convergence_view(fit.trace, fit.inertia)
 
 
-def bic_view(workspace: Workspace) -> None:
-    """How a mixture would choose k, even where the user has. A click on the curve takes that k."""
+def k_curve(
+    workspace: Workspace, values: pd.Series, title: str, marked: int | None, mark: str, errors: pd.Series | None = None
+) -> None:
+    """A score against k. A click on the curve takes that k."""
     k = workspace.analysis.fit.clustering.original.k
-    free = replace(
-        workspace.analysis.with_options(k=None, steps=()), given=None
-    ).fit.clustering  # a saved model has no curve
-    key = f"curve:BIC:{k}"  # a new key clears the selection
+    key = f"curve:{title}:{k}"  # a new key clears the selection
 
     def adopt() -> None:
         for point in st.session_state[key].selection.points[:1]:
             workspace.change(k=round(point["x"]))
 
-    drawn = curve(pd.Series(free.evidence["bic"]), "BIC: lower is better", k, free.k, "Best")
     clicks = {"on_select": attempt(adopt), "selection_mode": "points", "config": {"displayModeBar": False}}
-    fitted_chart(drawn, "curve-BIC", key=key, **clicks)
+    fitted_chart(curve(values, title, k, marked, mark, errors), f"curve-{title}", key=key, **clicks)
+
+
+def bic_view(workspace: Workspace) -> None:
+    """How a mixture would choose k, even where the user has."""
+    refitted = replace(workspace.analysis.with_options(k=None, steps=()), given=None)  # a saved model has no curve
+    free = refitted.fit.clustering
+    k_curve(workspace, pd.Series(free.evidence["bic"]), "BIC: lower is better", free.k, "Best")
     st.caption(
         f"How badly each k fits {count(free.evidence['bic_rows'], 'row')}, with a penalty for every parameter. "
         "Where the curve flattens before its lowest point, the further segments add little."

@@ -38,8 +38,7 @@ def start_chooser(workspace: Workspace, where: Any) -> None:
             options["rules"] = [example_rule(analysis.features)]
         if init == "manual" and not fitting.centers:
             options["centers"] = example_centers(analysis.features, analysis.fit.clustering)
-        typed = {"manual": len(fitting.centers), "rules": len(fitting.rules)}.get(init, 0)
-        if fitting.k and fitting.k < typed:  # what was typed earlier decides k again
+        if fitting.k and fitting.k < fitting.typed_starts.get(init, 0):  # what was typed earlier decides k again
             options["k"] = None
         if init in ("rules", "manual") and analysis.features.view != "plain":  # they are placed in the view on screen
             options["view"] = analysis.features.view

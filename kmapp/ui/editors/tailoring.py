@@ -178,12 +178,12 @@ def taking(offer: Offer, settings: Settings) -> dict[str, Any]:
 def remove_columns(workspace: Workspace, names: set[str]) -> None:
     """With all that was set for them. An input that only described is automatic again once no formula uses it."""
     analysis = workspace.analysis
-    present, options = analysis.settings.options(), dict[str, Any]()
+    present, defaults, options = analysis.settings.options(), Settings().options(), dict[str, Any]()
     for option in ("derive", *PER_COLUMN):
         if isinstance(given := present[option], dict):
             options[option] = {column: value for column, value in given.items() if column not in names}
         elif given:
-            options[option] = [column for column in given if column not in names] or None
+            options[option] = [column for column in given if column not in names] or defaults[option]
     known = [*analysis.table.frame.columns, *present["derive"]]
     before, after = (
         {name for formula in formulas.values() for name in columns_in(formula, known)}

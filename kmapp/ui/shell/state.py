@@ -120,7 +120,7 @@ def back_outside(state: State) -> State:
 def _leaving_a_start(settings: Settings, options: dict[str, Any]) -> dict[str, Any]:
     """A k below the number of centres or rules that were typed gives up that start. What was typed is kept."""
     fitting, k = settings.fitting, options.get("k")
-    typed = {"manual": len(fitting.centers), "rules": len(fitting.rules)}.get(fitting.init, 0)
+    typed = fitting.typed_starts.get(fitting.init, 0)
     is_about_k_alone = not options.keys() & {"init", "centers", "rules"}
     return {"init": Settings().fitting.init} if isinstance(k, int) and k < typed and is_about_k_alone else {}
 

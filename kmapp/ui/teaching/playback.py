@@ -46,10 +46,8 @@ def animation(analysis: Analysis, clustering: Clustering | None = None, init: st
         return _mixture_animation(analysis.fit, _Same(analysis))
     if clustering is None:
         fitting = analysis.settings.fitting
-        clustering, init = (
-            analysis.fit.clustering.original,
-            fitting.init if fitting.method == "kmeans" else fitting.method,
-        )
+        clustering = analysis.fit.clustering.original
+        init = fitting.init if fitting.method == "kmeans" else fitting.method
     return _packed(analysis.prepared, _Run(analysis, clustering, init))
 
 
