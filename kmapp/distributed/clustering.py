@@ -35,6 +35,7 @@ from kmapp.engine.seeding.initializers import completed
 from kmapp.engine.trace import Trace
 from kmapp.io import Table
 from kmapp.methods.starts import chosen_start
+from kmapp.model.fingerprint import Fingerprint
 from kmapp.model.results import result_columns, with_derived
 from kmapp.phrases import count
 from kmapp.prepare.ordering import direction_of
@@ -86,7 +87,10 @@ def cluster_files(
         exact = replace(given, profiles=exact_profiles(sampled, [totals for totals, _ in found]), names=analysis.names)
         analysis = replace(analysis, given=exact)
         left_out = dict(sum((excluded for _, excluded in found), Counter[str]()))
-        result = Result(analysis, analysis.model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
+        model = analysis.model
+        if not sample.is_whole:
+            model = model.changed(fingerprint=Fingerprint(in_order="", rows=sample.rows))
+        result = Result(analysis, model, sample.rows, trace.steps[-1].inertia, left_out, unread, passes)
         before_output(result)
     return result
 

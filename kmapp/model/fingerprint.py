@@ -13,7 +13,7 @@ from kmapp.settings.base import Record
 
 
 class Fingerprint(Record):
-    in_order: str  # of every fitted value, whatever kind of file it came in
+    in_order: str  # of every fitted value, whatever kind of file it came in; empty if only a sample was at hand
     rows: int | None = None
     columns: dict[str, int] = {}  # noqa: RUF012  # of each column's values, in any order
 
@@ -32,6 +32,12 @@ class Fingerprint(Record):
         if now.in_order == self.in_order:
             return Notice(
                 f"The saved analysis is restored: '{name}' is the table that it was made on.", code="restored"
+            )
+        if not self.in_order and now.rows == self.rows:
+            return Notice(
+                f"The saved analysis is restored on '{name}', which is as long as the table that it was made on. "
+                "That was read in parts, so its values cannot be compared.",
+                code="restored",
             )
         if self.rows is None or now.rows is None:
             how = "other rows, other values or another order"

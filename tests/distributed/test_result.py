@@ -1,6 +1,7 @@
 import numpy as np
 from click.testing import CliRunner
 
+import kmapp
 from kmapp.cli import main
 from kmapp.distributed import cluster_files
 from kmapp.settings import Settings
@@ -25,3 +26,15 @@ def test_rows_are_not_replaced_unless_the_model_can_be_written_too(shop_file, sc
     assert CliRunner().invoke(main, command).exit_code == 2 and out.read_text() == "earlier"
     model.rmdir()
     assert CliRunner().invoke(main, command).exit_code == 0 and model.is_file() and out.read_text() != "earlier"
+
+
+def test_restoring_compares_a_table_with_all_the_fitted_rows_and_not_the_sample(
+    shop, shop_file, scheduler, small_sample
+):
+    model = kmapp.load_model(cluster_files(shop_file, Settings().with_options(k=3), scheduler).model.to_json().encode())
+    same, shorter = (
+        next(notice for notice in kmapp.restore(model, table).notices if notice.code == "restored")
+        for table in (shop_file, shop[:-7])
+    )
+    assert "as long as the table" in same and not same.warning
+    assert "7 rows fewer" in shorter
