@@ -12,11 +12,13 @@ from kmapp.io.cells import Cells, distinct, matches
 from kmapp.lexicon.cells import MONTHS
 from kmapp.settings.reading import DateOrder
 
-_PARTS = (
-    r"^(?P<a>\d{1,4}|[a-z]{3,9})(?:[-/.年]|\.? )(?P<b>\d\d?|[a-z]{3,9})(?:[-/.月]|[.,]? )(?P<c>\d{1,4})日?"
-    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+_HALVES = r"^(?P<day>[^:]*?)(?:(?:t|,? +)(?P<clock>\d\d?:.*))?$"
+_DAY = r"^(?P<a>\d{1,4}|[a-z]{3,9})(?:[-/.年]|\.? )(?P<b>\d\d?|[a-z]{3,9})(?:[-/.月]|[.,]? )(?P<c>\d{1,4})日?$"
+_CLOCK = (
+    r"^(?:(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?P<zone>z|(?:utc|gmt)(?:[-+](?:\d\d?(?::\d\d)?|\d{4}))?|[-+]\d\d(?::?\d\d)?)?)?$"
 )
+_DOTTED = r"^\d\d?\.\d\d?\.\d{4}"  # nobody puts the month first with dots
 _MONTH_NUMBERS = {name: number for number, name in enumerate(MONTHS, 1)}
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first")
 _LAST_CENTURY_FROM = 69  # a year of two digits, as POSIX reads it
@@ -41,9 +43,11 @@ def read_iso_dates(cells: Cells) -> Dates | None:
 
 def read_dates(cells: Cells) -> Dates:
     text, rows = distinct(cells)
-    text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
-    found = pc.extract_regex(text, _PARTS)
-    parts = pd.DataFrame({part.name: pc.struct_field(found, part.name).to_pandas() for part in found.type})
+    halves = pc.extract_regex(pc.utf8_lower(pc.utf8_normalize(text, "NFKC")), _HALVES)
+    # Timestamps all differ, but their days and their times of day repeat.
+    (days, of_day), (clocks, of_clock) = (distinct(pc.struct_field(halves, half)) for half in ("day", "clock"))
+    parts, clock, of_day = _parts(days, _DAY), _parts(clocks, _CLOCK), of_day[rows]
+    times = _since_midnight(clock)[of_clock[rows]]
     a, b, c = (_integers(parts[name]) for name in "abc")
     year_first = (parts["a"].str.len() == 4) & parts["a"].str.isdigit()
     short_year = ~year_first & (parts["c"].str.len() == 2)
@@ -53,20 +57,25 @@ def read_dates(cells: Cells) -> Dates:
     def read(month_first: bool) -> np.ndarray:
         month_leads = parts["a"].str.isalpha() | (~year_first & parts["b"].str.isdigit() & month_first)
         day = c.where(year_first, b.where(month_leads, a))
-        return _calendar(year, a.where(month_leads, b), day) + _clock(parts)
+        return _calendar(year, a.where(month_leads, b), day)[of_day] + times
 
     by_day, by_month = read(month_first=False), read(month_first=True)
-    dotted = matches(text, r"^\d\d?\.\d\d?\.\d{4}") & ~np.isnat(by_day)  # nobody puts the month first with dots
+    dotted = matches(days, _DOTTED)[of_day] & ~np.isnat(by_day)
     day_only, month_only = ~np.isnat(by_day) & np.isnat(by_month), np.isnat(by_day) & ~np.isnat(by_month)
     differ = ~np.isnat(by_day) & ~np.isnat(by_month) & (by_day != by_month)
     either = np.where(month_only, by_month, np.where(differ & ~dotted, np.datetime64("NaT", "us"), by_day))
     shown = (day_only if month_only.any() else day_only | (dotted & differ)), month_only
     return Dates(
-        {"day-first": by_day[rows], "month-first": by_month[rows], None: either[rows]},
-        +Counter({order: int(only[rows].sum()) for order, only in zip(_ORDERS, shown, strict=True)}),
-        int(differ[rows].argmax()) if differ.any() else None,
-        bool(short_year.any() or (parts["zone"].str.len() > 0).any()),
+        {"day-first": by_day, "month-first": by_month, None: either},
+        +Counter({order: int(only.sum()) for order, only in zip(_ORDERS, shown, strict=True)}),
+        int(differ.argmax()) if differ.any() else None,
+        bool(short_year.any() or (clock["zone"].str.len() > 0).any()),
     )
+
+
+def _parts(cells: pa.Array, pattern: str) -> pd.DataFrame:
+    found = pc.extract_regex(cells, pattern)
+    return pd.DataFrame({part.name: pc.struct_field(found, part.name).to_pandas() for part in found.type})
 
 
 def _integers(part: pd.Series) -> pd.Series:
@@ -80,14 +89,14 @@ def _calendar(year: pd.Series, month: pd.Series, day: pd.Series) -> np.ndarray:
     return pd.to_datetime(parts, errors="coerce").to_numpy("datetime64[us]")
 
 
-def _clock(parts: pd.DataFrame) -> np.ndarray:
-    """The time since midnight, in UTC where a zone is given."""
+def _since_midnight(parts: pd.DataFrame) -> np.ndarray:
+    """In UTC where a zone is given; NaT for a time that does not exist."""
 
     def number(part: pd.Series) -> pd.Series:
         return part.where(part.str.len() > 0).astype("float64").fillna(0)
 
     hour, minute, second = (number(parts[name]) for name in ("hour", "minute", "second"))
-    valid = (hour <= 24) & (minute < 60) & (second < 61)
+    valid = parts["hour"].notna() & (hour <= 24) & (minute < 60) & (second < 61)
     hour = hour.where(parts["half"] == "", hour % 12 + 12 * (parts["half"] == "pm"))
     zone = (
         parts["zone"].str.replace(r"([-+])(\d(?::|$))", r"\g<1>0\2", regex=True).str.replace("[a-z:]", "", regex=True)
