@@ -32,24 +32,26 @@ def mixed(rows: int, columns: int) -> pd.DataFrame:
     )
 
 
-CASES = [
-    (numbers, 1_000_000, 20),
-    (mixed, 1_000_000, 20),
-    (numbers, 100_000, 20),
-    (numbers, 2000, 500),
-    (numbers, 2000, 5000),
+CASES = [  # with the spelling of decimals
+    (numbers, 1_000_000, 20, None),
+    (mixed, 1_000_000, 20, None),
+    (numbers, 100_000, 20, None),
+    (numbers, 100_000, 20, "%.3f"),
+    (numbers, 100_000, 20, "%.18e"),
+    (numbers, 2000, 500, None),
+    (numbers, 2000, 5000, None),
 ]
 
 
 def lines(path):
-    for make, rows, columns in CASES:
+    for make, rows, columns, spelling in CASES:
         frame = make(rows, columns)
-        frame.to_csv(path, index=False)
+        frame.to_csv(path, index=False, float_format=spelling)
         readers = {"kmapp": read_table, "pyarrow": pyarrow.csv.read_csv, "pandas": pd.read_csv}
         seconds, read = side_by_side({name: partial(reader, path) for name, reader in readers.items()}, 5)
-        pd.testing.assert_frame_equal(read["kmapp"].frame, frame, check_dtype=False)
+        pd.testing.assert_frame_equal(read["kmapp"].frame, frame, check_dtype=False, atol=1e-3)
         ratios = (f"{seconds['kmapp'] / seconds[peer]:.2f}x" for peer in ("pyarrow", "pandas"))
-        yield make.__name__, f"{rows:,} × {columns:,}", duration(seconds["kmapp"]), *ratios
+        yield f"{make.__name__} {spelling or ''}", f"{rows:,} × {columns:,}", duration(seconds["kmapp"]), *ratios
 
 
 if __name__ == "__main__":

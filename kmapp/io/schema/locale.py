@@ -41,6 +41,8 @@ def evidence(column: RawColumn, field: ColumnField) -> Counter[Any]:
         return column.numbers.evidence
     if not column.plain.decimal:
         return Counter()
+    if column.plain.shown is not None:
+        return +Counter({column.plain.decimal: column.plain.shown})
     # Judged by the sample, to keep the quick way quick.
     marked = [cell for cell in column.sample if column.plain.decimal in cell]
     share = sum(not SHOWS_NO_MARK.fullmatch(cell.strip()) for cell in marked) / len(column.sample)
@@ -51,7 +53,7 @@ def doubtful_row(column: RawColumn, field: ColumnField) -> int | None:
     """The first that reads both ways, unless the column is plainly written as the field says."""
     if field.type != "number":
         return column.dates.doubtful if column.stored is None else None
-    if column.plain and column.plain.decimal in (None, field.decimal):
+    if column.plain and column.plain.decimal in (None, field.decimal) and not column.plain.either:
         return None
     return int(rows.argmax()) if (rows := column.numbers.either[column.numbers.rows]).any() else None
 
@@ -96,7 +98,7 @@ def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[Col
 
 def _own_marks(column: RawColumn) -> list[Decimal]:
     if column.plain:
-        return [column.plain.decimal] if column.plain.decimal else []
+        return [column.plain.decimal] if column.plain.decimal and not column.plain.either else []
     return column.numbers.marks
 
 
@@ -104,6 +106,9 @@ def _mark(column: RawColumn, field: NumberField, marks: set[Decimal], questions:
     """None if nothing tells."""
     own, usual = _own_marks(column), USUAL_DECIMALS.get(column.source.separator)
     shared = next(iter(marks)) if len(marks) == 1 else None
+    expected = shared or ("." if usual == "." else None)  # a semicolon is weaker evidence
+    if expected and column.plain and column.plain.decimal == expected:
+        return expected
     if len(own) == 1 or (row := doubtful_row(column, field)) is None:
         return own[0] if own else shared or usual or "."
     written, look = set(column.numbers.mark[column.numbers.either]), _by_look(column)
@@ -130,7 +135,7 @@ def _by_look(column: RawColumn) -> Decimal | None:
     (mark, *others), sizes = numbers.tally(numbers.mark, numbers.either), np.abs(numbers.values[numbers.mark == ""])
     if others or "%" in numbers.unit or (sizes >= 1000).any():
         return None if others else mark
-    return _OTHER[mark] if matches(numbers.digits, "0$")[numbers.either].any() and (sizes > 0).any() else None
+    return _OTHER[mark] if matches(numbers.digits, "0$")[numbers.either].any() and (sizes >= 1).any() else None
 
 
 def _with_order(
@@ -179,7 +184,7 @@ def _adopted_mark(column: RawColumn, field: NumberField, schema: Schema, marks: 
         agrees = 2 * own[field.decimal] > own.total()
         return _unless_contradicted(column, field, field.decimal, own if throughout or agrees else marks)
     usual, shown = USUAL_DECIMALS[separator], _prevailing(own if throughout else marks, len(column.cells))
-    if shown or (row := doubtful_row(column, field)) is None:
+    if shown or (row := doubtful_row(column, field.changed(decimal=usual))) is None:
         return shown or usual
     written = set(column.numbers.mark[column.numbers.either])
     if field.whole and len(written) == 1:  # the mark then groups thousands

@@ -41,8 +41,9 @@ _PART_TYPES = {"unit": "U9", "letter": "U1", "side": "U2", "minutes": "float"}
 _PART_TYPES |= dict.fromkeys(("shorthand", "limit", "duration"), "bool")
 _AS_WHOLE, _AS_FLOAT = pc.CastOptions(pa.int64()), pc.CastOptions(pa.float64())
 _WHOLE = re.compile(r"-?\d+", re.ASCII)
-_PLAIN = re.compile(r"-?(\d+[.,]\d*|[.,]\d+)", re.ASCII)
-SHOWS_NO_MARK = re.compile(r"-?(\d+|[1-9]\d{0,2}[.,]\d{3}|.*[eE].*)")
+_PLAIN = re.compile(r"[-+]?(\d+[.,]\d*|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+_EITHER = r"[1-9]\d{0,2}[.,]\d{3}"
+SHOWS_NO_MARK = re.compile(rf"[-+]?(\d+([eE].*)?|{_EITHER}|.*{re.escape(STORED)})")
 
 
 def _spelling(decimal: str, group: str) -> str:
@@ -53,6 +54,8 @@ def _spelling(decimal: str, group: str) -> str:
 class PlainNumbers(NamedTuple):
     values: np.ndarray
     decimal: Decimal | None  # None if they are whole
+    shown: int | None = None  # the cells that read with that mark alone, if the sample had too few to go by
+    either: bool = False  # whether the mark could as well group thousands, as in a column of 1.234 and 56.789
 
 
 def read_plain_numbers(cells: Cells, sample: list[str]) -> PlainNumbers | None:
@@ -60,19 +63,29 @@ def read_plain_numbers(cells: Cells, sample: list[str]) -> PlainNumbers | None:
     try:
         if sample and all(map(_WHOLE.fullmatch, sample)):
             values = _cast(cells, _AS_WHOLE)
-            padded = pc.sum(pc.starts_with(cells, "0")).as_py() != np.count_nonzero(values == 0)
+            padded = _count(pc.starts_with(cells, "0")) != np.count_nonzero(values == 0)
             too_long = max(np.fmax.reduce(values), -float(np.fmin.reduce(values))) >= 10**MOST_DIGITS
             return None if padded or too_long else PlainNumbers(values, None)
-        shown = (cell for cell in sample if not SHOWS_NO_MARK.fullmatch(cell))
-        telling = next(shown, "") and next(shown, "")  # the first could be a slip in typing
-        if not _PLAIN.fullmatch(telling) or ("," in telling and pc.any(pc.match_substring(cells, ".")).as_py()):
+        clear = (cell for cell in sample if not SHOWS_NO_MARK.fullmatch(cell))
+        telling = next(clear, "") and next(clear, "")  # the first could be a slip in typing
+        marked = telling or next(filter(_PLAIN.fullmatch, sample), "")
+        decimal: Decimal = "," if "," in marked else "."
+        if not _PLAIN.fullmatch(marked) or (decimal == "," and _count(pc.match_substring(cells, "."))):
             return None
-        pointed = pc.replace_substring(cells, ",", ".") if "," in telling else cells
-        values = _cast(pointed, _AS_FLOAT)
+        values = _cast(pc.replace_substring(cells, ",", ".") if decimal == "," else cells, _AS_FLOAT)
     except pa.ArrowInvalid:
         return None
-    finite = np.count_nonzero(np.isfinite(values)) + cells.null_count == len(cells)
-    return PlainNumbers(values, "," if "," in telling else ".") if finite else None
+    if np.count_nonzero(np.isfinite(values)) + cells.null_count < len(cells):
+        return None
+    if telling:
+        return PlainNumbers(values, decimal)
+    doubtful = _count(pc.match_substring_regex(cells, f"^[-+]?{_EITHER}$"))
+    shown = _count(pc.match_substring(cells, decimal)) - doubtful
+    return PlainNumbers(values, decimal, shown, either=shown < _SLIP_SHARE * doubtful)
+
+
+def _count(found: Cells) -> int:
+    return pc.sum(found).as_py()
 
 
 def _cast(cells: Cells, options: pc.CastOptions) -> np.ndarray:

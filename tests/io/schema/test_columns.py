@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -39,6 +40,23 @@ def test_spellings_of_numbers(cells, expected, unit, column):
     table = column(cells)
     assert list(table.frame["x"]) == expected
     assert table.units.get("x") == unit
+
+
+@pytest.mark.parametrize("spelling", ["{:.3f}", "{:.18e}", "{:.4E}", "{:+.2f}", "{:10.3f}"])
+def test_numbers_that_a_program_wrote_need_no_taking_apart(spelling, column, monkeypatch):
+    monkeypatch.delattr("kmapp.io.schema.raw.read_numbers")
+    cells = [spelling.format(value) for value in np.random.default_rng(0).uniform(1, 999, 200)]
+    table = column(cells, separator=",")
+    assert list(table.frame["x"]) == [float(cell) for cell in cells]
+    assert not table.notices
+
+
+def test_a_tiny_number_does_not_make_three_decimals_thousands(column):
+    assert list(column(["1.230", "2.345", "1e-05"], separator=",").frame["x"]) == [1.23, 2.345, 1e-05]
+
+
+def test_a_point_before_an_exponent_settles_the_other_columns(read):
+    assert read("x\ty\n1.234\t1.5e-07\n5.678\t2.5e-09\n").frame["x"].tolist() == [1.234, 5.678]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,13 @@ def test_a_file_that_leaves_it_open_or_contradicts_the_fit_is_refused_with_the_o
     assert applied(ENGLISH, new, decimal=mark)[0] == first
 
 
+def test_points_between_semicolons_are_not_taken_for_thousands():
+    new = "x;y\n588.603;1\n495.96;1\n709.578;1\n12.5;1\n"
+    with pytest.raises(InputError, match=r"could be 588\.603 or 588603"):
+        applied(ENGLISH, new)
+    assert applied(ENGLISH, new, decimal=".") == [588.603, 495.96, 709.578, 12.5]
+
+
 def test_dates():
     iso, day_first, february = "d,x\n2024-01-25,1\n", "d,x\n25/01/2024,1\n", pd.Timestamp("2024-02-01")
     assert applied(day_first, "d,x\n01/02/2024,1\n") == applied(day_first, "d,x\n2024-02-01,1\n") == [february]
