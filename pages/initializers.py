@@ -94,10 +94,11 @@ def entrants(workspace: Workspace) -> tuple[list[str], int]:
 
 def answer(raced: Race, rows: int) -> str:
     excess = raced.runs["excess"]
-    told = [f"**{percent(reached(excess))} of {len(excess)} runs reached the lowest inertia found.**  \n"]
+    runs = f"{percent(reached(excess))} of {len(excess)} runs"
+    told = [f"**{runs} ended within {percent(AS_GOOD)} of the lowest inertia.**  \n"]
+    told.append(f"With refinement, {percent(reached(raced.refined))} did.")
     if reached(excess) < 1:
-        told.append(f"The worst ended {percent(excess.max())} above it.")
-    told.append(f"With refinement, {percent(reached(raced.refined))} of runs reached it.")
+        told.append(f"Without it, the worst ended {percent(excess.max())} above the lowest.")
     if raced.rows < rows:
         told.append(f"Raced on a weighted sample of {count(raced.rows, 'row')}.")
     return " ".join(told)

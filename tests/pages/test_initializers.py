@@ -16,7 +16,7 @@ def test_the_answer_counts_the_runs_at_the_k_on_the_page(open_page):
     raced = race(analysis.features, 4, analysis.settings.fitting, ["random", "k-means++", "farthest", "parallel"], 20)
     ends, best = raced.runs["inertia"], analysis.fit.clustering.inertia
     assert f"**{np.mean(ends <= 1.001 * best):.0%} of 80 runs" in headline(app)
-    assert "The worst ended" in headline(app)
+    assert f"the worst ended {ends.max() / best - 1:.0%} above" in headline(app)
     app.workspace.view["tabs:race"] = "Details"
     assert app.run().dataframe[0].value["reached"].mean() == pytest.approx(np.mean(ends <= 1.001 * best))
 

@@ -77,7 +77,7 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
         column_order=["Column", "Label", "Role", "Why", "Missing codes"] if roles_only else None,
         disabled=["Column", "Why", "Share of distance"],
         column_config={
-            "Column": config.TextColumn(pinned=True, width=min(280, max(map(_name_width, ["Column", *plan])))),
+            "Column": config.TextColumn(pinned=True, width=_width(["Column", *plan], 280)),
             "Label": config.TextColumn(
                 width=280 if any(column.label for column in plan.values()) else 70,
                 help="What names, charts and slides call the column, such as the text of a question.",
@@ -85,7 +85,7 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
             "Role": config.SelectboxColumn(
                 options=list(ROLES.values()), required=True, width=105, help="Only Fit shapes segments."
             ),
-            "Why": config.TextColumn(width=200),
+            "Why": config.TextColumn(width=_width(["Why", *(column.reason for column in plan.values())], 440)),
             "Share of distance": config.ProgressColumn(width=120, min_value=0, max_value=100, format="%.0f%%"),
             "Transform": config.SelectboxColumn(
                 options=list(TRANSFORMS.values()), help="Clear it to follow the table."
@@ -99,9 +99,10 @@ def column_table(workspace: Workspace, plan: dict[str, ColumnPlan], shares: dict
     )
 
 
-def _name_width(name: str) -> int:
+def _width(texts: Sequence[str], most: int) -> int:
     """In pixels. Left to itself, the grid measures only its first rows."""
-    return 24 + sum(6 if letter.islower() or letter == " " else 9 for letter in name)
+    widths = (sum(6 if letter.islower() or letter == " " else 9 for letter in text) for text in set(texts))
+    return min(most, 24 + max(widths))
 
 
 def reset_button(workspace: Workspace) -> None:
