@@ -136,10 +136,17 @@ def wrapped():
 
 
 def scoring():
-    """Gaps filled, logarithms, clipping and scaling, then each row's segment, distance and margin."""
+    yield from map(scored, ["plain", "learned"])
+
+
+def scored(view):
+    """Gaps filled, logarithms, clipping and scaling, then each row's segment, distance and margin.
+
+    Under a learned distance kmapp also projects each row, which the peer does not.
+    """
     frame = pd.DataFrame(np.exp(customers(1_000_000, 20, 6, 1))).add_prefix("x")
     frame.iloc[::50, 3] = np.nan
-    model = kmapp.analyze(frame[:50_000], k=8).model
+    model = kmapp.analyze(frame[:50_000], k=8, view=view).model
     steps = [impute.SimpleImputer(strategy="median"), preprocessing.FunctionTransformer(np.log1p)]
     steps += [preprocessing.StandardScaler(), preprocessing.FunctionTransformer(lambda X: X.clip(-4, 4))]
     peer = pipeline.make_pipeline(*steps, cluster.KMeans(8, random_state=0)).fit(frame[:50_000])
@@ -154,8 +161,8 @@ def scoring():
         "labels": partial(peer.predict, frame),
     }
     seconds, _ = side_by_side(runs)
-    yield (
-        "1,000,000 × 20, k = 8",
+    return (
+        f"1,000,000 × 20, k = 8, {view} view",
         duration(seconds["kmapp"]),
         *(f"{seconds[name] / seconds['kmapp']:.1f}x" for name in list(runs)[1:]),
     )

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kmapp.engine.compiled.threads import each
+from kmapp.engine.compiled.threads import each, one_blas_thread
 from kmapp.engine.placement import Placement
 from kmapp.errors import Notice
 from kmapp.io import Table
@@ -133,34 +134,38 @@ def _placed(
     radii = np.array([segment.radius for segment in model.segments]) + 1e-9 * np.abs(centers).max()
     placement, unusual = Placement.nowhere(rows), np.zeros(rows, bool)
     memberships = np.empty((rows, len(centers))) if geometry.is_soft else None
-    clipped, step = _clip_finder(encoder), max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // len(encoder.sources))
+    clipped, reduced = _clip_finder(encoder), encoder.reducer()
+    step = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // len(encoder.sources))
 
     def place_block(first: int) -> None:
         report("Assigning rows", first / rows)
         span = slice(first, first + step)
         block = [values[span] for values in read]
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value leaves its row unplaced or unusual
-            X = encoder.encode(block)
+            X = encoder.encode(block, reduce=False)
+            pulled = clipped(X)
+            X = reduced(X)
             missing = encoder.missing_cells(block) if geometry.latent else None
             found = geometry.place(X, centers, missing=missing)
             labels, far = found.labels.clip(0), found.distance
             if memberships is not None:
                 memberships[span] = geometry.memberships(X, centers, missing)
-            if len(pulled := clipped(X)):
-                far, unclipped = far.copy(), encoder.encode(block, pulled, clip=False)
+            if len(pulled):
+                far, unclipped = far.copy(), reduced(encoder.encode(block, pulled, clip=False, reduce=False))
                 far[pulled] = geometry.place(unclipped, centers, labels[pulled]).distance
         unusual[span] = usable[span] & ~(far <= radii[labels])
         placement.put(span, found, usable[span])
 
-    each(place_block, range(0, rows, step))
+    with one_blas_thread() if rows > step and encoder.projection else nullcontext():
+        each(place_block, range(0, rows, step))
     return placement, unusual, memberships
 
 
 def _clip_finder(encoder: Encoder) -> Callable[[np.ndarray], np.ndarray]:
-    """Gives the prepared rows that may have been clipped, so that only those are prepared a second time."""
+    """Gives the rows, prepared but not yet reduced, that may have been clipped: only those are prepared again."""
     bounded = {column.source: column for column in encoder.columns if column.type == "number" and column.bounds}
-    if not bounded or encoder.projection or encoder.unit_rows:
-        return lambda X: np.arange(len(X) if bounded else 0)
+    if not bounded:
+        return lambda X: np.arange(0)
     low, high = np.array([bounded[name].limits if name in bounded else (-np.inf, np.inf) for name in encoder.sources]).T
     return lambda X: np.unique(np.flatnonzero((low >= X) | (high <= X)) // X.shape[1])
 

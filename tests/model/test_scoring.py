@@ -42,8 +42,9 @@ def test_by_hand(line):
     assert (scores.summary()["unreadable"], scores.summary()["missing"]) == ({"x": 1}, {"x": 1})
 
 
-def test_clipping_does_not_hide_an_unusual_row(fit, frame):
-    model = fit(transform="none").model
+@pytest.mark.parametrize("options", [{}, {"reduce": "pca"}, {"view": "learned"}])
+def test_clipping_does_not_hide_an_unusual_row(fit, frame, options):
+    model = fit(transform="none", **options).model
     assert model.score(frame).unusual.mean() < 0.01
     assert model.score(frame.assign(age=1e4)).unusual.all()
 

@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
 import numba
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -68,6 +71,11 @@ def each(function: Callable[[Item], Result], items: Sequence[Item], work: float 
             if not helper.cancel():
                 helper.result()
     return [results.pop(position) for position in range(len(items))]
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """On small matrices BLAS's threads get in the way of all others. The limit is global, so one thread sets it."""
+    return threadpool_limits(1, "blas") if current_thread() is main_thread() else nullcontext()
 
 
 def in_spans(function: Callable[[int, int], Result], count: int, work: float) -> list[Result]:

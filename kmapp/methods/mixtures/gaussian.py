@@ -1,18 +1,16 @@
 """Gaussian mixtures, from scikit-learn, with starts that find stretched groups and k chosen by BIC."""
 
 import warnings
-from contextlib import nullcontext
 from dataclasses import replace
-from threading import current_thread, main_thread
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.mixture import GaussianMixture
-from threadpoolctl import threadpool_limits
 
 from kmapp.engine.checks import distinct_rows
 from kmapp.engine.clustering import Clustering
+from kmapp.engine.compiled.threads import one_blas_thread
 from kmapp.engine.fit import fit_kmeans
 from kmapp.engine.mixtures import Gaussian
 from kmapp.errors import InputError, Notice
@@ -36,8 +34,7 @@ class EmRun(NamedTuple):
 
 
 def gmm(job: Job) -> Clustering:
-    # On such small matrices BLAS's threads get in each other's way. The limit is global, so one thread sets it.
-    with threadpool_limits(1, "blas") if current_thread() is main_thread() else nullcontext():
+    with one_blas_thread():
         return _mixture(job)
 
 

@@ -1,5 +1,6 @@
 """The fitted preparation: plain parameters per column, and the one routine that applies them."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -210,10 +211,8 @@ class Encoder(Record):
     ) -> np.ndarray:
         """`apply`, for columns that are already read; `rows` picks positions without a copy of the table."""
         edges = np.cumsum([0, *(len(column.names) for column in self.columns)]).tolist()
-        projection = self.projection if reduce else None
-        if projection:
-            mean, components = np.array(projection.mean)[:, None], np.array(projection.components)
-        X = np.empty((len(read[0] if rows is None else rows), len(components if projection else self.sources)))
+        finish = self.reducer() if reduce else np.asarray
+        X = np.empty((len(read[0] if rows is None else rows), len(self.names if reduce else self.sources)))
         step = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // edges[-1])
 
         def fill(start: int) -> None:
@@ -226,11 +225,23 @@ class Encoder(Record):
                 block = np.empty((edges[-1], len(out)))
                 for at, column in enumerate(self.columns):
                     column.write(read[at][picked], block[edges[at] : edges[at + 1]], clip)
-            if projection:
-                block -= mean
-            out[:] = block.T @ components.T if projection else block.T
-            if reduce and self.unit_rows:
-                out /= np.maximum(np.linalg.norm(out, axis=1, keepdims=True), 1e-300)
+            out[:] = finish(block.T)
 
         each(fill, range(0, len(X), step), len(X))
         return X
+
+    def reducer(self) -> Callable[[np.ndarray], np.ndarray]:
+        """The last steps, which mix the columns: the projection and the unit length. It overwrites its rows."""
+        if self.projection:
+            mean, components = np.array(self.projection.mean), np.array(self.projection.components)
+
+        def reduced(X: np.ndarray) -> np.ndarray:
+            if self.projection:
+                X -= mean
+                X = X @ components.T
+            if self.unit_rows:
+                X = np.ascontiguousarray(X)  # a length is then summed in one order, whatever came before
+                X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
+            return X
+
+        return reduced
