@@ -80,7 +80,7 @@ def _refusal(column: RawColumn, field: ColumnField, row: int, cause: str = "noth
 
 def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[ColumnField], list[Notice]]:
     """Each column's own cells decide, and then the other columns. Unless `strict`, a column in doubt stays text."""
-    marks = {mark for column, field in columns if field.type == "number" for mark in _own_marks(column)}
+    marks = {mark for column, field in columns if field.type == "number" for mark in _own_marks(column, field)}
     orders = {order for column, field in columns if field.type == "date" for order in evidence(column, field)}
     fields, questions = [], list[Notice]()
     for column, field in columns:
@@ -96,15 +96,19 @@ def inferred(columns: Columns, reading: Reading, strict: bool) -> tuple[list[Col
     return fields, questions
 
 
-def _own_marks(column: RawColumn) -> list[Decimal]:
+def _own_marks(column: RawColumn, field: ColumnField) -> list[Decimal]:
     if column.plain:
-        return [column.plain.decimal] if column.plain.decimal and not column.plain.either else []
-    return column.numbers.marks
+        marks = [column.plain.decimal] if column.plain.decimal and not column.plain.either else []
+    else:
+        marks = column.numbers.marks
+    # A file seldom has its separator for a decimal mark, so one such cell among many in doubt is a slip in typing.
+    lone = marks == [column.source.separator] and evidence(column, field).total() == 1
+    return [] if lone and column.numbers.tally(column.numbers.either)[True] > _MOST_SLIPS else marks
 
 
 def _mark(column: RawColumn, field: NumberField, marks: set[Decimal], questions: list[Notice]) -> Decimal | None:
     """None if nothing tells."""
-    own, usual = _own_marks(column), USUAL_DECIMALS.get(column.source.separator)
+    own, usual = _own_marks(column, field), USUAL_DECIMALS.get(column.source.separator)
     shared = next(iter(marks)) if len(marks) == 1 else None
     expected = shared or ("." if usual == "." else None)  # a semicolon is weaker evidence
     if expected and column.plain and column.plain.decimal == expected:

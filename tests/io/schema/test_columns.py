@@ -55,6 +55,14 @@ def test_a_tiny_number_does_not_make_three_decimals_thousands(column):
     assert list(column(["1.230", "2.345", "1e-05"], separator=",").frame["x"]) == [1.23, 2.345, 1e-05]
 
 
+@pytest.mark.parametrize("money", ["", "€"])
+def test_one_mistyped_comma_does_not_turn_a_file_with_commas_to_decimal_commas(money, read):
+    rows = ["1,270", "2,704", "344", "12,5", "3,298"]
+    table = read("x,y\n" + "".join(f'"{money}{cell}",{row}9.399\n' for row, cell in enumerate(rows, 1)))
+    assert table.frame["x"].tolist() == [1270, 2704, 344, 12.5, 3298]
+    assert table.frame["y"].tolist() == [19.399, 29.399, 39.399, 49.399, 59.399]
+
+
 def test_a_point_before_an_exponent_settles_the_other_columns(read):
     assert read("x\ty\n1.234\t1.5e-07\n5.678\t2.5e-09\n").frame["x"].tolist() == [1.234, 5.678]
 
