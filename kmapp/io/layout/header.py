@@ -1,5 +1,6 @@
 """Where the column names are, and what they are."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -17,6 +18,7 @@ TOP_ROWS, LOOKED_AT = 120, 100  # rows and columns; enough to tell what a row is
 
 _MOST_ABOVE, _MOST_BELOW = 3, 4  # rows of groups above the names, and of units or questions below
 _COMPARED = 10  # rows of values that a row of numbers is compared with
+_COINCIDENCE = 0.05  # a row of data that reads 0, 1, 2 less often than this is taken for names
 _UNIT = re.compile(rf"[(\[].*[)\]]|(in )?({CURRENCY}|{MEASURE}|%|{UNIT})(/\w+)?")
 
 
@@ -32,6 +34,9 @@ class Top:
         """A row's values in the columns of numbers and dates."""
         cells = enumerate(self.rows[i])
         return [(j, cell) for j, cell in cells if self.kinds[j] in ("number", "date") and kind(cell) != "empty"]
+
+    def below(self, i: int, j: int) -> list[str]:
+        return [row[j] for row in self.rows[i + 1 :]]
 
     def words(self, i: int) -> list[str]:
         """Those that do not belong there."""
@@ -79,6 +84,8 @@ def find_header(top: Top) -> range:
     counts = [filled(row) for row in top.rows]
     usual = sorted(counts)[len(counts) * 3 // 4]
     wide = [i for i, row in enumerate(top.rows) if _is_wide(row, usual)] or [0]
+    if _is_above_index(top, wide[0]):
+        return range(wide[0], wide[0] + 1)
     data = next((i for i in wide if _is_data(top, i, usual) and not _is_above_names(top, i)), None)
     if data is None:  # nothing but words: a header is the row whose values do not come again
         first = wide[0]
@@ -111,6 +118,15 @@ def _is_data(top: Top, i: int, usual: int) -> bool:
     return bool(top.measured(i)) and not top.is_labels(i) and filled(top.rows[i]) >= min(usual, 3)
 
 
+def _is_above_index(top: Top, i: int) -> bool:
+    """An empty corner over the labels of rows, beside rising whole numbers: a cross table, or pandas' index."""
+    (corner, *names), index = top.rows[i], top.below(i, 0)
+    if corner or not index or not all(map(str.isdecimal, names)) or not _is_data(top, i + 1, 0):
+        return False
+    labels = top.kinds[0] != "number" or all(map(str.isdecimal, index))
+    return labels and all(index) and len(set(index)) == len(index) and names == sorted(set(names), key=int)
+
+
 def _is_above_names(top: Top, i: int) -> bool:
     """Years or column numbers may stand above the names."""
     if i + 2 >= len(top.rows) or top.rows[i + 1] in top.rows[:i] or top.recurring(i + 1):
@@ -132,12 +148,26 @@ def _numbers_are_names(top: Top, i: int) -> bool:
             return labelled and filled(top.rows[i]) == 2 and not any(500 < abs(x) < 8000 for r in below for x in r)
         if sum(_is_year(row[-1]) for row in below if row) <= len(below) / 4:
             return True
-    if len(values) > 1 and values == list(range(len(values))):
-        return len(values) > 3 or any(not value.is_integer() for row in below for value in row)
+    if values and values == list(range(len(values))):
+        return _are_positions(top, i)
     counts_columns = labelled and values == [1, 2, 3]
     if (len(values) > 3 or counts_columns) and _is_evenly_spaced(values) and values[0] != values[1]:
         return not any(map(_is_evenly_spaced, below))
     return len(values) > 7 and _is_ordered(values) and not any(map(_is_ordered, below))
+
+
+def _are_positions(top: Top, i: int) -> bool:
+    """Whether 0, 1, 2 are the names that pandas gives to columns, and not a first row that happens to read so."""
+    cells = {j: cell for j, cell in top.measured(i) if kind(cell) == "number"}
+    if not all(map(str.isdecimal, cells.values())):
+        return False
+    if len(cells) > 3:
+        return True
+    columns = [[rough_number(cell) for cell in top.below(i, j)] for j in cells]
+    if columns[0][0] <= 1 and _is_evenly_spaced([0, *columns[0]]):  # the 0 starts a count or an axis
+        return False
+    chance = math.prod((column.count(j) + 1) / (len(column) + 1) for j, column in enumerate(columns))
+    return chance < _COINCIDENCE or (len(cells) > 1 and any(value % 1 > 0 for column in columns for value in column))
 
 
 def _is_year(value: float) -> bool:

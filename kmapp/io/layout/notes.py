@@ -59,9 +59,7 @@ def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) ->
     for header in header_rows:
         j = next((j for j in measured if header[j]), None)
         if j is not None and (kind(header[j]) == "text" or filled(header) > 1):
-            rows = pc.indices_nonzero(pc.equal(body.columns[j], header[j])).to_pylist()[:_MOST_REPEATS]
-            again = [at for at in rows if body.rows(at, at + 1, LOOKED_AT)[0][j:] == header[j:LOOKED_AT]]
-            found |= dict.fromkeys(again, "header")
+            found |= dict.fromkeys(_repeats(body, header[:LOOKED_AT], j), "header")
     short = np.flatnonzero(body.widths < np.median(body.widths[:99]))
     if len(short):
         found |= dict.fromkeys(short[matches(body.columns[0].take(short), r"^#(\s|$)")].tolist(), "note")
@@ -72,6 +70,20 @@ def find_interruptions(body: Grid, kinds: list[Kind], header_rows: list[Row]) ->
             if filled(row) == 1 and (max(row).endswith(":") or _is_note(row, sample, kinds)):
                 found.setdefault(at, "note")
     return found
+
+
+def _repeats(body: Grid, header: Row, start: int) -> list[int]:
+    """The rows that read as the header does, from its first column of values on."""
+    found = pc.indices_nonzero(pc.equal(body.columns[start], header[start])).to_pylist()[:_MOST_REPEATS]
+    rows = {at: body.rows(at, at + 1, LOOKED_AT)[0] for at in found}
+    again = [at for at, row in rows.items() if row[start:] == header[start:]]
+    if not again or kind(header[start]) == "text":
+        return again
+    # Names such as 1, 2, 3 may be values that other rows have too. Then only the label tells a header from data.
+    named = zip(body.columns[start:], header[start:], strict=False)
+    if all(len(cells.filter(pc.equal(cells, name))) > len(again) for cells, name in named):
+        return [at for at in again if start and rows[at] == header]
+    return again
 
 
 def skipped_rows(grid: Grid, reasons: dict[int, str]) -> list[Skipped]:
