@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import xxhash
 
 from kmapp.errors import InputError
@@ -40,6 +41,8 @@ def changed_by_reading(column: pd.Series, raw: RawColumn) -> bool:
 def _stored(column: pd.Series, copy: bool) -> np.ndarray | None:
     """The values in one of the Table's types, or None for a column that has to be parsed."""
     kind = column.dtype.kind
+    if isinstance(column.dtype, pd.ArrowDtype) and pa.types.is_decimal(column.dtype.pyarrow_dtype):
+        return _decimals(column)
     if kind == "b" and not column.hasnans:
         return column.to_numpy(bool, copy=copy)
     if kind in "iu":
@@ -53,6 +56,14 @@ def _stored(column: pd.Series, copy: bool) -> np.ndarray | None:
     if kind == "m":
         return column.dt.total_seconds().to_numpy("float64", na_value=np.nan)
     return pd.DatetimeIndex(column).tz_localize(None).to_numpy(copy=copy) if kind == "M" else None
+
+
+def _decimals(column: pd.Series) -> np.ndarray | None:
+    """By way of their digits, because Arrow's direct cast does not always give the nearest float."""
+    values = pa.array(column).cast(pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    if (np.abs(values) >= 10**MOST_DIGITS).any():
+        return None
+    return values.astype("int64" if (values % 1 == 0).all() else "float64")
 
 
 def digest_of(table: Table, index: pd.Index) -> str:

@@ -20,7 +20,7 @@ from kmapp.io.formats.separator import find_separator, records
 from kmapp.io.grid import Grid, from_rows, stack
 from kmapp.io.table import Decisions
 from kmapp.settings import Reading
-from kmapp.settings.reading import ONE_COLUMN
+from kmapp.settings.reading import BLANKS, ONE_COLUMN
 
 # Unicode, and the Windows code pages of the usual languages.
 ENCODINGS = (
@@ -88,13 +88,20 @@ def _head(data: bytes) -> list[str]:
 
 
 def _split(data: bytes, head: list[str], separator: str, padded: bool) -> Grid:
+    mark = " " if separator == BLANKS and _has_single_spaces(data) else separator
     try:
-        if head and not padded and separator in (",", ";", "\t", "|"):
-            return stack(list(_pieces(data, head, separator)))
+        if head and not padded and mark in (",", ";", "\t", "|", " "):
+            return stack(list(_pieces(data, head, mark)))
         limits.check_shape(data.count(b"\n"), 1)
         return from_rows(records(_lines(data), separator, padded=padded, strict=True))
     except csv.Error:
         return _with_stray_quotes(data, separator, padded)
+
+
+def _has_single_spaces(data: bytes) -> bool:
+    """Whether every blank is one space between two cells, which Arrow can split at."""
+    others = b"\t", b"  ", b" \n", b"\n ", b" \r", b"\r "
+    return b" " not in (data[:1], data[-1:]) and not any(blanks in data for blanks in others)
 
 
 def _pieces(data: bytes, head: list[str], separator: str) -> Iterator[Grid]:

@@ -9,6 +9,7 @@ from decimal import Decimal
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlwt
 
@@ -108,6 +109,18 @@ def test_limits(limit, source, message, monkeypatch):
     monkeypatch.setattr(limits, limit, 100)
     with pytest.raises(InputError, match=message):
         read_table(source)
+
+
+@pytest.mark.parametrize("scale", [0, 3, 18])
+def test_decimals_become_the_nearest_floats_and_long_ones_stay_whole(values, scale):
+    exact = [Decimal(int(digits)).scaleb(-scale) for digits in np.random.default_rng(0).integers(-(10**14), 10**14, 99)]
+    cells = {"full": [*exact, Decimal(0)], "gap": [*exact, None], "id": [Decimal(10**17 + at) for at in range(100)]}
+    frame = pd.DataFrame(cells, dtype=pd.ArrowDtype(pa.decimal128(38, scale)))
+    table = read_table(frame.to_parquet())
+    found = values(table)
+    assert found["full"] == [*map(float, exact), 0] and found["gap"] == [*map(float, exact), None]
+    assert table.frame["full"].dtype == ("float64" if scale else "int64")
+    assert table.as_typed()["id"].tolist() == cells["id"]
 
 
 def test_a_frame_of_odd_types_is_parsed_and_left_alone(values):

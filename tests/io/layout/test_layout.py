@@ -18,6 +18,8 @@ FORMS = {
     "semicolons and decimal commas": TEXT.replace(",", ";").replace(".", ","),
     "aligned": TEXT.replace(",", "    "),
     "blanks": TEXT.replace(",", " ").replace("Bo Li", '"Bo Li"'),
+    "blanks of any length": TEXT.replace(",", " ").replace("Bo Li", '"Bo Li"').replace("Cy", " Cy ") + " ",
+    "blanks under a title": "Customers\r\n\r\n" + TEXT.replace(",", " ").replace("Bo Li", '"Bo Li"'),
     "blanks and decimal commas": TEXT.replace(",", " ").replace("Bo Li", '"Bo Li"').replace(".", ","),
     "blank before a quote": TEXT.replace(",", ", ").replace("1.5", '"1.5"'),
     "sep line": "sep=:\n" + TEXT.replace(",", ":"),
