@@ -13,7 +13,7 @@ from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, Row, column_names, find_header, holding, top_of, unique_names
 from kmapp.io.layout.neighbours import joined_notices, one_table
 from kmapp.io.layout.notes import find_interruptions, find_notes, skipped_rows
-from kmapp.io.layout.notices import layout_notices, naming_notices, total_question
+from kmapp.io.layout.notices import header_question, layout_notices, naming_notices, total_question
 from kmapp.io.layout.questions import question_texts
 from kmapp.io.layout.totals import Totals, find_totals
 from kmapp.io.layout.uneven import has_row_names, misaligned_rows
@@ -53,6 +53,8 @@ def find_layout(
     names, units, naming = column_names(header_rows) if header else ([""] * len(grid.columns), {}, [])
     headers = _as_written(grid, header.start + naming[0]) if len(naming) == 1 else names
     kinds, notices = top_of(body).kinds, list[Notice]()
+    if header and reading.header_row is None and not known:
+        notices += header_question(names, int(grid.lines[header.start]))
     reasons = dict.fromkeys(range(header.start), "title")
     reasons |= {at: "title" if i < naming[0] else "units" for i, at in enumerate(header) if i not in naming}
     extra = not_data(body, kinds, header_rows, reading.footer_rows, notices)

@@ -166,8 +166,11 @@ def _are_positions(top: Top, i: int) -> bool:
     columns = [[rough_number(cell) for cell in top.below(i, j)] for j in cells]
     if columns[0][0] <= 1 and _is_evenly_spaced([0, *columns[0]]):  # the 0 starts a count or an axis
         return False
-    chance = math.prod((column.count(j) + 1) / (len(column) + 1) for j, column in enumerate(columns))
-    return chance < _COINCIDENCE or (len(cells) > 1 and any(value % 1 > 0 for column in columns for value in column))
+    if len(cells) > 1 and any(value % 1 > 0 for column in columns for value in column):
+        return True
+    if columns[0] == sorted(columns[0]):  # in sorted rows, it is no coincidence that the lowest comes first
+        return False
+    return math.prod((column.count(j) + 1) / (len(column) + 1) for j, column in enumerate(columns)) < _COINCIDENCE
 
 
 def _is_year(value: float) -> bool:

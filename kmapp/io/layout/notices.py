@@ -1,7 +1,7 @@
 """What was decided about a file's layout, where it is not what a plain file would give."""
 
 from kmapp.errors import Answer, Notice
-from kmapp.io.cells import quoted
+from kmapp.io.cells import kind, quoted
 from kmapp.io.layout.totals import Totals
 from kmapp.io.table import Decisions, Skipped
 from kmapp.phrases import count, listed
@@ -61,6 +61,15 @@ def total_question(row: str, totals: Totals, last: bool, notes: int = 0) -> list
         return []
     told = f"Is {row} a total? {told}"
     return [Notice(told, True, code="doubtful-total", option="footer_rows", answers=answers)]
+
+
+def header_question(names: list[str], line: int) -> list[Notice]:
+    """Names that are all numbers could be a row of data, and no rule can be sure that they are not."""
+    if any(kind(name) != "number" for name in names):
+        return []
+    told = f"Does line {line:,} hold the column names? It has only numbers, and was read as names."
+    answers = [Answer("It holds the names", {"header_row": line}), Answer("It is data", {"header_row": 0})]
+    return [Notice(told, True, code="doubtful-header", line=line, option="header_row", answers=answers)]
 
 
 def naming_notices(given: list[str], final: list[str]) -> list[Notice]:

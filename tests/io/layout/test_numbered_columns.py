@@ -54,3 +54,18 @@ def test_years_beside_an_empty_corner_are_names(read, values):
         "2019": [1900, 2050],
         "2020": [2010, 1950],
     }
+
+
+def test_the_first_of_sorted_pairs_is_data(read):
+    pairs = [(0, 1), *((a, a + step) for a in range(40) for step in (2, 3, 7))]
+    assert read("".join(f"{a},{b}\n" for a, b in pairs)).frame.to_numpy().tolist() == list(map(list, pairs))
+
+
+@pytest.mark.parametrize("width", [1, 2, 5])
+def test_names_that_are_all_numbers_raise_a_question_that_either_answer_settles(read, width):
+    text = unnamed(width, 1000).to_csv(index=False)
+    [question] = read(text).notices
+    assert question.code == "doubtful-header"
+    answered = [read(text, **answer.options) for answer in question.answers]
+    assert [len(table.frame) for table in answered] == [100, 101]
+    assert all(notice.code != question.code for table in answered for notice in table.notices)
