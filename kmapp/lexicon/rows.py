@@ -15,6 +15,20 @@ TOTAL = rf"(?i)^\s*({_TOTALS})[\s:.]*$"
 SUMMARY_ALONE = rf"(?i)^\s*(grand )?({_TOTALS}|{_STATISTICS})[\s:.]*(\(.*\))?$"
 ABBREVIATED_STATISTIC = r"(?i)^(n|s\.?e\.?m?|cv|rsd|range|q[13]|\d\d%)[ .:%()]*$"
 
+# Groups of countries, as the World Bank, the UN and Our World in Data name them. No country may match.
+_WORLD = r"world( total)?|global|welt|monde|mundo"
+_COMPASS = r"(north|south|east|west)(ern)?|central|middle|latin|sub-saharan"
+_CONTINENTS = r"africa|americas?|asia|europe|oceania|caribbean|pacific|middle east|baltics"
+_PLACE = rf"(({_COMPASS})[ -])*({_CONTINENTS})"
+_REGIONS = (
+    rf"({_CONTINENTS})( ({_COMPASS}) and ({_COMPASS}))?|(({_COMPASS})[ -])+(americas?|asia|europe)|"
+    rf"(north|(north|south|east|west)ern|east|west|central|middle|sub-saharan) africa|{_PLACE}(,| &| and) .+|"
+    r".*\b(income|countries|small states|dividend|members|regions|economies)|arab world|euro (area|zone)|"
+    r"european union|(non-)?oecd|(ida|ibrd) .+|fragile and conflict.*"
+)
+WORLD = rf"(?i)^\s*({_WORLD})\s*$"
+WORLD_REGION = rf"(?i)^\s*({_WORLD}|{_REGIONS})( \(.*\)|: .*)?\s*$"
+
 NOTE = (
     r"(?i)[*#†©¹²³※]|//|--|[`=_~]{3}|\(?\d+ (rows?|records?)\b|\(?\w\) |注|来源|数据来源|出典|资料来源|end of "
     r"|(data )?(sources?|notes?|notas?|quelle|hinweis|stand|fuente|fonte|źródło|источник)\s*:"

@@ -13,7 +13,7 @@ from kmapp.io.grid import Grid
 from kmapp.io.layout.header import LOOKED_AT, Row, column_names, find_header, holding, top_of, unique_names
 from kmapp.io.layout.neighbours import joined_notices, one_table
 from kmapp.io.layout.notes import find_interruptions, find_notes, skipped_rows
-from kmapp.io.layout.notices import header_question, layout_notices, naming_notices, total_question
+from kmapp.io.layout.notices import header_question, layout_notices, naming_notices, outside_notices, total_question
 from kmapp.io.layout.questions import question_texts
 from kmapp.io.layout.totals import Totals, find_totals
 from kmapp.io.layout.uneven import has_row_names, misaligned_rows
@@ -134,6 +134,7 @@ def not_data(
     if (at := totals.doubtful) is not None:
         last = at == len(data) - 1 and notes.start == possible
         notices += total_question(f"line {data.lines[at]:,}", totals, last, len(notes))
+    notices += outside_notices("line", data.lines[list(totals.outside)].tolist())
     return found | dict.fromkeys(notes, "note")
 
 
@@ -148,6 +149,7 @@ def with_totals(table: Table, footer_rows: int | None, index: pd.Index) -> Table
         totals = Totals(tuple(range(max(len(frame) - footer_rows, 0), len(frame))))
     if totals.doubtful is not None:
         notices += total_question(f"row {totals.doubtful + 1:,}", totals, last=totals.doubtful == len(frame) - 1)
+    notices += outside_notices("row", [at + 1 for at in totals.outside])
     if totals.rows:
         told = f"Rows that sum up other rows get no segment: {listed((f'{at + 1:,}' for at in totals.rows), quote='')}."
         notices.append(Notice(told, code="skipped-totals", line=totals.rows[0] + 1, option="footer_rows"))

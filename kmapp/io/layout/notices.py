@@ -63,6 +63,16 @@ def total_question(row: str, totals: Totals, last: bool, notes: int = 0) -> list
     return [Notice(told, True, code="doubtful-total", option="footer_rows", answers=answers)]
 
 
+def outside_notices(unit: str, numbers: list[int]) -> list[Notice]:
+    """`numbers` are the lines or rows that the table's own total leaves out."""
+    if not numbers:
+        return []
+    rows = f"{unit}{'s' * (len(numbers) > 1)} {listed((f'{number:,}' for number in numbers), quote='')}"
+    told = f"The table's total leaves out {rows}. Such large rows may be totals too, but they count as data."
+    advice = "If they are totals, filter them out (--where)."
+    return [Notice(told, True, code="outside-total", line=numbers[0], option="where", advice=advice)]
+
+
 def header_question(names: list[str], line: int) -> list[Notice]:
     """Names that are all numbers could be a row of data, and no rule can be sure that they are not."""
     if any(kind(name) != "number" for name in names):

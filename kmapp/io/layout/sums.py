@@ -13,6 +13,7 @@ CERTAIN = 25  # bits, for one sum among other rows
 MOST_ROWS = 0.6  # the share of rows that covers a table
 
 _MOST_LEVELS = 6
+_NEARLY = 0.05  # a total may include a few rows that are not listed
 _SAMPLE = 2000  # rows
 _LEAST_STEPS = 8  # a smaller sum is too common to follow up
 _MOST_ROUNDING = 0.01  # of the sum
@@ -58,6 +59,10 @@ def nonzero(values: np.ndarray, axis: int | None = None) -> np.ndarray:
 def running(values: np.ndarray) -> np.ndarray:
     """Row i is the sum of the first i rows."""
     return np.vstack([np.zeros(values.shape[1]), np.nancumsum(values, axis=0)])
+
+
+def nearly(totals: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    return np.abs(totals / sums - 1) < _NEARLY
 
 
 def sum_bits(totals: Amounts, sums: np.ndarray, parts: np.ndarray) -> np.ndarray:

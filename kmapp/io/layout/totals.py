@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from kmapp.io.cells import Cells, distinct, matches
 from kmapp.io.layout import sums
+from kmapp.io.layout.overlaps import has_world, outside_the_total, world_regions
 from kmapp.io.layout.sums import Amounts
 from kmapp.io.schema.numbers import read_numbers
 from kmapp.lexicon import rows as words
@@ -22,7 +23,6 @@ _NAMED = 8  # bits, for a row that a word or a missing label nominates
 _UNNAMED_LEVEL = 18  # bits, for a level that only its size nominates
 _MOST_GROUPS = 30  # under one nominated total
 _TRIED = 100  # of many nominated rows
-_NEARLY = 0.05  # a total may include a few rows that are not listed
 _NEARLY_ALL = 0.8  # of the columns
 _SHORT = r"(?s)^.{0,60}$"  # a label, as opposed to a sentence that has the word in it
 _MANY = 10  # rows
@@ -31,6 +31,7 @@ _MANY = 10  # rows
 class Totals(NamedTuple):
     rows: tuple[int, ...] = ()
     doubtful: int | None = None  # a row on which the evidence is thin, whether or not it is among `rows`
+    outside: tuple[int, ...] = ()  # large rows that the grand total leaves out, and that may be data all the same
 
 
 def find_totals(amounts: Sequence[Cells], labels: Sequence[Cells]) -> Totals:
@@ -48,7 +49,7 @@ def find_totals(amounts: Sequence[Cells], labels: Sequence[Cells]) -> Totals:
         if _search(ends, named).rows:
             return _search(_matrix(amounts), labels)
         limit = _OUTSIZED * np.nanmean(np.abs(ends[1:-1]), axis=0)
-        if _outsized(ends[[0, -1]], limit).any() or _is_named(named, len(ends)):
+        if _outsized(ends[[0, -1]], limit).any() or _is_named(named, len(ends)) or any(map(has_world, named, labels)):
             values = _matrix(amounts)
             return _search(values, labels, _outsized(values, limit))
     return Totals()
@@ -94,7 +95,7 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     named = _matching(labels, words.SUMMARY, rows) & given
     blanks = [blank for blank in (~matches(cells, r"\S") for cells in labels) if blank.mean() < 1 - sums.MOST_ROWS]
     unnamed = (2 * sum(blanks) >= max(len(blanks), 1)) & given
-    found = np.zeros(rows, bool)
+    found = world_regions(values, labels)
     for level in (matches(cells, words.TOTAL) for cells in labels):  # as where Sex is Male, Female or Total
         if level.sum() > 1 and _sum_the_rest(amounts, level, np.zeros(rows, bool)):
             found |= level
@@ -110,13 +111,17 @@ def _search(values: np.ndarray, labels: Sequence[Cells], suspects: np.ndarray | 
     largest = int(np.bincount(peaks).argmax())
     found[largest] |= _sum_the_rest(amounts, np.arange(rows) == largest, found)
     found |= _largest_level(amounts, labels, peaks, found)
+    grand = int(np.bincount(np.fmax(values, 0).argmax(axis=0)).argmax())
+    outside = outside_the_total(amounts, grand, named, found) if (~found).sum() > _MANY else np.empty(0, int)
+    found[grand] |= len(outside) > 0
+    found[outside] = named[outside]
     doubtful = None
     for row in dict.fromkeys([0, largest, rows - 1]):
         if not found[row] and found.sum() < rows - 2:
             parts = np.delete(values, [row, *np.flatnonzero(found)], axis=0)
             found[row] = _roughly(values[row], parts, bool(named[row]) and not _is_level(labels, row, found))
             doubtful = row if found[row] or (alone[row] and alone.sum() == 1) else doubtful
-    return Totals(tuple(np.flatnonzero(found).tolist()), doubtful)
+    return Totals(tuple(np.flatnonzero(found).tolist()), doubtful, tuple(sorted(outside[~found[outside]].tolist())))
 
 
 def _sum_the_rest(amounts: Amounts, rows: np.ndarray, found: np.ndarray, least: float = sums.LIKELY + 2) -> bool:
@@ -224,7 +229,7 @@ def _roughly(row: np.ndarray, parts: np.ndarray, named: bool) -> bool:
     given = np.abs(row) > 0
     row, parts = row[given], parts[:, given]
     total = np.nansum(parts, axis=0)
-    near = (np.abs(row / total - 1) < _NEARLY) & (sums.nonzero(parts, axis=0) >= _MANY)
+    near = sums.nearly(row, total) & (sums.nonzero(parts, axis=0) >= _MANY)
     if len(row) >= 3 and near.mean() >= _NEARLY_ALL:
         return True
     if not named:
