@@ -24,7 +24,7 @@ _REGIONS = (
     rf"({_CONTINENTS})( ({_COMPASS}) and ({_COMPASS}))?|(({_COMPASS})[ -])+(americas?|asia|europe)|"
     rf"(north|(north|south|east|west)ern|east|west|central|middle|sub-saharan) africa|{_PLACE}(,| &| and) .+|"
     r".*\b(income|countries|small states|dividend|members|regions|economies)|arab world|euro (area|zone)|"
-    r"european union|(non-)?oecd|(ida|ibrd) .+|fragile and conflict.*"
+    r"european union|eu[ -]?\d\d|(non[ -])?(oecd|opec|(kp )?annex [bi]+)|(ida|ibrd) .+|fragile and conflict.*"
 )
 WORLD = rf"(?i)^\s*({_WORLD})\s*$"
 WORLD_REGION = rf"(?i)^\s*({_WORLD}|{_REGIONS})( \(.*\)|: .*)?\s*$"

@@ -22,9 +22,11 @@ def has_world(ends: Cells, cells: Cells) -> bool:
 def world_regions(values: np.ndarray, labels: Sequence[Cells]) -> np.ndarray:
     """The world, if it is nearly the sum of the countries, and the regions, if they spoil that sum."""
     for names, codes in map(distinct, labels):
+        if not (world := matches(names, words.WORLD)[codes]).any():
+            continue
         is_region = matches(names, words.WORLD_REGION)
-        world, regions = matches(names, words.WORLD)[codes], is_region[codes]
-        if (~is_region).sum() < _LEAST_COUNTRIES or not 0 < _LEAST_PARTS * world.sum() <= (~regions).sum():
+        regions = is_region[codes]
+        if (~is_region).sum() < _LEAST_COUNTRIES or (~regions).sum() < _LEAST_PARTS * world.sum():
             continue
         # By size, so that gains and losses cannot cancel into a chance match.
         whole, countries, others = (np.nansum(np.abs(values[rows]), axis=0) for rows in (world, ~regions, ~world))

@@ -9,6 +9,7 @@ COUNTRIES += [f"Land {at}" for at in range(55)]
 GROUPS = {
     "Africa": slice(0, 20),
     "Europe & Central Asia (excluding high income)": slice(15, 45),
+    "EU-27": slice(20, 47),
     "Low income": slice(0, 60, 2),
     "Pacific island small states": slice(2, 4),
     "World": slice(0, 60),
